@@ -1,0 +1,1 @@
+"""Conversations as turns, whether read from logs where they lie or imported."""

@@ -1,0 +1,49 @@
+"""Decisions that change no row: a dismissed finding, and rows that are not the same."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, Self
+
+DecisionKind = Literal["dismiss", "distinct"]
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    """It holds while `digests` still match: one for what a dismissed rule read, or one per distinct row."""
+
+    kind: DecisionKind
+    rows: tuple[int, ...]
+    digests: tuple[str, ...]
+    rule: str | None = None
+    reason: str | None = None
+    by: str = ""
+    timestamp: str = ""
+
+    @property
+    def subject(self) -> str:
+        return subject(self.kind, self.rows, self.rule)
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        fields: dict[str, Any] = {**data, "rows": tuple(data["rows"]), "digests": tuple(data["digests"])}
+        return cls(**fields)
+
+
+def subject(kind: DecisionKind, rows: Sequence[int], rule: str | None = None) -> str:
+    """A later decision on the same subject replaces an earlier one."""
+    return f"{kind}:{rule or ''}:{','.join(map(str, rows))}"
+
+
+@dataclass(frozen=True, slots=True)
+class DecisionChange:
+    before: Decision | None
+    after: Decision | None
+
+    @property
+    def decision(self) -> Decision:
+        decision = self.after or self.before
+        assert decision is not None
+        return decision

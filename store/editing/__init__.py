@@ -1,0 +1,1 @@
+"""From a change to a plan, and from an approved plan to rows and a log entry."""

@@ -1,0 +1,24 @@
+"""Failures that a user can act on. Each carries one message that names the cause."""
+
+
+class UdmError(Exception):
+    """The work could not be done, and nothing was changed."""
+
+
+class ReadOnlyError(UdmError):
+    """A write was asked of a store that is open for reading only."""
+
+
+class InvalidValueError(UdmError):
+    """Entered values were refused; `problems` says why, by field."""
+
+    def __init__(self, problems: dict[str, str]) -> None:
+        super().__init__("; ".join(f"{field}: {problem}" for field, problem in problems.items()))
+        self.problems = problems
+
+
+class CancelledError(UdmError):
+    """The user stopped long work."""
+
+    def __init__(self) -> None:
+        super().__init__("Cancelled.")

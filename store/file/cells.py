@@ -1,0 +1,46 @@
+"""Between a row's values and SQLite cells, losing nothing in either direction."""
+
+import json
+from typing import Any
+
+from store.jsontext import dump, is_encodable
+from store.pgarray import parse_array
+from store.tables import LIST_COLUMNS
+
+Cell = str | int | float | bytes | None
+
+_parse_json = json.JSONDecoder().decode
+
+
+def decode(column: str, cell: Cell, *, holds_json: bool = False) -> Any:
+    """The value in a cell. Broken JSON comes back as the text that it is."""
+    if isinstance(cell, bytes):
+        cell = cell.decode(errors="surrogateescape")
+    if not isinstance(cell, str) or not (holds_json or column in LIST_COLUMNS):
+        return cell
+    if column == "tags" and not holds_json and (elements := parse_array(cell)) is not None:
+        return elements
+    try:
+        return _parse_json(cell)
+    except (ValueError, RecursionError):
+        return cell
+
+
+def encode(column: str, value: Any) -> tuple[Cell, bool]:
+    """The cell for a value, and whether a reader has to be told that it holds JSON."""
+    if value is None:
+        return None, False
+    if isinstance(value, str) and is_encodable(value) and decode(column, value) == value:
+        return value, False
+    # An empty object among the tags would otherwise be read back as Postgres's empty array.
+    return dump(value), column not in LIST_COLUMNS or isinstance(value, dict)
+
+
+def cell_to_json(cell: Cell) -> Any:
+    if isinstance(cell, str) and not is_encodable(cell):
+        cell = cell.encode(errors="surrogateescape")
+    return {"hex": cell.hex()} if isinstance(cell, bytes) else cell
+
+
+def cell_from_json(data: Any) -> Cell:
+    return bytes.fromhex(data["hex"]) if isinstance(data, dict) else data

@@ -1,0 +1,171 @@
+"""Reading the file into memory, and giving each row the id that it had before.
+
+Keys may be blank or repeated, rowids shift in a VACUUM, and other programs write to the file. So a row is
+recognised by its key where that is enough, and otherwise by its content or its place.
+"""
+
+import json
+import sqlite3
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from store.decisions import Decision
+from store.file.row_tables import Locator, RowTable
+from store.jsontext import as_text
+from store.memory import Memory, Placement
+from store.progress import Progress
+from store.provenance import HumanLabel, Origin
+from store.rows import Row, default_label, values_digest
+from store.scope import Scope
+from store.tables import Table
+
+_NO_LABELS: dict[str, HumanLabel] = {}
+
+
+class _Record(NamedTuple):
+    """A line of udm_rows."""
+
+    id: int
+    key: str
+    locator: str
+    digest: str | None
+    entry_id: int | None
+    layout: str | None
+    origin: str | None
+    scope: str | None
+
+
+@dataclass(frozen=True)
+class FileContents:
+    """What one short read transaction copies out. Decoding it takes longer and holds no lock."""
+
+    tables: dict[Table, RowTable]
+    cells: dict[Table, list[tuple[Any, ...]]]
+    records: dict[Table, list[tuple[Any, ...]]]
+    labels: list[tuple[Any, ...]]
+    decisions: list[tuple[str]]
+    meta: dict[str, str]
+
+
+def read_contents(sqlite: sqlite3.Connection) -> FileContents:
+    tables = {table: RowTable(sqlite, table) for table in Table}
+    records = f"SELECT {', '.join(_Record._fields)} FROM udm_rows WHERE table_name = ?"
+    return FileContents(
+        tables,
+        {table: reader.read() for table, reader in tables.items()},
+        {table: sqlite.execute(records, (table.value,)).fetchall() for table in Table},
+        sqlite.execute('SELECT row_id, field, digest, "by", timestamp FROM udm_labels').fetchall(),
+        sqlite.execute("SELECT decision FROM udm_decisions").fetchall(),
+        dict(sqlite.execute("SELECT name, value FROM udm_meta").fetchall()),
+    )
+
+
+def key_mark(key: object) -> str:
+    """A key as udm_rows holds it."""
+    text = key.decode(errors="surrogateescape") if isinstance(key, bytes) else as_text(key)
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
+
+
+def build_memory(contents: FileContents, file_name: str, progress: Progress) -> Memory:
+    issued = int(contents.meta.get("highest_id", 0))
+    memory = Memory(meta=contents.meta, highest_id=issued)
+    decisions = (Decision.from_json(json.loads(text)) for (text,) in contents.decisions)
+    memory.decisions = {decision.subject: decision for decision in decisions}
+    labels: dict[int, dict[str, HumanLabel]] = defaultdict(dict)
+    for row_id, column, *label in contents.labels:
+        labels[row_id][column] = HumanLabel(*label)
+
+    for offset, table in enumerate(Table):
+        reader, lines = contents.tables[table], contents.cells[table]
+        records = list(map(_Record._make, contents.records[table]))
+        known = _recognise(reader, lines, records, progress)
+        in_file = Origin(default_label(table), source=file_name)
+        for line in progress.track(lines, f"Reading {table} rows"):
+            locator, record = line[0], known.get(line[0])
+            if record is None:
+                row = Row(_provisional_id(issued, locator, offset), table, reader.values(line[1:]), in_file)
+                memory.put(row, Placement(locator, None, None))
+                memory.unrecorded.add(row.id)
+                continue
+            origin = _origin(record.origin) if record.origin else in_file
+            scope = Scope(**json.loads(record.scope)) if record.scope else None
+            values = reader.values(line[1:], record.layout)
+            row = Row(record.id, table, values, origin, labels.get(record.id, _NO_LABELS), scope)
+            memory.put(row, Placement(locator, record.digest, record.entry_id))
+            if record.locator != str(locator) or record.key != key_mark(values.get("key")):
+                memory.unrecorded.add(row.id)
+        memory.vanished |= {record.id: f"{table}/{record.key}" for record in records if record.id not in memory.rows}
+    return memory
+
+
+def _provisional_id(issued: int, locator: Locator, table_offset: int) -> int:
+    """A row that we have not recorded goes by its rowid, so its id is the same each time the file is read."""
+    place = locator if isinstance(locator, int) and 0 < locator < 2**40 else 1 + zlib.crc32(str(locator).encode())
+    return issued + (place - 1) * len(Table) + table_offset + 1
+
+
+@lru_cache(maxsize=64)
+def _origin(text: str) -> Origin:
+    return Origin.from_json(json.loads(text))
+
+
+def _recognise(
+    reader: RowTable, lines: list[tuple[Any, ...]], records: list[_Record], progress: Progress
+) -> dict[Locator, _Record]:
+    if not records:
+        return {}
+    key_at = reader.columns.index("key") + 1 if "key" in reader.columns else None
+    lines_by_key: dict[str, list[tuple[Any, ...]]] = defaultdict(list)
+    records_by_key: dict[str, list[_Record]] = defaultdict(list)
+    for line in progress.track(lines, "Matching rows"):
+        lines_by_key[key_mark(line[key_at] if key_at else None)].append(line)
+    for record in progress.track(records, "Matching rows"):
+        records_by_key[record.key].append(record)
+
+    known: dict[Locator, _Record] = {}
+    for key, sharing in progress.track(lines_by_key.items(), "Matching rows"):
+        candidates = records_by_key.get(key, [])
+        if len(sharing) == len(candidates) == 1:
+            known[sharing[0][0]] = candidates[0]
+        elif candidates:
+            known.update(_tell_apart(reader, sharing, candidates))
+    if len(known) < min(len(lines), len(records)):
+        known.update(_renamed(reader, lines, records, known))
+    return known
+
+
+def _tell_apart(reader: RowTable, lines: list[tuple[Any, ...]], records: list[_Record]) -> dict[Locator, _Record]:
+    """Among rows that share a key: by content and place, then by content, then by place."""
+    layouts = {record.layout for record in records}
+    digests = {line[0]: {values_digest(reader.values(line[1:], layout)) for layout in layouts} for line in lines}
+    known: dict[Locator, _Record] = {}
+    for by_content, by_place in ((True, True), (True, False), (False, True)):
+        taken = {record.id for record in known.values()}
+        waiting: dict[tuple[str | None, str | None], list[_Record]] = defaultdict(list)
+        for record in reversed(records):
+            if record.id not in taken:
+                waiting[record.digest if by_content else None, record.locator if by_place else None].append(record)
+        for locator, contents in digests.items():
+            for content in contents:
+                matches = waiting.get((content if by_content else None, str(locator) if by_place else None))
+                if matches and locator not in known:
+                    known[locator] = matches.pop()
+    return known
+
+
+def _renamed(
+    reader: RowTable, lines: list[tuple[Any, ...]], records: list[_Record], known: dict[Locator, _Record]
+) -> Iterator[tuple[Locator, _Record]]:
+    """Rows that lie where they lay and differ in nothing but the key."""
+    taken = {record.id for record in known.values()}
+    by_place = {record.locator: record for record in records if record.id not in taken}
+    for line in [line for line in lines if line[0] not in known]:
+        if (record := by_place.get(str(line[0]))) is None:
+            continue
+        values = reader.values(line[1:], record.layout)
+        if any(record.digest == values_digest(values | {"key": key}) for key in (record.key, record.key or None)):
+            yield line[0], record

@@ -1,0 +1,1 @@
+"""The audit log: writing, reading and verifying its chain."""

@@ -1,0 +1,86 @@
+"""Where a value came from, in the four labels of the data-fidelity standard."""
+
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from typing import Any, Self
+
+OWN_FORMAT = "udm"
+EXTRACTION_FORMAT = "extraction"
+
+
+class Label(StrEnum):
+    RAW = "raw"
+    ML_INFERRED = "ml_inferred"
+    HUMAN_LABELED = "human_labeled"
+    DERIVED = "derived"
+
+    @property
+    def caption(self) -> str:
+        return self.name.replace("_", "-")
+
+
+@dataclass(frozen=True, slots=True)
+class Provenance:
+    label: Label
+    source: str | None = None
+    timestamp: str | None = None
+    by: str | None = None
+    model: str | None = None
+    confidence: float | None = None
+    derived_from: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        known = {name: value for name, value in asdict(self).items() if value is not None}
+        if "derived_from" in known:
+            known["from"] = known.pop("derived_from")
+        return known
+
+    @property
+    def details(self) -> str:
+        """What the standard puts in brackets after the label; empty where nothing is known."""
+        if self.label is Label.DERIVED:
+            return f"from: {self.derived_from}" if self.derived_from else ""
+        if self.label is Label.HUMAN_LABELED:
+            return ", ".join(filter(None, (self.by, (self.timestamp or "")[:10])))
+        return ", ".join(filter(None, (self.model, None if self.confidence is None else f"{self.confidence:.2f}")))
+
+    def __str__(self) -> str:
+        return f"{self.label.caption} ({self.details})" if self.details else self.label.caption
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """How a row reached the store. It describes every field that no person has labelled."""
+
+    label: Label = Label.ML_INFERRED
+    source: str | None = None
+    timestamp: str | None = None
+    model: str | None = None
+    confidence: float | None = None
+    # OWN_FORMAT for the three tables; otherwise the other tool or standard, such as "mem0".
+    format: str = OWN_FORMAT
+    original_id: str | None = None
+    owner: str | None = None
+    record: Any = None
+
+    @property
+    def is_foreign(self) -> bool:
+        """True for another tool's memory, which cannot be held to every rule."""
+        return self.format not in (OWN_FORMAT, EXTRACTION_FORMAT)
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: value for name in self.__slots__ if (value := getattr(self, name)) is not None}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        fields: dict[str, Any] = {**data, "label": Label(data["label"])}
+        return cls(**fields)
+
+
+@dataclass(frozen=True, slots=True)
+class HumanLabel:
+    """A person's approval of one value. It holds only while the field still has the value with this digest."""
+
+    digest: str
+    by: str
+    timestamp: str

@@ -1,0 +1,1 @@
+"""Tables for imported conversations and remembered evidence verdicts."""

@@ -1,0 +1,1 @@
+"""Tables for what a purge leaves behind."""

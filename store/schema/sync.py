@@ -1,0 +1,1 @@
+"""Tables for the state of the last import, pull or push."""
