@@ -1,0 +1,1 @@
+"""Judging a user model: checks, fixes, duplicates, ranking, recall checks, extraction and reports."""

@@ -1,0 +1,1 @@
+"""Running the checks over a store, and keeping their findings fresh."""

@@ -1,0 +1,104 @@
+"""An open store with its settings, its audit and its lens: what every command and screen works on."""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from types import TracebackType
+from typing import TYPE_CHECKING, Self
+
+from rules.context import Context
+from rules.settings import Settings
+from store.editing.changes import Change, Dismiss
+from store.editing.planning import Plan, make_plan
+from store.errors import UdmError
+from store.memory import find_row
+from store.rows import Row
+from store.store import Store
+
+if TYPE_CHECKING:
+    from rules.audit.audit import Audit
+
+# Beyond this many changed rows, starting the audit afresh is quicker than following each.
+_MOST_ROWS_TO_FOLLOW = 5000
+
+
+class Workspace:
+    def __init__(self, store: Store, settings: Settings, notify: Callable[[str], None] = lambda _: None) -> None:
+        self.store = store
+        self.settings = settings
+        self.lens = settings.lens
+        self.context = Context(store, settings, notify)
+        self._audit: Audit | None = None
+        self._lock = threading.RLock()
+        store.listeners.append(self._follow)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.context.cache.close()
+        self.store.close()
+
+    @property
+    def audit(self) -> "Audit":
+        """Call its `run` for findings. Do not keep it: a large change replaces it, and `context`, with new ones."""
+        with self._lock:
+            if self._audit is None:
+                from rules.audit.audit import Audit
+
+                self._audit = Audit(self.context)
+            return self._audit
+
+    def restart(self) -> None:
+        """Forget the findings, indexes and logs read so far. The models stay loaded."""
+        with self._lock:
+            old, self._audit = self.context, None
+            self.context = Context(self.store, self.settings, old.notify)
+            self.context.cache = old.cache
+            if "models" in vars(old):
+                self.context.models = old.models
+
+    def _follow(self, row_ids: set[int]) -> None:
+        with self._lock:
+            audit = self._audit
+            if audit is None or len(row_ids) > _MOST_ROWS_TO_FOLLOW:
+                self.restart()
+                return
+        audit.follow(row_ids)
+
+    def sees(self, row: Row) -> bool:
+        return not self.lens.restricted or self.lens.sees(row.scope)
+
+    def rows(self) -> list[Row]:
+        """The rows in scope, in the order in which they came."""
+        rows = self.store.memory.all_rows()
+        return list(filter(self.sees, rows)) if self.lens.restricted else rows
+
+    def withheld(self) -> int:
+        """How many rows are out of scope."""
+        return len(self.store.memory.rows) - len(self.rows()) if self.lens.restricted else 0
+
+    def find(self, address: str) -> Row:
+        """The row that TABLE/KEY or TABLE/@ID names. One that is out of scope does not exist."""
+        return find_row(address, self.rows()) if self.lens.restricted else self.store.memory.find(address)
+
+    def plan(self, changes: Sequence[Change], *, skip_problems: bool = False) -> Plan:
+        """What the changes would do. Give it to `store.editing.approval.approve` once a person has seen it."""
+        return make_plan(self.store.memory, [self._completed(each) for each in changes], skip_problems=skip_problems)
+
+    def _completed(self, change: Change) -> Change:
+        if not isinstance(change, Dismiss) or change.reads:
+            return change
+        rule = self.audit.rules.get(change.rule)
+        if rule is None:
+            raise UdmError(f"There is no rule {change.rule}. To list the rules, run: udm-tui rules")
+        if (change.row is None) != (rule.check_store is not None):
+            needs = "is store-wide, so its dismissal names no row" if rule.check_store else "is dismissed for one row"
+            raise UdmError(f"Rule {rule.id} {needs}.")
+        if not self.audit.is_settled(rule.id) and rule.needs:
+            self.audit.run(only=[rule.id])
+        row = None if change.row is None else self.store.memory.rows.get(change.row)
+        return replace(change, reads=self.audit.what_was_read(rule.id, row))

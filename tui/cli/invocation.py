@@ -1,0 +1,137 @@
+"""One run of one command: its settings, its store, and the only ways in which it prints."""
+
+import getpass
+import json
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from store.errors import UdmError
+from store.progress import Progress
+from store.visible import ACTIVE, visible
+from store.wording import counted
+
+if TYPE_CHECKING:
+    from rules.settings import Settings
+    from rules.workspace import Workspace
+    from store.log.entries import Actor
+
+# The exit code of a command that ran and found something.
+FOUND = 1
+
+
+class TerminalProgress(Progress):
+    """One line on stderr, only on a terminal and only for work that takes a while."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._due = time.monotonic() + 0.5 if sys.stderr.isatty() else float("inf")
+        self._drawn = False
+
+    def show(self, label: str, done: int, total: int | None) -> None:
+        if time.monotonic() >= self._due:
+            self._due, self._drawn = time.monotonic() + 0.1, True
+            sys.stderr.write(f"\r\x1b[K{visible(label)}{f' {done / total:.0%}' if total else '…'}")
+            sys.stderr.flush()
+
+    def clear(self) -> None:
+        if self._drawn:
+            sys.stderr.write("\r\x1b[K")
+            sys.stderr.flush()
+            self._drawn = False
+
+
+class Invocation:
+    def __init__(self, store: Path | None, options: Mapping[str, Any], format: str | None) -> None:
+        self.store_path = store
+        self.options = options
+        self.format = format
+        self.progress = TerminalProgress()
+        self._opened: list[Workspace] = []
+
+    @cached_property
+    def settings(self) -> "Settings":
+        from rules.settings_file import load_settings
+
+        return load_settings(self.store_path, self.options, self.warn)
+
+    def open(self, *, writes: bool = False, create: bool = False) -> "Workspace":
+        """Open the command's STORE. With `create`, a missing one is made, and removed if the command then fails."""
+        from rules.workspace import Workspace
+        from store.errors import ReadOnlyError
+        from store.store import Store
+
+        path, settings = self.store_path, self.settings
+        assert path is not None
+        if (writes or create) and settings.readonly:
+            raise ReadOnlyError("This would write to the store, and --readonly is set. Nothing was changed.")
+        self.created = create and not (path.exists() and path.stat().st_size)
+        store = Store.create(path) if self.created else Store(path, readonly=settings.readonly, progress=self.progress)
+        workspace = Workspace(store, settings, self.warn)
+        self._opened.append(workspace)
+        if writes:
+            store.require_writable()
+        if withheld := workspace.withheld():
+            self.warn(f"{counted(withheld, 'row')} outside the scope ({settings.lens.scope}) withheld.")
+        return workspace
+
+    created = False
+
+    def close(self, *, failed: bool) -> None:
+        self.progress.clear()
+        for workspace in self._opened:
+            unused = failed and self.created and "last_entry" not in workspace.store.memory.meta
+            workspace.close()
+            if unused:
+                workspace.store.path.unlink(missing_ok=True)
+
+    def actor(self, *, decision: bool = True) -> "Actor":
+        """Who acts. An import or pull is no decision, so a script needs no name for it."""
+        from store.log.entries import Actor
+
+        channel = "terminal" if sys.stdin and sys.stdin.isatty() else "script"
+        named = (self.settings.by or "").strip()
+        if not named and decision and channel == "script":
+            raise UdmError("A decision made without a terminal needs --by NAME, for the audit log.")
+        return Actor(named or default_name(), channel)
+
+    def print(self, text: str = "") -> None:
+        """A result, masked, with control characters made visible."""
+        self.progress.clear()
+        sys.stdout.write(visible(self.settings.lens.text(text)) + "\n")
+
+    def print_json(self, data: Any, *, indent: int | None = 2) -> None:
+        self.progress.clear()
+        text = json.dumps(self.settings.lens.value(data), ensure_ascii=False, indent=indent)
+        sys.stdout.write(ACTIVE.sub(lambda match: f"\\u{ord(match[0]):04x}", text) + "\n")
+
+    def report(self, data: Any, lines: Callable[[], Iterable[str]]) -> None:
+        """`data` under --format json, and otherwise the lines."""
+        if self.format == "json":
+            self.print_json(data)
+        else:
+            for line in lines():
+                self.print(line)
+
+    def warn(self, message: str) -> None:
+        from store.secrets import mask
+
+        self.progress.clear()
+        sys.stderr.write(visible(mask(message)) + "\n")
+
+
+def default_name() -> str:
+    """Git's user.name, else the login name."""
+    with suppress(OSError, subprocess.SubprocessError, UnicodeError):
+        asked = subprocess.run(["git", "config", "user.name"], capture_output=True, text=True, timeout=5, check=False)
+        if name := asked.stdout.strip():
+            return name
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError) as error:
+        raise UdmError("There is no login name to put in the audit log. Give one with --by NAME.") from error

@@ -1,0 +1,138 @@
+"""The `udm-tui` program: finds the command, runs it, and turns every failure into one message."""
+
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+import click
+
+from store.errors import UdmError
+from store.secrets import mask
+from store.visible import visible
+from tui.cli.options import COMMON
+
+COULD_NOT_RUN = 2
+INTERRUPTED = 130
+DEFAULT_COMMAND = "open"
+
+# Each command's module in this package, which is imported only when the command is wanted.
+COMMANDS = {
+    "open": "opening",
+    "import": "importing",
+    "export": "exporting",
+    "show": "showing",
+    "duplicates": "duplicates",
+    "propose": "deciding",
+    "inbox": "inbox",
+    "approve": "deciding",
+    "reject": "deciding",
+    "undo": "deciding",
+    "log": "log",
+    "purge": "purging",
+    "pull": "syncing",
+    "push": "syncing",
+    "resolve": "syncing",
+    "status": "status",
+    "search": "searching",
+    "replay": "replaying",
+    "pack": "replaying",
+    "addresses": "addresses",
+    "recall": "recall",
+    "extract": "extracting",
+    "issues": "issues",
+    "rules": "rules",
+    "completion": "completion",
+}
+_TAKE_A_VALUE = {name for option in COMMON if not option.is_flag for name in option.opts} | {
+    "--format",
+    "--fail-on",
+    "--baseline",
+}
+
+
+class _Program(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        members = vars(importlib.import_module(f"tui.cli.{COMMANDS[cmd_name]}")).values()
+        return next(each for each in members if isinstance(each, click.Command) and each.name == cmd_name)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        completing_a_command = ctx.resilient_parsing and not args
+        return super().parse_args(ctx, args if completing_a_command else _command_first(args))
+
+    def format_usage(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        formatter.write_usage(ctx.command_path, "[OPTIONS] STORE")
+        formatter.write_usage(ctx.command_path, "COMMAND [OPTIONS] ARGUMENTS", prefix="       ")
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        self.format_commands(ctx, formatter)
+        default = self.get_command(ctx, DEFAULT_COMMAND)
+        assert default is not None
+        default.format_options(ctx, formatter)
+
+
+def _command_first(args: list[str]) -> list[str]:
+    """Options may stand before the command, and the default command need not be named."""
+    for position, word in enumerate(args):
+        if not word.startswith("-") and not (position and args[position - 1] in _TAKE_A_VALUE):
+            if word in COMMANDS:
+                return [word, *args[:position], *args[position + 1 :]]
+            break
+    if "--version" in args:
+        return ["--version"]
+    return ["--help"] if {"--help", "-h"} & {*args} else [DEFAULT_COMMAND, *args]
+
+
+@click.group(cls=_Program, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="udm-tui", message="udm-tui %(version)s")
+def program() -> None:
+    """Audit and curate what an AI assistant remembers about its user.
+
+    \b
+      udm-tui --demo                 try the app on invented data
+      udm-tui import STORE PATH…     make a store from exported files
+      udm-tui STORE                  open it
+      udm-tui --readonly STORE       audit it without writing
+
+    Exit codes: 0 done, 1 found something, 2 could not run. --version prints the version.
+    """
+
+
+def main(args: Sequence[str]) -> int:
+    try:
+        code = program.main(list(args), prog_name="udm-tui", standalone_mode=False)
+        sys.stdout.flush()
+    except click.ClickException as error:
+        context = getattr(error, "ctx", None)
+        path = context.command_path.removesuffix(f" {DEFAULT_COMMAND}") if context else "udm-tui"
+        return _fail(f"{' '.join(error.format_message().split())} See: {path} --help")
+    except UdmError as error:
+        return _fail(str(error))
+    except (click.Abort, KeyboardInterrupt):
+        sys.stderr.write("udm-tui: Cancelled.\n")
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")
+    return int(code or 0)
+
+
+def _fail(message: str) -> int:
+    sys.stderr.write(f"udm-tui: {visible(mask(message))}\n")
+    return COULD_NOT_RUN
+
+
+def run() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A pipe gets UTF-8 whatever the locale, so that JSON stays JSON.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+    sys.exit(main(sys.argv[1:]))
