@@ -1,0 +1,1 @@
+"""Writing a store out, a module per format."""
