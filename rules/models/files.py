@@ -35,7 +35,7 @@ def model_files(name: str, wanted: Wanted, progress: Progress) -> list[Path]:
 
 
 def in_background(work: Callable[[], T], step: Callable[[], None]) -> T:
-    """Runs work that cannot report progress itself, so that waiting for it can be cancelled and never blocks quitting."""
+    """For work that cannot report progress: waiting for it can be cancelled, and it never holds up quitting."""
     future: Future[T] = Future()
 
     def run() -> None:
