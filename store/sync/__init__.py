@@ -1,0 +1,1 @@
+"""Three-way exchange with the outside: import, pull, push and their clashes."""
