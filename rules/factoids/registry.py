@@ -1,0 +1,37 @@
+"""The factoid rules, and running them under the settings."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from rules.factoids import records
+from rules.factoids.rule import FactoidRule, Fault
+from rules.factoids.standard import Standard
+from rules.rule import Description
+from rules.settings import Settings
+from store.extraction.items import Item
+
+_RULES = (records.dated, records.real_update, records.complete)
+
+
+def descriptions() -> dict[str, Description]:
+    return {rule.id: rule for rule in _RULES}
+
+
+class FactoidChecker:
+    def __init__(self, settings: Settings) -> None:
+        self.standard = Standard.of(settings)
+        # Why a rule cannot run, by id.
+        self.not_checked: dict[str, str] = {}
+        self.rules: dict[str, FactoidRule] = {}
+        for rule in _RULES:
+            disabled = rule.id in settings.rules.disabled
+            if reason := "disabled in the settings" if disabled else rule.unavailable(self.standard):
+                self.not_checked[rule.id] = reason
+            else:
+                self.rules[rule.id] = replace(rule, severity=settings.rules.severity.get(rule.id, rule.severity))
+
+    def check(self, item: Item) -> Iterator[tuple[FactoidRule, Fault]]:
+        for rule in self.rules.values():
+            if rule.applies_to(item):
+                for fault in rule.check(item, self.standard):
+                    yield rule, fault

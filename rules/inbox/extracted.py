@@ -1,0 +1,51 @@
+"""Reviewing a factoid or a profile update, and turning it into the changes that approval applies."""
+
+from dataclasses import replace
+from typing import Any
+
+from rules.factoids.registry import FactoidChecker
+from rules.inbox import fields
+from rules.inbox.keys import Keys
+from rules.inbox.reviewed import ProposalFinding, Reviewed
+from rules.workspace import Workspace
+from store.editing.changes import Add, Change, Edit
+from store.extraction.items import AS_PROPOSED, Item
+from store.extraction.rows import key_for, row_values
+from store.proposals import Proposal
+from store.tables import Table
+
+
+class ItemReviewer:
+    def __init__(self, workspace: Workspace, checker: FactoidChecker, keys: Keys) -> None:
+        self._workspace = workspace
+        self._checker = checker
+        self._keys = keys
+
+    def review(self, proposal: Proposal, item: Item) -> Reviewed:
+        evidence = None
+        reviewed = Reviewed(proposal, [self._change(proposal, item, evidence)], item.text, item)
+        for rule, fault in self._checker.check(item):
+            changes = tuple(self._change(proposal, each, evidence, n) for n, each in enumerate(fault.instead))
+            fix = fault.fix or rule.fix
+            reviewed.findings.append(
+                ProposalFinding(rule.id, rule.severity, fault.message, fault.certainty, fix, fault.field, changes)
+            )
+        if item.field:
+            reviewed.update = fields.resolve(self._workspace, item)
+            reviewed.rows = [reviewed.update.row] if reviewed.update.row else []
+            reviewed.stale = fields.staleness(item, reviewed.update)
+        return reviewed
+
+    def _change(self, proposal: Proposal, item: Item, evidence: dict[str, str] | None, part: int = 0) -> Change:
+        original = proposal.origin.record
+        record: Any = original if item == Item.of(original) else item.values | {AS_PROPOSED: original}
+        owner = item.word("ownerId") or None
+        origin = replace(proposal.origin, record=record, owner=owner, timestamp=proposal.created_at)
+        if not item.field:
+            key = self._keys.free(key_for(item, self._checker.standard.nickname), (proposal.id, part))
+            return Add(Table.PROFILE, row_values(item, key, evidence), origin=origin)
+        values = row_values(item, fields.field_key(self._workspace, item), evidence)
+        row = fields.resolve(self._workspace, item).row
+        if row is None:
+            return Add(Table.PROFILE, values, origin=origin)
+        return Edit(row.id, {"title": values["title"], "evidence": values["evidence"]})
