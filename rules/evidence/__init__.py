@@ -1,0 +1,1 @@
+"""Evidence held against its conversation: verdicts, replay, links, packs and addresses."""

@@ -1,0 +1,139 @@
+"""The entries of an OpenClaw session log, as turns."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
+
+from store.conversations.turns import Conversation, Speaker, Turn
+from store.conversations.wrapping import own_words
+from store.errors import UdmError
+from store.jsontext import as_text
+from store.limits import MAX_FIELD_CHARACTERS
+from store.progress import Progress
+from store.times import parse_time
+from store.wording import listed
+
+_SPEAKERS: dict[str, Speaker] = {
+    "user": "user",
+    "assistant": "assistant",
+    "toolResult": "tool",
+    "tool": "tool",
+    "bashExecution": "tool",
+}
+_SILENCE = ("NO_REPLY", "HEARTBEAT_OK")
+_NOT_FROM_THE_USER = ("inter_session", "internal_system")
+# Past the first size a conversation keeps only the start of its machine noise; past the second, reading stops.
+_ROOMY_CHARACTERS = 32_000_000
+MAX_CONVERSATION_CHARACTERS = 128_000_000
+_NOISE_KEPT = 200
+TURN_OVERHEAD = 300
+
+
+class DamagedLineError(ValueError):
+    """A line that is no JSON object."""
+
+
+def read_turn(conversation: str, line: int, raw: bytes) -> Turn | None:
+    """None for a blank line, and for an entry in which nobody says anything."""
+    if not raw.strip():
+        return None
+    try:
+        entry = json.loads(raw.decode(errors="replace").removeprefix("\ufeff"), strict=False)
+        if not isinstance(entry, dict):
+            raise DamagedLineError
+        return _turn(conversation, line, entry)
+    except (ValueError, RecursionError) as error:
+        raise DamagedLineError from error
+
+
+def read_log(
+    name: str, lines: Iterable[tuple[int, bytes]], source: str, closed: bool, progress: Progress | None = None
+) -> Conversation:
+    """Whatever can be read; `problems` says what could not."""
+    turns, damaged, problems, size = [], [], [], 0
+    try:
+        for line, raw in lines:
+            if progress and line % 64 == 0:
+                progress.step("Reading conversations")
+            try:
+                turn = read_turn(name, line, raw)
+            except DamagedLineError:
+                damaged.append(line)
+                continue
+            if turn is None:
+                continue
+            if size > _ROOMY_CHARACTERS and turn.actor != "user" and len(turn.text) > len(turn.words) + _NOISE_KEPT:
+                turn = replace(turn, text=turn.words or turn.text[:_NOISE_KEPT] + "…")
+            size += len(turn.text) + TURN_OVERHEAD
+            if size > MAX_CONVERSATION_CHARACTERS:
+                limit = f"the limit of {MAX_CONVERSATION_CHARACTERS:,} characters"
+                raise UnreadableLogError(f"from line {line} on, it is past {limit}")
+            turns.append(turn)
+    except UnreadableLogError as error:
+        problems.append(str(error))
+    if damaged:
+        problems.append(f"damaged line{'s' * (len(damaged) > 1)} {listed(map(str, damaged))} skipped")
+    return Conversation(name, tuple(turns), closed, source, problems=tuple(problems))
+
+
+class UnreadableLogError(UdmError):
+    """The rest of a log cannot be had."""
+
+
+def _turn(conversation: str, line: int, entry: dict[str, Any]) -> Turn | None:
+    kind, message = entry.get("type"), entry.get("message")
+    if kind in ("compaction", "branch_summary", "custom_message"):
+        message = entry
+    elif kind not in ("message", None) or not isinstance(message, dict):
+        return None
+    role = _name(message.get("role"))
+    actor = _SPEAKERS.get(role or "", "system")
+    provenance = message.get("provenance")
+    if actor == "user" and (provenance.get("kind") if type(provenance) is dict else provenance) in _NOT_FROM_THE_USER:
+        actor = "system"
+    said, text, tool = _content(message)
+    words, channel = own_words(said) if actor == "user" else (said.strip(), None)
+    if actor in ("tool", "system") or (actor == "assistant" and words in _SILENCE):
+        words = ""
+    time = parse_time(entry.get("timestamp")) or _from_milliseconds(message.get("timestamp"))
+    channel = channel or ("shell" if role == "bashExecution" else "chat")
+    tool = _name(message.get("toolName")) or tool
+    return Turn(conversation, line, actor, text, words, time, channel, _name(entry.get("id")), tool)
+
+
+def _content(message: dict[str, Any]) -> tuple[str, str, str | None]:
+    """The text blocks, all blocks, and the first tool called."""
+    content = message.get("content")
+    if content is None:
+        content = [message.get(name) for name in ("summary", "command", "output")]
+    said, everything, tool = [], [], None
+    for block in content if isinstance(content, list) else [content]:
+        kind = block.get("type") if isinstance(block, dict) else None
+        if isinstance(text := block.get("text") if kind == "text" else block, str):
+            said.append(text)
+            everything.append(text)
+        elif kind == "thinking":
+            everything.append(as_text(block.get("thinking")))
+        elif kind == "toolCall":
+            tool = tool or _name(block.get("name"))
+            everything.append(f"{as_text(block.get('name'))}({_arguments(block.get('arguments'))})")
+    return "\n".join(said)[:MAX_FIELD_CHARACTERS], "\n".join(everything)[:MAX_FIELD_CHARACTERS], tool
+
+
+def _arguments(value: Any) -> str:
+    """Strings stay unescaped, so that a quote or a secret in them is recognised."""
+    if isinstance(value, dict):
+        return ", ".join(f"{name}: {_arguments(item)}" for name, item in value.items())
+    return ", ".join(map(_arguments, value)) if isinstance(value, list) else as_text(value)
+
+
+def _name(value: object) -> str | None:
+    return str(value)[:200] if isinstance(value, str | int) and value != "" else None
+
+
+def _from_milliseconds(value: object) -> datetime | None:
+    if not isinstance(value, int | float) or not 0 < value < 1e14:
+        return None
+    return datetime.fromtimestamp(value / 1000, UTC)
