@@ -1,11 +1,10 @@
 """The one filter between the store and anything shown: scope first, then masking."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from store.scope import Scope
-from store.secrets import mask
+from store.secrets import mask, mask_value
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,14 +27,6 @@ class Lens:
     def text(self, text: str) -> str:
         return text if self.unmask else mask(text)
 
-    def value(self, value: Any) -> Any:
-        """A JSON value with every string in it masked."""
-        if self.unmask:
-            return value
-        if isinstance(value, str):
-            return mask(value)
-        if isinstance(value, Mapping):
-            return {name: self.value(item) for name, item in value.items()}
-        if isinstance(value, list | tuple):
-            return [self.value(item) for item in value]
-        return value
+    def value(self, value: Any, name: str | None = None) -> Any:
+        """A JSON value with its secrets masked. `name` is its column, which may itself say that it is a secret."""
+        return value if self.unmask else mask_value(value, name)

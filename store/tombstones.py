@@ -13,6 +13,10 @@ class Tombstones:
         """Also callable inside `store.writing()`."""
         return cls()
 
+    @classmethod
+    def within(cls, transaction: object) -> Self:
+        return cls()
+
     def __bool__(self) -> bool:
         """False when nothing was ever purged."""
         return False

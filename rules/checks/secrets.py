@@ -1,0 +1,50 @@
+"""X1: secrets that stand in a row."""
+
+from collections.abc import Iterator
+
+from rules.context import Context
+from rules.finding import Flag, Severity
+from rules.rule import Stage, row_rule
+from store.rows import Row
+from store.secrets import secrets_in
+from store.tables import PROSE_COLUMNS, TIME_COLUMNS
+from store.wording import listed
+
+_NAMES = {"key": "an API key or token", "bank account": "a bank account number"}
+_REVOCABLE = {"key", "private key", "password", "PIN"}
+_PURGE = "Purge the secret (udm-tui purge STORE ROW --secrets-only --yes), since an edit would leave it in the log."
+
+
+@row_rule(
+    "X1",
+    "No stored secrets",
+    Severity.CRITICAL,
+    Stage.MECHANICAL,
+    reads=("key", *PROSE_COLUMNS, "tags", "evidence"),
+    fix=_PURGE,
+    source="extension",
+)
+def no_secrets(row: Row, context: Context) -> Iterator[Flag]:
+    """A key, password, PIN, card number, bank account or national id must not stand in a row or in its quotes.
+    Whatever the memory holds is handed to every model that the assistant talks to.
+
+    Bad: A quote in which the user pasted a shop's API key.
+    Good: "Keeps API keys in a password manager".
+    """
+    for column, value in row.values.items():
+        if column == "evidence" and isinstance(value, list):
+            for position, entry in enumerate(value):
+                yield from _flags(entry, column, f"Evidence entry {position + 1}", position)
+        elif value and column not in TIME_COLUMNS:
+            yield from _flags(value, column, f"The {column} field")
+
+
+def _flags(value: object, column: str, place: str, entry: int | None = None) -> Iterator[Flag]:
+    if kinds := list(dict.fromkeys(kind for kind, _ in secrets_in(value, column))):
+        yield Flag(
+            f"{place} holds {listed(_NAMES.get(kind, f'a {kind}') for kind in kinds)}.",
+            field=column,
+            subject="" if entry is None else str(entry),
+            fix=None if _REVOCABLE.isdisjoint(kinds) else f"{_PURGE} Then change it, as it has been exposed.",
+            entry=entry,
+        )
