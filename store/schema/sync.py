@@ -20,6 +20,8 @@ class BaseRecord(SQLModel, table=True):
     from_file: bool
     # The source may still hold text of this row that was purged here.
     purged: bool = Field(index=True)
+    # Of another tool's memory that was purged whole, so that it can still be deleted there.
+    original_id: str | None = None
 
 
 class ImportedRecord(SQLModel, table=True):

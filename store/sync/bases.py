@@ -76,7 +76,8 @@ def _parsed(text: str) -> Any:
 def _change(payload: str) -> RowChange:
     try:
         content = json.loads(payload)
-        return RowChange(*(content[side] and Row.from_json(content[side]) for side in ("before", "after")))
+        before, after = (content[side] and Row.from_json(content[side]) for side in ("before", "after"))
+        return RowChange(before, after, content["reason"])
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise UdmError("The audit log is damaged. To find where, run: udm-tui log STORE --verify") from error
 
@@ -155,6 +156,19 @@ class Bases:
 
     def purged(self) -> set[int]:
         return {row_id for (row_id,) in self._sqlite.execute("SELECT row_id FROM udm_sync_base WHERE purged = 1")}
+
+    def remains(self, row_id: int) -> Row:
+        """All that is known of a row that was purged whole: its table, and its id in another tool."""
+        query = "SELECT table_name, format, original_id FROM udm_sync_base WHERE row_id = ?"
+        table_name, format, original_id = self._sqlite.execute(query, (row_id,)).fetchone()
+        return Row(row_id, Table.named(table_name) or Table.PROFILE, {}, Origin(format=format, original_id=original_id))
+
+    def erase(self, row_id: int, base: Base, original_id: str | None) -> None:
+        """Keep only what recognises the row at its source."""
+        self.put(row_id, Base(None, base.format, base.identity, purged=base.version is not None or base.purged))
+        if base.version:
+            statement = "UPDATE udm_sync_base SET table_name = ?, original_id = ? WHERE row_id = ?"
+            self._write(statement, (base.version.table.value, original_id, row_id))
 
     def ours(self, row_id: int) -> Version | None:
         return version_of(self.memory.rows.get(row_id))

@@ -1,0 +1,67 @@
+"""Erasing purged text from the sync tables, while remembering that the source still holds it."""
+
+import re
+from collections.abc import Callable, Collection
+from typing import Any
+
+from store.progress import Progress
+from store.rows import Values
+from store.sync.bases import Bases, identity_of, note_change
+from store.sync.merging import Version
+from store.tables import Table
+from store.transaction import Transaction
+
+# Some tools' ids are made from the memory's text, and those must go with it.
+_OPAQUE_ID = re.compile(r"[a-z]{0,4}[-_]?[0-9a-f-]*[0-9][0-9a-f-]*", re.IGNORECASE)
+
+
+def remembered(transaction: Transaction, row_id: int) -> list[tuple[Table, Values]]:
+    """Every version of the row that the sync tables hold."""
+    bases = Bases(transaction.sqlite, transaction.memory)
+    waiting = bases.waiting().get(row_id)
+    versions = (bases.base(row_id).version, bases.imported(row_id), waiting and waiting.theirs)
+    return [(version.table, version.values) for version in versions if version]
+
+
+def forget(transaction: Transaction, removed: Collection[int] = (), scrub: Callable[[Any], Any] | None = None) -> None:
+    """Erase the rows in `removed` whole, and pass all other values through `scrub`.
+
+    Call it before the log's values are erased: the base of an adopted row is read from there.
+    """
+    bases = Bases(transaction.sqlite, transaction.memory)
+    imported = {mark.row_id: mark.identity for mark in bases.imported_marks()}
+    for row_id in removed:
+        base, row = bases.base(row_id), bases.memory.rows.get(row_id) or bases.last_logged(row_id)
+        original_id = row.origin.original_id if row and base.is_foreign else None
+        if base.version or not base.purged:
+            bases.erase(row_id, base, original_id if _OPAQUE_ID.fullmatch(original_id or "") else None)
+        bases.drop_waiting(row_id)
+        if row_id in imported:
+            bases.put_imported(row_id, imported.pop(row_id), None)
+        elif base.from_file:
+            bases.put_imported(row_id, base.identity, None)
+    if scrub:
+        _scrub(bases, imported, scrub)
+    note_change(transaction, bases)
+
+
+def _scrub(bases: Bases, imported: dict[int, str], scrub: Callable[[Any], Any]) -> None:
+    def cleaned(version: Version | None) -> Version | None:
+        """None when there was nothing to erase."""
+        if version is None or (values := scrub(dict(version.values))) == version.values:
+            return None
+        return Version(version.table, values)
+
+    for mark in bases.marks(Progress()):
+        base = bases.base(mark.row_id)
+        if version := cleaned(base.version):
+            identity = base.identity if base.is_foreign else identity_of(version)
+            bases.put(mark.row_id, base._replace(version=version, identity=identity, purged=True))
+    for row_id, identity in imported.items():
+        if version := cleaned(bases.imported(row_id)):
+            bases.put_imported(row_id, identity, version)
+    for row_id, waiting in bases.waiting().items():
+        if version := cleaned(waiting.theirs):
+            bases.put_waiting(row_id, waiting._replace(theirs=version))
+            if (base := bases.base(row_id)).version:
+                bases.put(row_id, base._replace(purged=True))
