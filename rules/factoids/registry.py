@@ -3,14 +3,26 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rules.factoids import records
+from rules.factoids import atomicity, filing, identifiers, phrasing, profile_fields, records, subjects
 from rules.factoids.rule import FactoidRule, Fault
 from rules.factoids.standard import Standard
 from rules.rule import Description
 from rules.settings import Settings
 from store.extraction.items import Item
 
-_RULES = (records.dated, records.real_update, records.complete)
+_RULES = (
+    atomicity.atomic,
+    phrasing.full_sentence,
+    phrasing.tense,
+    subjects.real_life,
+    subjects.free_of_the_quiz,
+    records.dated,
+    filing.filed,
+    identifiers.discreet,
+    records.real_update,
+    records.complete,
+    profile_fields.not_a_field,
+)
 
 
 def descriptions() -> dict[str, Description]:
