@@ -94,19 +94,19 @@ class Bases:
     """Use it inside `store.reading()` or `store.writing()`."""
 
     def __init__(self, sqlite: sqlite3.Connection, memory: Memory) -> None:
-        self._sqlite = sqlite
+        self.sqlite = sqlite
         self.memory = memory
         self.written = False
 
     def base(self, row_id: int) -> Base:
         query = "SELECT table_name, content, format, identity, from_file, purged FROM udm_sync_base WHERE row_id = ?"
-        if found := self._sqlite.execute(query, (row_id,)).fetchone():
+        if found := self.sqlite.execute(query, (row_id,)).fetchone():
             return Base(_version(found[0], found[1]), found[2], found[3], bool(found[4]), bool(found[5]))
         return self._implied(row_id)
 
     def _implied(self, row_id: int) -> Base:
         """A row of an adopted file was never imported. Its base is the row as it was before the log first names it."""
-        first = self._sqlite.execute(
+        first = self.sqlite.execute(
             "SELECT payload FROM udm_audit_values WHERE row_id = ? AND +kind IN ('row', 'removal') "
             "ORDER BY entry_id LIMIT 1",
             (row_id,),
@@ -119,11 +119,16 @@ class Bases:
             row = None
         return NOT_UPSTREAM if row is None else base_of(Version(row.table, row.values), row.origin)
 
+    def fix(self, row_id: int) -> None:
+        """Write down a base that so far follows from the log."""
+        if not self.sqlite.execute("SELECT 1 FROM udm_sync_base WHERE row_id = ?", (row_id,)).fetchone():
+            self.put(row_id, self._implied(row_id))
+
     def marks(self, progress: Progress, *, own_only: bool = False) -> list[Mark]:
         """Of every row that its source is believed to hold."""
         marks, recorded = [], set()
         query = "SELECT row_id, identity, digest, format, digest IS NOT NULL OR purged FROM udm_sync_base"
-        for count, (row_id, identity, content_digest, format, held) in enumerate(self._sqlite.execute(query)):
+        for count, (row_id, identity, content_digest, format, held) in enumerate(self.sqlite.execute(query)):
             if count % 1024 == 0:
                 progress.step("Reading the last sync")
             recorded.add(row_id)
@@ -138,7 +143,7 @@ class Bases:
     def logged(self, after_entry: int = 0) -> set[int]:
         """The ids of the rows that log entries changed."""
         query = "SELECT row_id FROM udm_audit_values WHERE entry_id > ? AND +kind IN ('row', 'removal')"
-        return {row_id for (row_id,) in self._sqlite.execute(query, (after_entry,))}
+        return {row_id for (row_id,) in self.sqlite.execute(query, (after_entry,))}
 
     def history(self, row_id: int) -> Iterator[RowChange]:
         """The row's logged changes, latest first."""
@@ -146,7 +151,7 @@ class Bases:
             "SELECT payload FROM udm_audit_values WHERE row_id = ? AND +kind IN ('row', 'removal') "
             "ORDER BY entry_id DESC"
         )
-        for (payload,) in self._sqlite.execute(query, (row_id,)).fetchall():
+        for (payload,) in self.sqlite.execute(query, (row_id,)).fetchall():
             if payload != PURGED:
                 yield _change(payload)
 
@@ -155,12 +160,12 @@ class Bases:
         return next((change.row for change in self.history(row_id)), None)
 
     def purged(self) -> set[int]:
-        return {row_id for (row_id,) in self._sqlite.execute("SELECT row_id FROM udm_sync_base WHERE purged = 1")}
+        return {row_id for (row_id,) in self.sqlite.execute("SELECT row_id FROM udm_sync_base WHERE purged = 1")}
 
     def remains(self, row_id: int) -> Row:
         """All that is known of a row that was purged whole: its table, and its id in another tool."""
         query = "SELECT table_name, format, original_id FROM udm_sync_base WHERE row_id = ?"
-        table_name, format, original_id = self._sqlite.execute(query, (row_id,)).fetchone()
+        table_name, format, original_id = self.sqlite.execute(query, (row_id,)).fetchone()
         return Row(row_id, Table.named(table_name) or Table.PROFILE, {}, Origin(format=format, original_id=original_id))
 
     def erase(self, row_id: int, base: Base, original_id: str | None) -> None:
@@ -189,11 +194,11 @@ class Bases:
         self.put(row_id, Base(new, old.format, identity, purged=still_purged))
 
     def imported_marks(self) -> list[Mark]:
-        return list(map(Mark._make, self._sqlite.execute("SELECT row_id, identity, digest FROM udm_sync_imported")))
+        return list(map(Mark._make, self.sqlite.execute("SELECT row_id, identity, digest FROM udm_sync_imported")))
 
     def imported(self, row_id: int) -> Version | None:
         query = "SELECT table_name, content FROM udm_sync_imported WHERE row_id = ?"
-        found = self._sqlite.execute(query, (row_id,)).fetchone()
+        found = self.sqlite.execute(query, (row_id,)).fetchone()
         return _version(*found) if found else None
 
     def put_imported(self, row_id: int, identity: str, version: Version | None) -> None:
@@ -209,7 +214,7 @@ class Bases:
         query = "SELECT row_id, table_name, content, action, timestamp FROM udm_sync_clashes ORDER BY row_id"
         return {
             row_id: Waiting(_version(table_name, content), action, timestamp)
-            for row_id, table_name, content, action, timestamp in self._sqlite.execute(query)
+            for row_id, table_name, content, action, timestamp in self.sqlite.execute(query)
         }
 
     def put_waiting(self, row_id: int, waiting: Waiting) -> None:
@@ -223,7 +228,7 @@ class Bases:
         self._write("DELETE FROM udm_sync_clashes WHERE row_id = ?", (row_id,))
 
     def _write(self, statement: str, parameters: tuple[Any, ...]) -> None:
-        self.written |= self._sqlite.execute(statement, parameters).rowcount > 0
+        self.written |= self.sqlite.execute(statement, parameters).rowcount > 0
 
 
 def note_change(transaction: Transaction, bases: Bases) -> None:

@@ -4,15 +4,28 @@ import re
 from collections.abc import Callable, Collection
 from typing import Any
 
+from store.jsontext import as_text
 from store.progress import Progress
 from store.rows import Values
 from store.sync.bases import Bases, identity_of, note_change
-from store.sync.merging import Version
+from store.sync.merging import Version, edited
 from store.tables import Table
+from store.tombstones import Tombstones
 from store.transaction import Transaction
 
 # Some tools' ids are made from the memory's text, and those must go with it.
 _OPAQUE_ID = re.compile(r"[a-z]{0,4}[-_]?[0-9a-f-]*[0-9][0-9a-f-]*", re.IGNORECASE)
+
+
+def admit(tombstones: Tombstones, bases: Bases, theirs: Version) -> Values | None:
+    """`Tombstones.admit`, except that a twin of a purged row is let in while we still hold it just so."""
+    values = tombstones.admit(theirs.table, theirs.values)
+    if values is None:
+        scrubbed = Version(theirs.table, tombstones.scrub(theirs.values))
+        for row in bases.memory.with_key(as_text(scrubbed.key), theirs.table):
+            if (base := bases.base(row.id).version) and not edited(base, scrubbed):
+                return scrubbed.values
+    return values
 
 
 def remembered(transaction: Transaction, row_id: int) -> list[tuple[Table, Values]]:
@@ -30,6 +43,8 @@ def forget(transaction: Transaction, removed: Collection[int] = (), scrub: Calla
     """
     bases = Bases(transaction.sqlite, transaction.memory)
     imported = {mark.row_id: mark.identity for mark in bases.imported_marks()}
+    for row_id in bases.logged():
+        bases.fix(row_id)
     for row_id in removed:
         base, row = bases.base(row_id), bases.memory.rows.get(row_id) or bases.last_logged(row_id)
         original_id = row.origin.original_id if row and base.is_foreign else None

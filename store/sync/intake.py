@@ -1,10 +1,9 @@
 """Taking in rows from outside: the one three-way merge behind import and pull."""
 
 from collections.abc import Iterable, Mapping
-from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import Any, cast
+from typing import Any
 
 from store.jsontext import as_text, digest
 from store.log.entries import Actor
@@ -12,9 +11,9 @@ from store.progress import Progress
 from store.provenance import HumanLabel, Origin
 from store.rows import Row, RowChange, Values
 from store.scope import Scope
-from store.store import Store
 from store.sync.bases import Base, Bases, Waiting, base_of, identity_of, note_change
 from store.sync.clashes import clash_of
+from store.sync.forgetting import admit
 from store.sync.matching import Match, Theirs, match_complete, match_file
 from store.sync.merging import Version, merge, same, same_version, with_news
 from store.sync.report import IntakeReport
@@ -77,20 +76,15 @@ def take_in(
     for row_id in progress.track(gone, "Comparing rows"):
         intake.take_upstream(Match(row_id), None)
 
+    intake.note_clean(matches)
     report = intake.report
     if intake.changes or intake.new_clashes:
-        detail = ({"clashes": len(report.clashes)} if report.clashes else {}) | (detail or {})
+        # Ids only grow, so `first_row` tells later which rows came with or after this entry.
+        facts = {"clashes": len(report.clashes), "first_row": report.added[0].id if report.added else 0}
+        detail = {name: value for name, value in facts.items() if value} | (detail or {})
         report.entry = transaction.record(action, actor, rows=intake.changes, detail=detail, progress=progress)
     note_change(transaction, intake.bases)
     return report
-
-
-class _OpenStore:
-    """As much of a store as reading its tombstones takes, from within a transaction."""
-
-    def __init__(self, transaction: Transaction) -> None:
-        self.sqlite, self.memory = transaction.sqlite, transaction.memory
-        self.reading = lambda: nullcontext(transaction.session)
 
 
 class _Intake:
@@ -101,23 +95,35 @@ class _Intake:
         self.bases = Bases(transaction.sqlite, transaction.memory)
         self._waiting = self.bases.waiting()
         self._new_keys: set[str] = set()
+        self._scrubbed: set[int] = set()
         self.report = IntakeReport()
         self.changes: list[RowChange] = []
         self.new_clashes = False
 
     def admit(self, rows: Iterable[IncomingRow], progress: Progress) -> list[IncomingRow]:
-        tombstones = Tombstones.of(cast(Store, _OpenStore(self._transaction)))
+        tombstones = Tombstones.within(self._transaction)
         if not tombstones:
             return list(rows)
-        admitted = []
+        admitted: list[IncomingRow] = []
         for row in progress.track(list(rows), "Leaving out purged text"):
-            values = tombstones.admit(row.table, row.values)
+            values = admit(tombstones, self.bases, row.version)
             self.report.purged += values is not row.values
             if values is not None:
+                if values is not row.values:
+                    self._scrubbed.add(len(admitted))
                 record = row.origin.record and tombstones.scrub(row.origin.record)
                 origin = row.origin if record == row.origin.record else replace(row.origin, record=record)
                 admitted.append(replace(row, values=values, origin=origin))
         return admitted
+
+    def note_clean(self, matches: Mapping[int, Match]) -> None:
+        """Where the source no longer holds a row's purged text, there is nothing left to push."""
+        purged = self.bases.purged()
+        for position, match in matches.items() if purged else ():
+            if match.row_id in purged and position not in self._scrubbed:
+                base = self.bases.base(match.row_id)
+                if base.version is not None:
+                    self.bases.put(match.row_id, base._replace(purged=False))
 
     def add(self, incoming: IncomingRow, *, from_file: bool) -> None:
         values = self._with_free_key(incoming) if incoming.origin.is_foreign else incoming.values
@@ -148,7 +154,7 @@ class _Intake:
             self._no_clash(row_id)
             self._count_unchanged(row_id)
             return
-        base, theirs = self.bases.base(row_id), incoming and incoming.version
+        base, theirs = self.bases.base(row_id), incoming.version if incoming else None
         if base.purged and base.version is None and theirs:
             self.report.purged += 1
         elif self._combine(row_id, base, theirs, incoming) and not (same_version(base.version, theirs) and theirs):

@@ -24,6 +24,8 @@ class IntakeReport:
     # What happened to rows outside the scope is only counted; see `through`.
     withheld: int = 0
     withheld_clashes: int = 0
+    # Warnings about the source.
+    notes: list[str] = field(default_factory=list)
     # None when nothing changed.
     entry: Entry | None = None
 

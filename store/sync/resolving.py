@@ -6,29 +6,27 @@ from dataclasses import replace
 from store.errors import UdmError
 from store.log.entries import Actor, Entry
 from store.memory import find_row
-from store.rows import Row, RowChange
+from store.rows import RowChange
 from store.store import Store
 from store.sync.bases import Bases, note_change
 from store.sync.clashes import Clash, clash_of
 from store.sync.merging import Side, merge, version_of
 from store.sync.unpushed import KEPT_OURS
+from store.tables import Table
 
 _REASONS = {"ours": KEPT_OURS, "theirs": "took theirs in a clash"}
 
 
 def find_clash(address: str, waiting: Sequence[Clash]) -> Clash:
     """The clash that TABLE/KEY or TABLE/@ID names, by the key that the row has on any side."""
-    names = {(row.id, row.table, row.key): row for clash in waiting for row in clash.sides.values() if row}
-    wanted = address.partition("/")[2]
-    named = {row.id: row for row in names.values() if wanted in (row.key, f"@{row.id}") and _is_in(address, row)}
-    if "/" in address and not named:
+    table_name, slash, wanted = address.partition("/")
+    table = Table.parse(table_name) if slash else None
+    sides = (row for clash in waiting for row in clash.sides.values() if row and row.table is table)
+    named = {row.id: row for row in sides if wanted in (row.key, f"@{row.id}")}
+    if slash and not named:
         raise UdmError(f"No clash waits for {address}. To list those that do, run: udm-tui resolve STORE")
     row_id = find_row(address, named.values()).id
     return next(clash for clash in waiting if clash.row.id == row_id)
-
-
-def _is_in(address: str, row: Row) -> bool:
-    return row.table is row.table.parse(address.partition("/")[0])
 
 
 def outcome(clash: Clash, side: Side) -> RowChange | None:
@@ -36,7 +34,7 @@ def outcome(clash: Clash, side: Side) -> RowChange | None:
     sides = map(version_of, (clash.base, clash.ours, clash.theirs))
     version = merge(*sides, prefer=side, keyed=not clash.row.origin.is_foreign).version
     if version is None:
-        return clash.ours and RowChange(clash.ours, None, _REASONS[side])
+        return RowChange(clash.ours, None, _REASONS[side]) if clash.ours else None
     after = replace(clash.row, table=version.table, values=version.values)
     if side == "theirs":
         # A person gave these values up, so they are not overwritten ones.

@@ -1,0 +1,50 @@
+"""Copying the three tables from Postgres."""
+
+from store.errors import UdmError
+from store.log.entries import Actor
+from store.progress import Progress
+from store.provenance import Origin
+from store.rows import default_label
+from store.store import Store
+from store.sync.address import META_NAME, Address, change_of_address
+from store.sync.bases import GENERATION
+from store.sync.intake import IncomingRow, IntakeReport, take_in
+from store.tables import Table
+from store.times import timestamp
+
+# Losing every row of a store with fewer than this is more likely meant than a wrong address.
+_MANY_ROWS = 10
+
+
+class NothingInCommonError(UdmError):
+    """The pull would replace the whole store. If that is meant, pull again with `force`."""
+
+
+def pull(
+    store: Store, address: Address, actor: Actor, progress: Progress | None = None, *, force: bool = False
+) -> IntakeReport:
+    """Merge one consistent snapshot of upstream into the store, whole or not at all. Scope plays no part."""
+    from store.sync.upstream import connect
+
+    progress = progress or Progress()
+    store.require_writable()
+    store.refresh(progress)
+    generation = store.memory.meta.get(GENERATION)
+    progress.step("Connecting to Postgres")
+    with connect(address, snapshot=True) as upstream:
+        origins = {table: Origin(default_label(table), str(address), timestamp()) for table in Table}
+        rows = [IncomingRow(*row.version, origins[row.version.table]) for row in upstream.read_all(progress)]
+        notes = [*change_of_address(store, address), *upstream.notes]
+    with store.writing() as transaction:
+        if transaction.memory.meta.get(GENERATION) != generation:
+            # The snapshot may predate that sync, and would then read as upstream going back on it.
+            raise UdmError("The store was synced by something else during this pull. Nothing was changed; pull again.")
+        report = take_in(transaction, rows, actor, action="pull", complete=True, progress=progress)
+        if len(report.removed) >= _MANY_ROWS and not (report.unchanged or report.changed or force):
+            raise NothingInCommonError(
+                f"{address} holds none of the store's rows, so this pull would remove {len(report.removed):,}. "
+                "Nothing was changed. If the address and the role are right, pull with --force."
+            )
+        transaction.set_meta(META_NAME, str(address))
+    report.notes = notes
+    return report
