@@ -1,0 +1,121 @@
+"""mem0: the library's `get_all`, the hosted API's pages, CSV of the same fields, and the plugin's Markdown.
+
+Transformed: `memory` is the title, `categories` are the tags, and the key is made from the text.
+Not invented: no summary, evidence, model or confidence. Labels: ML-INFERRED.
+"""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+from store.errors import UdmError
+from store.importers.batch import Batch
+from store.importers.json_values import Placed
+from store.importers.memories import first_text, recorded_memory
+from store.importers.source import LineCounter, Source
+from store.importers.table_rows import Record
+from store.limits import parse_json
+from store.pgarray import parse_array
+from store.wording import counted
+
+FORMAT = "mem0"
+# What `get_all` returns unless it is asked for more: now, and in earlier versions.
+_DEFAULT_LIMITS = (20, 100)
+_LISTS = ("results", "memories")
+_OWNERS = ("user_id", "userId", "agent_id", "agentId")
+_BLOCK = re.compile(r"^---[ \t]*+\r?\n(id:.*+\n(?:(?!---).*+\n){0,50}+)---[ \t]*+(?:\r?\n|\Z)", re.MULTILINE)
+
+
+def _is_memory(value: Any) -> bool:
+    return (
+        isinstance(value, dict)
+        and "memory" in value
+        and "key" not in value
+        and (isinstance(value["memory"], str) or "id" in value)
+    )
+
+
+def _listed_in(value: Any) -> list[Any] | None:
+    lists = (value.get(name) for name in _LISTS) if isinstance(value, dict) else ()
+    return next((each for each in lists if isinstance(each, list)), None)
+
+
+def is_export(first: Any) -> bool:
+    listed = _listed_in(first)
+    return _is_memory(first) or listed == [] or any(map(_is_memory, listed or ()))
+
+
+def read_export(batch: Batch, source: Source, placed: Sequence[Placed]) -> None:
+    records: list[tuple[Any, int | None]] = []
+    page: dict[str, Any] = {}
+    for each in placed:
+        if (listed := _listed_in(each.value)) is None:
+            records.append((each.value, each.line))
+        else:
+            page = each.value
+            records += [(record, each.line) for record in listed]
+    _add(batch, source, records)
+    total = page.get("count")
+    if page.get("next"):
+        of = f" of {total:,}" if type(total) is int else ""
+        batch.warn(f"{source.name} is partial: it holds {len(records):,}{of} memories, and `next` names another page.")
+    elif "next" not in page and len(records) in _DEFAULT_LIMITS:
+        batch.warn(
+            f"{source.name} holds exactly {len(records)} memories, the default limit of mem0's get_all, "
+            "so it may be capped. Export again with a higher top_k."
+        )
+    if isinstance(relations := page.get("relations"), list) and relations:
+        batch.note(f"{source.name}: left out {counted(len(relations), 'graph relation')}.")
+
+
+def is_header(names: Collection[str]) -> bool:
+    folded = {name.strip().lower() for name in names}
+    return {"id", "memory"} <= folded and "key" not in folded
+
+
+def read_csv_records(batch: Batch, source: Source, records: Sequence[Record]) -> None:
+    for record in records:
+        if text := record.values.get("categories"):
+            record.values["categories"] = _words(text)
+        if text := record.values.get("metadata"):
+            with suppress(UdmError):
+                record.values["metadata"] = parse_json(text, source.name)
+    _add(batch, source, [(record.values, record.line) for record in records])
+
+
+def is_markdown_export(source: Source) -> bool:
+    first = _BLOCK.search(source.text)
+    return first is not None and (source.file_name.lower().startswith("mem0") or "\ncreated_at:" in first[1])
+
+
+def read_markdown_export(batch: Batch, source: Source) -> None:
+    _add(batch, source, list(_blocks(source.text)))
+
+
+def _blocks(text: str) -> Iterator[tuple[dict[str, Any], int]]:
+    """The fields are read as plain text: an id such as 1e5 is no number, and a time keeps its spelling."""
+    blocks, lines = list(_BLOCK.finditer(text)), LineCounter(text)
+    for block, end in zip(blocks, [*(each.start() for each in blocks[1:]), len(text)], strict=True):
+        pairs = (line.partition(":") for line in block[1].split("\n"))
+        record: dict[str, Any] = {name.strip(): value.strip().strip("\"'") or None for name, _, value in pairs if _}
+        if record.get("categories"):
+            record["categories"] = _words(record["categories"])
+        yield record | {"memory": text[block.end() : end].replace("\r\n", "\n").strip()}, lines.at(block.start())
+
+
+def _words(text: str) -> list[str | None]:
+    if (elements := parse_array(text)) is not None:
+        return elements
+    return [word for part in text.strip().strip("[]").split(",") if (word := part.strip().strip("\"'"))]
+
+
+def _add(batch: Batch, source: Source, records: Sequence[tuple[Any, int | None]]) -> None:
+    rows = []
+    for number, (record, line) in enumerate(batch.progress.track(records, f"Reading {source.file_name}"), 1):
+        if not isinstance(record, dict) or "memory" not in record:
+            raise UdmError(f"{source.at(line)}: item {number:,} is not a mem0 memory, an object with `memory`.")
+        source.check_fields(record, line)
+        owner, tags = first_text(record, *_OWNERS), record.get("categories")
+        rows.append(recorded_memory(record, record["memory"], FORMAT, source.short_name, owner=owner, tags=tags))
+    batch.add_memories(source, FORMAT, rows)
