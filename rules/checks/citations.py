@@ -1,0 +1,166 @@
+"""That a row has evidence, and that each entry is well formed. `quotes` checks what the entries say."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from rules.checks.placeholders import placeholder_sign
+from rules.checks.shared.entries import FIELDS, LOG_POINTER, as_pointer, mended_entry
+from rules.checks.shared.fixes import edit
+from rules.checks.shared.reading import title_of
+from rules.checks.structure import kind_of
+from rules.context import Context
+from rules.finding import Flag, Severity
+from rules.language.phrases import Phrases
+from rules.rule import Stage, row_rule
+from store.editing.changes import Change
+from store.jsontext import as_text
+from store.provenance import EXTRACTION_FORMAT
+from store.rows import Row
+from store.tables import Table
+from store.wording import excerpt, listed
+
+_FOUNDATIONAL = Phrases("""
+    ^ the? user/her/his/their/my? s? full/first/preferred/legal/given? name/nickname/pronouns, ^ goes by, ^ uses * pronouns
+    ^ the? user? is? called/named, ^ the? user/her/his/their? s? home/default/local? timezone, home/default time zone
+    ^ time zone, ^ prefers to be called
+""")
+_SEED_TAGS = frozenset({"seed", "seeded", "seed_data", "foundational"})
+_FOUNDATIONAL_KEYS = frozenset({"name", "user_name", "full_name", "preferred_name", "timezone", "home_timezone"})
+
+
+def has_evidence(row: Row) -> bool:
+    value = row.values.get("evidence")
+    return any(value) if isinstance(value, list) else bool(value)
+
+
+@row_rule(
+    "6.1",
+    "Has evidence",
+    Severity.HIGH,
+    Stage.MECHANICAL,
+    reads=("evidence", "title", "description"),
+    native_only=True,
+    fix="Cite the message in which the user said it, or delete the row if they never did.",
+)
+def evidence_present(row: Row, context: Context) -> Iterator[Flag]:
+    """A claim needs at least one evidence entry. The user's name, pronouns and home zone, and rows tagged seed, do not.
+
+    Bad: "Allergic to kiwi" with no evidence.
+    Good: the same row, citing the line where she says so.
+    """
+    if row.values.get("evidence") or placeholder_sign(row):
+        return
+    if _FOUNDATIONAL.search(title_of(row)) or row.key in _FOUNDATIONAL_KEYS or not _SEED_TAGS.isdisjoint(row.tags):
+        return
+    # A history row may come from a calendar or a tracker, and not from a conversation.
+    yield Flag("Nothing is cited for it.", "evidence", certainty="likely" if row.table is Table.HISTORY else "certain")
+
+
+@row_rule(
+    "6.2",
+    "Source format",
+    Severity.HIGH,
+    Stage.MECHANICAL,
+    reads=("evidence",),
+    native_only=True,
+    fix="Point source at the log line, as file:…/sessions/ID.jsonl#L12, and keep any other id in legacy_source.",
+)
+def source_format(row: Row, context: Context) -> Iterator[Flag]:
+    """A source points at one line of a session log. The setting evidence_sources accepts other prefixes too.
+
+    Bad: "source": "telegram:msg_5521".
+    Good: "source": "file:…/sessions/7f3a.jsonl#L12", "legacy_source": "telegram:msg_5521".
+    """
+    for place, entry in enumerate(row.evidence):
+        source = _source(entry)
+        if not source or _is_accepted(source, row, context):
+            continue
+        if ".jsonl" not in source:
+            problem = "is not a pointer into a session log"
+        else:
+            problem = "has no #L and line number" if "#" not in source else "is not written file:…/sessions/ID.jsonl#L…"
+        mended = _mended(entry, row, context)
+        changes = _replacing(row, place, mended) if not _source(mended) or _source(mended) != source else ()
+        fix = None if _source(mended) else "Move the id to legacy_source. The log line then has to be filled in."
+        yield Flag(
+            f"The source {excerpt(source)} {problem}.", "evidence", str(place), fix=fix, changes=changes, entry=place
+        )
+
+
+@row_rule(
+    "6.5",
+    "Entry shape",
+    Severity.HIGH,
+    Stage.MECHANICAL,
+    source="1.1",
+    reads=("evidence",),
+    native_only=True,
+    fix="Make the entry an object with a source and, at most, content, legacy_source and extracted_at.",
+)
+def entry_shape(row: Row, context: Context) -> Iterator[Flag]:
+    """Each evidence entry is an object with a source. Its only other fields are content, legacy_source and extracted_at.
+
+    Bad: "I keep bees", or {"source": …, "confidence": 0.9}.
+    Good: {"source": …, "content": "I keep bees"}.
+    """
+    for place, entry in enumerate(row.evidence):
+        if not isinstance(entry, dict):
+            problem = f"is {kind_of(entry)}, not an object"
+        elif not _source(entry):
+            problem = "has no source"
+        elif extra := [excerpt(str(name), 24) for name in entry if name not in FIELDS]:
+            problem = f"has {listed(extra)}, which an entry may not have"
+        else:
+            continue
+        mended = _mended(entry, row, context) if entry else None
+        changes = _replacing(row, place, mended) if not entry or _source(mended) else ()
+        yield Flag(f"Entry {place + 1} {problem}.", "evidence", str(place), changes=changes, entry=place)
+
+
+def _source(entry: Any) -> str:
+    source = entry.get("source") if isinstance(entry, dict) else None
+    return text if (text := as_text(source)).strip() else ""
+
+
+def _is_accepted(source: str, row: Row, context: Context) -> bool:
+    if LOG_POINTER.fullmatch(source) or source.startswith(context.settings.evidence_sources):
+        return True
+    return row.origin.format == EXTRACTION_FORMAT and source.startswith("convo:") and len(source) > len("convo:")
+
+
+def _mended(entry: Any, row: Row, context: Context) -> Any:
+    """One answer for both rules, so that their fixes to one entry agree."""
+    mended = mended_entry(entry)
+    source = _source(mended)
+    if not isinstance(mended, dict) or (source and _is_accepted(source, row, context)):
+        return mended
+    if pointer := as_pointer(source):
+        return mended | {"source": pointer}
+    if ".jsonl" in source:
+        return mended
+    legacy = mended.get("legacy_source")
+    if pointer := as_pointer(legacy):
+        del mended["legacy_source"]
+    elif source and legacy and legacy != source:
+        return mended
+    mended.pop("source", None)
+    pointer = pointer or _pointer_of_twin(mended, row)
+    return ({"source": pointer} if pointer else {}) | mended | ({"legacy_source": source} if source else {})
+
+
+def _pointer_of_twin(entry: dict[str, Any], row: Row) -> str | None:
+    """Another entry of the row may cite the log for the same words."""
+    twins = (
+        each for each in row.evidence[:50] if isinstance(each, dict) and each.get("content") == entry.get("content")
+    )
+    return (
+        next(filter(None, (as_pointer(each.get("source")) for each in twins)), None) if entry.get("content") else None
+    )
+
+
+def _replacing(row: Row, place: int, entry: Any) -> tuple[Change, ...]:
+    """No `entry` removes the one at `place`, but only where that shifts no entry that another fix names."""
+    entries = row.evidence
+    if len(entries) > 50 or (entry is None and len(entries) > 1):
+        return ()
+    return edit(row, evidence=[*entries[:place], *([] if entry is None else [entry]), *entries[place + 1 :]])

@@ -1,0 +1,173 @@
+"""The time boxes of history rows: in the past, apart from each other, and of a useful size."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice, takewhile
+
+from rules.checks.shared.intervals import Intervals, Span
+from rules.checks.shared.reading import HOUR, duration, seconds_between, shown, times_of, title_of
+from rules.context import Context, Index
+from rules.finding import Flag, Severity
+from rules.language.english import is_english
+from rules.language.phrases import Phrases
+from rules.language.vagueness import FILLER, activity_specifics
+from rules.language.words import Passage
+from rules.rule import Stage, row_rule
+from rules.thresholds import threshold
+from store.editing.changes import Move
+from store.rows import Row
+from store.tables import Table
+from store.wording import excerpt, listed
+
+AHEAD = threshold("history_future_hours", 1, "5.5: how far into the future a history row may reach")
+SHORTEST = threshold("history_shortest_minutes", 5, "3.6: a shorter history row has to matter")
+LONGEST = threshold("history_longest_hours", 24, "3.6: a longer history row has to be one activity")
+
+_TIMES = ("start_ts", "end_ts")
+_MOST_NAMED = 3
+_LIST_BREAK = re.compile(r"[,;]|\b(?:and|then|plus)\b")
+_CONCURRENT = Phrases("""
+    whilst/during/meanwhile/concurrent/concurrently/simultaneous/simultaneously/alongside/multitasking/multitasked
+    overlapping/overlapped/overlaps, same time, in parallel, in the background, as part of, in the middle of, midway/partway
+    enquanto/durante/mientras/pendant/wahrend/gleichzeitig/mentre/terwijl/tijdens/одновременно, mesmo tempo, meme temps
+""")
+_A_WHILE = Phrases("a * while $, a good/little/long/short? while")
+_MATTERS = Phrases("""
+    emergency/ambulance/911/999/112/accident/crash/collision/collapsed/fainted/seizure/attack/earthquake/fire/stroke
+    proposed/engaged/married/born/birth/died/death/resigned/quit/fired/signed/diagnosis/diagnosed/accepted/verdict
+    epipen/adrenaline/insulin/injection/injected/dose/medication/inhaler/overdose/choking/cpr/offer/vows/eclipse
+    personal best/record, first time/steps/word/words, passed/failed * test/exam, results/biopsy/pregnant/pregnancy
+    handed in * notice, laid off, blood pressure/sugar/glucose, won/rescued/evacuated/arrested/stolen/robbed/injured
+""")
+_ONE_STRETCH = Phrases("""
+    straight/nonstop/continuous/continuously/throughout/uninterrupted/overnight, non stop, in bed, on call/duty/board
+    trip/flight/voyage/crossing/cruise/retreat/camping/camped/festival/conference/hackathon/hospital/hospitalised
+    hospitalized/admitted/labour/labor/shift/fast/fasted/trek/hike/hiked/expedition/ultra/race/holiday/vacation/stay
+    stayed/ill/sick/flu/fever/covid/quarantine/ferry/journey/tournament/offshore/deployment/pilgrimage/tour/sailed
+""")
+
+
+class HistorySpans(Index):
+    """The rows that do not say that they ran alongside something else."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.intervals = Intervals()
+
+    def add(self, row: Row) -> None:
+        if row.table is Table.HISTORY:
+            start, end = times_of(row, self.context)
+            if start and end and seconds_between(start, end) > 0 and not _is_concurrent(title_of(row)):
+                self.intervals.add(Span(start.timestamp(), end.timestamp(), row.id))
+
+    def remove(self, row: Row) -> None:
+        self.intervals.discard(row.id)
+
+    def affected(self, row: Row) -> Iterable[int]:
+        return self.intervals.neighbours(row.id)
+
+
+def _is_concurrent(description: Passage) -> bool:
+    if "while" in description.vocabulary and not _A_WHILE.search(description):
+        return True
+    return bool(_CONCURRENT.search(description)) or any(word in description.text for word in ("同时", "同時", "ながら"))
+
+
+@row_rule(
+    "1.6",
+    "History overlap",
+    Severity.HIGH,
+    Stage.MECHANICAL,
+    source="1.1",
+    reads=(*_TIMES, "description"),
+    tables=(Table.HISTORY,),
+    needs=(HistorySpans,),
+    mutual=True,
+    fix="Correct the times, or say in one description that the two happened at the same time.",
+)
+def overlap(row: Row, context: Context) -> Iterator[Flag]:
+    """Two history rows share no time, unless one of them says that they were concurrent.
+
+    Bad: "Swam at the lido", 09:00 to 10:00, and "Bought paint", 09:30 to 10:15.
+    Good: "Cooked dinner" and "Rang Tiago while cooking" at the same hour.
+    """
+    intervals = context.index(HistorySpans).intervals
+    if (span := intervals.spans.get(row.id)) is None:
+        return
+    earlier = takewhile(lambda other: other < span, intervals.overlapping(span.start, span.end))
+    if others := list(islice(earlier, _MOST_NAMED)):
+        names = listed(
+            f"{excerpt(context.rows[other.row].title, 40)} by {duration(min(span.end, other.end) - span.start)}"
+            for other in others
+        )
+        yield Flag(
+            f"It overlaps {names}, with no word of being concurrent.",
+            "start_ts",
+            certainty="certain" if is_english(title_of(row)) else "likely",
+            related=tuple(other.row for other in others),
+        )
+
+
+@row_rule(
+    "5.5",
+    "History in the future",
+    Severity.HIGH,
+    Stage.MECHANICAL,
+    source="1.1",
+    reads=_TIMES,
+    tables=(Table.HISTORY,),
+    volatile=True,
+    fix="Correct the date, or move the row to the schedule if it is a plan.",
+)
+def future_history(row: Row, context: Context) -> Iterator[Flag]:
+    """History records what has happened, so a row reaches no more than an hour into the future.
+
+    Bad: a history row for next Saturday's market.
+    Good: the same in the schedule, until it has happened.
+    """
+    start, end = times_of(row, context)
+    now = context.now
+    limit = context.settings.threshold(AHEAD) * HOUR
+    if start and (ahead := seconds_between(now, start)) > limit:
+        move = Move(row.id, Table.SCHEDULE, {"timezone": str(context.zone)}, "It has not happened yet")
+        yield Flag(f"It starts on {shown(start)}, {duration(ahead)} from now.", "start_ts", changes=(move,))
+    elif end and (ahead := seconds_between(now, end)) > limit:
+        yield Flag(f"It ends on {shown(end)}, {duration(ahead)} from now.", "end_ts")
+
+
+@row_rule(
+    "3.6",
+    "Size of a time box",
+    Severity.LOW,
+    Stage.JUDGEMENT,
+    source="1.1",
+    reads=(*_TIMES, "description"),
+    tables=(Table.HISTORY,),
+    fix="Split a long row by activity. Delete a trivial one, or correct its times.",
+)
+def granularity(row: Row, context: Context) -> Iterator[Flag]:
+    """A history row is one activity: not a trivial minute or two, not days of different things, not a vague day.
+
+    Bad: "Shopped, cleaned, saw a film and visited Ines", over 60 hours.
+    Good: "On the ferry to Madeira", over 26 hours.
+    """
+    start, end = times_of(row, context)
+    if not (start and end) or (length := seconds_between(start, end)) <= 0:
+        return
+    is_short = length < context.settings.threshold(SHORTEST) * 60
+    is_long = length > context.settings.threshold(LONGEST) * HOUR
+    if not (is_short or is_long or length >= 12 * HOUR) or not is_english(description := title_of(row)):
+        return
+    parts = len([part for part in _LIST_BREAK.split(description.folded) if part.strip()])
+    is_vague = len(activity_specifics(description)) <= (2 if description.stems & FILLER() else 1)
+    is_one_thing = _ONE_STRETCH.search(description)
+    if is_short:
+        problem = None if _MATTERS.search(description) else "and nothing in it seems to matter"
+    elif is_vague and not is_one_thing:
+        problem = "as one vague block"
+    elif parts >= (5 if is_one_thing else 3 if is_long else 4) and (is_long or length >= 16 * HOUR):
+        problem = f"and lists {parts} things"
+    else:
+        problem = "which is long for one activity" if length > 48 * HOUR and is_long and not is_one_thing else None
+    if problem:
+        yield Flag(f"It lasts {duration(length)}, {problem}.", "end_ts", certainty="likely")

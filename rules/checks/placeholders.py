@@ -1,0 +1,115 @@
+"""Rows that hold no fact: tests, stubs and unfilled templates."""
+
+import re
+from collections.abc import Iterator
+
+from rules.checks.shared.reading import prose_of, summary_of, title_of
+from rules.context import Context
+from rules.finding import Certainty, Flag, Severity
+from rules.language.gibberish import is_gibberish
+from rules.language.phrases import Phrases
+from rules.language.vagueness import specifics
+from rules.language.words import Passage, Stems
+from rules.rule import Stage, row_rule
+from store.editing.changes import Delete
+from store.rows import Row
+from store.wording import excerpt
+
+_TEST_WORDS = Stems("""
+    test sample example dummy placeholder demo mock fake temp tmp debug stub template foo bar baz foobar qux asdf
+    qwerty blah xxx xx xyz abc tbd tba tbc todo fixme null nil undefined nan n na empty blank untitled unnamed lorem
+    ipsum hello world ignore delete remove default value text string field insert enter fill describe unknown
+""")
+_ABOUT_THE_STORE = Stems("""
+    database db table write ingest ingestion pipeline verify work smoke sanity please safe automated auto generate
+    create seed migration schema dev developer qa content name add purpose real column sync correctly properly
+    connection integration unit fixture extractor extraction upsert job script whether disregard initial
+""")
+_FILLER_TEXT = Phrases("""
+    lorem ipsum, dolor sit amet, quick brown fox, foo bar, blah blah, title/summary/description/text goes here
+    ^ this is just/only? a test/placeholder/dummy/sample entry/row/record/item? $, ^ placeholder/dummy text/row/entry/record/item/data
+    ^ test/sample/example row/entry/record/item/data $, ^ please? ignore/delete/remove this row/entry/record/item, ^ delete me $
+    ^ safe to delete/ignore/remove $
+""")
+_NOTHING_KNOWN = Phrases("""
+    no/any * information/info/details/data/specifics/content, nothing * known/recorded/shared/provided/mentioned/here/yet/captured/said/entered
+    not yet? been? yet? known/provided/specified/mentioned/shared/discussed/recorded/available/stated/disclosed/captured/collected/determined/filled/set/given/said/told/entered/asked/established/gathered
+    to/will be filled/determined/added/confirmed/completed/decided/updated/populated/provided/collected/asked/defined/announced
+    fill in/out/this/later, coming soon, ^ tbd/tba/tbc/todo/unknown/unspecified/pending/placeholder/none/null/undefined/empty/blank/stub
+    ^ n a $, ask * later/about/user, awaiting * input/information/details/data, reserved for, yet to be, none * yet/recorded/provided
+""")
+_ABOUT_NOT_KNOWING = Stems("""
+    provide specify disclose capture collect determine fill set available add confirm complete decide populate define
+    announce await input reserve unspecified far currently present moment stage specific content gather establish
+    become learn state volunteer supply obtain receive area section category exist emerge arrive offer field
+""")
+_TEMPLATE_SLOT = re.compile(
+    r"<[a-z][\w /-]{2,60}>|\{\{?[\w .|-]{2,60}\}\}?|\$\{?[A-Z_]{4,}\}?|\[(?:insert|enter|add|your|describe|fill|todo|tbd|placeholder|name|title|date|summary|description)\b[^\]]{0,60}\]|%\(?\w*\)?s\b",
+    re.I,
+)
+
+
+def placeholder_sign(row: Row) -> tuple[str, bool] | None:
+    """What shows the row to be a placeholder, and whether the row holds nothing else."""
+    title, summary = title_of(row), summary_of(row)
+    is_quoted = bool(row.quotes)
+    if _is_empty(title) and _is_empty(summary):
+        if not (title.words or summary.words):
+            return None if is_quoted else ("It has no text and no quote", True)
+        return f"It says only {excerpt(row.prose)}", not is_quoted
+    if (filler := _FILLER_TEXT.find(title, summary)) and (not is_quoted or "ipsum" in filler):
+        return f"It holds the filler {excerpt(filler)}", not is_quoted
+    if not is_quoted and says_nothing_is_known(summary if summary.words else title, title):
+        return f"It says only that nothing is known: {excerpt(summary.text or title.text)}", True
+    if not is_quoted and len(title.words) < 5 and _is_about_testing(prose_of(row)):
+        return f"It reads as test data: {excerpt(row.prose)}", True
+    return None
+
+
+def _is_empty(passage: Passage) -> bool:
+    """No word but those of tests and templates."""
+    if not passage.words:
+        return True
+    if passage.text.lstrip()[:1] in "<{[$%" and not re.search(r"\w", _TEMPLATE_SLOT.sub("", passage.text)):
+        return True
+    if len(passage.words) > 8:
+        return False
+    left = specifics(passage)
+    if left <= _TEST_WORDS():
+        return not passage.stems.isdisjoint(_TEST_WORDS())
+    return passage.text.islower() and all(map(is_gibberish, passage.words))
+
+
+def _is_about_testing(prose: Passage) -> bool:
+    return not prose.stems.isdisjoint(_TEST_WORDS()) and specifics(prose) <= _TEST_WORDS() | _ABOUT_THE_STORE()
+
+
+def says_nothing_is_known(passage: Passage, title: Passage) -> bool:
+    """True for "No details given yet", and not for "Venue not yet known; bring a salad"."""
+    if _TEMPLATE_SLOT.fullmatch(passage.text.strip(" .")):
+        return True
+    if not _NOTHING_KNOWN.search(passage) or any(word.isdigit() for word in (*passage.words, *title.words)):
+        return False
+    left = specifics(passage) - _TEST_WORDS() - _ABOUT_NOT_KNOWING()
+    return len(left) <= 2 if passage is title else len(left - title.stems) <= (len(passage.words) > 7)
+
+
+@row_rule(
+    "9.3",
+    "Placeholder",
+    Severity.HIGH,
+    Stage.JUDGEMENT,
+    reads=("title", "summary", "description", "evidence"),
+    fix="Delete the row, or put a real fact in it.",
+)
+def placeholder(row: Row, context: Context) -> Iterator[Flag]:
+    """Every row holds a real fact. Test data, filler, unfilled templates and notes that nothing is known do not.
+
+    Bad: "Favourite season", with the summary "To be added".
+    Good: "Driving test on 4 June".
+    """
+    if sign := placeholder_sign(row):
+        message, is_hollow = sign
+        changes = (Delete(row.id, "A placeholder"),) if is_hollow else ()
+        certainty: Certainty = "certain" if is_hollow and not specifics(title_of(row)) - _TEST_WORDS() else "likely"
+        yield Flag(f"{message}.", row.table.title_column, certainty=certainty, changes=changes)

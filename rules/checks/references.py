@@ -1,0 +1,157 @@
+"""Keys that one row's text names, and that no row has."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from rules.checks.shared.fixes import edit
+from rules.checks.shared.ordered import OrderedGroups
+from rules.context import Context, Index
+from rules.finding import Certainty, Flag, Severity
+from rules.language.words import read, word_set
+from rules.rule import Stage, row_rule
+from rules.thresholds import threshold
+from store.jsontext import digest
+from store.references import Mention, mentions
+from store.rows import Row
+from store.tables import PROSE_COLUMNS
+from store.wording import excerpt
+
+SAME_KEY = threshold("reference_likeness", 0.8, "8.1: how alike a key must be for a broken reference to be repointed")
+
+_ROW_NOUN = r"(?:item|row|entry|key|constraint|record|profile|schedule|history)s?"
+_NAMED_AS_A_ROW = re.compile(
+    rf"(?:\b{_ROW_NOUN}(?: (?:called|named|keyed))?|\b(?:under|tracked in|stored in|covered in|described in|recorded in|logged as|per|see))"
+    r"[:/]? ?[`'\"(\[]{0,2}$",
+    re.IGNORECASE,
+)
+_KEBAB = re.compile(
+    rf"\b(?:{_ROW_NOUN}|see(?: also)?):? [`'\"]?(?P<key>[a-z0-9]+(?:-[a-z0-9]+){{2,}})(?![\w@/-])|`(?P<quoted>[a-z0-9]+(?:-[a-z0-9]+){{2,}})`"
+)
+# Near these, a word with underscores names something other than a row.
+_TECHNICAL = word_set("""
+    file files filename folder directory spreadsheet sheet document script repo repository branch function variable
+    module package library table column database field handle username user account login nickname gamertag channel
+    server network ssid wifi password alias tag hashtag instagram twitter tiktok discord slack github reddit twitch
+    steam etsy ebay called named name project playlist app env flag setting config command api bucket job group id
+    posts online code dataset
+""")
+# A word that this many keys have does not help to find the one that was meant.
+_TOO_COMMON = 200
+
+
+def _references(row: Row) -> Iterator[tuple[str, Mention, Certainty]]:
+    for column in PROSE_COLUMNS:
+        text = row.values.get(column)
+        if not isinstance(text, str):
+            continue
+        found = {mention.start: mention for mention in mentions(text)}
+        if text.count("-") > 1:
+            for match in _KEBAB.finditer(text):
+                group = "key" if match["key"] else "quoted"
+                found.setdefault(match.start(group), Mention(match[group], *match.span(group), cued=False))
+        for mention in found.values():
+            if certainty := _is_a_reference(mention, text):
+                yield column, mention, certainty
+
+
+def _is_a_reference(mention: Mention, text: str) -> Certainty | None:
+    if mention.cued:
+        return "certain"
+    if not mention.key.islower():
+        return None
+    before = text[max(0, mention.start - 80) : mention.start]
+    if _NAMED_AS_A_ROW.search(before):
+        return "certain"
+    is_set_off = before.endswith(("`", "(", "[[", "→ ", "-> ")) or mention.key.count("_") > 1
+    nearby = read(f"{before} {text[mention.end : mention.end + 40]}").vocabulary
+    return "likely" if is_set_off and nearby.isdisjoint(_TECHNICAL) else None
+
+
+def _parts(key: str) -> frozenset[str]:
+    return read(key[:200]).stems
+
+
+class References(Index):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.holders: OrderedGroups[str] = OrderedGroups()
+        self._keys_with: dict[str, set[str]] = {}
+        # By each referenced key, and by each of its words, the rows that refer to it.
+        self._referrers: dict[str, set[int]] = {}
+        self.referring: set[int] = set()
+
+    def add(self, row: Row) -> None:
+        self.holders.add(row.key, row.id)
+        for part in _parts(row.key):
+            self._keys_with.setdefault(part, set()).add(row.key)
+        for name in self._watched(row):
+            self._referrers.setdefault(name, set()).add(row.id)
+            self.referring.add(row.id)
+
+    def remove(self, row: Row) -> None:
+        self.holders.remove(row.key, row.id)
+        if row.key not in self.holders:
+            for part in _parts(row.key):
+                self._keys_with[part].discard(row.key)
+        for name in self._watched(row):
+            self._referrers[name].discard(row.id)
+        self.referring.discard(row.id)
+
+    def affected(self, row: Row) -> Iterable[int]:
+        return {other for name in (row.key, *_parts(row.key)) for other in self._referrers.get(name, ())}
+
+    def _watched(self, row: Row) -> set[str]:
+        return {name for _, mention, _ in _references(row) for name in (mention.key, *_parts(mention.key))}
+
+    def meant(self, missing: str, own_key: str) -> str | None:
+        """The one key that is much like `missing`."""
+        from rapidfuzz.fuzz import token_set_ratio, token_sort_ratio
+
+        groups = (self._keys_with.get(part, set()) for part in _parts(missing))
+        keys = {key for group in groups if len(group) < _TOO_COMMON for key in group} - {own_key}
+        words = " ".join(_parts(missing))
+        scored = []
+        for key in keys:
+            other = " ".join(_parts(key))
+            scored.append(((token_set_ratio(words, other) + token_sort_ratio(words, other)) / 200, key))
+        scored.sort(reverse=True)
+        if not scored or scored[0][0] < self.context.settings.threshold(SAME_KEY):
+            return None
+        return scored[0][1] if len(scored) == 1 or scored[0][0] - scored[1][0] > 0.05 else None
+
+
+@row_rule(
+    "8.1",
+    "Broken reference",
+    Severity.MEDIUM,
+    Stage.MECHANICAL,
+    reads=PROSE_COLUMNS,
+    needs=(References,),
+    fix="Point the reference at a row that exists, or take it out.",
+)
+def orphaned_reference(row: Row, context: Context) -> Iterator[Flag]:
+    """A key that a row's text refers to exists in one of the tables. File names and handles are not references.
+
+    Bad: "See also: hive_checks", when the row is keyed weekly_hive_check.
+    Good: "See also: weekly_hive_check".
+    """
+    index = context.index(References)
+    if row.id not in index.referring:
+        return
+    broken = [each for each in _references(row) if each[1].key not in index.holders][:20]
+    meant = {mention.key: index.meant(mention.key, row.key) for _, mention, _ in broken}
+    # One text for all of a column's fixes, so that they agree.
+    texts = {column: row.text(column) for column, _, _ in broken}
+    for column, mention, _ in sorted(broken, key=lambda each: -each[1].start):
+        if key := meant[mention.key]:
+            texts[column] = texts[column][: mention.start] + key + texts[column][mention.end :]
+    for (column, missing), certainty in {(each[0], each[1].key): each[2] for each in broken}.items():
+        key = meant[missing]
+        yield Flag(
+            f"No row has the key {excerpt(missing)}.",
+            column,
+            digest(missing),
+            certainty,
+            fix=f"Point it at {excerpt(key)}." if key else None,
+            changes=edit(row, **{column: texts[column]}) if key else (),
+        )

@@ -1,0 +1,1 @@
+"""What several checks share: indexes, ways to read a row, and ways to build a fix."""

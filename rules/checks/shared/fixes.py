@@ -1,0 +1,40 @@
+"""Building ready fixes, and putting several findings' fixes into one approval."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from rules.finding import Finding
+from store.editing.changes import Change, Delete, Edit, Merge, Move
+from store.editing.validation import validate
+from store.errors import InvalidValueError
+from store.rows import Row
+
+
+def edit(row: Row, **values: Any) -> tuple[Change, ...]:
+    """The edit, or nothing if the store would refuse it; the fix then opens the form."""
+    try:
+        validate(row.table, values, row.values)
+    except InvalidValueError:
+        return ()
+    return (Edit(row.id, values),)
+
+
+def together(findings: Iterable[Finding]) -> list[Change]:
+    """The findings' ready fixes, in an order that plans: edits first, then one way out of its table for each row.
+
+    A deletion wins over a row's other fixes. Between moves, the worst finding's wins.
+    """
+    edits: list[Change] = []
+    leaving: dict[int, Change] = {}
+    for finding in sorted(findings, key=lambda each: each.severity.rank):
+        for change in finding.changes:
+            if isinstance(change, Delete):
+                leaving[change.row] = change
+            elif isinstance(change, Move | Merge):
+                leaving.setdefault(change.row if isinstance(change, Move) else change.absorb[0], change)
+            else:
+                edits.append(change)
+    deleted = {row for row, change in leaving.items() if isinstance(change, Delete)}
+    edits = [change for change in edits if not (isinstance(change, Edit) and change.row in deleted)]
+    exits = [change for change in leaving.values() if not (isinstance(change, Merge) and change.keep in leaving)]
+    return [*edits, *exits]

@@ -1,0 +1,40 @@
+"""Asking the local models, where they are loaded. Every answer is None where they are not."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from rules.context import Context
+from rules.finding import Flag
+from store.rows import Row
+
+
+@dataclass(frozen=True, slots=True)
+class Opinion:
+    model: str
+    score: float
+
+    def supporting(self, flag: Flag) -> Flag:
+        """The flag, marked as resting on this model."""
+        return replace(flag, model=self.model, score=round(self.score, 2), certainty="likely")
+
+
+def likeness(context: Context, one: str, other: str) -> Opinion | None:
+    """The cosine between two texts' embeddings."""
+    if context.models.tier == "none":
+        return None
+    first, second = context.models.embed([one, other])
+    return Opinion(context.models.embedding_name, float(first @ second))
+
+
+def contradiction(context: Context, premise: str, claim: str) -> Opinion | None:
+    """The chance that each text rules out the other. One direction alone is too easily convinced."""
+    if context.models.tier != "full":
+        return None
+    chances = context.models.entail([(premise, claim), (claim, premise)])
+    return Opinion(context.models.entailment_name, float(chances[:, 0].min()))
+
+
+def prepare_texts(rows: Sequence[Row], context: Context, texts_of: Callable[[Row], Iterable[str]]) -> None:
+    """Embeds in bulk, and outside the audit's lock, what a check will ask about."""
+    if context.models.tier != "none" and (texts := [text for row in rows for text in texts_of(row)]):
+        context.models.embed(texts)

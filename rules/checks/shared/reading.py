@@ -1,0 +1,82 @@
+"""A row's texts and times, ready to be judged."""
+
+from datetime import datetime, time
+
+from rules.context import Context
+from rules.language.phrases import Phrases
+from rules.language.recurrence import ONE_OFF, REPEATS_SOMEHOW, Pattern, recurrence
+from rules.language.words import Passage, read
+from store.rows import Row
+from store.times import parse_time
+
+HOUR = 3600
+DAY = 24 * HOUR
+# A row with more evidence than this is judged on its latest entries.
+MOST_QUOTES = 12
+
+SUPERSEDED = Phrases("""
+    superseded/supersedes/outdated/obsolete/retracted/deprecated, out of date, no longer true/valid/applies/current
+""")
+
+
+def title_of(row: Row) -> Passage:
+    return read(row.title)
+
+
+def summary_of(row: Row) -> Passage:
+    return read(row.summary)
+
+
+def prose_of(row: Row) -> Passage:
+    return read(row.prose)
+
+
+def quotes_of(row: Row) -> list[Passage]:
+    """The quotes that still stand."""
+    quotes = map(read, row.quotes[-MOST_QUOTES:])
+    return [quote for quote in quotes if not SUPERSEDED.search(quote)]
+
+
+def times_of(row: Row, context: Context) -> tuple[datetime | None, datetime | None]:
+    """The start and the end, on the clock of the row's own zone."""
+    if (columns := row.table.time_columns) is None:
+        return None, None
+    zone = context.zone_of(row)
+    start, end = parse_time(row.values.get(columns[0]), zone), parse_time(row.values.get(columns[1]), zone)
+    return start and start.astimezone(zone), end and end.astimezone(zone)
+
+
+def seconds_between(start: datetime, end: datetime) -> float:
+    """Real time. Subtracting two times of one zone would ignore a change of the clocks."""
+    return end.timestamp() - start.timestamp()
+
+
+def is_midnight(moment: datetime) -> bool:
+    return moment.time() == time.min
+
+
+def pattern_of(row: Row) -> Pattern | None:
+    """How the row repeats, by its own words or else by its evidence."""
+    prose = prose_of(row)
+    pattern = recurrence(prose) or next(filter(None, map(recurrence, quotes_of(row))), None)
+    return None if pattern and ONE_OFF.search(prose) else pattern
+
+
+def is_recurring(row: Row) -> bool:
+    return bool(pattern_of(row) or REPEATS_SOMEHOW.search(prose_of(row)) or "recurring" in row.tags)
+
+
+def shown(moment: datetime) -> str:
+    day = f"{moment.day} {moment:%b} {moment.year}"
+    return day if is_midnight(moment) else f"{day} {moment:%H:%M}"
+
+
+def duration(seconds: float) -> str:
+    for unit, size, limit in (("second", 1, 60), ("minute", 60, 120), ("hour", HOUR, 72)):
+        if seconds < size * limit:
+            return _amount(seconds / size, unit)
+    return _amount(seconds / DAY, "day")
+
+
+def _amount(count: float, unit: str) -> str:
+    return f"{round(count):,} {unit}{'' if round(count) == 1 else 's'}"

@@ -1,0 +1,86 @@
+"""The time zone of a schedule row."""
+
+import re
+from collections.abc import Iterator
+from datetime import timedelta
+from functools import cache
+from zoneinfo import available_timezones
+
+from rules.checks.shared.fixes import edit
+from rules.checks.shared.reading import prose_of, quotes_of, summary_of
+from rules.context import Context
+from rules.finding import Flag, Severity
+from rules.language.clocks import names_a_time
+from rules.language.phrases import Phrases
+from rules.rule import Stage, row_rule
+from store.rows import Row
+from store.tables import Table
+from store.times import parse_time, parse_zone
+from store.wording import excerpt
+
+_ZONE = "timezone/timezones/tz/zone/zones"
+_UNSURE = "unknown/unclear/unspecified/uncertain/unconfirmed/undecided/empty/blank/null/unset/tbc/tbd/omitted/varies"
+_NOTE = Phrases(f"""
+    {_ZONE} * {_UNSURE}/not/depends, {_UNSURE}/no/which/what/whichever/whatever/any/without * {_ZONE}
+    not * time? {_ZONE}, floating time, local time wherever
+""")
+_NAMED_ZONE = re.compile(
+    r"\b(?:[A-Z][a-z]+/[A-Z][A-Za-z_]+|UTC|GMT|[ECMP][SD]?T|[CEW]ES?T|BST|IST|JST|KST|SGT|HKT|A[ECW][SD]T|NZ[SD]T|"
+    r"(?<=\d )[A-Z][a-z]+(?: [A-Z][a-z]+)? time|(?<=[ap]m )[A-Z][a-z]+(?: [A-Z][a-z]+)? time|Eastern|Pacific)\b"
+)
+
+
+@cache
+def _zones_by_name() -> dict[str, str]:
+    """By whole name and by city, in lower case."""
+    zones = sorted(available_timezones(), key=lambda zone: (zone.startswith(("US/", "Etc/")), "/" not in zone, zone))
+    names = ((name, zone) for zone in reversed(zones) for name in (zone, zone.rpartition("/")[2]))
+    return {name.lower().replace("_", " "): zone for name, zone in names}
+
+
+def _zone_called(name: str) -> str | None:
+    name = name.strip().lower().replace("_", " ").removesuffix(" time")
+    # Abbreviations such as EST are zones too, but ones without summer time.
+    return _zones_by_name().get(name) if len(name) > 3 or name == "utc" else None
+
+
+@row_rule(
+    "5.2",
+    "Time zone",
+    Severity.MEDIUM,
+    Stage.MECHANICAL,
+    reads=("timezone", "summary", "starts_at", "ends_at"),
+    tables=(Table.SCHEDULE,),
+    fix="Set the zone in which it takes place, or say in the summary why that is not known.",
+)
+def zone_present(row: Row, context: Context) -> Iterator[Flag]:
+    """A schedule row with a date or a time of day names its zone, or its summary says why it cannot.
+
+    Bad: a dentist's appointment round the corner, with no timezone.
+    Good: "Europe/Lisbon", or no zone and "Time zone unknown" in the summary.
+    """
+    written = row.text("timezone")
+    if parse_zone(row.values.get("timezone")):
+        return
+    if written.strip():
+        zone = _zone_called(written)
+        changes = edit(row, timezone=zone) if zone else ()
+        yield Flag(f"{excerpt(written)} is not the name of a zone.", "timezone", changes=changes)
+        return
+    is_dated = row.text("starts_at").strip() or row.text("ends_at").strip()
+    if _NOTE.search(summary_of(row)) or not (is_dated or names_a_time(prose_of(row))):
+        return
+    named = next(filter(None, (_NAMED_ZONE.search(text.text) for text in (prose_of(row), *quotes_of(row)))), None)
+    if named:
+        message, zone = f"timezone is empty, though the row says {excerpt(named[0])}.", _zone_called(named[0])
+    else:
+        message, zone = "timezone is empty, and the summary does not say why.", _home_zone(row, context)
+    changes = edit(row, timezone=zone) if zone else ()
+    yield Flag(message, "timezone", fix=f"Set it to {zone}." if changes else None, changes=changes)
+
+
+def _home_zone(row: Row, context: Context) -> str | None:
+    """Unless the stored offset is that of somewhere else. UTC tells nothing, since Postgres writes all times so."""
+    start = parse_time(row.values.get("starts_at"), context.zone)
+    is_abroad = start and start.utcoffset() not in (timedelta(0), start.astimezone(context.zone).utcoffset())
+    return None if is_abroad else str(context.zone)

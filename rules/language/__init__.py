@@ -1,0 +1,1 @@
+"""Reading plain English without a model: words, phrases, dates, patterns and tone."""

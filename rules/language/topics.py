@@ -1,0 +1,67 @@
+"""What a text or a tag is about, by broad vocabularies."""
+
+from collections import Counter
+from functools import cache, lru_cache
+
+from rules.language.topic_words import TAG_SYNONYMS, TOPIC_NEIGHBOURS, TOPIC_TAGS, TOPIC_WORDS
+from rules.language.words import Passage, fold, split_words, stem
+
+
+@cache
+def _topics_by_word() -> dict[str, list[str]]:
+    """By plain inflection and not by stem, which would make "university" of "universe"."""
+    found: dict[str, list[str]] = {}
+    for topic, words in TOPIC_WORDS.items():
+        for word in words.split():
+            root = word.removesuffix("e")
+            for form in {word, f"{word}s", f"{word}es", f"{root}ing", f"{root}ed", f"{word.removesuffix('y')}ies"}:
+                found.setdefault(form, []).append(topic)
+    return found
+
+
+@cache
+def _vocabulary() -> frozenset[str]:
+    return frozenset(_topics_by_word())
+
+
+def topics(passage: Passage) -> Counter[str]:
+    """How many different words of each topic the text has."""
+    return Counter(topic for word in passage.vocabulary & _vocabulary() for topic in _topics_by_word()[word])
+
+
+def topic_names(passage: Passage) -> set[str]:
+    by_word = _topics_by_word()
+    return {topic for word in passage.vocabulary & _vocabulary() for topic in by_word[word]}
+
+
+def with_neighbours(topic: str) -> set[str]:
+    return {topic, *TOPIC_NEIGHBOURS.get(topic, "").split()}
+
+
+@lru_cache(maxsize=4096)
+def topic_of_tag(tag: str) -> str | None:
+    """The topic that a tag names outright."""
+    name = "_".join(split_words(fold(tag)))
+    return next((topic for topic, tags in TOPIC_TAGS.items() if name == topic or name in tags.split()), None)
+
+
+@lru_cache(maxsize=4096)
+def tag_spelling(tag: str) -> str:
+    """The same for tags that differ only in case, separators or number."""
+    name = "".join(split_words(fold(tag))) or tag
+    if name.endswith("ies"):
+        return f"{name[:-3]}y"
+    return name[:-1] if len(name) > 3 and name.endswith("s") and not name.endswith(("ss", "news")) else name
+
+
+@lru_cache(maxsize=4096)
+def tag_meaning(tag: str) -> str:
+    """The same for tags that are spellings or synonyms of one another."""
+    spelling = tag_spelling(tag)
+    return _synonyms().get(spelling) or stem(spelling)
+
+
+@cache
+def _synonyms() -> dict[str, str]:
+    groups = (group.split("/") for group in TAG_SYNONYMS.split())
+    return {tag_spelling(tag): stem(group[0]) for group in groups for tag in group}
