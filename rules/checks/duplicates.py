@@ -1,0 +1,62 @@
+"""Rules 2.2 and 9.2. A group is reported once, on its suggested survivor."""
+
+from collections.abc import Iterator
+
+from rules.context import Context
+from rules.duplicates.index import Duplicates
+from rules.finding import Flag, Severity
+from rules.rule import Stage, row_rule
+from store.rows import Row
+from store.tables import PROSE_COLUMNS, TIME_COLUMNS
+from store.wording import listed
+
+_READS = (*PROSE_COLUMNS, *TIME_COLUMNS)
+_FIX = "Merge the rows, or mark them as not the same."
+
+
+def _flags(row: Row, context: Context, *, across_tables: bool) -> Iterator[Flag]:
+    group = context.index(Duplicates).group_of(row)
+    if group is None or group.survivor.id != row.id or group.spans_tables != across_tables:
+        return
+    others = listed((each.name for each in group.rows[1:]), 3)
+    why = "; ".join([*group.reasons, *filter(None, [group.note])])
+    yield Flag(
+        f"Says the same as {others}: {why}.",
+        certainty="certain" if group.is_identical else "likely",
+        related=group.ids[1:],
+        changes=(group.merge,),
+        model=group.model,
+        score=group.score if group.model else None,
+    )
+
+
+@row_rule(
+    "2.2", "One row per fact", Severity.HIGH, Stage.DUPLICATES, reads=_READS, fix=_FIX, needs=[Duplicates], mutual=True
+)
+def one_row_per_fact(row: Row, context: Context) -> Iterator[Flag]:
+    """No two rows of one table state the same fact or event. Rows that differ in a number, a person, a date or a
+    negation are never offered as a merge.
+
+    Bad: "Scared of deep water" beside "Afraid of deep water".
+    Good: "Sister lives in Braga" beside "Brother lives in Braga".
+    """
+    return _flags(row, context, across_tables=False)
+
+
+@row_rule(
+    "9.2",
+    "Repeat across tables",
+    Severity.HIGH,
+    Stage.DUPLICATES,
+    reads=_READS,
+    fix=_FIX,
+    needs=[Duplicates],
+    mutual=True,
+)
+def no_repeat_across_tables(row: Row, context: Context) -> Iterator[Flag]:
+    """A fact stands in one table only. A habit and its slot in the schedule are two facts.
+
+    Bad: "Sees the optician on 4 June at 10:00" in the profile, and the same appointment in the schedule.
+    Good: "Swims to unwind" in the profile, and "Swimming, Tuesdays at 19:00" in the schedule.
+    """
+    return _flags(row, context, across_tables=True)

@@ -1,0 +1,1 @@
+"""Which pairs are worth judging, found without comparing all of them."""

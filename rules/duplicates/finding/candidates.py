@@ -1,0 +1,90 @@
+"""Every wording in a store, numbered, with the means to find and lay out the pairs worth judging."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from rules.context import Context
+from rules.duplicates.finding.meaning import Neighbours, Vectors
+from rules.duplicates.finding.wording import Buckets
+from rules.duplicates.judging.judge import USUAL_CROWDING
+from rules.duplicates.judging.pair import Pair
+from rules.duplicates.reading.statement import Statement, is_english, passage
+from rules.duplicates.reading.words import WORD, fold, stem
+from store.progress import Progress
+from store.rows import Row
+
+_ROWS_TO_SAMPLE = 500
+
+
+def given_names(context: Context) -> frozenset[str]:
+    return frozenset(map(fold, WORD.findall(context.settings.nickname or "")))
+
+
+def _recurring_names(rows: Sequence[Row]) -> frozenset[str]:
+    """A name in most titles is the user's own, as in stores whose every row starts "Noor …"."""
+    titles = [row.title[:200] for row in rows[:: len(rows) // _ROWS_TO_SAMPLE + 1]]
+    counts = Counter(word for title in titles for word in set(WORD.findall(title)) if word.istitle() and stem(word))
+    common = (word for word, count in counts.items() if count >= max(8, 0.4 * len(titles)))
+    # A verb that starts many titles is no name.
+    return frozenset(
+        fold(word) for word in common if not word.endswith(("s", "ed")) or any(f"{word}'" in each for each in titles)
+    )
+
+
+class Candidates:
+    """How rare each word is, and the user's name, are taken from the rows given at the start."""
+
+    def __init__(self, context: Context, rows: Sequence[Row], owners: Sequence[int], progress: Progress) -> None:
+        self._context = context
+        self.rows = list(rows)
+        self._names = given_names(context) | _recurring_names(rows)
+        self._buckets = Buckets()
+        self._buckets.fill(rows, owners, progress)
+        self._common_from = max(10, 0.04 * len(rows))
+        self.neighbours: Neighbours | None = None
+        if context.models.tier != "none":
+            self.neighbours = Neighbours(self._embed(rows, progress), owners, progress)
+        self.statement = lru_cache(maxsize=2048)(lambda number: self.read(self.rows[number]))
+
+    def pairs(self, progress: Progress) -> list[tuple[int, int]]:
+        found = set(self._buckets.pairs(progress))
+        if self.neighbours:
+            found.update((min(each), max(each)) for each in self.neighbours.pairs(progress))
+        return sorted(found)
+
+    def near(self, row: Row, owner: int, is_present: Callable[[int], bool], *, keep: bool) -> tuple[list[int], float]:
+        """The wordings to judge `row` against, and its crowding. With `keep` it gets the next number."""
+        close: list[int] = []
+        crowding = USUAL_CROWDING
+        if self.neighbours:
+            close, crowding = self.neighbours.near(self._embed([row], Progress())[0], owner, is_present, keep=keep)
+        found = self._buckets.near(row, owner, is_present, keep=keep).union(close)
+        if keep:
+            self.rows.append(row)
+        return sorted(found), crowding
+
+    def read(self, row: Row) -> Statement:
+        return Statement(row, self._context.zone_of(row), self._names)
+
+    def pair(self, one: int, other: int) -> tuple[Pair, float]:
+        """Two wordings side by side, and their crowding."""
+        pair = Pair(self.statement(one), self.statement(other), self.weight)
+        return pair, (self.crowding(one) + self.crowding(other)) / 2
+
+    def crowding(self, number: int) -> float:
+        return self.neighbours.crowding[number] if self.neighbours else USUAL_CROWDING
+
+    def weight(self, stem: str) -> float:
+        return 1 / (1 + self._buckets.counts[stem] / self._common_from)
+
+    def _embed(self, rows: Sequence[Row], progress: Progress) -> Vectors:
+        texts = [passage(row, self._names) for row in progress.track(rows, "Reading rows")]
+        english = np.array([is_english(text) for text in progress.track(texts, "Reading rows")], dtype=bool)
+        vectors = self._context.models.embed(
+            [text * bool(wanted) for text, wanted in zip(texts, english, strict=True)], progress
+        )
+        vectors[~english] = 0
+        return vectors

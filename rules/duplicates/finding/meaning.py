@@ -1,0 +1,119 @@
+"""Candidates by meaning: each row's nearest neighbours among the embeddings.
+
+A large store is cut into cells around k-means centres. Each row lives in the cells of its nearest few centres and is
+compared only with their other members, so a search costs the same whatever the store's size.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rules.duplicates.judging.judge import USUAL_CROWDING
+from store.progress import Progress
+
+Vectors = NDArray[np.float32]
+_ONE_CELL_UP_TO = 4000
+_ROWS_PER_CENTRE = 400
+_CELLS_PER_ROW = 3
+_NEIGHBOURS = 6
+# A row's crowding is the mean closeness of these neighbours. The nearest few may be its own duplicates.
+_CROWD = slice(2, None)
+_LEAST_CLOSENESS = 0.36
+_ROWS_PER_STEP = 128
+
+
+class Neighbours:
+    """Rows are numbered as in `Buckets`. A row whose vector is zero, as a foreign one's is, has no neighbours."""
+
+    def __init__(self, vectors: Vectors, owners: Sequence[int], progress: Progress) -> None:
+        self._count = len(vectors)
+        self._vectors = vectors
+        self._owners = np.array(owners, dtype=np.int64)
+        self._later: list[tuple[Vectors, int]] = []
+        self._centres = _centres(vectors, progress)
+        homes = np.concatenate([self._homes(part) for part in _parts(vectors, progress)] or [np.zeros((0, 1), int)])
+        self._cells = [
+            np.flatnonzero((homes == cell).any(axis=1)) for cell in progress.track(range(len(self._centres)), _LABEL)
+        ]
+        self._later_cells: list[list[int]] = [[] for _ in self._cells]
+        self.crowding = [USUAL_CROWDING] * len(vectors)
+
+    def pairs(self, progress: Progress) -> Iterator[tuple[int, int]]:
+        """Of the rows given at the start. It also settles their `crowding`."""
+        best: list[dict[int, float]] = [{} for _ in range(self._count)]
+        for number, cell in enumerate(self._cells):
+            vectors, owners = self._vectors[cell], self._owners[cell]
+            for start in range(0, len(cell), _ROWS_PER_STEP):
+                progress.step(_LABEL, number, len(self._cells))
+                part = slice(start, start + _ROWS_PER_STEP)
+                closeness = (vectors[part] @ vectors.T) * (owners[part, None] == owners)
+                nearest = np.argpartition(-closeness, min(_NEIGHBOURS, len(cell) - 1), axis=1)[:, : _NEIGHBOURS + 1]
+                values = np.take_along_axis(closeness, nearest, axis=1).tolist()
+                for row, others, each in zip(cell[part].tolist(), cell[nearest].tolist(), values, strict=True):
+                    best[row] = _nearest(best[row] | dict(zip(others, each, strict=True)), but=row)
+        self.crowding = [_crowding(each) for each in progress.track(best, _LABEL)]
+        for row, found in enumerate(progress.track(best, _LABEL)):
+            yield from ((row, other) for other in self._standing_out(found, self.crowding[row]))
+
+    def near(
+        self, vector: Vectors, owner: int, is_present: Callable[[int], bool], *, keep: bool
+    ) -> tuple[list[int], float]:
+        """A new row's neighbours and crowding. With `keep` it joins them, under the next number."""
+        homes = self._homes(vector[None])[0].tolist()
+        rows = np.unique(np.concatenate([self._cells[cell] for cell in homes]))
+        closeness = (self._vectors[rows] @ vector) * (self._owners[rows] == owner)
+        nearest = np.argsort(-closeness)[: 8 * _NEIGHBOURS]
+        found = dict(zip(rows[nearest].tolist(), closeness[nearest].tolist(), strict=True))
+        for row in {row for cell in homes for row in self._later_cells[cell]}:
+            other, its_owner = self._later[row - self._count]
+            found[row] = float(other @ vector) * (its_owner == owner)
+        found = _nearest({row: value for row, value in found.items() if is_present(row)})
+        crowding = _crowding(found)
+        if keep:
+            for cell in homes:
+                self._later_cells[cell].append(len(self.crowding))
+            self._later.append((vector, owner))
+            self.crowding.append(crowding)
+        return self._standing_out(found, crowding), crowding
+
+    def _standing_out(self, found: dict[int, float], crowding: float) -> list[int]:
+        """Those that are closer than the two rows' crowds are, or very close whatever the crowd."""
+        bars = {row: min(0.8, max(_LEAST_CLOSENESS, (crowding + self.crowding[row]) / 2 + 0.06)) for row in found}
+        return [row for row, closeness in found.items() if closeness >= bars[row]]
+
+    def _homes(self, vectors: Vectors) -> NDArray[np.intp]:
+        return np.argsort(-(vectors @ self._centres.T), axis=1)[:, :_CELLS_PER_ROW]
+
+
+_LABEL = "Finding similar meanings"
+
+
+def _parts(vectors: Vectors, progress: Progress) -> Iterator[Vectors]:
+    for start in range(0, len(vectors), 1024):
+        progress.step(_LABEL)
+        yield vectors[start : start + 1024]
+
+
+def _centres(vectors: Vectors, progress: Progress) -> Vectors:
+    if len(vectors) <= _ONE_CELL_UP_TO:
+        return np.zeros((1, vectors.shape[1]), dtype=np.float32)
+    sample = vectors[::8]
+    centres = vectors[::_ROWS_PER_CENTRE].copy()
+    for _ in range(4):
+        sums = np.zeros_like(centres)
+        for part in _parts(sample, progress):
+            np.add.at(sums, (part @ centres.T).argmax(axis=1), part)
+        centres = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-9)
+    return centres
+
+
+def _nearest(found: dict[int, float], but: int = -1) -> dict[int, float]:
+    found.pop(but, None)
+    return dict(sorted(found.items(), key=lambda item: -item[1])[:_NEIGHBOURS])
+
+
+def _crowding(found: dict[int, float]) -> float:
+    """Capped, so that many wordings of one fact do not hide each other."""
+    crowd = list(found.values())[_CROWD]
+    return min(0.65, max(USUAL_CROWDING, sum(crowd) / len(crowd) if crowd else 0))

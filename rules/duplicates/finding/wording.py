@@ -1,0 +1,167 @@
+"""Candidates by wording: rows that fall in one bucket, and then share enough of their words.
+
+A row's buckets are MinHash bands of all its words, its title's words singly, in pairs and together, its quotes and its
+starting hour. Each row meets only a few members of each bucket, so the work grows with the rows and not their square.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
+from itertools import chain, pairwise
+from operator import or_
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rules.duplicates.reading.statement import quotes
+from rules.duplicates.reading.words import stems
+from store.progress import Progress
+from store.rows import Row
+from store.times import parse_time
+
+Keys = NDArray[np.uint64]
+_BANDS, _PER_BAND = 6, 3
+_TITLE_WORDS = 8
+_BITS = 1024
+# A bucket larger than this says little about its members, who then meet only their nearest in it.
+_SMALL_BUCKET = 10
+_MET_IN_A_LARGE_BUCKET = 2
+_ROWS_PER_PIECE = 250
+_PARTS = 64
+_MIXERS = np.random.default_rng(0).integers(2**62, 2**63, (_BANDS * _PER_BAND + 1, 1), dtype=np.uint64) | np.uint64(1)
+_LARGE = 1_000_003
+
+
+class _Hashes(dict[str, int]):
+    def __missing__(self, word: str) -> int:
+        self[word] = value = crc32(word.encode(errors="replace"))
+        return value
+
+
+class _Bits(dict[int, int]):
+    def __missing__(self, place: int) -> int:
+        self[place] = value = 1 << place
+        return value
+
+
+class Sketch:
+    """A row's words as bits, which tell in a fraction of a microsecond roughly how many two rows share."""
+
+    __slots__ = ("anchors", "size", "title", "title_size", "words")
+
+    def __init__(self, words: int, title: int, anchors: tuple[int, ...]) -> None:
+        self.words, self.size = words, words.bit_count()
+        self.title, self.title_size = title, title.bit_count()
+        # Hashes of the quotes and the starting hour.
+        self.anchors = anchors
+
+    def resembles(self, other: "Sketch") -> bool:
+        shared, fewest = (self.words & other.words).bit_count(), min(self.size, other.size)
+        # Long rows share words by chance, and the more so the longer they are.
+        if shared >= 0.5 * fewest and (
+            fewest < 6 or shared >= 0.35 * max(self.size, other.size) or shared >= 0.8 * fewest
+        ):
+            return shared > 0
+        if shared and any(each in other.anchors for each in self.anchors):
+            return True
+        in_titles = (self.title & other.title).bit_count()
+        return shared >= 0.35 * fewest and in_titles >= 0.65 * max(self.title_size, other.title_size, 1)
+
+
+class Buckets:
+    """Rows are numbered in the order in which they are put in, and are never taken out."""
+
+    def __init__(self) -> None:
+        self.sketches: list[Sketch] = []
+        self.counts: Counter[str] = Counter()
+        self._hashes, self._bits = _Hashes(), _Bits()
+        # Sorted keys with their rows, in parts small enough to sort between two keystrokes.
+        self._parts: list[tuple[Keys, NDArray[np.int32]]] = []
+        self._later: defaultdict[int, list[int]] = defaultdict(list)
+
+    def fill(self, rows: Sequence[Row], owners: Sequence[int], progress: Progress) -> None:
+        pieces: list[list[tuple[Keys, NDArray[np.int32]]]] = [[] for _ in range(_PARTS)]
+        for start in range(0, len(rows), _ROWS_PER_PIECE):
+            progress.step("Indexing wording", start, len(rows))
+            end = start + _ROWS_PER_PIECE
+            sketches, keys, members = self._read(rows[start:end], owners[start:end], self.counts)
+            self.sketches += sketches
+            order = np.argsort(keys % np.uint64(_PARTS), kind="stable")
+            keys, members = keys[order], members[order] + np.int32(start)
+            edges = np.searchsorted(keys % np.uint64(_PARTS), np.arange(_PARTS + 1, dtype=np.uint64)).tolist()
+            for part, (low, high) in zip(pieces, pairwise(edges), strict=True):
+                part.append((keys[low:high], members[low:high]))
+        for part in filter(None, pieces):
+            progress.step("Indexing wording", len(rows), len(rows))
+            keys, members = map(np.concatenate, zip(*part, strict=True))
+            order = np.lexsort((members, keys))
+            self._parts.append((keys[order], members[order]))
+
+    def pairs(self, progress: Progress) -> Iterator[tuple[int, int]]:
+        """Of the rows given to `fill`. A pair may come more than once."""
+        sketches = self.sketches
+        for number, (keys, members) in enumerate(self._parts):
+            _, sizes = np.unique(keys, return_counts=True)
+            is_small = np.repeat(sizes <= _SMALL_BUCKET, sizes)
+            for gap in range(1, _SMALL_BUCKET):
+                progress.step("Finding similar wording", number, _PARTS)
+                meet = (keys[gap:] == keys[:-gap]) & (is_small[gap:] | (gap <= _MET_IN_A_LARGE_BUCKET))
+                for one, other in zip(members[:-gap][meet].tolist(), members[gap:][meet].tolist(), strict=True):
+                    if one != other and sketches[one].resembles(sketches[other]):
+                        yield one, other
+
+    def near(self, row: Row, owner: int, is_present: Callable[[int], bool], *, keep: bool) -> set[int]:
+        """The rows that `row` would meet. With `keep` it joins them, under the next number."""
+        (sketch,), keys, _ = self._read([row], [owner], Counter())
+        met: set[int] = set()
+        for key in keys.tolist():
+            members = [each for each in self._newest(key) if is_present(each)]
+            met.update(members if len(members) < _SMALL_BUCKET else members[-_MET_IN_A_LARGE_BUCKET:])
+            if keep:
+                self._later[key].append(len(self.sketches))
+        if keep:
+            self.sketches.append(sketch)
+        return {each for each in met if sketch.resembles(self.sketches[each])}
+
+    def _newest(self, key: int) -> list[int]:
+        most = 4 * _SMALL_BUCKET
+        found: list[int] = []
+        if self._parts:
+            keys, members = self._parts[key % _PARTS]
+            low, high = keys.searchsorted(np.uint64(key)), keys.searchsorted(np.uint64(key), "right")
+            found = members[max(low, high - most) : high].tolist()
+        return found + self._later.get(key, [])[-most:]
+
+    def _read(
+        self, rows: Sequence[Row], owners: Sequence[int], counts: Counter[str]
+    ) -> tuple[list[Sketch], Keys, NDArray[np.int32]]:
+        hashed, bit = self._hashes.__getitem__, self._bits.__getitem__
+        sketches, all_words, own_keys = [], [], []
+        for row in rows:
+            title = stems(row.title)
+            distinct = {*title, *stems(row.summary)}
+            counts.update(distinct)
+            words, title_words = list(map(hashed, distinct)), list(map(hashed, title))
+            anchors = tuple(crc32(each.encode(errors="replace")) for each in _anchors(row))
+            masks = (reduce(or_, [bit(each % _BITS) for each in group], 0) for group in (words, title_words))
+            sketches.append(Sketch(next(masks), next(masks), anchors))
+            first = title_words[:_TITLE_WORDS]
+            own_keys.append({*first, *(x * _LARGE + y for x, y in pairwise(first)), sum(set(title_words)), *anchors})
+            all_words.append(words or [0])
+        sizes = list(map(len, all_words))
+        flat = np.fromiter(chain.from_iterable(all_words), dtype=np.uint64)
+        least = np.minimum.reduceat((flat + np.uint64(1)) * _MIXERS[1:], np.cumsum([0, *sizes[:-1]]), axis=1)
+        bands = least.reshape(_BANDS, _PER_BAND, len(rows)).sum(axis=1, dtype=np.uint64)
+        numbers = np.arange(len(rows), dtype=np.int32)
+        members = np.concatenate([np.tile(numbers, _BANDS), np.repeat(numbers, list(map(len, own_keys)))])
+        keys = np.concatenate([bands.ravel(), np.fromiter(chain.from_iterable(own_keys), dtype=np.uint64)])
+        # Each owner has buckets of their own, so that one person's rows never crowd out another's.
+        keys = keys + np.array(owners, dtype=np.uint64)[members] * _MIXERS[0]
+        return sketches, keys, members
+
+
+def _anchors(row: Row) -> list[str]:
+    columns = row.table.time_columns
+    start = parse_time(row.values.get(columns[0])) if columns else None
+    return quotes(row) + ([str(start.timestamp() // 3600)] if start else [])

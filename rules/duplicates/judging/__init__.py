@@ -1,0 +1,1 @@
+"""The verdict on one pair: guards first, then a fitted score."""

@@ -1,0 +1,114 @@
+"""What the score is made of. Each tier adds to the features of the one below."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rules.duplicates.judging.pair import Pair
+from rules.duplicates.reading.statement import Statement, Word
+from rules.duplicates.reading.vocabulary import CLASSES, INTENTIONS
+from rules.models.models import Models
+from store.progress import Progress
+from store.tables import Table
+
+Features = dict[str, float]
+_MOST_WORDS = 24
+
+
+def of_wording(pair: Pair) -> Features:
+    from rapidfuzz import fuzz
+
+    a, b = pair.a, pair.b
+    whole = [pair.covered(x.stems, y.stems) for x, y in pair.both_ways]
+    titles = [pair.covered(x.title_stems, y.stems) for x, y in pair.both_ways]
+    numbers = [[each for each in side if each.kind not in CLASSES] for side in pair.unmatched_quantities]
+    shared_numbers = len([each for each in a.quantities if each.kind not in CLASSES]) - len(numbers[0])
+    summaries = [x.stems - x.title_stems for x in (a, b)]
+    details = max(pair.covered(own, y.stems) for own, (_, y) in zip(summaries, pair.both_ways, strict=True))
+    tables = {a.table, b.table}
+    return {
+        "most_covered": max(whole),
+        "least_covered": min(whole),
+        "contained": max(0.0, max(whole) - 0.7) / 0.3,
+        "title_most_covered": max(titles),
+        "title_least_covered": min(titles),
+        "details_shared": details if all(summaries) else max(whole),
+        "fuzzy": fuzz.token_set_ratio(a.prose[:300].lower(), b.prose[:300].lower()) / 100,
+        "shared_numbers": min(shared_numbers, 2) / 2,
+        "other_numbers": all(numbers),
+        "other_names": all(pair.unmatched_names),
+        "swap": pair.swap is not None,
+        "one_negative": a.is_negative != b.is_negative,
+        "one_intended": a.folded.isdisjoint(INTENTIONS) != b.folded.isdisjoint(INTENTIONS),
+        "same_start": pair.same_start,
+        "overlapping": pair.overlaps,
+        "one_dated": bool(a.span) != bool(b.span) and not (a.names_a_date and b.names_a_date),
+        "event_and_trait": tables == {Table.HISTORY, Table.PROFILE},
+        "one_word": len(a.stems) < 2,
+    }
+
+
+def of_meaning(pair: Pair, crowding: float, models: Models, progress: Progress) -> Features:
+    """`crowding` is how close the rows' other neighbours come: in a dense topic, closeness means less."""
+    a, b = pair.a, pair.b
+    swap = [" ".join(word.folded for word in side) for side in pair.swap or ()]
+    vectors = models.embed(
+        [a.prose, b.prose, headline(a), headline(b), a.summary or a.prose, b.summary or b.prose, *swap], progress
+    )
+    whole, titles, summaries = (float(vectors[at] @ vectors[at + 1]) for at in (0, 2, 4))
+    swapped = float(vectors[6] @ vectors[7]) if swap else 1.0
+
+    one, two = (_content(each) for each in (a, b))
+    words = models.embed([word.folded for word in one + two], progress)
+    # A word that the other row lacks is as good as its nearest word there.
+    nearest = np.clip((words[: len(one)] @ words[len(one) :].T - 0.3) / 0.5, 0, 1)
+    whole_matched, title_matched, worst = [], [], []
+    for own, row, best in ((one, a, nearest.max(axis=1, initial=0)), (two, b, nearest.max(axis=0, initial=0))):
+        other = b if row is a else a
+        best = np.maximum(best, [pair.has(other.stems, word.stem) for word in own])
+        weights = np.array([pair.weight(word.stem) for word in own])
+        in_title = np.array([word.stem in row.title_stems for word in own], dtype=bool)
+        whole_matched.append(float(best @ weights / (weights.sum() or 1)))
+        title_matched.append(float(best[in_title] @ weights[in_title] / (weights[in_title].sum() or 1)))
+        worst.append(float(best[in_title].min(initial=1)))
+    return {
+        "meaning": whole,
+        "margin": whole - crowding,
+        "title_meaning": titles,
+        "summary_meaning": summaries,
+        "swap_distance": 1 - swapped,
+        "most_matched": max(whole_matched),
+        "least_matched": min(whole_matched),
+        "title_most_matched": max(title_matched),
+        "title_least_matched": min(title_matched),
+        "title_worst_word": max(worst),
+    }
+
+
+def headline(row: Statement) -> str:
+    """The title as it stands in the passage, which may have lost the user's name."""
+    return row.title if row.summary and row.prose.startswith(row.title[:20]) else row.prose.split(". ")[0]
+
+
+def _content(row: Statement) -> list[Word]:
+    return list({word.stem: word for word in row.words if word.stem in row.stems}.values())[:_MOST_WORDS]
+
+
+def entailment_questions(pair: Pair) -> list[tuple[str, str]]:
+    """Does each row, as a whole, bear out the other's title, and the other as a whole?"""
+    return [(x.prose, claim) for x, y in pair.both_ways for claim in (headline(y), y.prose)]
+
+
+def of_entailment(answers: Sequence[Sequence[float]]) -> Features:
+    """From the answers to `entailment_questions`, as log-odds, since the chances crowd at 0 and 1."""
+    chances = np.clip(np.asarray(answers), 1e-3, 1 - 1e-3)
+    odds = np.log(chances / (1 - chances)) / 7
+    denied, titles, wholes = odds[:, 0], odds[::2, 1], odds[1::2, 1]
+    return {
+        "title_most_entailed": float(titles.max()),
+        "title_least_entailed": float(titles.min()),
+        "most_entailed": float(wholes.max()),
+        "least_entailed": float(wholes.min()),
+        "most_contradicted": float(denied.max()),
+        "contradicted": float(denied.mean()),
+    }

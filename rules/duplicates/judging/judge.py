@@ -1,0 +1,122 @@
+"""Judging a pair: the guards, then each tier's score for as long as the pair stays plausible."""
+
+import json
+import math
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+
+from rules.context import Context
+from rules.duplicates.judging import features
+from rules.duplicates.judging.features import Features
+from rules.duplicates.judging.guards import Objection, objection, swap_objection
+from rules.duplicates.judging.pair import Pair
+from rules.duplicates.judging.verdict import LEAST_SCORE, Verdict
+from rules.settings import Tier
+from store.progress import Progress
+from store.secrets import mask
+from store.wording import listed
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+# How close a row's other neighbours are taken to be, at the least.
+USUAL_CROWDING = 0.3
+# Below this score from embeddings, a pair is not worth the entailment model's time.
+WORTH_ENTAILMENT = 0.04
+# Two words in one place of one sentence are different things unless they are at least this close in meaning.
+_SYNONYMS_FROM = 0.72
+Weights = dict[str, dict[str, float]]
+
+
+@cache
+def fitted_weights() -> Weights:
+    weights: Weights = json.loads(WEIGHTS_FILE.read_text())["weights"]
+    return weights
+
+
+def chance(weights: dict[str, float], found: Features) -> float:
+    odds = weights["bias"] + sum(weights.get(name, 0) * value for name, value in found.items())
+    return 1 / (1 + math.exp(-odds))
+
+
+class Judge:
+    def __init__(self, context: Context) -> None:
+        self.models = context.models
+        self.tier = self.models.tier
+        self.least_score = context.settings.threshold(LEAST_SCORE)
+
+    def verdict(self, pair: Pair, crowding: float, progress: Progress, *, entail: bool = True) -> Verdict:
+        if not (pair.a.stems or pair.a.quantities):
+            return Verdict("different", 0, ("there are no words to compare",))
+        if objected := objection(pair):
+            return _refusal(pair, objected)
+        score, tier, found = 0.0, "none", {}
+        for tier, more in self.stages(pair, crowding, progress):
+            found |= more()
+            if tier == "none" and self.reads_meaning(pair):
+                continue
+            if pair.swap and 1 - found.get("swap_distance", 1) < _SYNONYMS_FROM and _is_only_difference(pair):
+                return _refusal(pair, swap_objection(pair))
+            score = chance(fitted_weights()[tier], found)
+            if score < WORTH_ENTAILMENT or not entail:
+                break
+        if not pair.swap and found["least_covered"] == 1 and not found["one_negative"]:
+            # The same words, and no guard objects: that needs no model.
+            score, tier = max(score, 0.95), "none"
+        if score < self.least_score:
+            return Verdict("different", round(score, 3))
+        names = {
+            "small": self.models.embedding_name,
+            "full": f"{self.models.embedding_name}, {self.models.entailment_name}",
+        }
+        return Verdict("duplicate", round(min(score, 0.99), 3), tuple(_reasons(pair, found)), names.get(tier))
+
+    def reads_meaning(self, pair: Pair) -> bool:
+        return self.tier != "none" and pair.a.is_english and pair.b.is_english
+
+    def stages(self, pair: Pair, crowding: float, progress: Progress) -> Iterator[tuple[Tier, Callable[[], Features]]]:
+        yield "none", lambda: features.of_wording(pair)
+        if self.reads_meaning(pair):
+            yield "small", lambda: features.of_meaning(pair, crowding, self.models, progress)
+            if self.tier == "full":
+                questions = features.entailment_questions(pair)
+                yield "full", lambda: features.of_entailment(self.models.entail(questions, progress).tolist())
+
+
+def _is_only_difference(pair: Pair) -> bool:
+    """A longer stretch in other words is rewording, which the score judges."""
+    return all(len(words) == 1 for words in pair.title_left_overs) or not (pair.a.is_english and pair.b.is_english)
+
+
+def _refusal(pair: Pair, objected: Objection) -> Verdict:
+    # A reason quotes pieces of a row, and masking does not recognise a piece of a secret.
+    reason = "they differ in a value" if _holds_a_secret(pair) else objected.reason
+    return Verdict("conflict" if objected.is_conflict else "different", 0, (reason,))
+
+
+def _holds_a_secret(pair: Pair) -> bool:
+    texts = [f"{row.title}. {row.summary}" for row in (pair.a, pair.b)]
+    return any(mask(text) != text for text in texts)
+
+
+def _reasons(pair: Pair, found: Features) -> Iterator[str]:
+    if found["least_covered"] == 1:
+        yield "the same words, order and spelling aside"
+    elif found["most_covered"] == 1:
+        yield "one says all that the other does"
+    elif found["title_least_covered"] == 1:
+        yield "the titles have the same words"
+    elif found["most_covered"] >= 0.4:
+        yield f"{found['most_covered']:.0%} of one's words are in the other"
+    if "meaning" in found:
+        yield f"close in meaning ({found['meaning']:.2f})"
+    elif found["most_covered"] < 0.4:
+        yield f"similar wording ({found['fuzzy']:.2f})"
+    if found.get("title_most_entailed", 0) > 0:
+        yield "each implies the other" if found["title_least_entailed"] > 0 else "one implies the other"
+    if pair.overlaps:
+        yield "at the same time"
+    if pair.a.quotes & pair.b.quotes:
+        yield "they quote the same words"
+    if found["shared_numbers"] and not _holds_a_secret(pair):
+        agreed = [each.shown for each in pair.a.quantities if each not in pair.unmatched_quantities[0]]
+        yield f"both say {listed(dict.fromkeys(agreed), 3)}"

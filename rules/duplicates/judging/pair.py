@@ -1,0 +1,104 @@
+"""Two statements side by side: what they share and what is left over."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+
+from rules.duplicates.reading.quantities import Quantity
+from rules.duplicates.reading.statement import Statement, Word
+from rules.duplicates.reading.words import is_misspelling
+
+_MOST_TO_RESPELL = 40
+_MOST_QUANTITIES = 200
+
+
+class Pair:
+    def __init__(self, one: Statement, other: Statement, weight: Callable[[str], float]) -> None:
+        # A fixed order makes every verdict the same whichever row came first.
+        self.a, self.b = sorted((one, other), key=lambda each: (len(each.stems), each.prose))
+        self.weight = weight
+        only_a, only_b = (sorted(x.stems - y.stems)[:_MOST_TO_RESPELL] for x, y in self.both_ways)
+        respelled = [(x, y) for x in only_a for y in only_b if x[0] == y[0] and is_misspelling(x, y)]
+        self._spellings = (
+            dict(respelled) | {y: x for x, y in respelled} | _compounds(self.a, self.b) | _compounds(self.b, self.a)
+        )
+
+    @property
+    def both_ways(self) -> tuple[tuple[Statement, Statement], ...]:
+        return (self.a, self.b), (self.b, self.a)
+
+    def has(self, stems: frozenset[str], stem: str) -> bool:
+        return stem in stems or self._spellings.get(stem) in stems
+
+    def covered(self, these: Iterable[str], by: frozenset[str]) -> float:
+        """The share of `these` that stands in `by`, where rare words count for more."""
+        total = found = 0.0
+        for stem in these:
+            weight = self.weight(stem)
+            total += weight
+            found += weight * self.has(by, stem)
+        return found / total if total else 0.0
+
+    def left_over(self, words: Iterable[Word], said: frozenset[str], other: frozenset[str]) -> list[Word]:
+        """Those of `words` that are in `said` and not in `other`, once each."""
+        return list(
+            {word.stem: word for word in words if word.stem in said and not self.has(other, word.stem)}.values()
+        )
+
+    @cached_property
+    def title_overlap(self) -> float:
+        return min(self.covered(x.title_stems, y.title_stems) for x, y in self.both_ways)
+
+    @cached_property
+    def title_left_overs(self) -> list[list[Word]]:
+        """On each side, the title's words that the other title lacks."""
+        return [self.left_over(x.title_words, x.title_stems, y.title_stems) for x, y in self.both_ways]
+
+    @cached_property
+    def swap(self) -> tuple[list[Word], list[Word]] | None:
+        """Where the titles are one sentence with one place filled differently, what fills it on each side."""
+        one, two = self.a.title_words, self.b.title_words
+        start = self._common_start(one, two)
+        end = self._common_start(one[start:][::-1], two[start:][::-1])
+        x, y = (
+            self.left_over(words[start : len(words) - end], own.title_stems, other.stems)
+            for words, (own, other) in zip((one, two), self.both_ways, strict=True)
+        )
+        longest = max(len(one), len(two)) - start - end
+        return (x, y) if x and y and longest <= 3 and start + end >= longest else None
+
+    def _common_start(self, one: Sequence[Word], two: Sequence[Word]) -> int:
+        for count, (x, y) in enumerate(zip(one, two, strict=False)):
+            if x.stem != y.stem and self._spellings.get(x.stem) != y.stem:
+                return count
+        return min(len(one), len(two))
+
+    @cached_property
+    def unmatched_quantities(self) -> list[list[Quantity]]:
+        return [
+            [each for each in x.quantities[:_MOST_QUANTITIES] if not any(map(each.agrees, y.quantities))]
+            for x, y in self.both_ways
+        ]
+
+    @cached_property
+    def unmatched_names(self) -> list[list[str]]:
+        return [[name for stem, name in x.names.items() if not self.has(y.stems, stem)] for x, y in self.both_ways]
+
+    @cached_property
+    def same_start(self) -> bool:
+        one, two = self.a.span, self.b.span
+        return bool(one and two and abs((one[0] - two[0]).total_seconds()) <= 30 * 60 and self.overlaps)
+
+    @cached_property
+    def overlaps(self) -> bool:
+        one, two = self.a.span, self.b.span
+        return bool(one and two and one[0] < two[1] and two[0] < one[1])
+
+
+def _compounds(split: Statement, joined: Statement) -> dict[str, str]:
+    """ "clean room" and "cleanroom" stand for each other."""
+    whole = {word.folded: word.stem for word in joined.title_words}
+    spellings = {}
+    for first, second in zip(split.title_words, split.title_words[1:], strict=False):
+        if stem := whole.get(first.folded + second.folded):
+            spellings |= {first.stem: stem, second.stem: stem, stem: first.stem or second.stem}
+    return spellings

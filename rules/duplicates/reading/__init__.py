@@ -1,0 +1,1 @@
+"""What one row says: its words, quantities, people, polarity and time."""

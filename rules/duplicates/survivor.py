@@ -1,0 +1,36 @@
+"""Which row of a group should survive its merge."""
+
+from collections.abc import Collection
+
+from rules.duplicates.reading.quantities import CLOCK, DAY, YEAR, quantities
+from rules.duplicates.reading.vocabulary import CLASSES
+from rules.duplicates.reading.words import WORD
+from store.rows import Row
+from store.scope import VISIBILITIES
+from store.tables import Table
+
+
+def best_first(rows: Collection[Row]) -> tuple[Row, ...]:
+    """The most private row, so that a merge shows nobody more; then a person's work, the right table, the most said."""
+    timed = len({row.table for row in rows}) > 1 and any(map(_names_a_time, rows))
+
+    def rank(row: Row) -> tuple[int, ...]:
+        visibility = VISIBILITIES.index(row.scope.visibility or "private")
+        misplaced = (row.table is Table.PROFILE) == timed
+        return (
+            visibility,
+            not row.key.strip(),
+            not row.human_fields,
+            misplaced,
+            -len(row.prose),
+            -len(row.evidence),
+            row.id,
+        )
+
+    return tuple(sorted(rows, key=rank))
+
+
+def _names_a_time(row: Row) -> bool:
+    text = row.prose[:500].lower()
+    names_a_day = not CLASSES["weekday"].keys().isdisjoint(WORD.findall(text))
+    return names_a_day or any(each.kind in (CLOCK, DAY, YEAR) for each in quantities(text))

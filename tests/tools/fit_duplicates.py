@@ -1,0 +1,123 @@
+"""Fit the duplicate score's weights: python -m tests.tools.fit_duplicates [--check]
+
+It writes rules/duplicates/judging/weights.json, and needs the extra `full`. With --check it writes nothing, and
+scores each set with weights fitted on the others.
+"""
+
+import json
+import sys
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+
+from rules.duplicates.graph import Graph
+from rules.duplicates.judging import judge
+from rules.duplicates.judging.guards import objection
+from rules.duplicates.suggestions import suggestions
+from rules.settings import Settings
+from rules.workspace import Workspace
+from store.cache import Cache, cache_root
+from store.progress import Progress
+from store.store import Store
+from tests.duplicates.labelled import labelled_pairs, labelled_rows, scores
+from tests.support import DATA, fill
+
+# duplicates-final is held out, and must never be listed here.
+SETS = ["duplicates"]
+TIERS = ("none", "small", "full")
+# How hard weights are pulled towards zero, and how much more a true pair counts than a false one.
+SHRINKAGE = 0.15
+TRUE_PAIR_WEIGHT = {"none": 1.0, "small": 1.3, "full": 1.3}
+# More of these can only speak against a merge, and more of any other only for it, whatever a small sample suggests.
+AGAINST = {
+    *("other_numbers", "other_names", "swap", "one_negative", "one_intended", "one_dated", "event_and_trait"),
+    *("one_word", "swap_distance", "most_contradicted", "contradicted"),
+}
+_models = {}
+
+
+@contextmanager
+def opened(name, tier):
+    with tempfile.TemporaryDirectory() as folder:
+        store = Store.create(Path(folder) / "labelled.db")
+        fill(store, labelled_rows(DATA / name))
+        with Workspace(store, Settings(models=tier, timezone="UTC"), print) as workspace:
+            context = workspace.context
+            if tier not in _models:
+                _models[tier] = type(context.models)(
+                    context.settings, Cache(cache_root() / "stores" / "fitting"), print
+                )
+            context.models = _models[tier]
+            context.models.load()
+            assert context.models.tier == tier
+            yield workspace
+            context.cache.erase()
+
+
+def examples(name, tier, weights):
+    """The features and truth of each pair that this tier's score would be asked about."""
+    true = labelled_pairs(DATA / name, "duplicates")
+    with opened(name, tier) as workspace, patch.object(Graph, "_judge"):
+        graph = Graph(workspace.context, workspace.rows(), Progress())
+        found = []
+        for numbers in graph.candidates.pairs(Progress()):
+            pair, crowding = graph.candidates.pair(*numbers)
+            if objection(pair) or (tier != "none" and not graph.judge.reads_meaning(pair)):
+                continue
+            features = {}
+            for stage, more in graph.judge.stages(pair, crowding, Progress()):
+                if stage == "full" and judge.chance(weights["small"], features) < judge.WORTH_ENTAILMENT:
+                    break
+                features |= more()
+            else:
+                keys = tuple(sorted(graph.candidates.rows[number].key for number in numbers))
+                found.append((features, keys in true))
+    return found
+
+
+def regress(found, true_pair_weight):
+    """Logistic regression by Newton's method. A feature whose weight takes the wrong sign is dropped."""
+    names = list(found[0][0])
+    truth = np.array([is_true for _, is_true in found], dtype=float)
+    counts = 1 + (true_pair_weight - 1) * truth
+    while True:
+        table = np.array([[1, *(features[name] for name in names)] for features, _ in found], dtype=float)
+        pull = SHRINKAGE * np.diag([0.001, *np.ones(len(names))])
+        weights = np.zeros(len(names) + 1)
+        for _ in range(30):
+            chances = 1 / (1 + np.exp(-table @ weights))
+            curvature = (table.T * (counts * chances * (1 - chances))) @ table + pull
+            weights -= np.linalg.solve(curvature, table.T @ (counts * (chances - truth)) + pull @ weights)
+        signed = {name: -weight if name in AGAINST else weight for name, weight in zip(names, weights[1:], strict=True)}
+        if min(signed.values()) >= 0:
+            return dict(zip(["bias", *names], weights.round(3).tolist(), strict=True))
+        names.remove(min(signed, key=signed.get))
+
+
+def fit(names):
+    weights = {}
+    for tier in TIERS:
+        weights[tier] = regress(
+            [each for name in names for each in examples(name, tier, weights)], TRUE_PAIR_WEIGHT[tier]
+        )
+    return weights
+
+
+def check():
+    for name in SETS:
+        weights = fit([other for other in SETS if other != name])
+        for tier in TIERS:
+            with opened(name, tier) as workspace, patch.object(judge, "fitted_weights", return_value=weights):
+                figures = scores(suggestions(workspace).groups, DATA / name)
+            print(f"{name:22} {tier:6}", *(f"{label} {value:.2f}" for label, value in figures.items()), flush=True)
+
+
+if __name__ == "__main__":
+    if "--check" in sys.argv:
+        check()
+    else:
+        fitted = {"written_by": "tests/tools/fit_duplicates.py", "fitted_on": SETS, "weights": fit(SETS)}
+        judge.WEIGHTS_FILE.write_text(json.dumps(fitted, indent=2) + "\n")
