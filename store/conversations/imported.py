@@ -8,10 +8,13 @@ from typing import Any
 
 from store.conversations.turns import UNLABELLED, Conversation, Turn, hash_text
 from store.jsontext import digest, dump, is_encodable
+from store.log.entries import Actor
+from store.schema.conversations import ConversationScopeRecord
 from store.scope import Scope
 from store.store import Store
 from store.transaction import Transaction
 
+SCOPE_ACTION = "conversation-scope"
 _REVISION = "turns_revision"
 _REWRITES = "turns_rewrites"
 _COLUMNS = "conversation, line, actor, text, words, time, channel, message_id, tool, scope, links"
@@ -24,7 +27,7 @@ def revision(store: Store) -> str:
 
 
 def rewrites(store: Store) -> str:
-    """Changes only when stored turns are altered. While it stands, `imported_turns(after=…)` gives all news."""
+    """Changes only when stored turns or their scope are altered. While it stands, `imported_turns(after=…)` gives all news."""
     return store.memory.meta.get(_REWRITES, "")
 
 
@@ -52,6 +55,16 @@ def assigned_scopes(store: Store) -> dict[str, Scope]:
     with store.exclusive() as sqlite:
         rows = sqlite.execute("SELECT conversation, scope FROM udm_conversation_scopes").fetchall()
     return {name: Scope(**json.loads(scope)) for name, scope in rows}
+
+
+def set_conversation_scope(store: Store, name: str, scope: Scope | None, actor: Actor) -> None:
+    """Give all turns of a conversation, imported or not, one scope; None goes back to what the source says."""
+    with store.writing() as transaction:
+        transaction.sqlite.execute("DELETE FROM udm_conversation_scopes WHERE conversation = ?", (name,))
+        if scope:
+            transaction.session.add(ConversationScopeRecord(conversation=name, scope=dump(asdict(scope))))
+        entry = transaction.record(SCOPE_ACTION, actor, detail={"conversation": name, "scope": scope and str(scope)})
+        note_change(transaction, entry.hash, rewritten=True)
 
 
 def imported_turns(store: Store, after: int = 0) -> Iterator[tuple[int, Turn]]:

@@ -82,9 +82,12 @@ class Logs:
         advice = f"newer logs lie in {beside}, outside the log folder; to read them use --sessions {self.folder.parent}"
         return [*listing.problems, *([advice] if self.folder.name == "sessions" and os.path.lexists(beside) else [])]
 
-    def signature(self) -> str:
-        """Changes whenever an evidence verdict could: with a log's content, or with the imported turns."""
-        listing = self._listed(afresh=True)
+    def signature(self, *, afresh: bool = True) -> str:
+        """Changes whenever an evidence verdict could: with a log's content, or with the imported turns.
+
+        Without `afresh` it may be a few seconds behind the folder, and costs next to nothing.
+        """
+        listing = self._listed(afresh=afresh)
         return digest([str(self.folder), listing and listing.signature, imported.revision(self._store)])
 
     def ids(self) -> list[str]:
