@@ -14,7 +14,15 @@ from sqlmodel import Session
 from store import times
 from store.errors import ReadOnlyError, UdmError
 from store.file import migrations
-from store.file.connection import FORMAT_VERSION, Connection, explain, explained, format_version, is_writable
+from store.file.connection import (
+    FORMAT_VERSION,
+    Connection,
+    DamagedError,
+    explain,
+    explained,
+    format_version,
+    is_writable,
+)
 from store.file.loading import build_memory, read_contents
 from store.memory import Memory
 from store.progress import Progress
@@ -90,6 +98,21 @@ class Store:
                     yield session
 
     @contextmanager
+    def current(self, progress: Progress | None = None) -> Iterator[Session]:
+        """Like `reading`, with `memory` sure to agree with what the file shows."""
+        try:
+            with self.exclusive():
+                self._reconnect_if_needed()
+                with self.reading() as session:
+                    # A transaction sees the file as of its first read.
+                    self.sqlite.execute("SELECT count(*) FROM main.sqlite_master").fetchall()
+                    if self._data_version() != self._loaded_version:
+                        self._load(progress or Progress())
+                    yield session
+        finally:
+            self._announce()
+
+    @contextmanager
     def writing(self) -> Iterator[Transaction]:
         """All or nothing. It starts from the file as it is now, whatever other programs have written."""
         self.require_writable()
@@ -116,6 +139,14 @@ class Store:
             self._load(progress or Progress())
         self._announce()
         return True
+
+    def compact(self) -> bool:
+        """Rewrite the file, so that no deleted text stays in it. False if another program's reading kept some."""
+        with self.exclusive() as sqlite:
+            # Rowids may shift, so the next transaction reads the rows again.
+            self._loaded_version = None
+            sqlite.execute("VACUUM main")
+            return not sqlite.execute("PRAGMA main.wal_checkpoint(TRUNCATE)").fetchone()[0]
 
     def _connect(self) -> None:
         connection = Connection(self.path, readonly=self.readonly)
@@ -171,8 +202,8 @@ class Store:
             version = self._data_version()
         try:
             new = build_memory(contents, self.path.name, progress)
-        except (ValueError, KeyError, TypeError) as error:
-            raise UdmError(f"{self.path} is damaged: a udm_ table cannot be read ({error}).") from error
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise DamagedError(f"{self.path} is damaged: a udm_ table cannot be read ({error}).") from error
         old, self.memory, self._loaded_version = self.memory, new, version
         changed = {row for row in old.rows.keys() | new.rows.keys() if old.rows.get(row) != new.rows.get(row)}
         decisions = {*old.decisions.values()} ^ {*new.decisions.values()}

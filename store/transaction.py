@@ -1,7 +1,7 @@
 """One write to the store. Rows change only through `record`, so never without a log entry."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from sqlmodel import Session
@@ -29,6 +29,7 @@ class Transaction:
         self._decisions: list[DecisionChange] = []
         self._meta: dict[str, str] = {}
         self._ids_recorded = False
+        self._forgotten: list[int] = []
 
     def new_id(self) -> int:
         self._highest_id += 1
@@ -57,9 +58,13 @@ class Transaction:
         detail: dict[str, Any] | None = None,
         undoes: int | None = None,
         log_values: bool = True,
+        concerns: Sequence[int] = (),
         progress: Progress | None = None,
     ) -> Entry:
-        """Write the changes and their log entry. Rows that an import or pull adds are counted, not copied."""
+        """Write the changes and their log entry. Rows that an import or pull adds are counted, not copied.
+
+        Without `log_values` the entry keeps only the ids of the rows, and of those that it `concerns` besides.
+        """
         self._highest_id = max([self._highest_id, *(change.row.id for change in rows)])
         self.record_ids()
         last = chain.last_record(self.session)
@@ -76,8 +81,11 @@ class Transaction:
         for change in proposals:
             self.session.get_one(ProposalRecord, change.proposal).status = change.after
 
-        logged = [done[change.row.id] for change in rows if change.before or action not in INTAKE_ACTIONS]
-        changes = EntryChanges(logged if log_values else [], list(decisions), list(proposals))
+        # A human label that comes with an import is logged, so that `verify` can tell it from a forged one.
+        logged = [done[each.row.id] for each in rows if each.before or each.row.labels or action not in INTAKE_ACTIONS]
+        changes = EntryChanges(logged, list(decisions), list(proposals))
+        if not log_values:
+            changes = EntryChanges(purged=list(dict.fromkeys([*done, *concerns])))
         counts = {
             "added": sum(change.before is None for change in rows),
             "changed": sum(bool(change.before and change.after) for change in rows),
@@ -85,6 +93,11 @@ class Transaction:
         }
         detail = {name: count for name, count in counts.items() if count} | (detail or {})
         return chain.append(self.session, entry_id, self.timestamp, action, actor, changes, detail, undoes)
+
+    def forget_rows(self, row_ids: Collection[int]) -> None:
+        """For a purge: drop the record that a row still has if another program deleted it."""
+        self.sqlite.executemany("DELETE FROM udm_rows WHERE id = ?", [(row_id,) for row_id in row_ids])
+        self._forgotten += row_ids
 
     def update_memory(self) -> set[int]:
         """After the commit: bring `memory` up to date, and return the ids of the rows concerned."""
@@ -98,6 +111,8 @@ class Transaction:
             memory.decisions.pop(change.decision.subject, None)
             if change.after:
                 memory.decisions[change.after.subject] = change.after
+        for row_id in self._forgotten:
+            memory.vanished.pop(row_id, None)
         if self._ids_recorded:
             memory.unrecorded.clear()
             memory.highest_id = self._highest_id

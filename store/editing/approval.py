@@ -3,7 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
+from store.editing.changes import Merge
 from store.editing.planning import Plan, make_plan
 from store.errors import UdmError
 from store.jsontext import digest
@@ -12,6 +14,7 @@ from store.proposals import decide
 from store.provenance import HumanLabel
 from store.rows import RowChange
 from store.store import Store
+from store.tombstones import Tombstones
 
 
 class StaleError(UdmError):
@@ -36,6 +39,10 @@ def approve(store: Store, plan: Plan, actor: Actor, proposals: Sequence[int] = (
         if unseen or [each.after for each in fresh.decisions] != [each.after for each in plan.decisions]:
             raise StaleError([RowChange(None, rows[row_id]) for row_id in sorted(unseen)])
 
+        if tombstones := Tombstones.within(transaction):
+            for each in (each for each in fresh.rows if each.after):
+                tombstones.lift(transaction, {name: each.row.values.get(name) for name in ("key", *each.fields)})
+
         signature = {"by": actor.by, "timestamp": transaction.timestamp}
         ops = Counter(change.op for change in fresh.changes)
         return transaction.record(
@@ -47,8 +54,14 @@ def approve(store: Store, plan: Plan, actor: Actor, proposals: Sequence[int] = (
                 for each in fresh.decisions
             ],
             proposals=decide(transaction, proposals, "approved"),
-            detail={"ops": dict(ops)},
+            detail={"ops": dict(ops)} | _merges(fresh),
         )
+
+
+def _merges(plan: Plan) -> dict[str, Any]:
+    """Which rows went into which, so that a purge can follow them."""
+    merged = [[change.keep, *change.absorb] for change in plan.changes if isinstance(change, Merge)]
+    return {"merged": merged} if merged else {}
 
 
 def _labelled(plan: Plan, by: str, timestamp: str) -> list[RowChange]:

@@ -16,6 +16,8 @@ class Edit:
     row: int
     set: dict[str, Any]
     reason: str | None = None
+    # Where the new values come from, if that replaces the row's origin.
+    origin: Origin | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -106,9 +106,10 @@ class _Planner:
     def _edit(self, step: Step, change: Edit) -> None:
         row = self._row(change.row)
         entered = self._entered(row, row.values, change.set)
-        if entered:
+        origin = change.origin or row.origin
+        if entered or origin != row.origin:
             self._check(row.id, row.table, entered, row.values)
-            self._put(step, row, replace(row, values={**row.values, **entered}))
+            self._put(step, row, replace(row, values={**row.values, **entered}, origin=origin))
             self._follow_references(step, [row], row.id)
 
     def _add(self, step: Step, change: Add) -> None:

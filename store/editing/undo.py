@@ -92,14 +92,15 @@ def _reverse(store: Store, entry: Entry, change: RowChange) -> RowChange:
     for name in fields:
         if _state(current, name) != _state(after, name):
             raise _blocked(store, entry, current, f"has had its {name} changed since")
-    scope = current.assigned_scope
-    if before.assigned_scope != after.assigned_scope:
-        if scope != after.assigned_scope:
-            raise _blocked(store, entry, current, "has had its scope changed since")
-        scope = before.assigned_scope
+    whole = {}
+    for part, word in (("assigned_scope", "scope"), ("origin", "origin")):
+        if getattr(before, part) != getattr(after, part):
+            if getattr(current, part) != getattr(after, part):
+                raise _blocked(store, entry, current, f"has had its {word} changed since")
+            whole[part] = getattr(before, part)
     values, labels = _restored(current.values, before.values, fields), _restored(current.labels, before.labels, fields)
     spelling = {name: cell for name, cell in (change.spelling or {}).items() if name in fields}
-    return RowChange(current, replace(current, values=values, labels=labels, assigned_scope=scope), spelling=spelling)
+    return RowChange(current, replace(current, values=values, labels=labels, **whole), spelling=spelling)
 
 
 def _state(row: Row, name: str) -> tuple[Any, Any]:

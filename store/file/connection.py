@@ -1,6 +1,7 @@
 """Opening a SQLite file safely, and turning SQLite's errors into messages."""
 
 import os
+import re
 import shutil
 import sqlite3
 import tempfile
@@ -14,6 +15,10 @@ from store.tables import Table
 FORMAT_VERSION = 1
 LOCK_WAIT_SECONDS = 3.0
 _COPY_ATTEMPTS = 5
+
+
+class DamagedError(UdmError):
+    """The file is a store, but it cannot be read whole."""
 
 
 @contextmanager
@@ -31,12 +36,13 @@ def explain(path: Path, error: BaseException) -> UdmError:
     name = getattr(error, "sqlite_errorname", "")
     if name.startswith("SQLITE_READONLY"):
         return ReadOnlyError(f"{path} or its folder cannot be written. Nothing was changed.")
+    if name.startswith("SQLITE_CORRUPT") or re.match("no such (table|column)|Could not decode", str(error)):
+        return DamagedError(f"{path} is damaged: {str(error)[:80]}. Restore it from a backup or import again.")
     for prefix, message in (
         ("SQLITE_NOTADB", f"{path} is not a SQLite database. To read an export, run: udm-tui import STORE {path}"),
         ("SQLITE_BUSY", f"{path} is locked by another program. Nothing was changed; try again in a moment."),
         ("SQLITE_FULL", f"The disk that holds {path} is full. Nothing was changed; free some space and try again."),
         ("SQLITE_IOERR", f"The disk refused to read or write {path}; it may be full. Nothing was changed."),
-        ("SQLITE_CORRUPT", f"{path} is damaged: {error}. Restore it from a backup or import again."),
         ("SQLITE_CONSTRAINT", f"{path} has a constraint of its own that refuses this: {error}. Nothing was changed."),
     ):
         if name.startswith(prefix):
@@ -145,7 +151,7 @@ def format_version(sqlite: sqlite3.Connection, path: Path) -> int:
     if "udm_meta" in names:
         stated = sqlite.execute("SELECT value FROM main.udm_meta WHERE name = 'format_version'").fetchone()
         if stated is None or not str(stated[0]).isdecimal():
-            raise UdmError(f"{path} is damaged: its format version is missing.")
+            raise DamagedError(f"{path} is damaged: its format version is missing.")
         version = int(stated[0])
     if version > FORMAT_VERSION:
         raise UdmError(

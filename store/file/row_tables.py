@@ -14,7 +14,7 @@ from store.tables import LIST_COLUMNS, Table
 Locator = int | str
 
 
-def _quoted(name: str) -> str:
+def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
@@ -48,7 +48,7 @@ class RowTable:
         described = sqlite.execute(f"PRAGMA main.table_info({table.full_name})").fetchall()
         self.columns = [name.lower() if name.lower() in table.columns else name for _, name, *_ in described]
         self._primary = [column for column, about in zip(self.columns, described, strict=True) if about[5]]
-        self._selected = ", ".join(map(_quoted, self.columns))
+        self._selected = ", ".join(map(quoted, self.columns))
         self._locator = self._find_locator()
         # Defaults and column types in someone else's table can alter what we write.
         self._ours = [(name, kind, default) for _, name, kind, _, default, _ in described] == [
@@ -60,7 +60,7 @@ class RowTable:
         try:
             self._sqlite.execute(f"SELECT _rowid_ FROM {self._name} LIMIT 0")
         except sqlite3.OperationalError:
-            return f"json_array({', '.join(map(_quoted, self._primary))})"
+            return f"json_array({', '.join(map(quoted, self._primary))})"
         return "_rowid_"
 
     def _spells_tags_as_postgres(self) -> bool:
@@ -96,7 +96,7 @@ class RowTable:
 
     def insert(self, values: Values, spelling: Values) -> Written:
         cells, layout = self._cells(values, spelling)
-        names, marks = ", ".join(map(_quoted, cells)), ", ".join("?" * len(cells))
+        names, marks = ", ".join(map(quoted, cells)), ", ".join("?" * len(cells))
         into = f"({names}) VALUES ({marks})" if cells else "DEFAULT VALUES"
         return self._write(f"INSERT INTO {self._name} {into}", list(cells.values()), layout, values)
 
@@ -106,7 +106,7 @@ class RowTable:
         changed = [column for column in self.columns if dump(old.get(column)) != dump(new.get(column))]
         if not changed:
             return Written(locator, layout, new)
-        assignments = ", ".join(f"{_quoted(column)} = ?" for column in changed)
+        assignments = ", ".join(f"{quoted(column)} = ?" for column in changed)
         statement = f"UPDATE {self._name} SET {assignments} WHERE {self._locator} = ?"
         return self._write(statement, [*(cells.get(column) for column in changed), locator], layout, new)
 

@@ -33,7 +33,8 @@ def items_digest(items: Iterable[tuple[int, str, int | None, str]]) -> str:
     return _sha256(*items)
 
 
-def entry_hash(record: EntryRecord) -> str:
+def entry_hash(record: Any) -> str:
+    """Of anything with the fields of an EntryRecord."""
     header = (record.id, record.timestamp, record.by, record.channel, record.action, record.undoes, record.detail)
     return _sha256(record.previous, *header, record.items_digest)
 
@@ -97,3 +98,5 @@ def _contents(changes: EntryChanges) -> Iterator[tuple[str, int | None, dict[str
         yield "decision", next(iter(change.decision.rows), None), states
     for proposal in changes.proposals:
         yield "proposal", None, asdict(proposal)
+    for row_id in changes.purged:
+        yield "purged", row_id, json.loads(PURGED)

@@ -1,0 +1,1 @@
+"""Erasing a row, or a secret, from everywhere that the product keeps it."""
