@@ -9,7 +9,7 @@ from rules.factoids.standard import Standard
 from rules.finding import Severity
 from store.extraction.items import Item
 from store.jsontext import as_text
-from store.secrets import MASK, find_secrets
+from store.secrets import MASK, secrets_in
 from store.wording import listed
 
 _CODE = r"(?=(?:[A-Z-]{0,6} ?\d[ .-]?){4})[A-Z\d][A-Z\d .-]{3,}"
@@ -62,9 +62,9 @@ def discreet(item: Item, standard: Standard) -> Iterator[Fault]:
     Bad: Noor's landlord is on +351 900 000 000.
     Good: Noor rents her flat.
     """
-    value = as_text(item.values.get("newValue"))
-    texts = [item.text, f"{item.field}: {value}"] if item.is_field else [item.text]
-    secrets = [secret.kind for text in texts for secret in find_secrets(text)]
+    value = item.values.get("newValue")
+    texts = [item.text, as_text(value)]
+    secrets = [kind for kind, _ in (*secrets_in(item.text), *secrets_in(value, item.field))]
     if secrets:
         yield Fault(f"It holds a secret ({listed(dict.fromkeys(secrets))}).")
     elif any(MASK in text for text in texts):

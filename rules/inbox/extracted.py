@@ -4,15 +4,20 @@ from dataclasses import replace
 from typing import Any
 
 from rules.factoids.registry import FactoidChecker
+from rules.finding import Severity
 from rules.inbox import fields
 from rules.inbox.keys import Keys
 from rules.inbox.reviewed import ProposalFinding, Reviewed
+from rules.inbox.sources import item_source
 from rules.workspace import Workspace
 from store.editing.changes import Add, Change, Edit
 from store.extraction.items import AS_PROPOSED, Item
 from store.extraction.rows import key_for, row_values
 from store.proposals import Proposal
 from store.tables import Table
+
+_QUOTE_RULE = "6.4"
+_SUPERSEDED = "[superseded] "
 
 
 class ItemReviewer:
@@ -22,14 +27,20 @@ class ItemReviewer:
         self._keys = keys
 
     def review(self, proposal: Proposal, item: Item) -> Reviewed:
-        evidence = None
-        reviewed = Reviewed(proposal, [self._change(proposal, item, evidence)], item.text, item)
+        source = item_source(self._workspace, item)
+        evidence = source.evidence
+        reviewed = Reviewed(proposal, [self._change(proposal, item, evidence)], item.text, item, source=source.turn)
         for rule, fault in self._checker.check(item):
             changes = tuple(self._change(proposal, each, evidence, n) for n, each in enumerate(fault.instead))
             fix = fault.fix or rule.fix
             reviewed.findings.append(
                 ProposalFinding(rule.id, rule.severity, fault.message, fault.certainty, fix, fault.field, changes)
             )
+        settings = self._workspace.settings.rules
+        if source.doubt and _QUOTE_RULE not in settings.disabled:
+            severity = settings.severity.get(_QUOTE_RULE, Severity.HIGH)
+            fix = "Read the conversation, and reject it unless the user said so."
+            reviewed.findings.append(ProposalFinding(_QUOTE_RULE, severity, source.doubt, "certain", fix))
         if item.field:
             reviewed.update = fields.resolve(self._workspace, item)
             reviewed.rows = [reviewed.update.row] if reviewed.update.row else []
@@ -48,4 +59,13 @@ class ItemReviewer:
         row = fields.resolve(self._workspace, item).row
         if row is None:
             return Add(Table.PROFILE, values, origin=origin)
-        return Edit(row.id, {"title": values["title"], "evidence": values["evidence"]})
+        earlier = [_superseded(entry) for entry in row.evidence if entry not in values["evidence"]]
+        return Edit(row.id, {"title": values["title"], "evidence": earlier + values["evidence"]}, origin=origin)
+
+
+def _superseded(entry: Any) -> Any:
+    """The evidence for the old value stays, marked so that it does not contradict the new."""
+    quote = entry.get("content") if isinstance(entry, dict) else None
+    if not isinstance(quote, str) or quote.startswith(_SUPERSEDED) or not entry.get("source"):
+        return entry
+    return entry | {"content": _SUPERSEDED + quote}

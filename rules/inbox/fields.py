@@ -6,7 +6,7 @@ from typing import Any
 from rules.inbox.reviewed import FieldUpdate
 from rules.workspace import Workspace
 from store.extraction.items import Item, same_value
-from store.extraction.rows import item_of, snake_case
+from store.extraction.rows import field_name, item_of, snake_case
 from store.jsontext import as_text, digest, dump
 from store.rows import Row
 from store.tables import Table
@@ -42,6 +42,12 @@ def _has_typed_value(row: Row) -> bool:
 def stored_value(row: Row) -> Any:
     """A row that came some other way has no typed value, so its words stand for one."""
     return row.origin.record["newValue"] if _has_typed_value(row) else row.prose
+
+
+def current_profile(workspace: Workspace, owner: str | None) -> dict[str, Any]:
+    """The typed value of each of this person's fields that is in scope."""
+    rows = (row for row in workspace.rows() if _has_typed_value(row) and row.scope.user in (None, owner))
+    return {name: stored_value(row) for row in rows if (name := field_name(row))}
 
 
 def staleness(item: Item, update: FieldUpdate) -> str | None:

@@ -1,16 +1,15 @@
 """Reviewing a proposal that is a plain change: a script's, or a language model's rewrite."""
 
 from rules.factoids.registry import FactoidChecker
-from rules.finding import Severity
 from rules.inbox.reviewed import ProposalFinding, Reviewed
+from rules.inbox.sources import change_source
 from rules.workspace import Workspace
 from store.editing.changes import Add, Change, Dismiss, Distinct, Edit, Merge, Move, SetScope, rows_of
 from store.errors import UdmError
 from store.jsontext import as_text
-from store.lens import Lens
 from store.memory import Memory
 from store.proposals import Proposal
-from store.secrets import mask
+from store.secrets import secrets_in
 from store.wording import excerpt, listed
 
 
@@ -23,12 +22,13 @@ def review_change(workspace: Workspace, checker: FactoidChecker, proposal: Propo
             workspace.plan([change])
         except UdmError as error:
             reviewed.stale = f"it cannot be applied ({str(error).rstrip('.')})"
-    if "F8" not in checker.not_checked:
-        severity = checker.rules["F8"].severity if "F8" in checker.rules else Severity.CRITICAL
+    reviewed.source = change_source(workspace, change)
+    if rule := checker.rules.get("F8"):
+        stored = {secret for row in rows for _, secret in secrets_in(row.values)}
         for name, value in getattr(change, "set", {}).items():
-            if Lens().value(value) != value and not any(row.values.get(name) == value for row in rows):
-                message = f"It would put a secret in {name}: {excerpt(mask(as_text(value)))}"
-                reviewed.findings.append(ProposalFinding("F8", severity, message, "certain", "Leave it out.", name))
+            if kinds := dict.fromkeys(kind for kind, secret in secrets_in(value, name) if secret not in stored):
+                message = f"It would put a secret in {name} ({listed(kinds)})."
+                reviewed.findings.append(ProposalFinding(rule.id, rule.severity, message, "certain", rule.fix, name))
     return reviewed
 
 

@@ -1,13 +1,15 @@
 """The inbox as a person sees it: each pending proposal, checked against the rules and the store as it is now."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
 from rules.factoids.registry import FactoidChecker
 from rules.inbox import fields
 from rules.inbox.extracted import ItemReviewer
+from rules.inbox.holding import hold_clashes, hold_repeats
 from rules.inbox.keys import Keys
+from rules.inbox.neighbours import add_causes, add_resembling
 from rules.inbox.others import review_change
 from rules.inbox.reviewed import Reviewed
 from rules.workspace import Workspace
@@ -34,9 +36,12 @@ def not_checked(workspace: Workspace) -> dict[str, str]:
 
 
 def review(
-    workspace: Workspace, progress: Progress | None = None, *, only: Collection[int] | None = None
+    workspace: Workspace, progress: Progress | None = None, *, only: Collection[int] | None = None, causes: bool = False
 ) -> list[Reviewed]:
-    """Every pending proposal in scope, or `only` those. The clean ones can be planned together."""
+    """Every pending proposal in scope, or `only` those. The clean ones can be planned together.
+
+    `causes` also works out the audit findings that each plain change would cause, which needs the audit's indexes.
+    """
     progress = progress or Progress()
     waiting = [proposal for proposal in pending(workspace) if only is None or proposal.id in only]
     checker = FactoidChecker(workspace.settings)
@@ -45,7 +50,11 @@ def review(
         items.review(proposal, item) if (item := _item(proposal)) else review_change(workspace, checker, proposal)
         for proposal in progress.track(waiting, "Reviewing proposals")
     ]
-    _hold_clashes(workspace, reviewed)
+    add_resembling(workspace, reviewed, progress)
+    if causes:
+        add_causes(workspace, reviewed, progress)
+    hold_repeats(workspace, reviewed)
+    hold_clashes(workspace, reviewed, progress)
     return reviewed
 
 
@@ -70,6 +79,7 @@ def revise(workspace: Workspace, reviewed: Reviewed, edits: Mapping[str, Any]) -
     else:
         raise UdmError(f"Proposal {proposal.id} is a {change.op}, which has nothing to edit.")
     workspace.plan(revised.changes)
+    add_resembling(workspace, [revised], Progress())
     return revised
 
 
@@ -100,17 +110,3 @@ def _in_scope(workspace: Workspace, proposal: Proposal) -> bool:
         return workspace.lens.sees(Scope.from_record(change.set, (change.origin or proposal.origin).owner))
     rows = [workspace.store.memory.rows.get(row_id) for row_id in rows_of(change)]
     return bool(rows) and all(row is not None and workspace.sees(row) for row in rows)
-
-
-def _hold_clashes(workspace: Workspace, reviewed: Sequence[Reviewed]) -> None:
-    """Of proposals that cannot be approved together, the oldest stays clean."""
-    first_on_field: dict[str, int] = {}
-    for each in reviewed:
-        if each.is_clean and (update := each.update):
-            place = f"@{update.row.id}" if update.row else update.field
-            if (first := first_on_field.setdefault(place, each.id)) != each.id:
-                each.held = f"proposal {first} also sets {update.field}, and comes first"
-    clean = [each for each in reviewed if each.is_clean]
-    plan = workspace.plan([each.changes[0] for each in clean], skip_problems=True)
-    for each, step in zip(clean, plan.steps, strict=True):
-        each.held = step.problem

@@ -147,7 +147,7 @@ class Reviewed:
             "causes": [finding.to_json() for finding in self.causes],
             "resembling": [each.to_json() for each in self.resembling],
             "update": self.update and self.update.to_json(),
-            "source": turn and {"conversation": turn.conversation, "line": turn.line, "text": turn.text},
+            "source": turn and turn.to_json(),
             "stale": self.stale,
             "held": self.held,
             "clean": self.is_clean,

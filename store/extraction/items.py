@@ -53,13 +53,17 @@ class Item:
     @property
     def pointer(self) -> str | None:
         """The evidence source for when no log line is known."""
-        conversation, message = self.word("convoId"), self.word("messageId")
+        conversation, message = (_escaped(self.word(name)) for name in ("convoId", "messageId"))
         if not conversation:
             return None
         return f"convo:{conversation}#{message}" if message else f"convo:{conversation}"
 
     def with_values(self, **values: Any) -> "Item":
         return Item(self.values | values)
+
+
+def _escaped(name: str) -> str:
+    return name.replace("%", "%25").replace("#", "%23")
 
 
 def same_value(one: Any, other: Any) -> bool:

@@ -21,7 +21,7 @@ def inbox(invocation: Invocation) -> None:
     from rules.inbox.review import not_checked, review
 
     workspace = invocation.open()
-    reviewed = review(workspace, invocation.progress)
+    reviewed = review(workspace, invocation.progress, causes=True)
     skipped = not_checked(workspace)
     data = {
         "proposals": [each.to_json() for each in reviewed],
@@ -52,7 +52,7 @@ def _details(each: "Reviewed") -> Iterator[str]:
     if reason := each.changes[0].reason:
         yield f"reason: {reason}"
     if turn := each.source:
-        yield f"source: {turn.conversation} L{turn.line} {excerpt(turn.text, 90)}"
+        yield f"source: {turn.conversation} L{turn.line} {excerpt(turn.words or turn.text, 90)}"
     if each.stale:
         yield f"stale: {each.stale}"
     for finding in each.findings:

@@ -1,0 +1,36 @@
+"""The conversations that `extract` was pointed at."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from rules.workspace import Workspace
+from store.conversations.importing import read_conversations
+from store.conversations.logs import Logs
+from store.conversations.turns import Conversation
+from store.errors import UdmError
+from store.extraction.message_lists import read_message_list
+from store.progress import Progress
+
+
+def named_conversations(
+    workspace: Workspace, paths: Sequence[Path], progress: Progress
+) -> tuple[list[Conversation], dict[str, Path]]:
+    """Each path is a file, a log folder or a known conversation's id. Also gives the folder of each log."""
+    found: list[Conversation] = []
+    folders: dict[str, Path] = {}
+    for path in paths:
+        if path.is_dir():
+            logs = Logs(workspace.store, path)
+            read = [each for each in logs.conversations(progress) if each.imported_at is None]
+        elif path.exists():
+            read = read_conversations(path, progress) or list(filter(None, [read_message_list(path)]))
+        elif known := workspace.context.logs.conversation(str(path), progress):
+            found.append(known)
+            continue
+        else:
+            raise UdmError(f"{path} is neither a file nor the id of a known conversation.")
+        if not read:
+            raise UdmError(f"{path} holds no conversation that can be read.")
+        found += read
+        folders |= {each.id: path if path.is_dir() else path.parent for each in read}
+    return found, folders

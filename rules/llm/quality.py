@@ -1,0 +1,39 @@
+"""The standard's quality-control pass, in code. What it cannot settle is left for the inbox to flag."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from rules.factoids import filing, phrasing, profile_fields, records, subjects
+from rules.factoids.rule import FactoidRule
+from rules.factoids.standard import Standard
+from store.extraction.items import Item, same_value
+
+
+class Dropped(NamedTuple):
+    text: str
+    reason: str
+
+
+def controlled(item: Item, standard: Standard, profile: Mapping[str, Any]) -> Item | Dropped:
+    if not item.text:
+        return Dropped("", "it has no text")
+    if not item.is_field:
+        if fault := next(iter(subjects.real_life.check(item, standard)), None):
+            return Dropped(item.text, "i" + fault.message[1:].rstrip("."))
+        # F7 twice: once for the category, once for the domain.
+        for rule in (phrasing.full_sentence, records.dated, filing.filed, filing.filed):
+            item = _mended(item, rule, standard)
+        converted = _mended(item, profile_fields.not_a_field, standard)
+        # Without a schema the field's name is a guess, unless the profile already has it.
+        if not (converted.is_field and (standard.schema or converted.field in profile)):
+            return item
+        item = converted
+    item = _mended(item.with_values(currentValue=None), records.real_update, standard)
+    item = item.with_values(currentValue=profile.get(item.field))
+    if same_value(item.values["currentValue"], item.values["newValue"]):
+        return Dropped(item.text, f"{item.field} already has that value")
+    return item
+
+
+def _mended(item: Item, rule: FactoidRule, standard: Standard) -> Item:
+    return next((fault.instead[0] for fault in rule.check(item, standard) if fault.instead), item)
