@@ -32,8 +32,8 @@ class ImportedRecord(SQLModel, table=True):
     row_id: int = Field(primary_key=True)
     table_name: str
     identity: str
-    digest: str | None
-    content: str | None
+    digest: str
+    content: str
 
 
 class ClashRecord(SQLModel, table=True):

@@ -201,7 +201,7 @@ class Bases:
         found = self.sqlite.execute(query, (row_id,)).fetchone()
         return _version(*found) if found else None
 
-    def put_imported(self, row_id: int, identity: str, version: Version | None) -> None:
+    def put_imported(self, row_id: int, identity: str, version: Version) -> None:
         self._write(
             "REPLACE INTO udm_sync_imported (row_id, table_name, digest, content, identity) VALUES (?, ?, ?, ?, ?)",
             (row_id, *_cells(version), identity),

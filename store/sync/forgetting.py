@@ -42,7 +42,6 @@ def forget(transaction: Transaction, removed: Collection[int] = (), scrub: Calla
     Call it before the log's values are erased: the base of an adopted row is read from there.
     """
     bases = Bases(transaction.sqlite, transaction.memory)
-    imported = {mark.row_id: mark.identity for mark in bases.imported_marks()}
     for row_id in bases.logged():
         bases.fix(row_id)
     for row_id in removed:
@@ -51,16 +50,13 @@ def forget(transaction: Transaction, removed: Collection[int] = (), scrub: Calla
         if base.version or not base.purged:
             bases.erase(row_id, base, original_id if _OPAQUE_ID.fullmatch(original_id or "") else None)
         bases.drop_waiting(row_id)
-        if row_id in imported:
-            bases.put_imported(row_id, imported.pop(row_id), None)
-        elif base.from_file:
-            bases.put_imported(row_id, base.identity, None)
+        bases.drop_imported(row_id)
     if scrub:
-        _scrub(bases, imported, scrub)
+        _scrub(bases, scrub)
     note_change(transaction, bases)
 
 
-def _scrub(bases: Bases, imported: dict[int, str], scrub: Callable[[Any], Any]) -> None:
+def _scrub(bases: Bases, scrub: Callable[[Any], Any]) -> None:
     def cleaned(version: Version | None) -> Version | None:
         """None when there was nothing to erase."""
         if version is None or (values := scrub(dict(version.values))) == version.values:
@@ -72,7 +68,7 @@ def _scrub(bases: Bases, imported: dict[int, str], scrub: Callable[[Any], Any]) 
         if version := cleaned(base.version):
             identity = base.identity if base.is_foreign else identity_of(version)
             bases.put(mark.row_id, base._replace(version=version, identity=identity, purged=True))
-    for row_id, identity in imported.items():
+    for row_id, identity, _ in bases.imported_marks():
         if version := cleaned(bases.imported(row_id)):
             bases.put_imported(row_id, identity, version)
     for row_id, waiting in bases.waiting().items():

@@ -95,6 +95,8 @@ class _Intake:
         self.bases = Bases(transaction.sqlite, transaction.memory)
         self._waiting = self.bases.waiting()
         self._new_keys: set[str] = set()
+        # The identities of purged rows that the source still holds, and the positions of rows with purged text.
+        self._kept_out: set[str] = set()
         self._scrubbed: set[int] = set()
         self.report = IntakeReport()
         self.changes: list[RowChange] = []
@@ -108,7 +110,9 @@ class _Intake:
         for row in progress.track(list(rows), "Leaving out purged text"):
             values = admit(tombstones, self.bases, row.version)
             self.report.purged += values is not row.values
-            if values is not None:
+            if values is None:
+                self._kept_out.add(identity_of(row.version, row.origin))
+            else:
                 if values is not row.values:
                     self._scrubbed.add(len(admitted))
                 record = row.origin.record and tombstones.scrub(row.origin.record)
@@ -155,8 +159,8 @@ class _Intake:
             self._count_unchanged(row_id)
             return
         base, theirs = self.bases.base(row_id), incoming.version if incoming else None
-        if base.purged and base.version is None and theirs:
-            self.report.purged += 1
+        if base.purged and base.version is None and (theirs or base.identity in self._kept_out):
+            self.report.purged += theirs is not None
         elif self._combine(row_id, base, theirs, incoming) and not (same_version(base.version, theirs) and theirs):
             self.bases.advance(row_id, base, theirs)
 
@@ -185,9 +189,9 @@ class _Intake:
 
     def _take_gone(self, row_id: int, base: Base, earlier: Version | None, incoming: IncomingRow) -> None:
         """The row is gone here and upstream. An old file does not bring it back; a new version of it does."""
-        if base.purged or earlier is None:
+        if earlier is None and base.is_foreign:
             self.report.purged += 1
-        elif same_version(with_news(earlier, earlier, incoming.version), earlier):
+        elif earlier and same_version(with_news(earlier, earlier, incoming.version), earlier):
             self.report.still_deleted += 1
         else:
             self.bases.drop_imported(row_id)

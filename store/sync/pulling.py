@@ -11,13 +11,14 @@ from store.sync.bases import GENERATION
 from store.sync.intake import IncomingRow, IntakeReport, take_in
 from store.tables import Table
 from store.times import timestamp
+from store.wording import counted
 
 # Losing every row of a store with fewer than this is more likely meant than a wrong address.
 _MANY_ROWS = 10
 
 
 class NothingInCommonError(UdmError):
-    """The pull would replace the whole store. If that is meant, pull again with `force`."""
+    """The pull would empty the store or one of its tables. If that is meant, pull again with `force`."""
 
 
 def pull(
@@ -35,16 +36,26 @@ def pull(
         origins = {table: Origin(default_label(table), str(address), timestamp()) for table in Table}
         rows = [IncomingRow(*row.version, origins[row.version.table]) for row in upstream.read_all(progress)]
         notes = [*change_of_address(store, address), *upstream.notes]
+        hidden = {*upstream.filtered} - {row.table for row in rows}
     with store.writing() as transaction:
         if transaction.memory.meta.get(GENERATION) != generation:
             # The snapshot may predate that sync, and would then read as upstream going back on it.
             raise UdmError("The store was synced by something else during this pull. Nothing was changed; pull again.")
         report = take_in(transaction, rows, actor, action="pull", complete=True, progress=progress)
-        if len(report.removed) >= _MANY_ROWS and not (report.unchanged or report.changed or force):
+        if not force and (doubt := _doubt(report, hidden)):
             raise NothingInCommonError(
-                f"{address} holds none of the store's rows, so this pull would remove {len(report.removed):,}. "
+                f"{doubt} {address}, so this pull would remove {counted(len(report.removed), 'row')}. "
                 "Nothing was changed. If the address and the role are right, pull with --force."
             )
         transaction.set_meta(META_NAME, str(address))
     report.notes = notes
     return report
+
+
+def _doubt(report: IntakeReport, hidden: set[Table]) -> str | None:
+    """Why the removals look more like a wrong address or role than like deletions."""
+    if table := next((row.table for row in report.removed if row.table in hidden), None):
+        return f"Row-level security lets this role see no {table} row in"
+    if len(report.removed) >= _MANY_ROWS and not (report.unchanged or report.changed):
+        return "None of the store's rows is in"
+    return None

@@ -184,7 +184,7 @@ def _record(store: Store, plan: PushPlan, actor: Actor) -> PushPlan:
             if step.change is None or bases.base(row_id := step.change.row.id) != step.base:
                 continue
             if step.status != "clash":
-                bases.advance(row_id, step.base, step.target and clean(version_of(step.change.ours)), purged=False)
+                bases.advance(row_id, step.base, clean(version_of(step.change.ours)), purged=False)
                 bases.drop_waiting(row_id)
             elif row_id not in waiting or waiting[row_id].theirs != clean(step.target):
                 bases.put_waiting(row_id, Waiting(clean(step.target), "push", transaction.timestamp))

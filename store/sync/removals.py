@@ -28,6 +28,7 @@ class Removals:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._last_entry = 0
+        self._first: Entry | None = None
         # For each import or pull that added rows: its entry, and the id of its first row.
         self._arrivals: list[tuple[int, int]] = []
 
@@ -43,6 +44,7 @@ class Removals:
             self._last_entry = int(self._store.memory.meta.get("last_entry", 0))
             self._arrivals += [(each.id, each.detail["first_row"]) for each in entries if "first_row" in each.detail]
             decisions = [each for each in entries if each.detail.get("removed") and each.action not in TRANSFER_ACTIONS]
+            self._first = self._first or next(iter(decisions), None)
             return void, [
                 Removal(entry, change.row)
                 for entry in decisions
@@ -50,18 +52,24 @@ class Removals:
                 if change.after is None
             ]
 
+    def may_have_come_back(self, row: Row) -> bool:
+        """A quick test that most rows fail: it came after the first removal."""
+        return self._first is not None and self._arrived_after(row, self._first)
+
     def came_after(self, row: Row, removal: Removal) -> bool:
         """True when `row` came from outside after the removal: not one that stayed, was restored or was typed in."""
+        return row.id > removal.row.id and self._arrived_after(row, removal.entry) and not self._was_typed_in(row)
+
+    def _arrived_after(self, row: Row, entry: Entry) -> bool:
         memory = self._store.memory
-        placement = memory.placements.get(row.id)
-        if placement is None or row.id <= removal.row.id:
+        if (placement := memory.placements.get(row.id)) is None:
             return False
         if placement.digest is None:
-            return row.id in memory.unrecorded or row.id > removal.entry.detail.get("highest_id", 0)
-        at = bisect_right(self._arrivals, removal.entry.id, key=lambda arrival: arrival[0])
-        if (placement.entry_id or 0) <= removal.entry.id or at == len(self._arrivals):
+            return row.id in memory.unrecorded or row.id > entry.detail.get("highest_id", 0)
+        at = bisect_right(self._arrivals, entry.id, key=lambda arrival: arrival[0])
+        if (placement.entry_id or 0) <= entry.id or at == len(self._arrivals):
             return False
-        return row.id >= self._arrivals[at][1] and not self._was_typed_in(row)
+        return row.id >= self._arrivals[at][1]
 
     def _was_typed_in(self, row: Row) -> bool:
         entries = reading.entries(self._store, row.id)

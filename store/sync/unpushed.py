@@ -93,13 +93,13 @@ def change_of(bases: Bases, row_id: int) -> Unpushed | None:
 
 
 def _approved(bases: Bases, row: Row, base: Version) -> Row:
-    """The row, with the base's value wherever another program wrote into the store."""
+    """The row, with the base's value in extra columns and wherever another program wrote into the store."""
     if row.table is not base.table:
         return row
     unapproved = {
         column: base.values.get(column)
         for column in differing(base.values, row.values)
-        if not _was_decided(bases, row, column)
+        if column not in row.table.columns or not _was_decided(bases, row, column)
     }
     return replace(row, values={**row.values, **unapproved}) if unapproved else row
 

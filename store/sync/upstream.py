@@ -23,6 +23,8 @@ from store.tables import LIST_COLUMNS, Table
 
 LOCK_WAIT = "10s"
 _ROWS_PER_FETCH = 500
+# Too few characters to break any limit, Python's on the digits of a number included.
+_SMALL_ROW = 4000
 # A dead peer is noticed within about a minute. The address can override each of these.
 _DEFAULTS = {
     "connect_timeout": os.environ.get("PGCONNECT_TIMEOUT", "10"),
@@ -123,9 +125,12 @@ class Upstream:
         return f"{self.address} refused: {self.address.without_secrets(server_message(error))}. Nothing was changed."
 
     @property
+    def filtered(self) -> list[Table]:
+        return [table for table, shape in self.shapes.items() if shape.is_filtered]
+
+    @property
     def notes(self) -> list[str]:
-        filtered = [table.value for table, shape in self.shapes.items() if shape.is_filtered]
-        if not filtered:
+        if not (filtered := self.filtered):
             return []
         return [f"Row-level security applies to this role on {', '.join(filtered)}: a row it hides counts as deleted."]
 
@@ -171,8 +176,8 @@ class Upstream:
         )
 
     def _row(self, table: Table, text: str, place: str | None) -> UpstreamRow:
-        could_pass_a_limit = len(text) > MAX_FIELD_CHARACTERS or text.count("[") + text.count("{") > MAX_JSON_DEPTH
-        values = _within_limits(table, text) if could_pass_a_limit else json.loads(text)
+        is_small = len(text) < _SMALL_ROW and text.count("[") + text.count("{") < MAX_JSON_DEPTH
+        values = json.loads(text) if is_small else _within_limits(table, text)
         for column in LIST_COLUMNS:
             if isinstance(values.get(column), str) and self.shapes[table].types[column] == "text":
                 values[column] = decode(column, values[column])

@@ -1,0 +1,217 @@
+"""X3: the assistant undoing what a person decided."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from rules.context import Context, Index
+from rules.finding import Flag, Severity
+from rules.language.words import fold, read, split_words
+from rules.rule import Stage, row_rule
+from store.editing.changes import Delete, Edit
+from store.jsontext import as_text, digest
+from store.progress import Progress
+from store.rows import Row
+from store.sync.merging import alike
+from store.sync.removals import Removal, Removals, human_change
+from store.tables import LIST_COLUMNS, PROSE_COLUMNS, TIME_COLUMNS
+from store.times import parse_time
+from store.wording import excerpt
+
+# "Yes, please" is said about many things.
+_LEAST_QUOTE_LETTERS = 12
+# These bound the work for one row, however many rows were removed.
+_MOST_PER_TERM = 50
+_MOST_TO_COMPARE = 3
+
+
+@dataclass(frozen=True)
+class _Return:
+    removal: Removal
+    how: str
+    is_certain: bool = False
+    model: str | None = None
+    score: float | None = None
+
+
+def _letters(text: str) -> str:
+    return "".join(split_words(fold(text)))
+
+
+def _marks(row: Row) -> list[tuple[str, str]]:
+    """What identifies a row outright, strongest first."""
+    quotes = [("quote", quote) for quote in map(_letters, row.quotes) if len(quote) >= _LEAST_QUOTE_LETTERS]
+    return [*([("key", _letters(row.key))] if _letters(row.key) else []), *quotes]
+
+
+def _could_be_one(row: Row, removed: Row) -> bool:
+    pairs = ((row.scope.tenant, removed.scope.tenant), (row.scope.user, removed.scope.user))
+    return all(one == other or None in (one, other) for one, other in pairs)
+
+
+class RemovedRows(Index):
+    """The rows that people removed. It follows the log, so the rows that come and go need no indexing."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._log = Removals(context.store)
+        self._removals: dict[int, Removal] = {}
+        self._by_term: dict[object, list[int]] = defaultdict(list)
+        self._unindexed: list[Row] = []
+        # By removed row, the rows that were taken for its return. An undo or a purge of it clears them.
+        self._returns: dict[int, set[int]] = defaultdict(set)
+
+    def build(self, rows: Collection[Row], progress: Progress) -> None:
+        self._catch_up()
+        self._index(progress)
+
+    def add(self, row: Row) -> None:
+        pass
+
+    def remove(self, row: Row) -> None:
+        pass
+
+    def affected(self, row: Row) -> Iterable[int]:
+        return self._returns.get(row.id, ())
+
+    def _catch_up(self) -> None:
+        void, removals = self._log.catch_up()
+        if void:
+            self._removals, self._by_term, self._unindexed = {}, defaultdict(list), []
+        for removal in removals:
+            self._removals[removal.row.id] = removal
+            self._unindexed.append(removal.row)
+
+    def _index(self, progress: Progress) -> None:
+        for row in progress.track(self._unindexed, "Indexing removed rows"):
+            for term in (*_marks(row), *read(row.prose).stems):
+                self._by_term[term].append(row.id)
+        self._unindexed = []
+
+    def return_of(self, row: Row) -> _Return | None:
+        self._catch_up()
+        if not (self._removals and self._log.may_have_come_back(row)):
+            return None
+        self._index(Progress())
+        found = self._by_mark(row) or self._by_wording(row)
+        if found:
+            self._returns[found.removal.row.id].add(row.id)
+        return found
+
+    def _holders(self, term: object) -> list[int]:
+        return self._by_term.get(term, [])[: -_MOST_PER_TERM - 1 : -1]
+
+    def _standing(self, row: Row, removed_ids: Iterable[int]) -> Iterator[Removal]:
+        for removal in map(self._removals.__getitem__, removed_ids):
+            if not (_could_be_one(row, removal.row) and self._log.came_after(row, removal)):
+                continue
+            if removal.row.id in self.context.rows:
+                self._returns[removal.row.id].add(row.id)
+            else:
+                yield removal
+
+    def _by_mark(self, row: Row) -> _Return | None:
+        for mark in _marks(row):
+            for removal in self._standing(row, self._holders(mark)):
+                says_the_same = row.content_digest == removal.row.content_digest
+                same_key = mark[0] == "key"
+                how = "has the same key as" if same_key else "quotes the same words as"
+                return _Return(removal, how, is_certain=says_the_same or (same_key and row.table is removal.row.table))
+        return None
+
+    def _by_wording(self, row: Row) -> _Return | None:
+        from rules.duplicates.compare import compare
+
+        shared = Counter(row_id for stem in sorted(read(row.prose).stems) for row_id in self._holders(stem))
+        closest = [row_id for row_id, count in shared.most_common() if self._shares_enough(row, row_id, count)]
+        for removal in islice(self._standing(row, closest), _MOST_TO_COMPARE):
+            verdict = compare(removal.row, row, self.context)
+            if verdict.kind == "duplicate":
+                score = verdict.score if verdict.model else None
+                return _Return(removal, "says the same as", verdict.score == 1, verdict.model, score)
+        return None
+
+    def _shares_enough(self, row: Row, removed_id: int, count: int) -> bool:
+        sizes = (len(read(each.prose).stems) for each in (row, self._removals[removed_id].row))
+        return count * 4 >= min(sizes)
+
+
+@row_rule(
+    "X3",
+    "Human decision undone",
+    Severity.HIGH,
+    Stage.JUDGEMENT,
+    reads=("key", *PROSE_COLUMNS, *TIME_COLUMNS, "timezone", *LIST_COLUMNS),
+    fix="Delete the row again, or restore the person's value.",
+    source="extension",
+    needs=[RemovedRows],
+    volatile=True,
+)
+def decision_undone(row: Row, context: Context) -> Iterator[Flag]:
+    """An assistant that reads old conversations again brings back what a person removed or corrected. This finds
+    a row that arrived after a person removed one with its key, its quote or its meaning, and a person's value
+    that something else has overwritten.
+
+    Bad: `owns_a_van` was deleted, and the next pull brings `has_van` with the same quote.
+    Good: The row stays gone, and a corrected title stays corrected.
+    """
+    if found := context.index(RemovedRows).return_of(row):
+        yield _came_back(row, found, context)
+    for column in row.overwritten_fields:
+        if flag := _overwritten(row, column, context):
+            yield flag
+
+
+def _came_back(row: Row, found: _Return, context: Context) -> Flag:
+    entry, removed = found.removal
+    seen = context.settings.lens.sees(removed.scope)
+    name = f"{removed.name} ({excerpt(removed.title)})" if seen else "a row outside the scope"
+    return Flag(
+        f"A removed row has come back: this {found.how} {name}, which {entry.by} removed on {entry.timestamp[:10]}.",
+        subject="came back",
+        certainty="certain" if found.is_certain else "likely",
+        fix="Delete it again, or dismiss this if it is true after all.",
+        changes=[Delete(row.id, f"came back after log entry {entry.id} removed it")],
+        model=found.model,
+        score=found.score,
+    )
+
+
+def _overwritten(row: Row, column: str, context: Context) -> Flag | None:
+    label, now = row.labels[column], row.values.get(column)
+    whose = f"The {column} that {label.by} approved on {label.timestamp[:10]}"
+    if (change := human_change(context.store, row, column)) is None:
+        return Flag(f"{whose} was overwritten from outside.", column, fix=f"Check the {column} and enter it again.")
+    replaced, approved = change
+    if column in LIST_COLUMNS and isinstance(approved, list) and isinstance(now, list):
+        wanted = _reapplied(replaced if isinstance(replaced, list) else [], approved, now)
+        if wanted == now:
+            return None
+        message = f"{whose} lost an item, or got back one that was removed, in a write from outside."
+    elif _means_the_same(row, column, approved, context):
+        return None
+    else:
+        wanted = approved
+        message = f"{whose} was overwritten from outside: {_shown(approved)} became {_shown(now)}."
+    restore = Edit(row.id, {column: wanted}, "restored after a write from outside")
+    return Flag(message, column, fix=f"Restore the {column} that {label.by} approved.", changes=[restore])
+
+
+def _reapplied(replaced: list[Any], approved: list[Any], now: list[Any]) -> list[Any]:
+    """The list as it is, with all that the person kept and nothing that they removed. Additions are no overwriting."""
+    removed = set(map(digest, replaced)) - set(map(digest, approved))
+    present = set(map(digest, now))
+    return [item for item in now if digest(item) not in removed] + [i for i in approved if digest(i) not in present]
+
+
+def _means_the_same(row: Row, column: str, approved: Any, context: Context) -> bool:
+    now = row.values.get(column)
+    if column in TIME_COLUMNS and (moment := parse_time(approved, context.zone_of(row))):
+        return moment == parse_time(now, context.zone_of(row))
+    return alike(column, approved, now)
+
+
+def _shown(value: Any) -> str:
+    return "null" if value is None else excerpt(as_text(value))

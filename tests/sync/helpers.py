@@ -1,0 +1,51 @@
+"""Shorthand for importing, pulling and pushing in tests."""
+
+from store.provenance import Origin
+from store.sync import pulling, pushing
+from store.sync.address import Address
+from store.sync.clashes import clashes
+from store.sync.intake import IncomingRow, take_in
+from store.sync.resolving import resolve
+from store.sync.unpushed import unpushed, unpushed_count
+from tests.support import NOOR
+
+FILE = Origin(source="rows.json")
+
+
+def take(workspace, *rows, complete=False):
+    """Imports (table, values) pairs or IncomingRows; with `complete`, as a pull would."""
+    incoming = [row if isinstance(row, IncomingRow) else IncomingRow(*row, FILE) for row in rows]
+    with workspace.store.writing() as transaction:
+        return take_in(transaction, incoming, NOOR, action="pull" if complete else "import", complete=complete)
+
+
+def pull(workspace, database, **options):
+    return pulling.pull(workspace.store, Address.parse(database.dsn), NOOR, **options)
+
+
+def preview(workspace, database):
+    address = Address.parse(database.dsn)
+    return pushing.plan_push(workspace.store, address, lens=workspace.lens, zone=workspace.context.zone)
+
+
+def push(workspace, database, **options):
+    return pushing.push(workspace.store, preview(workspace, database), NOOR, **options)
+
+
+def settle(workspace, side):
+    return resolve(workspace.store, clashes(workspace.store), side, NOOR)
+
+
+def id_of(workspace, address):
+    return workspace.find(address).id
+
+
+def titles(workspace):
+    return {row.key: row.title for row in workspace.rows()}
+
+
+def waiting(workspace):
+    """The unpushed changes as (kind, key), checked against the running count."""
+    changes = unpushed(workspace.store)
+    assert unpushed_count(workspace.store) == len(changes)
+    return [(change.kind, change.row.key) for change in changes]
