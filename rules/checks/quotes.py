@@ -115,8 +115,8 @@ def evidence_is_a_quote(row: Row, context: Context) -> Iterator[Flag]:
             certainty,
             fix=f"Quote the user's words from line {ready.line}." if ready else None,
             changes=_mended(row, "content", real, "Rule 6.3: quote the user's own words") if ready else (),
-            model=compared and compared.model,
-            score=compared and compared.score,
+            model=compared.model if compared else None,
+            score=compared.score if compared else None,
             entry=position,
         )
 
@@ -216,7 +216,7 @@ def quote_is_in_the_log(row: Row, context: Context) -> Iterator[Flag]:
             "likely" if unsure else "certain",
             fix=f"Point the source at line {ready.line}." if ready else _ADVICE.get(checked.verdict),
             changes=_mended(row, "source", moved, "Rule 6.4: repoint a moved quote") if ready else (),
-            model=compared and compared.model,
-            score=compared and compared.score,
+            model=compared.model if compared else None,
+            score=compared.score if compared else None,
             entry=position,
         )

@@ -27,7 +27,7 @@ def revision(store: Store) -> str:
 
 
 def rewrites(store: Store) -> str:
-    """Changes only when stored turns or their scope are altered. While it stands, `imported_turns(after=…)` gives all news."""
+    """Changes only when stored turns or their scope are altered; until then `imported_turns` has all the news."""
     return store.memory.meta.get(_REWRITES, "")
 
 

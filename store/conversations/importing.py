@@ -94,7 +94,7 @@ def _append(
     known = Counter(_identity(*row[:4]) for row in stored)
     new = []
     for turn in turns:
-        identity = _identity(turn.id, turn.actor, turn.time and turn.time.isoformat(), turn.text_hash)
+        identity = _identity(turn.id, turn.actor, turn.time.isoformat() if turn.time else None, turn.text_hash)
         if known[identity] > 0:
             known[identity] -= not (turn.id and format == EVENT_FORMAT)
             report.already_there += 1

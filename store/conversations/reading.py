@@ -94,7 +94,8 @@ def _is_log(log: LogCopy) -> bool:
     try:
         for _, raw in islice(log.lines(), _SNIFFED_LINES if log_name(log.name) else 1):
             entry = _parsed(raw) if b'"type"' in raw and raw.lstrip(b"\xef\xbb\xbf \t").startswith(b"{") else None
-            kind = entry.get("type") if isinstance(entry, dict) else None
+            entry = entry if isinstance(entry, dict) else {}
+            kind = entry.get("type")
             if (kind == "session" and "id" in entry) or (kind == "message" and isinstance(entry.get("message"), dict)):
                 return True
     except UnreadableLogError as error:

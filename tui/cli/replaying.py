@@ -1,0 +1,93 @@
+"""The `replay` and `pack` commands."""
+
+import click
+
+from store.errors import UdmError
+from store.scope import VISIBILITIES, Scope
+from store.visible import one_line
+from store.wording import counted
+from tui.cli.invocation import Invocation
+from tui.cli.options import command, store_argument
+
+
+@command("replay", formats=("text", "markdown", "json"))
+@store_argument
+@click.argument("conversation", required=False)
+@click.option("--unfold", is_flag=True, help="Show tool calls, tool output and wrapping too.")
+@click.option(
+    "--set-scope",
+    metavar="VISIBILITY[,TENANT[,USER]]",
+    help="Give the conversation a scope instead of showing it; “source” goes back to its source's.",
+)
+def replay_conversation(invocation: Invocation, conversation: str | None, unfold: bool, set_scope: str | None) -> None:
+    """Show a conversation as a timeline, or list the conversations.
+
+    CONVERSATION is an id, the start of one, or an evidence source.
+    """
+    from rules.evidence.replay import replay
+    from rules.evidence.replay_text import replay_lines, replay_markdown
+
+    if set_scope is not None:
+        return _set_scope(invocation, conversation, set_scope)
+    if conversation is None:
+        return _list(invocation)
+    workspace = invocation.open()
+    shown = replay(workspace, conversation, progress=invocation.progress)
+    if invocation.format == "markdown":
+        return invocation.print(replay_markdown(shown, workspace.context.zone, fold=not unfold))
+    return invocation.report(shown.to_json(), lambda: replay_lines(shown, workspace.context.zone, fold=not unfold))
+
+
+def _list(invocation: Invocation) -> None:
+    from rules.evidence.replay import list_conversations
+    from rules.evidence.replay_text import clock
+    from rules.reports.inert import inert
+
+    workspace = invocation.open()
+    found, withheld = list_conversations(workspace, invocation.progress)
+    if withheld:
+        invocation.warn(f"{counted(withheld, 'conversation')} outside the scope ({workspace.lens.scope}) withheld.")
+    elif not found:
+        reason = workspace.context.logs.why_unavailable() or "the log folder holds no logs"
+        invocation.warn(f"No conversation was imported, and {reason}.")
+
+    def lines() -> list[str]:
+        plain = [
+            f"{clock(each.started, workspace.context.zone):<16}  {counted(each.turn_count, 'turn'):>11}  "
+            f"{each.status:<6}  {each.id}  {'; '.join(each.scopes)}".rstrip()
+            for each in found
+        ]
+        markdown = invocation.format == "markdown"
+        return [f"- {inert(workspace.lens.text(line))}" if markdown else one_line(line) for line in plain]
+
+    invocation.report({"conversations": [each.to_json() for each in found], "withheld": withheld}, lines)
+
+
+def _set_scope(invocation: Invocation, conversation: str | None, wanted: str) -> None:
+    from rules.evidence.replay import find_conversation
+    from store.conversations.imported import set_conversation_scope
+
+    stated, tenant, user, *rest = [*(part.strip() for part in wanted.split(",")), "", ""]
+    visibility = next((each for each in VISIBILITIES if each == stated), None)
+    if conversation is None or any(rest) or not (visibility or wanted == "source"):
+        raise UdmError(
+            "--set-scope needs a CONVERSATION, and private, team, org or source, as in --set-scope team,acme."
+        )
+    scope = Scope(visibility, tenant or None, user or None) if visibility else None
+    actor, workspace = invocation.actor(), invocation.open(writes=True)
+    name = find_conversation(workspace, conversation, invocation.progress).id
+    set_conversation_scope(workspace.store, name, scope, actor)
+    outcome = f"Conversation {name} now has {f'the scope ({scope})' if scope else 'the scope that its source gives'}."
+    invocation.report({"conversation": name, "scope": scope and str(scope)}, lambda: [outcome])
+
+
+@command("pack", formats=("markdown", "json"), default_format="markdown")
+@store_argument
+@click.argument("rows", nargs=-1, required=True, metavar="ROW…")
+def pack(invocation: Invocation, rows: tuple[str, ...]) -> None:
+    """Write an evidence pack: quotes, verdicts, provenance and history."""
+    from rules.evidence.pack import build_pack, pack_markdown
+
+    workspace = invocation.open()
+    packed = build_pack(workspace, [workspace.find(address) for address in rows], invocation.progress)
+    invocation.report(packed, lambda: [pack_markdown(packed)])
