@@ -15,9 +15,8 @@ from store.importers.table_rows import Surroundings
 
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _CSV_SUFFIXES = (".csv", ".tsv", ".tab")
-_MARKDOWN_SUFFIXES = (".md", ".markdown")
 # Of the files in a folder, only these are opened as text.
-_TEXT_SUFFIXES = (*_JSON_SUFFIXES, *_CSV_SUFFIXES, *_MARKDOWN_SUFFIXES, ".sql")
+_TEXT_SUFFIXES = (*_JSON_SUFFIXES, *_CSV_SUFFIXES, *markdown.SUFFIXES, ".sql")
 _JSON_OPENING = re.compile(r'\s*+(?:\{\s*+["}]|\[\s*+[{\[\]])')
 _MEMORY_IN_NAME = re.compile(r"mem0|memor(y|ies)|extraction", re.IGNORECASE)
 _MEMORY_IN_TEXT = re.compile(rb'"(?:memory|entityType|profileFields|factoids|activity_event)"\s*:|PostgreSQL database')
@@ -61,7 +60,7 @@ def _read_text(batch: Batch, source: Source, around: Surroundings) -> None:
         raise NotOursError(f"{source.name} is not {_FORMATS}.")
     if not source.text or source.text.isspace():
         raise EmptyFileError(f"{source.name} is empty.")
-    if suffix in _MARKDOWN_SUFFIXES:
+    if suffix in markdown.SUFFIXES:
         _read_markdown(batch, source, around)
     elif _JSON_OPENING.match(source.text):
         read_json(batch, source, around)

@@ -16,6 +16,7 @@ from store.provenance import Label, Origin
 from store.wording import counted
 
 FORMAT = "markdown"
+SUFFIXES = (".md", ".markdown")
 MAIN_FILES = ("memory.md", "user.md")
 
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")

@@ -50,7 +50,7 @@ def is_graph(first: Any) -> bool:
 def nodes(source: Source, placed: Sequence[Placed]) -> Iterator[Node]:
     ids = TextIds()
     for record, line in _records(placed):
-        if not _is_whole(record):
+        if not is_whole(record):
             raise UdmError(
                 f"{source.at(line)}: neither an entity with a name and a list of observations, "
                 "nor a relation with from, to and relationType."
@@ -74,7 +74,7 @@ def _records(placed: Sequence[Placed]) -> Iterator[tuple[Any, int]]:
                 yield {"type": kind, **record} if isinstance(record, dict) else record, each.line
 
 
-def _is_whole(record: Any) -> bool:
+def is_whole(record: Any) -> bool:
     if not isinstance(record, dict):
         return False
     if record.get("type") == "relation":

@@ -114,7 +114,8 @@ class _Reader:
         names = [source.file_name for source in sources]
         exact = {columns.table_in_name(name) for name in names if columns.is_exactly_named(name)}
         around = Surroundings(provenance, found=True, among_tables=bool(exact))
-        for source in sources:
+        # Of two exports into one folder, the one that provenance.json describes comes first and so counts.
+        for source in sorted(sources, key=lambda each: not (provenance and provenance.lists(each))):
             if columns.table_in_name(source.file_name) in exact and not columns.is_exactly_named(source.file_name):
                 self._batch.ignored.append(source.short_name)
                 continue
