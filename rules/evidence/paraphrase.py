@@ -15,7 +15,7 @@ from rules.thresholds import threshold
 
 CLOSE = threshold("close_paraphrase", 0.75, "The share of a quote's words that a close paraphrase has from the turn")
 LOOSE = threshold("paraphrase_words", 0.5, "The share of a quote's words from which the cited turn supports it")
-SIMILAR = threshold("paraphrase_similarity", 0.55, "The embedding similarity from which a turn supports a quote")
+SIMILAR = threshold("paraphrase_similarity", 0.5, "The embedding similarity from which a turn supports a quote")
 _RELATED_SIMILARITY = 0.25
 _SYNONYM_SIMILARITY = 0.6
 _SURE = 0.8
@@ -24,7 +24,9 @@ _NEGATIONS = word_set("not no never none neither nor without nobody nothing nao 
 _CALENDAR = frozenset(name.lower() for name in (*MONTH_NAMES, *WEEKDAY_NAMES)) - {"may"}
 # Words that a retelling adds or swaps without changing what is claimed.
 _LIGHT = word_set("user users said says mentioned mentions stated states told get got go goes going went usually bit")
-_NUMBER = re.compile(r"\d+")
+_NUMBER = re.compile(r"\d+(?:[.,]\d(?!\d))?")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+_ONE = re.compile(r"(?<!ty[ -])\bone\b")
 _NAME = re.compile(r"(?<=[^\s.!?:\"“'‘(]) ([^\W\d_a-z][^\W\d_]{2,})")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u9fff]{2,}")
 _SENTENCE = re.compile(r"(?<=[.!?。！？])(?<!\.\.)\s+|\n+")
@@ -59,7 +61,7 @@ def compare(quote: str, words: str, context: Context) -> Comparison:
     if difference := _difference(claim, said, read(words), share):
         related = share > 0
         return Comparison(Support.RELATED if related else Support.NONE, passage, difference if related else None)
-    if share >= setting(CLOSE) and not swapped:
+    if share >= setting(CLOSE) and not swapped and not _names_missing(claim, read(words)):
         return Comparison(Support.CLOSE, passage)
     if context.models.tier != "none":
         return _by_models(quote, passage, share, swapped, context)
@@ -113,8 +115,9 @@ def _share_found(terms: frozenset[str], others: frozenset[str]) -> float:
 
 
 def _numbers(passage: Passage) -> set[str]:
-    plain = " ".join(word for word in passage.words if word != "one")
-    return {number.lstrip("0") for number in _NUMBER.findall(in_figures(plain))} - {""}
+    """“One” is seldom a number, and 10.30 may be a time, so only a single decimal place is kept with its number."""
+    figures = in_figures(_ONE.sub("", _THOUSANDS.sub("", passage.folded)))
+    return {number.replace(",", ".").lstrip("0") for number in _NUMBER.findall(figures)} - {""}
 
 
 def _difference(claim: Passage, said: Passage, turn: Passage, share: float) -> str | None:
@@ -126,18 +129,23 @@ def _difference(claim: Passage, said: Passage, turn: Passage, share: float) -> s
     starts = {word[:3] for word in turn.vocabulary | said.vocabulary}
     if any(word[:3] not in starts for word in claim.vocabulary if word.removesuffix("s") in _CALENDAR):
         return "a day or month"
-    terms = _terms(turn) | _terms(said)
-    names = [term for name in _NAME.findall(claim.text) if name.istitle() for term in _terms(read(name))]
-    if share >= 0.5 and not all(_is_among(name, terms) or name[:3] in starts for name in names):
+    # A retelling may add a name from elsewhere in the conversation, but not put one in another's place.
+    if share >= 0.5 and _names_missing(claim, turn) and _names_missing(said, claim):
         return "a name"
     if share >= 0.5 and _is_negated(claim, _terms(said)) != _is_negated(said, _terms(claim)):
         return "a negation"
     return None
 
 
+def _names_missing(passage: Passage, other: Passage) -> bool:
+    names = (term for name in _NAME.findall(passage.text) if name.istitle() for term in _terms(read(name)))
+    return not all(_is_among(name, _terms(other)) for name in names)
+
+
 def _is_negated(passage: Passage, shared: frozenset[str]) -> bool:
-    """Only clauses about what both texts speak of count."""
-    return any(not _NEGATIONS.isdisjoint(clause.vocabulary) and _terms(clause) & shared for clause in passage.clauses())
+    """Only clauses about what both texts speak of count, and bare ones such as “I can't”."""
+    negated = (clause for clause in passage.clauses() if not _NEGATIONS.isdisjoint(clause.vocabulary))
+    return any(_terms(clause) & shared or ("not" in clause.vocabulary and not _terms(clause)) for clause in negated)
 
 
 def _swapped(claim: Passage, said: Passage) -> list[tuple[str, str]]:
@@ -156,7 +164,10 @@ def _swapped(claim: Passage, said: Passage) -> list[tuple[str, str]]:
 
 def _by_models(quote: str, passage: str, share: float, swapped: list[tuple[str, str]], context: Context) -> Comparison:
     models, setting = context.models, context.settings.threshold
-    vectors = models.embed([quote, passage, *(words for pair in swapped for words in pair)])
+    # One exchanged word, in a sentence that differs in nothing else, is either a synonym or another fact.
+    unfound = _terms(read(quote)) - _terms(read(passage))
+    alone = [pair for pair in swapped if len(unfound) == 1 and unfound <= _terms(read(pair[0])) and " " not in pair[1]]
+    vectors = models.embed([quote, passage, *(words for pair in alone for words in pair)])
     similarity, *swaps = (float(one @ other) for one, other in zip(vectors[::2], vectors[1::2], strict=True))
     if models.tier == "full":
         contradiction, entailment, _ = map(float, models.entail([(passage, quote)])[0])
@@ -164,7 +175,7 @@ def _by_models(quote: str, passage: str, share: float, swapped: list[tuple[str, 
             return Comparison(Support.LOOSE, passage, None, models.entailment_name, entailment)
         if contradiction >= _SURE and (share or similarity >= _RELATED_SIMILARITY):
             return Comparison(Support.RELATED, passage, "its meaning", models.entailment_name, contradiction)
-    if min(swaps, default=1) < _SYNONYM_SIMILARITY and share < setting(CLOSE) and similarity < _SURE:
+    if min(swaps, default=1) < _SYNONYM_SIMILARITY:
         return Comparison(Support.RELATED, passage, "a word that matters", models.embedding_name, min(swaps))
     if share >= setting(LOOSE):
         return Comparison(Support.LOOSE, passage)

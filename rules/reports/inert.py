@@ -11,7 +11,7 @@ _WORD = re.compile(r"[^\s`|]+")
 # GitHub links these even when they are escaped, so they go in code spans: mentions, mail and web addresses,
 # issue numbers, commit hashes, emoji codes and mathematics.
 _LIVE = re.compile(
-    r"@|://|www\.|mailto:|xmpp:|#\d|\bgh-\d|\b[0-9a-f]{7,40}\b|:[\w+-]{1,40}:|\$(?!\d)|\$.*\$", re.IGNORECASE
+    r"@|://|www\.|mailto:|xmpp:|#\d|\bgh-\d|\b[0-9a-f]{7,40}\b|(?<!\d):[\w+-]{1,40}:|\$(?!\d)|\$.*\$", re.IGNORECASE
 )
 _MARKUP = re.compile(r"[\\*\[\]<>~#${}]|&(?=#?\w{1,40};)|(?<![^\W_])_|_(?![^\W_])")
 _BLOCK_START = re.compile(r"^(\d{0,9})((?<=\d)[.)](?=\s|$)|(?<!\d)[-+=:])")

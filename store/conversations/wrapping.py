@@ -16,6 +16,8 @@ _CLOSERS = {
 _NEED_CLOSING = ("[Replying to ", "[Quoting ")
 _OPENER = re.compile("|".join(map(re.escape, _CLOSERS)))
 _APPENDED = re.compile(r"^[ \t]*Untrusted context \(metadata[^\n]{0,80}\):", re.MULTILINE)
+# The same label may instead introduce one enclosed block, ahead of the user's words.
+_INTRODUCING = re.compile(_APPENDED.pattern + r"\s{0,4}(?=<active_memory_plugin>|<relevant-memories>)", re.MULTILINE)
 _LABEL = re.compile(r"[^\n:]{1,120}\(untrusted[^)\n]{0,60}\):")
 _EVENT = re.compile(r"System(?: \(untrusted\))?: \[")
 _CHANNELS = (
@@ -45,7 +47,7 @@ def own_words(text: str) -> tuple[str, str | None]:
     """What the user wrote or spoke, and the channel that a header names."""
     channel = None
     if _SIGNS.search(text):
-        text = _without_enclosed(text)
+        text = _without_enclosed(_INTRODUCING.sub("", text))
         if appended := _APPENDED.search(text):
             text = text[: appended.start()]
         lines, channel = _without_headers(_without_labelled(text.split("\n")), "[Queued messages" in text)
