@@ -1,11 +1,12 @@
 """Lists of phrases that cost one set lookup on a text that holds none of them.
 
 Phrases are separated by commas or lines. Within one, `a/b` is either word, `a?` is optional, `#` is a number,
-`*` is up to three words, `^` is the start of a clause and `$` its end.
+`*` is up to three words, `^` is the start of a clause and `$` its end. A line that ends in `/` goes on in the next.
 """
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache
 
 from rules.language.numbers import NUMBER
@@ -18,12 +19,17 @@ _CLAUSE_END = r"(?=\s{0,3}(?:[.!?;:,)\n-]|$))"
 
 class Phrases:
     def __init__(self, phrases: str) -> None:
+        self._phrases = phrases
         by_trigger = defaultdict(list)
-        for phrase in filter(None, map(str.strip, re.split(r"[,\n]", phrases))):
+        for phrase in filter(None, map(str.strip, re.split(r"[,\n]", re.sub(r"/\n\s*", "/", phrases)))):
             for word in _trigger(phrase):
                 by_trigger[word].append(phrase)
         self._by_trigger = {word: tuple(found) for word, found in by_trigger.items()}
         self._triggers = frozenset(by_trigger)
+
+    @classmethod
+    def any_of(cls, lists: Iterable["Phrases"]) -> "Phrases":
+        return cls("\n".join(dict.fromkeys(each._phrases for each in lists)))
 
     def search(self, passage: Passage) -> re.Match[str] | None:
         """The earliest match in `passage.folded`, and of those the longest."""

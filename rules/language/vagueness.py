@@ -34,6 +34,19 @@ _ACTIVITIES = Stems("""
     effort project people forward ahead top track plate loose tie care went well decent solid fair amount part
     touch base sync discussion visit outing trip different mix uneventful lazy yesterday tonight ongoing anyway
 """)
+# A summary that adds only these to its title adds nothing.
+PADDING = Stems("""
+    user person someone somebody individual people mention state say said tell indicate note report share express
+    confirm describe according conversation chat previously known fact case true truly indeed actually basically
+    essentially simply generally general definitely certainly clearly apparently great deal lot fairly pretty regard
+    respect term matter thing something kind sort type way aware worth remember record entry row item information
+    relevant important future reference purpose refer concern involve consider regard happen occur take place due
+    schedule plan book set arrange hold go get make own possess keep currently present like love enjoy fond fan
+    keen prefer preference favourite favorite favour dislike hate afraid fear scared frightened suffer experience
+    condition appointment event upcoming attend able capable use come mean word put speak herself himself identify
+    personal personally particular particularly strong strongly real genuinely thought understood establish point
+    bring topic discussion course life part aspect characteristic trait tend tendency given time date day
+""")
 _WHEN = Stems(" ".join([*MONTHS, *WEEKDAYS, *NUMBER_WORDS, "tomorrow pm st nd rd th"]))
 
 

@@ -50,6 +50,7 @@ _EXPANDED = {"can't": "can not", "cant": "cant", "cannot": "can not", "won't": "
 _EXPANDED |= {"'m": " am", "'re": " are", "'ve": " have", "'ll": " will", "'d": " would"}
 _UNPUNCTUATED = {f"{verb}nt": f"{verb} not" for verb in word_set("do does did is was are have has would could")}
 _UNPUNCTUATED |= {"cant": "can not", "wont": "will not", "im": "i am", "ive": "i have", "cannot": "can not"}
+_SENTENCE_BREAK = re.compile(r"(?<!\bDr)[.!?]\s+(?=\D)|(?<=[a-z]{4})\.\s+|[;\n]")
 _CLAUSE_BREAK = re.compile(r"[.!?](?:\s+|$)|[;\n()]|[,:]\s|\s-\s|\s(?=(?:but|so|because|although|though|whereas)\s)")
 
 
@@ -107,6 +108,9 @@ class Passage:
 
     def clauses(self) -> list["Passage"]:
         return [read(part.strip()) for part in _CLAUSE_BREAK.split(self.text) if part.strip()]
+
+    def sentences(self) -> list["Passage"]:
+        return [read(part.strip()) for part in _SENTENCE_BREAK.split(self.text) if part.strip()]
 
     def words_for(self, stems: frozenset[str] | set[str]) -> list[str]:
         """The words, as written and in order, that have these stems."""

@@ -38,3 +38,9 @@ def together(findings: Iterable[Finding]) -> list[Change]:
     edits = [change for change in edits if not (isinstance(change, Edit) and change.row in deleted)]
     exits = [change for change in leaving.values() if not (isinstance(change, Merge) and change.keep in leaving)]
     return [*edits, *exits]
+
+
+def with_note(summary: str, note: str) -> str:
+    """The summary with one more sentence."""
+    summary = summary.rstrip()
+    return f"{summary}{'' if summary[-1] in '.!?' else '.'} {note}" if summary else note

@@ -65,7 +65,7 @@ def length_fault(key: str, context: Context) -> str | None:
 
 
 def format_fault(key: str, row: Row) -> str | None:
-    if key.isascii() and not _WELL_FORMED.fullmatch(key) or key != key.lower() or " " in key or not key.isprintable():
+    if (key.isascii() and not _WELL_FORMED.fullmatch(key)) or key != key.lower() or " " in key or not key.isprintable():
         return "is not in snake_case or kebab-case"
     if _DIGIT.search(key) and _MACHINE_ID.search(key):
         return "is a machine's id"
@@ -73,7 +73,7 @@ def format_fault(key: str, row: Row) -> str | None:
     left = specifics(read(_COUNTER.sub("", key)) if key[-1:].isdigit() else passage)
     if left <= _GENERIC():
         # "favourite_day" is made of plain words, and is still what its row is about.
-        is_the_subject = len(passage.stems) > 1 and passage.stems <= title_of(row).stems and specifics(title_of(row))
+        is_the_subject = len(passage.stems) > 1 and passage.stems <= title_of(row).stems and row.quotes
         return None if is_the_subject else "says nothing about the row"
     if len(left) <= 2 and all(map(is_gibberish, left)) and not shares_a_word(key, row):
         return "is not made of words"
@@ -86,6 +86,8 @@ def shares_a_word(key: str, row: Row) -> bool:
     if not passage.stems.isdisjoint(title.stems):
         return True
     texts = [prose_of(row), *quotes_of(row), *map(read, row.tags[:20])]
+    if row.table is Table.HISTORY and dates(read(key.replace("_", " "))):
+        return True
     if any(not passage.stems.isdisjoint(text.stems) for text in texts) or not (key.isascii() and is_english(texts[0])):
         return True
     starts = {word[:4] for text in texts for word in text.words if len(word) > 3}

@@ -7,6 +7,9 @@ from rules.context import Context
 from rules.finding import Flag
 from store.rows import Row
 
+# The cosine above which two single words mean much the same.
+_SYNONYMS = 0.55
+
 
 @dataclass(frozen=True, slots=True)
 class Opinion:
@@ -24,6 +27,13 @@ def likeness(context: Context, one: str, other: str) -> Opinion | None:
         return None
     first, second = context.models.embed([one, other])
     return Opinion(context.models.embedding_name, float(first @ second))
+
+
+def has_synonym(context: Context, word: str, among: Sequence[str]) -> bool:
+    if context.models.tier == "none" or not among:
+        return False
+    vectors = context.models.embed([word, *among])
+    return float((vectors[1:] @ vectors[0]).max()) >= _SYNONYMS
 
 
 def contradiction(context: Context, premise: str, claim: str) -> Opinion | None:

@@ -1,0 +1,237 @@
+"""Titles, summaries and descriptions that tell a reader nothing."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from rules.checks.placeholders import placeholder_sign
+from rules.checks.shared.fixes import edit
+from rules.checks.shared.likeness import Opinion, has_synonym, likeness, prepare_texts
+from rules.checks.shared.reading import quotes_of, summary_of, title_of
+from rules.context import Context
+from rules.finding import Certainty, Flag, Severity
+from rules.language.clocks import clocks
+from rules.language.dates import MONTHS, dates, figures
+from rules.language.english import is_english
+from rules.language.phrases import Phrases
+from rules.language.topics import topic_names
+from rules.language.vagueness import FILLER, PADDING, activity_specifics, specifics
+from rules.language.verbs import names, opening, owner
+from rules.language.words import Passage, read, stem, word_set
+from rules.rule import Stage, row_rule
+from rules.thresholds import threshold
+from store.provenance import OWN_FORMAT
+from store.rows import Row
+from store.tables import Table
+from store.wording import excerpt
+
+LONGEST_TITLE = threshold("title_words", 22, "3.1: the most words in a title that has a summary; twice that without")
+TITLE_LIKENESS = threshold("title_likeness", 0.14, "3.1: a title that shares no word with its row needs this likeness")
+RESTATING = threshold("summary_likeness", 0.66, "3.2: a summary this like its title must add a detail")
+
+_MODEL_TABLES = (Table.PROFILE, Table.SCHEDULE)
+_STANDS_IN = Phrases("""
+    thing/things/thingy/stuff/something/whatnot/misc/miscellaneous/etc, ^ that/this/those/re/about/regarding
+    what * said/mentioned/asked/discussed/told/wanted, ^ the? usual/same, see above/below/summary, as discussed/mentioned
+""")
+_LEANS_ON_CONTEXT = Phrases("""
+    same as/again/old, the usual $, as usual/before/discussed/planned/always/yesterday $, see above/below/previous/notes
+    more of the same, this and that, you know, ditto, nothing much/special/major/notable, not much, where * left off
+""")
+_ONLY_A_KIND = Phrases("^ call/errand/errands/chores/admin/visit/trip/class/session/payment/bill/renewal/doctor $")
+
+
+def _stems_around_title(row: Row) -> frozenset[str]:
+    return read(row.key).stems.union(*(quote.stems for quote in quotes_of(row)))
+
+
+def _stray_title(row: Row) -> tuple[str, ...]:
+    """The texts to compare, if a short title has no name, no topic and no word that the rest of its row has."""
+    title, summary = title_of(row), summary_of(row)
+    if not (summary.words and 0 < len(title.words) <= 8) or not specifics(title).isdisjoint(summary.stems):
+        return ()
+    if specifics(title) & _stems_around_title(row) or topic_names(title) or names(title) or not is_english(title):
+        return ()
+    return title.text, f"{' '.join(read(row.key).words)}. {summary.text}"
+
+
+def _prepare_titles(rows: Sequence[Row], context: Context) -> None:
+    prepare_texts(rows, context, _stray_title)
+
+
+@row_rule(
+    "3.1",
+    "Clear title",
+    Severity.HIGH,
+    Stage.JUDGEMENT,
+    reads=("title",),
+    tables=_MODEL_TABLES,
+    prepare=_prepare_titles,
+    fix="Write a short title that says what the row is about.",
+)
+def title_clarity(row: Row, context: Context) -> Iterator[Flag]:
+    """A title is short, and tells a reader what the row is about without the summary.
+
+    Bad: "Reminder", "That work thing", or a whole paragraph.
+    Good: "Keeps two beehives".
+    """
+    title = title_of(row)
+    if not title.text.strip():
+        return
+    most = context.settings.threshold(LONGEST_TITLE) * (1 if row.summary.strip() else 2)
+    # Other formats have one text for a memory, which has to go into the title.
+    if len(title.words) > most and (length := len(row.title.split())) > most and row.origin.format == OWN_FORMAT:
+        yield Flag(f"The title has {length:,} words: it is a summary, not a label.", "title", certainty="likely")
+    elif problem := _vagueness(title, row):
+        certainty: Certainty = "likely" if specifics(title) else "certain"
+        yield Flag(f"The title {excerpt(title.text)} {problem}.", "title", certainty=certainty)
+    elif context.models.tier != "none" and (texts := _stray_title(row)):
+        like = likeness(context, *texts)
+        if like and like.score < context.settings.threshold(TITLE_LIKENESS):
+            yield like.supporting(Flag(f"The title {excerpt(title.text)} does not say what the row is about.", "title"))
+
+
+def _vagueness(title: Passage, row: Row) -> str | None:
+    left = specifics(title)
+    if len(left) > 1 or not is_english(title):
+        return None
+    if not left:
+        # "Prefers quick updates" is all plain words, and they are the user's own.
+        own = title.stems & _stems_around_title(row)
+        is_the_subject = row.quotes and len(own) > 1 and 3 * len(own) >= 2 * len(title.stems)
+        return None if is_the_subject and not _STANDS_IN.search(title) else "names no subject"
+    if _STANDS_IN.search(title) and len(title.words) <= 7:
+        return "only hints at its subject"
+    word = title.words_for(left)[0]
+    is_category = word in _CATEGORIES or (len(title.words) == 1 and _ONLY_A_KIND.search(title))
+    is_bare = not opening(title).present and not any(each.isdigit() for each in title.words) and len(title.words) <= 3
+    return "names only a category" if is_category and is_bare and title.words[0] != "no" else None
+
+
+_CATEGORIES = word_set("health work family finance finances money food travel home medical hobby hobbies lifestyle")
+
+
+def _added_words(row: Row) -> list[str] | None:
+    """The summary's words that the title lacks; None if it plainly adds something."""
+    title, summary = title_of(row), summary_of(row)
+    if not (title.words and summary.words):
+        return None
+    new = summary.stems - title.stems - PADDING()
+    if len(new) > 6 or not is_english(summary) and new:
+        return None
+    words = summary.words_for(new)
+    if not _has_new_figures(summary, title):
+        words = [word for word in words if not read(figures(read(word))).words[0][0].isdigit() and word not in _TIME_MARKS]
+    elif words:
+        return None
+    # The user's own name, in front of the title's words, is no detail.
+    subject = opening(summary).subject or owner(summary)
+    if words[:1] == [subject] == summary.words[:1] and stem(words[0]) not in _stems_around_title(row):
+        words = words[1:]
+    starts = {word[:5] for word in title.words if len(word) > 4}
+    return [word for word in words if word[:5] not in starts and MONTHS.get(word, 0) not in {each.month for each in dates(title)}]
+
+
+_TIME_MARKS = word_set("pm am clock o")
+
+
+def _has_new_figures(summary: Passage, title: Passage) -> bool:
+    known = {int(digits) for digits in _DIGITS.findall(figures(title))}
+    for minutes in (each for clock in clocks(title) if clock.is_sure for each in clock.readings):
+        known |= {minutes // 60, minutes // 60 % 12, minutes % 60}
+    return any(int(digits) not in known for digits in _DIGITS.findall(figures(summary)))
+
+
+_DIGITS = re.compile(r"\d{1,9}")
+
+
+def _synonym_texts(row: Row) -> tuple[str, ...]:
+    words = _added_words(row)
+    if not words or len(words) > 4 or set(names(summary_of(row))) & set(words):
+        return ()
+    return row.title, row.summary, *words, *title_of(row).words_for(title_of(row).stems)
+
+
+def _prepare_summaries(rows: Sequence[Row], context: Context) -> None:
+    prepare_texts(rows, context, _synonym_texts)
+
+
+def _restates_in_other_words(row: Row, words: list[str], context: Context) -> Opinion | None:
+    """A real detail comes from the evidence, and is no synonym of a word in the title."""
+    if not _synonym_texts(row) or not (like := likeness(context, row.title, row.summary)):
+        return None
+    if like.score < context.settings.threshold(RESTATING):
+        return None
+    title = title_of(row)
+    said = frozenset().union(*(quote.stems for quote in quotes_of(row)))
+    apart = [word for word in words if not has_synonym(context, word, title.words_for(title.stems))]
+    is_detail = any(stem(word) in said for word in apart) or len(apart) > (2 if said else 0)
+    return None if is_detail or _QUALIFIES.search(summary_of(row)) else like
+
+
+_QUALIFIES = Phrases("unknown/approximate/approximately/only/except/unless/since/until/because, not * known/set/given")
+
+
+@row_rule(
+    "3.2",
+    "Informative summary",
+    Severity.MEDIUM,
+    Stage.JUDGEMENT,
+    reads=("title", "summary"),
+    tables=_MODEL_TABLES,
+    prepare=_prepare_summaries,
+    fix="Add what the evidence says beyond the title, or clear the summary.",
+)
+def summary_adds_detail(row: Row, context: Context) -> Iterator[Flag]:
+    """A summary adds something to its title: a date, an amount, a cause, a condition.
+
+    Bad: "Keeps bees", summarised as "The user is someone who keeps bees".
+    Good: "Two hives on the allotment since 2022".
+    """
+    words = _added_words(row)
+    if words is None or placeholder_sign(row):
+        return
+    like = _restates_in_other_words(row, words, context) if words and context.models.tier != "none" else None
+    if words and not like:
+        return
+    is_copy = summary_of(row).words == title_of(row).words
+    # A schedule row needs its summary, and clearing one that has words of its own could lose a nuance.
+    changes = edit(row, summary=None) if row.table is Table.PROFILE and not words else ()
+    flag = Flag(
+        f"The summary {'repeats' if is_copy else 'only restates'} the title: {excerpt(row.summary)}",
+        "summary",
+        certainty="certain" if is_copy else "likely",
+        changes=changes,
+    )
+    yield like.supporting(flag) if like else flag
+
+
+@row_rule(
+    "3.4",
+    "Specific description",
+    Severity.MEDIUM,
+    Stage.JUDGEMENT,
+    reads=("description",),
+    tables=(Table.HISTORY,),
+    fix="Say what was done, and with whom or about what. The evidence often has it.",
+)
+def description_specificity(row: Row, context: Context) -> Iterator[Flag]:
+    """A history row says what happened, in enough detail for someone who reads it a year later.
+
+    Bad: "Meeting", or "Got through various bits and pieces".
+    Good: "Met the roofer and agreed a price for the gutters".
+    """
+    description = title_of(row)
+    left = activity_specifics(description)
+    if len(left) > 3 or not description.text.strip() or not is_english(description):
+        return
+    is_padded = description.stems & FILLER() or _LEANS_ON_CONTEXT.search(description)
+    if is_padded:
+        said = frozenset().union(*(quote.stems for quote in quotes_of(row)))
+        is_vague = len(left) <= 1 or (4 * len(left) <= len(description.stems) + 2 and left.isdisjoint(said))
+        is_vague = is_vague and not (names(description) and len(left) > 1)
+    else:
+        has_figures = any(word[0].isdigit() for word in description.words)
+        is_vague = not left or (len(left) == 1 and len(description.words) <= 2 and not has_figures and not names(description))
+    if is_vague:
+        certainty: Certainty = "likely" if left else "certain"
+        yield Flag(f"{excerpt(description.text)} does not say what happened.", "description", certainty=certainty)

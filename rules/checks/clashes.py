@@ -1,0 +1,169 @@
+"""Two commitments at one time."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import islice, takewhile
+
+from rules.checks.shared.intervals import Intervals, Span
+from rules.checks.shared.reading import DAY, HOUR, is_midnight, pattern_of, prose_of, seconds_between, shown, times_of, title_of
+from rules.context import Context, Index
+from rules.finding import Flag, Severity
+from rules.language.clocks import plain_range
+from rules.language.phrases import Phrases
+from rules.language.vagueness import specifics
+from rules.language.verbs import owner
+from rules.rule import Stage, row_rule
+from store.rows import Row
+from store.tables import Table
+from store.wording import excerpt, listed
+
+_MOST_NAMED = 3
+_MOST_TRIED = 30
+# Anything longer is a trip or a stay, within which other things are meant to happen.
+_LONGEST = 14 * HOUR
+# Without an end, only its start is known to be taken.
+_MOMENT = 60
+_TAKES_NO_TIME = Phrases("""
+    due/deadline/expires/reminder/payment/debit/prefers/preferred/available/availability/free/optional/cancelled
+    canceled/tablet/tablets/pill/pills/medication/dose/bins, on sale/call, working/work/office/opening/quiet hours
+""")
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    start: datetime
+    length: float
+    # Empty for a one-time row.
+    weekdays: frozenset[int]
+    until: float
+
+    def occasions(self, after: float, before: float) -> Iterator[tuple[float, float]]:
+        """The start and end of each time that it takes place within the period."""
+        if self.weekdays:
+            day = datetime.fromtimestamp(after - DAY, self.start.tzinfo).date()
+            days = (day + timedelta(days=step) for step in range(int((before - after) // DAY) + 3))
+            starts = [datetime.combine(each, self.start.timetz()).timestamp() for each in days if each.weekday() in self.weekdays]
+        else:
+            starts = [self.start.timestamp()]
+        for start in starts:
+            if self.start.timestamp() <= start <= self.until and start < before and start + self.length > after:
+                yield start, start + self.length
+
+    def hours(self) -> set[int]:
+        """The hours of the week, in UTC, that it may touch. A weekly row's shift when the clocks change."""
+        start, slack = self.start.timestamp(), 2 * HOUR if self.weekdays else 0
+        starts = [start + (day - self.start.weekday()) * DAY for day in self.weekdays] or [start]
+        spans = (range(int((each - slack) // HOUR), int((each + self.length + slack) // HOUR) + 1) for each in starts)
+        return {hour % (7 * 24) for span in spans for hour in span}
+
+
+def _slot(row: Row, context: Context) -> Slot | None:
+    start, end = times_of(row, context)
+    if start is None or is_midnight(start) or not 1970 < start.year < 9000 or _TAKES_NO_TIME.search(title_of(row)):
+        return None
+    length = seconds_between(start, end) if end else _MOMENT
+    pattern = pattern_of(row)
+    weekdays = (pattern.weekdays or {start.weekday()}) if pattern and (pattern.is_every_week or pattern.period == 7) else ()
+    until = float("inf")
+    if weekdays and length > _LONGEST:
+        # The times are those of the whole series.
+        stated = plain_range(prose_of(row))
+        until, length = start.timestamp() + length, (stated[1] - stated[0]) * 60 if stated else _MOMENT
+    return Slot(start, max(length, _MOMENT), frozenset(weekdays), until) if length <= _LONGEST else None
+
+
+class Slots(Index):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.slots: dict[int, Slot] = {}
+        self.once = Intervals()
+        self.weekly: defaultdict[int, set[int]] = defaultdict(set)
+        self._by_hour: defaultdict[int, set[int]] = defaultdict(set)
+
+    def add(self, row: Row) -> None:
+        if row.table is Table.SCHEDULE and (slot := _slot(row, self.context)):
+            self.slots[row.id] = slot
+            if not slot.weekdays:
+                self.once.add(Span(slot.start.timestamp(), slot.start.timestamp() + slot.length, row.id))
+            for hour in slot.hours():
+                self._by_hour[hour].add(row.id)
+                if slot.weekdays:
+                    self.weekly[hour].add(row.id)
+
+    def remove(self, row: Row) -> None:
+        if slot := self.slots.pop(row.id, None):
+            self.once.discard(row.id)
+            for hour in slot.hours():
+                self._by_hour[hour].discard(row.id)
+                self.weekly[hour].discard(row.id)
+
+    def affected(self, row: Row) -> Iterable[int]:
+        slot = self.slots.get(row.id)
+        if slot and slot.weekdays:
+            return {other for hour in slot.hours() for other in self._by_hour[hour]}
+        return self.once.neighbours(row.id)
+
+    def clashing(self, row_id: int, now: float) -> Iterator[tuple[int, float]]:
+        """The other rows, each with the next time at which they clash. Each pair comes up for one of its rows."""
+        slot = self.slots[row_id]
+        if span := self.once.spans.get(row_id):
+            if span.end <= now:
+                return
+            earlier = takewhile(lambda other: other < span, self.once.overlapping(span.start, span.end))
+            yield from ((other.row, span.start) for other in islice(earlier, _MOST_TRIED))
+        weekly = {other for hour in slot.hours() for other in self.weekly.get(hour, ()) if span or other < row_id}
+        for other in sorted(weekly)[:_MOST_TRIED]:
+            rival = self.slots[other]
+            after = span.start if span else max(now, slot.start.timestamp(), rival.start.timestamp())
+            own = [(span.start, span.end)] if span else slot.occasions(after, after + 7 * DAY)
+            if clash := next((max(start, each[0]) for start, end in own for each in rival.occasions(start, end)), None):
+                yield other, clash
+
+
+def _are_rivals(row: Row, other: Row) -> bool:
+    """Not if they are one event told twice, or different people's."""
+    one, two = title_of(row), title_of(other)
+    first, second = specifics(one), specifics(two)
+    is_same = first and second and 3 * len(first & second) >= 2 * min(len(first), len(second))
+    return not is_same and (owner(one) == owner(two) or all(map(_needs_the_user, (row, other))))
+
+
+_ESCORT = Phrases("take/takes/taking/drive/drives/driving/drop/collect/collects/pick/attend/attends/stay/accompany/with")
+_SHARED_OCCASION = Phrases("wedding/party/birthday/funeral/dinner/lunch/concert/play/recital/graduation/appointment/vet")
+
+
+def _needs_the_user(row: Row) -> bool:
+    return not owner(title_of(row)) or bool(_ESCORT.search(prose_of(row)) or _SHARED_OCCASION.search(title_of(row)))
+
+
+@row_rule(
+    "X5",
+    "Schedule clash",
+    Severity.MEDIUM,
+    Stage.JUDGEMENT,
+    source="extension",
+    reads=("starts_at", "ends_at", "timezone", "title", "summary"),
+    tables=(Table.SCHEDULE,),
+    needs=(Slots,),
+    volatile=True,
+    mutual=True,
+    fix="Correct the time that is wrong, or warn the user that they are booked twice.",
+)
+def clash(row: Row, context: Context) -> Iterator[Flag]:
+    """Two coming commitments do not take up the same time. Weekly and daily rows count on each of their days. Whole
+    days, trips and deadlines clash with nothing.
+
+    Bad: the dentist on Tuesday at 18:30, and choir every Tuesday from 18:00 to 20:00.
+    Good: the dentist at 17:00, until 17:45.
+    """
+    index = context.index(Slots)
+    if row.id not in index.slots:
+        return
+    rivals = (each for each in index.clashing(row.id, context.now.timestamp()) if _are_rivals(row, context.rows[each[0]]))
+    if found := list(islice(rivals, _MOST_NAMED)):
+        zone = context.zone_of(row)
+        names = listed(f"{excerpt(context.rows[other].title, 40)} on {shown(datetime.fromtimestamp(moment, zone))}" for other, moment in found)
+        is_sure = all(each in index.once.spans for each in (row.id, found[0][0])) and not owner(title_of(row))
+        yield Flag(f"It clashes with {names}.", "starts_at", certainty="certain" if is_sure else "likely", related=tuple(other for other, _ in found))

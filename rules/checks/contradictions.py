@@ -1,0 +1,144 @@
+"""Profile rows that the schedule or history goes against."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date
+
+from rules.checks.shared.postings import Postings
+from rules.checks.shared.reading import is_recurring, prose_of, summary_of, times_of, title_of
+from rules.context import Context, Index
+from rules.finding import Flag, Severity
+from rules.language.dates import dates
+from rules.language.denials import Denial, denial
+from rules.language.negation import affirmed
+from rules.language.phrases import Phrases
+from rules.language.roles import role_holders
+from rules.language.verbs import RELATIONS, opening, owner
+from rules.language.words import Passage, Stems, read
+from rules.rule import Stage, row_rule
+from store.rows import Row
+from store.tables import Table
+from store.wording import excerpt
+
+_MOST_NAMED = 3
+_MOST_TRIED = 20
+_NOT_TAKING_PART = Phrases("""
+    watch/watched/watching/spectating/spectator/cheering/cheered/documentary/podcast/gift/present/farewell/reunion
+    took/take/takes/taking/drove/drive/drives/driving/dropped/drop/drops/walked/brought * to her/his/their
+    drop/dropped/dropping/pick/picked/picking/collect/collected/collecting * off/up/from, talked/read/chat/talk about
+    vegan/veggie/vegetarian/meatless/decaf/mocktail/alcoholic/tofu, alcohol free, sitting/cancel/cancelling/sell/selling
+    for her/his/their/the husband/wife/kids/children/son/daughter/guests/family/partner/mother/father/friend/dog/cat
+""")
+_ESCORTING = re.compile(r"\b(?:[Tt]ook|[Tt]ak(?:es?|ing)|[Dd]rove|[Bb]rought) (?:[A-Z]\w+|the (?:kids|children)) (?:to|for)\b")
+_HAVING = Stems("dog puppy cat kitten rabbit hamster parrot budgie ferret tortoise gecko brother sister sibling son daughter husband wife")
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    denial: Denial | None
+    roles: dict[str, frozenset[str]]
+
+    @property
+    def watches(self) -> set[str]:
+        return {*(min(thing) for thing in (self.denial.ruled_out if self.denial else ())), *(f"@{role}" for role in self.roles)}
+
+
+def _claim(row: Row) -> Claim | None:
+    title = title_of(row)
+    claim = Claim(denial(title, summary_of(row)), role_holders(title))
+    return claim if claim.denial or claim.roles else None
+
+
+def _words(row: Row) -> frozenset[str]:
+    if row.table is Table.PROFILE:
+        return frozenset()
+    return title_of(row).stems.union(f"@{role}" for role in role_holders(prose_of(row)))
+
+
+class Claims(Index):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.claims: dict[int, Claim] = {}
+        self.postings = Postings()
+
+    def add(self, row: Row) -> None:
+        if row.table is not Table.PROFILE:
+            self.postings.add(row.id, _words(row), ())
+        elif claim := _claim(row):
+            self.claims[row.id] = claim
+            self.postings.add(row.id, (), claim.watches)
+
+    def remove(self, row: Row) -> None:
+        claim = self.claims.pop(row.id, None)
+        self.postings.remove(row.id, _words(row), claim.watches if claim else ())
+
+    def affected(self, row: Row) -> Iterable[int]:
+        return self.postings.watchers(row.id, _words(row))
+
+
+@row_rule(
+    "8.2",
+    "Tables contradict",
+    Severity.HIGH,
+    Stage.JUDGEMENT,
+    reads=("title", "summary"),
+    tables=(Table.PROFILE,),
+    needs=(Claims,),
+    volatile=True,
+    mutual=True,
+    fix="Find out which is true now, and correct or delete the other row.",
+)
+def no_contradiction(row: Row, context: Context) -> Iterator[Flag]:
+    """The schedule and history do not go against the profile: they hold nothing that it says the user never does or
+    has given up, and name no other person as the user's one doctor, dentist or boss.
+
+    Bad: "Left the choir" in the profile, and a weekly rehearsal in the schedule.
+    Good: "Left the choir", and a ticket to hear it sing.
+    """
+    index = context.index(Claims)
+    if (claim := index.claims.get(row.id)) is None:
+        return
+    ids = sorted({each for word in claim.watches for each in index.postings.latest(word)}, reverse=True)
+    others = sorted((context.rows[each] for each in ids), key=lambda other: other.table is Table.HISTORY)
+    found = [(other, why) for other in others[:_MOST_TRIED] if (why := _conflict(row, claim, other, context))]
+    if found:
+        other, why = found[0]
+        message = f"{excerpt(row.title, 50)}, but {other.table} has {excerpt(other.title, 50)} ({why})."
+        yield Flag(message, "title", certainty="likely", related=tuple(each.id for each, _ in found[:_MOST_NAMED]))
+
+
+def _conflict(row: Row, claim: Claim, other: Row, context: Context) -> str | None:
+    title = title_of(other)
+    for role, holders in role_holders(prose_of(other)).items():
+        is_another = role in claim.roles and holders.isdisjoint(prose_of(row).vocabulary)
+        if is_another and claim.roles[role].isdisjoint(prose_of(other).vocabulary) and not _is_anothers(title) and _is_current(row, other, context):
+            return f"another {role}"
+    if claim.denial is None:
+        return None
+    stated = affirmed(title)
+    thing = min((each for each in claim.denial.ruled_out if each <= stated.stems), key=sorted, default=None)
+    if thing is None or (claim.denial.has_ended and not _is_current(row, other, context)):
+        return None
+    if thing <= _HAVING():
+        # To have a brother or a dog, it only has to be the user's own.
+        is_own = not re.search(rf"'s (?:\w+ )?{min(thing)}", title.folded) and "sitting" not in title.vocabulary
+    else:
+        is_own = not (_is_anothers(title) or _NOT_TAKING_PART.search(title) or _ESCORTING.search(title.text))
+    return excerpt(" ".join(stated.words_for(thing)), 30) if is_own else None
+
+
+def _is_anothers(title: Passage) -> bool:
+    start = opening(title)
+    is_named = start.subject and start.present
+    return bool(owner(read(" ".join(title.text.split()[:3]))) or is_named or title.words[:1] and title.words[0] in RELATIONS)
+
+
+def _is_current(row: Row, other: Row, context: Context) -> bool:
+    """True if `other` is still to come, or came after the date that the profile row gives."""
+    start, end = times_of(other, context)
+    last = end or start
+    if other.table is Table.SCHEDULE and (last is None or last >= context.now or is_recurring(other)):
+        return True
+    changed = [date(each.year, each.month or 12, 28) for each in dates(prose_of(row)) if each.year]
+    return bool(last and changed and (last.date() - max(changed)).days > 3)

@@ -1,0 +1,176 @@
+"""Papers and cover that run out before an event that needs them."""
+
+from bisect import bisect_left, insort
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from itertools import islice
+
+from rules.checks.shared.reading import DAY, duration, is_recurring, prose_of, shown, times_of, title_of
+from rules.context import Context, Index
+from rules.finding import Flag, Severity
+from rules.language.dates import dates
+from rules.language.phrases import Phrases
+from rules.language.verbs import owner
+from rules.language.words import Passage, read
+from rules.rule import Stage, row_rule
+from rules.thresholds import Threshold, threshold
+from store.rows import Row
+from store.tables import Table
+from store.wording import excerpt
+
+PASSPORT_MARGIN = threshold("passport_margin_days", 180, "X4: how long a passport should stay valid after a trip")
+MARGIN = threshold("expiry_margin_days", 0, "X4: how long anything else should stay valid after the event")
+_MOST_NAMED = 3
+_MOST_TRIED = 50
+# Something that ran out this long before an event has surely been replaced.
+_FORGOTTEN = 730 * DAY
+
+
+@dataclass(frozen=True, eq=False)
+class Need:
+    thing: str
+    named: Phrases
+    needed_for: Phrases
+    margin: Threshold = MARGIN
+
+
+_TRIP = "flight/flights/fly/flies/flying/abroad/overseas/international/cruise, trip/travel/travels/travelling/traveling/holiday/vacation/honeymoon to/in"
+_TREATMENT = "surgery/operation/procedure/mri/scan/colonoscopy/biopsy/implant/extraction/treatment/transplant, root canal, hip/knee replacement"
+_DRIVE = "road trip, car/van hire/rental, hire/rental/rent/renting/hiring a? car/van, drive/driving to"
+# The first that a row names is the one that it is about.
+_NEEDS = (
+    Need("passport", Phrases("passport/passports"), Phrases(_TRIP), PASSPORT_MARGIN),
+    Need("permit", Phrases("visa/esta, residence/residency/work permit/card, green card"), Phrases(_TRIP)),
+    Need("travel insurance", Phrases("travel insurance/cover/policy"), Phrases(_TRIP)),
+    Need("licence", Phrases("driving/driver/drivers s? licence/license"), Phrases(_DRIVE)),
+    Need("car insurance", Phrases("car/auto/motor/van insurance/cover/policy, mot"), Phrases(_DRIVE)),
+    Need("prescription", Phrases("prescription/prescriptions"), Phrases("refill/refills, pharmacy pickup/collection, collect/pick * medication/tablets/prescription")),
+    Need("referral", Phrases("referral/preauthorization/authorization/authorisation"), Phrases(f"{_TREATMENT}, specialist")),
+    Need("cover", Phrases("health/medical/dental/private insurance/cover/coverage/plan/policy, ^ insurance/cover/coverage"), Phrases(_TREATMENT)),
+    Need("warranty", Phrases("warranty/guarantee"), Phrases("repair/repairs")),
+    Need("card", Phrases("credit/debit/bank card"), Phrases("autopay, card payment, charged to * card")),
+)
+_RUNS_OUT = Phrases("""
+    expire/expires/expired/expiry/expiring/expiration/lapse/lapses/ends/terminates, runs/run/ran/running out
+    valid/good/covered until/till/through/to
+""")
+_AT_HOME = Phrases("domestic/staycation, day/school/field trip, no passport")
+_EVERYONE = Phrases("family/kids/children/we/everyone")
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Dated:
+    end: float
+    row: int
+    start: float
+    # Whose it is; empty for the user's own.
+    owner: str
+
+
+def _stated_day(passage: Passage, zone_day: date | None) -> date | None:
+    """The first date that has a year, or else the row's own day."""
+    stated = next((each for each in dates(passage) if each.year and each.month), None)
+    return stated.on_or_after(date.min) if stated else zone_day
+
+
+def _expiry(row: Row, context: Context) -> tuple[Need, Dated] | None:
+    prose = prose_of(row)
+    if not (cue := _RUNS_OUT.search(prose)):
+        return None
+    need = next((each for text in (title_of(row), prose) for each in _NEEDS if each.named.search(text)), None)
+    start, end = times_of(row, context)
+    own = (end if end and "until" in cue[0] else start) if _RUNS_OUT.search(title_of(row)) else None
+    day = _stated_day(read(prose.folded[cue.start() :]), own and own.date())
+    if not (need and day and 1 < day.year < 9999):
+        return None
+    moment = datetime.combine(day, time.min, context.zone_of(row)).timestamp()
+    return need, Dated(moment, row.id, moment, owner(title_of(row)) or "")
+
+
+def _event(row: Row, context: Context) -> list[tuple[Need, Dated]]:
+    title = title_of(row)
+    start, end = times_of(row, context)
+    if start is None and (day := _stated_day(prose_of(row), None) if _ANY_EVENT.search(title) else None):
+        start = datetime.combine(day, time.min, context.zone)
+    if start is None or not _ANY_EVENT.search(title) or _RUNS_OUT.search(title) or is_recurring(row) or _AT_HOME.search(prose_of(row)):
+        return []
+    dated = Dated(max(start, end or start).timestamp(), row.id, start.timestamp(), owner(title) or "")
+    return [(need, dated) for need in _NEEDS if need.needed_for.search(title)]
+
+
+_ANY_EVENT = Phrases.any_of(need.needed_for for need in _NEEDS)
+
+
+class Expiries(Index):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.expiring: dict[Need, dict[int, Dated]] = {need: {} for need in _NEEDS}
+        self.needs: dict[int, Need] = {}
+        self.events: dict[Need, list[Dated]] = {need: [] for need in _NEEDS}
+        self._events_of: dict[int, list[tuple[Need, Dated]]] = {}
+
+    def add(self, row: Row) -> None:
+        if row.table is Table.HISTORY:
+            return
+        if expiry := _expiry(row, self.context):
+            self.needs[row.id] = expiry[0]
+            self.expiring[expiry[0]][row.id] = expiry[1]
+        if events := _event(row, self.context):
+            self._events_of[row.id] = events
+            for need, event in events:
+                insort(self.events[need], event)
+
+    def remove(self, row: Row) -> None:
+        if need := self.needs.pop(row.id, None):
+            del self.expiring[need][row.id]
+        for need, event in self._events_of.pop(row.id, ()):
+            self.events[need].remove(event)
+
+    def affected(self, row: Row) -> Iterable[int]:
+        needs = [need for need, _ in self._events_of.get(row.id, ())] + ([self.needs[row.id]] if row.id in self.needs else [])
+        return [other for need in needs for other in self.expiring[need]]
+
+
+@row_rule(
+    "X4",
+    "Expires too soon",
+    Severity.HIGH,
+    Stage.JUDGEMENT,
+    source="extension",
+    reads=("title", "summary", "starts_at", "ends_at"),
+    tables=(Table.PROFILE, Table.SCHEDULE),
+    needs=(Expiries,),
+    volatile=True,
+    mutual=True,
+    fix="Warn the user to renew it in time. If they have, correct the date.",
+)
+def expires_too_soon(row: Row, context: Context) -> Iterator[Flag]:
+    """A passport, permit, licence, prescription, referral, warranty, card or insurance outlasts each coming event that
+    needs it. Many countries want a passport to be valid for six months after the trip.
+
+    Bad: "Passport expires on 18 August 2027", and a flight to Tokyo on 20 July.
+    Good: the same flight, with a passport that is valid until 2031.
+    """
+    index = context.index(Expiries)
+    if (need := index.needs.get(row.id)) is None:
+        return
+    expiry, events = index.expiring[need][row.id], index.events[need]
+    if any(other.owner == expiry.owner and other.end > expiry.end + 31 * DAY for other in index.expiring[need].values()):
+        return  # It has been renewed.
+    earliest = max(context.now.timestamp(), expiry.end - context.settings.threshold(need.margin) * DAY + (0 if need.margin is PASSPORT_MARGIN else DAY))
+    first = bisect_left(events, earliest, key=lambda event: event.end)
+    at_risk = (each for each in events[first : first + _MOST_TRIED] if each.end < expiry.end + _FORGOTTEN and _is_for(expiry, context.rows[each.row], each))
+    zone = context.zone_of(row)
+    for event in islice(at_risk, _MOST_NAMED):
+        other = context.rows[event.row]
+        gap = event.start - expiry.end
+        when = f"{duration(gap)} before" if gap > 0 else "during" if expiry.end <= event.end else f"only {duration(expiry.end - event.end)} after"
+        runs_out, begins = (shown(datetime.fromtimestamp(each, zone)) for each in (expiry.end, event.start))
+        message = f"The {need.thing} runs out on {runs_out}, {when} {excerpt(other.title, 50)} ({begins})."
+        yield Flag(message, "summary", other.key, "likely", (other.id,) if other.id != row.id else ())
+
+
+def _is_for(expiry: Dated, other: Row, event: Dated) -> bool:
+    prose = prose_of(other)
+    return expiry.owner == event.owner or expiry.owner in prose.vocabulary or bool(expiry.owner and _EVERYONE.search(prose))

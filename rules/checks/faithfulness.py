@@ -1,0 +1,161 @@
+"""A row against its own evidence: spin, dropped conditions, and entries that contradict each other."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from rules.checks.shared.likeness import contradiction
+from rules.checks.shared.reading import SUPERSEDED, prose_of, quotes_of, summary_of
+from rules.context import Context
+from rules.finding import Flag, Severity
+from rules.language import tone
+from rules.language.disagreement import denies_the_event, disagreement
+from rules.language.english import is_english
+from rules.language.phrases import Phrases
+from rules.language.words import Passage, read
+from rules.rule import Stage, row_rule
+from rules.thresholds import threshold
+from store.rows import Row
+from store.tables import Table
+from store.wording import excerpt, listed
+
+CONTRADICTS = threshold("contradiction_chance", 0.95, "6.6: how sure the entailment model must be of a contradiction")
+
+_CONDITION = Phrases("""
+    if/unless/depending/depends/dependent/assuming/contingent/conditional/permitting/providing/provisional/pending
+    provided that/the/i/we/she/he/they/it/my/there, as/so long as, subject to, on condition, in the event, hinges on
+    only when/once/after, should * fall/fail/rain/come/agree, barring
+""")
+_NO_CONDITION = Phrases("""
+    if you/u/ya, if possible/needed/necessary/so/not/anything/anyone/ever $, if that/it s/is? ok/okay/alright/helps/makes/matters
+    even/as if, ask/asked/asking/see/check/know/wonder/wondering/wondered/sure/decide/out/sorry/mind/tell * if
+    if i remember/recall/forget, if memory, if anyone/anybody asks, if i am honest/right, if i am not mistaken
+""")
+_KEEPS_A_CONDITION = Phrases("""
+    if/unless/depending/depends/dependent/assuming/assumes/contingent/conditional/conditionally/permitting/providing
+    provided/provisional/provisionally/pending/tentative/tentatively/otherwise/whether/condition/hinges/barring/awaiting
+    as/so long as, subject to, only when/once/after/in/with, in case, in the event, not yet? confirmed, unconfirmed
+    requires/needs * approval/clearance/confirmation, cancelled/off/postponed * rain/weather, ^ should/once
+""")
+_ACKNOWLEDGES_A_CHANGE = Phrases("""
+    previously/formerly/originally/rescheduled/corrected/correction/replaces/replaced, used to, instead of, no longer
+    moved/changed/switched/up/down/raised/increased/reduced/lowered/rose/dropped/went/gone from, earlier/older/old * figure/entry/quote/date/value/statement
+""")
+
+
+def _quoted(words: list[str]) -> str:
+    return listed((excerpt(word, 30) for word in words[:3]), 3)
+
+
+@row_rule(
+    "3.3",
+    "Faithful summary",
+    Severity.HIGH,
+    Stage.JUDGEMENT,
+    reads=("title", "summary", "description", "evidence"),
+    fix="Rewrite it to say what the user said, as strongly as they said it and no more.",
+)
+def no_editorialising(row: Row, context: Context) -> Iterator[Flag]:
+    """A summary keeps the user's meaning and tone. It does not soften, cheer up, pass judgement or turn a passing
+    thought into a decision. A row with no quote cannot be compared.
+
+    Bad: "Exploring new directions at work", for "I think they're about to sack me".
+    Good: "Expects to be sacked".
+    """
+    column = "description" if row.table is Table.HISTORY else "summary"
+    if not row.text(column) or not (quotes := quotes_of(row)):
+        return
+    prose, said = prose_of(row), quotes[0] if len(quotes) == 1 else read("\n".join(each.text for each in quotes))
+    written = read(row.text(column))
+    problem = _softened(prose, written, said) or _slanted(prose, said)
+    if problem and is_english(said) and is_english(prose):
+        yield Flag(problem, column, certainty="likely")
+
+
+def _softened(prose: Passage, written: Passage, said: Passage) -> str | None:
+    strong = tone.distress(said)
+    felt = strong or tone.trouble(said)
+    kept = tone.distress(prose) or [word for word in tone.trouble(prose) if not strong or not tone.understatement(prose, said)]
+    # A faithful summary mostly reuses the user's words.
+    is_reworded = 2 * len(written.stems - said.stems) > len(written.stems)
+    if not is_reworded or (kept and felt):
+        return None
+    gloss = tone.spin(prose, said)
+    if felt and gloss and (strong or len(gloss) > 1 or len(felt) > 1):
+        return f"The user said {_quoted(felt)}; the row says {_quoted(gloss)} instead."
+    if (less := tone.understatement(written, said)) and (more := strong or (felt and [tone.emphasis(said) or ""]) or []) and more[0]:
+        return f"The user said {_quoted(more)}; the row plays it down as {excerpt(less)}."
+    if len(strong) > 1:
+        return f"The user said {_quoted(strong)}, and nothing of that feeling is left in the row."
+    return f"{_quoted(gloss)} put a gloss on it that the user did not." if len(gloss) > 2 else None
+
+
+def _slanted(prose: Passage, said: Passage) -> str | None:
+    if verdict := tone.judgement(prose, said):
+        return f"{excerpt(verdict)} is the writer's opinion, and not something that the user said."
+    if sides := tone.hardened(prose, said):
+        return f"The user said {excerpt(sides[0])}; the row makes it {excerpt(sides[1])}."
+    return None
+
+
+@row_rule(
+    "3.5",
+    "Conditions stated",
+    Severity.MEDIUM,
+    Stage.JUDGEMENT,
+    source="1.1",
+    reads=("title", "summary", "starts_at", "ends_at", "evidence"),
+    tables=(Table.SCHEDULE,),
+    fix="Say in the summary what it is, and on what it depends.",
+)
+def conditions_stated(row: Row, context: Context) -> Iterator[Flag]:
+    """A dated schedule row has a summary, and a row that depends on something says so there.
+
+    Bad: "Picnic at noon", for "picnic at noon unless it rains".
+    Good: "Picnic at noon; off if it rains".
+    """
+    summary = summary_of(row)
+    if not summary.text.strip() and (row.text("starts_at").strip() or row.text("ends_at").strip()):
+        yield Flag("It has a date and no summary.", "summary")
+        return
+    clauses = (clause for text in quotes_of(row) if _CONDITION.search(text) for clause in text.clauses())
+    for clause in clauses:
+        if (cue := _CONDITION.search(clause)) and not _NO_CONDITION.search(clause):
+            condition = read(clause.folded[cue.start() :] if clause.folded[cue.end() :].strip() else clause.folded)
+            if not _KEEPS_A_CONDITION.search(summary) and is_english(summary):
+                yield Flag(f"The summary leaves out the condition {excerpt(condition.text)}.", "summary", certainty="likely")
+            return
+
+
+@row_rule(
+    "6.6",
+    "Evidence agrees",
+    Severity.MEDIUM,
+    Stage.JUDGEMENT,
+    source="1.1",
+    reads=("evidence", "summary"),
+    fix="Find out which holds, and start the other quote with [superseded], or remove it.",
+)
+def evidence_agrees(row: Row, context: Context) -> Iterator[Flag]:
+    """A row's quotes do not contradict each other, unless the old one is marked, or the summary tells of the change.
+
+    Bad: "my rent is 700" and "my rent is 850".
+    Good: "[superseded] my rent is 700" and "my rent is 850".
+    """
+    if len(row.evidence) < 2:
+        return
+    prose = prose_of(row)
+    if SUPERSEDED.search(prose) or _ACKNOWLEDGES_A_CHANGE.search(prose):
+        return
+    for one, other in combinations(dict.fromkeys(quotes_of(row)), 2):
+        pair = f"{excerpt(one.text, 50)} and {excerpt(other.text, 50)}"
+        sides = disagreement(one, other, prose) if is_english(one) and is_english(other) else None
+        if not sides and row.table is Table.HISTORY and denies_the_event(one, other):
+            yield Flag(f"Of {pair}, one says that it did not happen.", "evidence", certainty="likely")
+        elif sides:
+            message = f"{excerpt(sides[0], 30)} against {excerpt(sides[1], 30)}, in {pair}."
+            yield Flag(message, "evidence", certainty="likely")
+        elif (opinion := contradiction(context, one.text, other.text)) and opinion.score >= context.settings.threshold(CONTRADICTS):
+            yield opinion.supporting(Flag(f"{pair} contradict each other.", "evidence"))
+        else:
+            continue
+        return

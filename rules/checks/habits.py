@@ -1,0 +1,125 @@
+"""Habits, which are profile rows with the tag habits."""
+
+from collections.abc import Iterator
+
+from rules.checks.shared.fixes import edit
+from rules.checks.shared.reading import prose_of, quotes_of, title_of
+from rules.context import Context
+from rules.finding import Flag, Severity
+from rules.language.english import is_english
+from rules.language.negation import affirmed
+from rules.language.phrases import Phrases
+from rules.language.recurrence import recurrence
+from rules.language.topics import tag_spelling
+from rules.language.verbs import ACTION_VERBS, RELATIONS, STATE_VERBS, opening, owner, past_verb
+from rules.language.words import Passage, Stems, stem
+from rules.rule import Stage, row_rule
+from store.rows import Row
+from store.tables import Table
+from store.wording import excerpt
+
+_CALLED_A_HABIT = Phrases("habit/habitual/habitually/ritual, morning/evening/bedtime/night/daily/weekly/gym/skincare/workout/exercise routine")
+_ON_CUE = Phrases("""
+    always/usually/whenever/routinely/regularly/religiously/compulsively/automatically/invariably/constantly/typically
+    every/each/any time, first/last thing, without fail/thinking/noticing/realising/realizing, on waking/autopilot
+    before/after bed/sleep/sleeping/breakfast/lunch/dinner/supper/work/meals/waking/leaving, at bedtime, in bed
+    when/while stressed/nervous/anxious/bored/thinking/concentrating/tired/reading/working/driving/cooking/watching
+    before/after every/each/any, with every/each, as soon as, the moment/minute/second, on the way to/home, never misses/skips
+    starts/ends/begins the/her/his/their/each day, # * a/per day/night, like clockwork, second nature
+""")
+_NOT_A_HABIT = Stems("""
+    pay earn owe cost rent send work commute teach manage supervise charge receive save contribute spend employ
+    suffer need care look share serve coach lead
+""")
+_MONEY = Stems("salary pay wage income rent bill fee budget cost payment allowance")
+_TREATMENT = Phrases("mg/mcg/prescribed/prescription/insulin/inhaler/medication/dose/diagnosed")
+_ENDED = Phrases("used to, no longer, any more, anymore, former/formerly/quit/stopped, gave/given up, wants/hopes/plans/trying/like to")
+_HAD_DAILY = Stems("coffee tea espresso breakfast nap shower bath glass cup beer wine cigarette smoothie porridge snack")
+
+
+@row_rule(
+    "7.3",
+    "Habits tag",
+    Severity.MEDIUM,
+    Stage.JUDGEMENT,
+    reads=("tags", "title", "summary"),
+    tables=(Table.PROFILE,),
+    native_only=True,
+    fix="Add the tag habits.",
+)
+def habits_tag(row: Row, context: Context) -> Iterator[Flag]:
+    """A profile row about something that the user does by routine has the tag habits. Conditions, other people's
+    routines and habits that have ended do not need it.
+
+    Bad: "Stretches every morning", tagged {fitness}.
+    Good: the same, tagged {fitness, habits}.
+    """
+    tags = row.tags
+    if "habits" in tags:
+        return
+    near = [tag for tag in tags if tag_spelling(tag) == "habit"]
+    if near:
+        message = f"It is tagged {excerpt(near[0])}, and the tag is “habits”."
+    elif words := _habit(row):
+        message = f"It describes a habit ({excerpt(words)}) and lacks the tag."
+    else:
+        return
+    changes = edit(row, tags=[*(tag for tag in tags if tag not in near), "habits"])
+    yield Flag(message, "tags", certainty="certain" if near else "likely", changes=changes)
+
+
+def _routine(passage: Passage) -> str | None:
+    if not (recurrence(passage) or _ON_CUE.search(passage)):
+        return None
+    stated = passage if "never" in (cue := _ON_CUE.find(passage) or "") or "without" in cue else affirmed(passage)
+    pattern = recurrence(stated)
+    return pattern.phrase if pattern and (pattern.period or 7) <= 31 else _ON_CUE.find(stated)
+
+
+def _habit(row: Row) -> str | None:
+    title = title_of(row)
+    start = opening(title)
+    is_doing = start.verb.endswith("s") and start.present not in STATE_VERBS - {"has", "tend", "get", "wear"}
+    words = _CALLED_A_HABIT.find(title) or _routine(title)
+    if not (words or is_doing):
+        return None
+    prose, quotes = prose_of(row), quotes_of(row)
+    words = words or _CALLED_A_HABIT.find(prose) or _routine(prose)
+    if not words and row.summary and start.present in ACTION_VERBS:
+        words = next(filter(None, map(_routine, quotes)), None)
+    if not words or _ENDED.search(title) or start.adverb in ("never", "rarely", "seldom") and "never" not in words:
+        return None
+    if _is_someone_elses(title, quotes) or _TREATMENT.search(prose) or not is_english(prose):
+        return None
+    return words if _CALLED_A_HABIT.search(title) or _is_an_action(title, quotes) else None
+
+
+def _is_someone_elses(title: Passage, quotes: list[Passage]) -> bool:
+    subject = opening(title).subject
+    if not RELATIONS.isdisjoint(title.words[:2]) and not opening(title).present or subject in RELATIONS:
+        return True
+    # Users do not name themselves, so a name that the quote has too is somebody else's.
+    person = subject if opening(title).present else owner(title) if title.words[1:2] == ["s"] else None
+    return bool(person) and any(person in quote.vocabulary for quote in quotes)
+
+
+def _is_an_action(title: Passage, quotes: list[Passage]) -> bool:
+    start = opening(title)
+    if stem(start.verb) in _NOT_A_HABIT() or past_verb(title) == start.verb or "not" in title.words[:3]:
+        return False
+    if start.present in ("has", "get"):
+        return not title.stems.isdisjoint(_HAD_DAILY()) or "up" in title.words[:3]
+    if start.present:
+        return start.present in ACTION_VERBS or start.present == "tend" or bool(start.adverb and start.present == "wear")
+    # An unknown verb, or a title that is a noun: the user's own "I …" tells whether it is something that they do.
+    done = {stem(after) for quote in quotes for after in _after_i(quote)} - _NOT_A_HABIT()
+    if stem(start.verb) in done - set(map(stem, STATE_VERBS)):
+        return True
+    return bool(_routine(title)) and title.stems.isdisjoint(_MONEY()) and (not title.stems.isdisjoint(_HAD_DAILY()) or any(stem(verb) in done | title.stems for verb in ACTION_VERBS))
+
+
+def _after_i(quote: Passage) -> Iterator[str]:
+    words = quote.words
+    for place, word in enumerate(words[:-1]):
+        if word in ("i", "always", "usually"):
+            yield words[place + 1]

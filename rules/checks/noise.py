@@ -1,0 +1,101 @@
+"""Machine output that was stored as if the user had said it."""
+
+import re
+from collections.abc import Iterator
+
+from rules.checks.shared.reading import prose_of, title_of
+from rules.context import Context
+from rules.finding import Certainty, Flag, Severity
+from rules.language.phrases import Phrases
+from rules.language.words import Passage, read
+from rules.rule import Stage, row_rule
+from store.editing.changes import Delete
+from store.rows import Row
+from store.tables import PROSE_COLUMNS
+from store.wording import excerpt
+
+_MACHINE_MARKS = frozenset('_{[<⟦=')
+_MARKS = {
+    "transport metadata": re.compile(
+        r"⟦openclaw:\w+⟧|\"(?:message|chat|sender|channel|update|thread|session)_?id\"\s*:|\[message_id: ?\S+\]"
+        r"|</?(?:relevant[-_]memories|system[-_]reminder|tool_(?:call|result|use)|function_calls)>|<\|im_start\|>"
+        r"|<<<\w*UNTRUSTED|\[\[reply_to\w*|\[(?:Telegram|WhatsApp|Discord|Slack|Signal) [^\]]{0,80}\bid:|\[media attached"
+        r"|\b(?:message|chat|sender)_id ?[=:] ?-?\d",
+        re.IGNORECASE,
+    ),
+    "heartbeat or cron output": re.compile(
+        r"\bHEARTBEAT_OK\b|\bNO_REPLY\b|\bANNOUNCE_SKIP\b|\[cron:|\[(?:INFO|DEBUG|WARN|WARNING|ERROR)\]|\bexit_code\b"
+    ),
+    "a configuration dump": re.compile(
+        r"(?:\"[\w.-]{1,40}\" ?: ?(?:\"[^\"]{0,200}\"|[\w.-]{1,40}|[\[{])[,\s]{0,20}){3}"
+        r"|(?:\b[A-Za-z][\w.]{1,40} ?= ?[^\s,;]{1,200}[,;\s]{1,20}){2}[A-Za-z][\w.]{1,40} ?="
+        r"|(?:\b[a-z]{1,20}_[a-z_]{1,30}: \S{1,80}[,;\s]{1,20}){2}[a-z_]{1,40}: "
+    ),
+}
+_WORDINGS = {
+    "transport metadata": Phrases("untrusted metadata/context, ^ conversation info $, queued messages while"),
+    "heartbeat or cron output": Phrases("""
+        heartbeat check/poll/ping/run/status/prompt/cycle * ok/completed/ran/received/passed/returned/nothing/triggered
+        ^ heartbeat ok/poll/ping, read heartbeat md, cron job/task/run? * completed/finished/ran/triggered/fired/executed/succeeded
+        ^ exec completed/failed/finished, exited with code/status, nothing needs attention, pre compaction memory flush
+        traceback most recent, ^ gateway restart/restarted/connected/disconnected, health check ok/passed
+    """),
+    "a restated system prompt": Phrases("""
+        ^ you are a/an * assistant/agent/ai/model/chatbot, as an ai language model, ^ the? system prompt says/states/instructs/tells
+        ^ the? assistant/agent/ai/bot/model is? must/should/instructed/configured/designed/programmed
+        ^ the? assistant/agent/ai/bot is/has a/an/access/running/named/called, ^ the? assistant/agent/bot runs on/as/in
+        ^ you must/should always/never/not? respond/reply/answer/follow/reveal/use, ^ your role/task/job is to, ^ available tools
+        read/reads/load/loads/follow/follows soul/agents/identity/bootstrap md
+    """),
+    "passing task state": Phrases("""
+        ^ the? assistant/agent/subagent is/was currently? waiting/working/running/processing/searching/reading/editing/fetching
+        ^ waiting/awaiting for? the? user/tool s? reply/response/confirmation/input/result/output/to
+        ^ currently running/processing/executing/fetching/debugging/editing * script/command/file/tests/query/request/tool/step
+        step # of # complete/completed/done/running, ^ task * in progress, ^ current task/step $, ^ tool call/result/output
+        ^ subagent/sub agent? spawned/finished/completed, context window * full/tokens, ^ session started/reset/compacted $
+        ^ the? user asked/asks the? assistant/agent to run/open/read/retry/continue/restart/check
+    """),
+}
+
+
+def noise_in(passage: Passage) -> tuple[str, str, Certainty] | None:
+    """The kind of noise, the text that shows it, and how sure that is."""
+    if any(mark in passage.text for mark in _MACHINE_MARKS):
+        for kind, pattern in _MARKS.items():
+            if match := pattern.search(passage.text):
+                return kind, passage.text[match.start() :], "certain"
+    for kind, phrases in _WORDINGS.items():
+        if words := phrases.find(passage):
+            return kind, words, "certain" if kind == "transport metadata" else "likely"
+    return None
+
+
+@row_rule(
+    "X2",
+    "Machine noise",
+    Severity.HIGH,
+    Stage.JUDGEMENT,
+    source="extension",
+    reads=(*PROSE_COLUMNS, "evidence"),
+    fix="Delete the row, or cut the noise out if there is a real fact beside it.",
+)
+def machine_noise(row: Row, context: Context) -> Iterator[Flag]:
+    """A row is about the user's life. Transport metadata, heartbeat and cron output, configuration dumps, the
+    assistant's own instructions and the state of a passing task are not.
+
+    Bad: "HEARTBEAT_OK".
+    Good: "Resting heartbeat is about 58".
+    """
+    if not (found := noise_in(prose_of(row))):
+        return
+    kind, words, certainty = found
+    in_title = noise_in(title_of(row)) is not None
+    # A title that a real quote bears out is a fact, whatever has got into the summary.
+    quotes = (quote for quote in map(read, row.quotes[:20]) if not noise_in(quote))
+    has_a_fact = any(len(quote.stems & title_of(row).stems) > in_title for quote in quotes)
+    yield Flag(
+        f"It holds {kind}: {excerpt(words)}",
+        row.table.title_column if in_title or not row.summary else "summary",
+        certainty=certainty,
+        changes=() if has_a_fact else (Delete(row.id, "Machine noise"),),
+    )

@@ -1,0 +1,191 @@
+"""What kind of statement a row makes: a commitment, an incident, one activity, or something generally true."""
+
+from datetime import date
+
+from rules.checks.shared.reading import is_recurring, pattern_of, prose_of, quotes_of, summary_of, times_of, title_of
+from rules.context import Context
+from rules.language.clocks import names_a_time, ranges
+from rules.language.dates import MONTH, NAMED_DAY, WEEKDAY, dates, weekdays
+from rules.language.phrases import Phrases
+from rules.language.recurrence import OPEN_ENDED, recurrence
+from rules.language.verbs import STATE_VERBS, opening, past_verb
+from rules.language.words import Passage, Stems
+from store.rows import Row
+
+_EVENT = Stems("""
+    appointment appt booking booked reservation reserved scheduled meeting interview exam test surgery operation
+    procedure scan checkup consultation flight flies departure wedding funeral party concert gig ticket conference
+    deadline due hearing viewing inspection service delivery visit trip ceremony graduation recital tournament race
+    class lesson course workshop shift session rehearsal dinner lunch presentation vaccination installation arrives
+""")
+_OBLIGED = Phrases("""
+    must/promised/committed/unavailable/obliged/mandatory/compulsory, has/have/needs/need/got/agreed/volunteered/offered/due to
+    nothing/not * booked/scheduled/available/free/book/schedule/moved, keep/kept/stay/stays * free/clear, blocked/blocks
+    booked/scheduled for/in/on, on call/duty, signed up, is/am/are expected
+""")
+_FIXED_SLOT = Stems("class lesson shift appointment meeting rehearsal session standup pickup collect dialysis duty lecture")
+_AHEAD = Phrases(f"""
+    tomorrow/tonight/upcoming, next/coming week/weekend/month/{WEEKDAY}, this weekend/{WEEKDAY}, in # days/weeks
+    in a fortnight/week, {WEEKDAY}/weekend/week/day after/before/following, {WEEKDAY}/weekend of, end of the/this/next week/month
+""")
+_WILL = Phrases("will/shall, is/am/are * flying/leaving/going/hosting/driving/meeting/taking/giving/seeing/having/attending")
+_ONLY_A_DATE = Phrases("""
+    birthday/birthdays/born/anniversary/since/expires/expire/expiry/expiring/valid/renews/matures/died/nameday
+    runs/run out, lease/contract/term/warranty/deal/rate * ends/until, goal/aims/hopes/wants/dreams/target/wishes
+""")
+_ABOUT_TIME = Stems("""
+    morning afternoon evening night noon midday midnight lunchtime bedtime dawn dusk weekend weekday weeknight hour
+    minute week month daytime overnight early late earlier later schedule reschedule book booking appointment meeting
+    calendar slot buffer available unavailable availability busy deadline due notice advance remind reminder shift
+    rota plan pending upcoming soon until tomorrow tonight date time timing leave renew postpone tbd tbc arrange
+    spring summer autumn winter season term holiday ramadan sabbath shabbat lent christmas easter commute session
+""")
+_CONSTRAINS = Phrases("""
+    if/unless/whenever/will/must/shall, has/have/needs/need/going/wants/intends/promised/agreed/yet to, waiting for/on/list
+    no * calls/visits/visitors/work/travel/driving/lifting, not * calls/visits/disturbed/drive/lift/travel/fly/work
+    ^ once/when/after/before/call/ring/buy/get/fix/pay/send/return/collect/pick/take/finish/submit/order/cancel/visit
+""")
+_STILL_BINDS = Phrases("""
+    until/till/must/will/upcoming/ongoing/pending/due/deadline/awaiting, has/have/needs/need/got to, follow up
+    can/may/should not, not allowed, for the next, for another, next week/month/year/appointment/visit, needs a/an
+""")
+_TRAIT = Phrases("""
+    allergic/intolerant/vegetarian/vegan/afraid/scared/fond/fluent/introvert/introverted/extrovert/perfectionist
+    favourite/favorite/lifelong/phobia/atheist/agnostic/teetotal/colourblind/colorblind, left/right handed, fan of
+    fear of, by nature, ^ preference/dislike/love/belief/allergy for/of/in/to, can not stand/swim/drive
+""")
+_HABITUAL = Phrases("always/usually/generally/typically/normally/often/never/rarely/habitually, tends/tend to, as a rule, in general")
+_MILESTONE = Stems("""
+    born birth married wedding engaged proposed died death funeral divorced separated diagnosed graduated moved
+    emigrated immigrated retired hired promoted fired founded adopted quit sober accident crash surgery stroke
+    citizenship baptised joined started became lost met survived resigned qualified
+""")
+_JUST_PAST = Phrases(f"yesterday/today, last night/{WEEKDAY}/weekend, this morning/afternoon/evening/lunchtime, on {WEEKDAY}")
+_LASTED = Phrases("for/spent/took/lasted about? #/an/half hours/hour/minutes/mins, # hour/minute, all morning/afternoon/evening")
+_LONG_AGO = Phrases(f"years/decades ago/back, as a child/kid/teenager/student/boy/girl, back in/when, last year, last {MONTH}")
+
+
+def commitment(row: Row, today: date) -> tuple[str, date | None] | None:
+    """For a profile row: the words that tie up future time, and the day if there is just one."""
+    prose = prose_of(row)
+    obliged = _OBLIGED.find(prose)
+    is_event = bool(obliged or not prose.stems.isdisjoint(_EVENT()) or _WILL.search(prose))
+    if (pattern := recurrence(prose)) and pattern.weekdays and names_a_time(prose):
+        is_slot = not title_of(row).stems.isdisjoint(_FIXED_SLOT()) and (pattern.period or 7) > 1.5
+        if (obliged or is_slot) and not past_verb(title_of(row)):
+            return pattern.phrase, None
+    if dates(prose) and (is_event or names_a_time(prose)) and (found := _future_date(row, today, bool(obliged))):
+        return found
+    if is_event and (ahead := _AHEAD.find(prose)) and not pattern and not _is_a_trait(title_of(row)):
+        is_firm = obliged or names_a_time(prose) or (weekdays(prose) and not past_verb(prose))
+        return (ahead, None) if is_firm and (obliged or not past_verb(title_of(row))) else None
+    return None
+
+
+def _future_date(row: Row, today: date, is_obliged: bool) -> tuple[str, date | None] | None:
+    title, prose = title_of(row), prose_of(row)
+    years = {each.year for each in dates(prose) if each.year and each.month}
+    if (years and max(years) < today.year) or (_ONLY_A_DATE.search(title) and not names_a_time(prose)):
+        return None
+    for sentence in prose.sentences():
+        for stated in dates(sentence):
+            day = stated.on_or_after(today)
+            if day is None or day < today or not stated.month or _ONLY_A_DATE.search(sentence) and not names_a_time(sentence):
+                continue
+            is_past = past_verb(sentence) or past_verb(title) or (day - today).days > 300
+            if (is_past and not stated.year and not _OBLIGED.search(sentence)) or recurrence(sentence):
+                continue
+            is_headline = stated.day and (dates(title) or not _is_a_trait(title))
+            if is_headline or (is_obliged and not title.stems.isdisjoint(_EVENT())):
+                days = {(each.month, each.day) for each in dates(prose) if each.day}
+                return str(stated), day if stated.day and len(days) == 1 else None
+    return None
+
+
+def _is_a_trait(statement: Passage) -> bool:
+    verb = opening(statement).present
+    return bool(_TRAIT.search(statement)) or (verb in STATE_VERBS and verb not in ("has", "is", "need", "plan", "get"))
+
+
+def is_timeless(row: Row, context: Context) -> bool:
+    """For a schedule row: nothing in its words or its evidence bears on when anything happens."""
+    title, prose = title_of(row), prose_of(row)
+    is_dated = row.text("starts_at").strip() or row.text("ends_at").strip()
+    is_stated = _is_a_trait(title) or opening(title).present in STATE_VERBS
+    if not title.words or (is_dated and not is_stated):
+        return False
+    texts = [prose, *quotes_of(row)]
+    if any(names_a_time(text) or recurrence(text) or weekdays(text) or _AHEAD.search(text) for text in texts):
+        return False
+    if any(each.month for text in texts for each in dates(text)) and (is_dated or not is_stated):
+        return False
+    if is_stated and not is_dated:
+        # A trait's summary may speak of time in passing. It takes more than that to make it a constraint.
+        return title.stems.isdisjoint(_ABOUT_TIME()) and len(prose.stems & _ABOUT_TIME()) < 2 and not _OBLIGED.search(title)
+    return prose.stems.isdisjoint(_ABOUT_TIME()) and not (_CONSTRAINS.search(prose) or title.stems & _EVENT())
+
+
+def past_incident(row: Row, context: Context) -> str | None:
+    """For a schedule row: the words that place it in the past, if nothing in it reaches into the future."""
+    now = context.now
+    start, end = times_of(row, context)
+    last = end or start
+    if last and last >= now:
+        return None
+    title, prose = title_of(row), prose_of(row)
+    stated = [each for text in (prose, *quotes_of(row)) for each in dates(text)]
+    if any(each.year and (each.year, each.month or 12) >= (now.year, now.month) for each in stated) and not last:
+        return None
+    binds = _STILL_BINDS.search(prose) or OPEN_ENDED.search(prose)
+    if (binds and not end) or (is_recurring(row) and not (end and past_verb(title))) or _is_a_trait(title):
+        return None
+    told = next(filter(None, map(past_verb, (text.clauses()[0] for text in quotes_of(row) if text.clauses()))), None)
+    summarised = past_verb(summary_of(row))
+    long_ago = _LONG_AGO.find(prose, *quotes_of(row)) or next((str(each) for each in stated if each.year and each.year < now.year - 1), None)
+    if verb := past_verb(title):
+        return verb if told or summarised or long_ago or opening(title).verb == verb or last else None
+    if last and (now - last).days < 366 and names_a_time(prose):
+        return None
+    is_stative = opening(title).present or (not last and not title.stems.isdisjoint(_ABOUT_TIME()))
+    return (long_ago or told) if (told or summarised) and (long_ago or (told and summarised)) and not is_stative else None
+
+
+def general_statement(row: Row) -> str | None:
+    """For a history row: the words that make it true at any time."""
+    description = title_of(row)
+    start = opening(description)
+    habitual = _HABITUAL.find(description) or _TRAIT.find(description) or ((pattern := recurrence(description)) and pattern.phrase)
+    if not (start.present or habitual or start.verb in ("does", "can")):
+        return None
+    first = description.clauses()[0]
+    if past_verb(first) or (start.verb == "is" and any(word.endswith("ing") for word in first.words[1:3])):
+        return None
+    words = " ".join(first.text.split()[:4])
+    if start.present in STATE_VERBS or (start.verb in ("does", "can") and "not" in first.vocabulary):
+        return words
+    quotes = quotes_of(row)
+    is_timed = any(ranges(quote) or _JUST_PAST.search(quote) for quote in quotes)
+    if start.present:
+        return words if (habitual or (quotes and not any(map(past_verb, quotes)))) and not is_timed else None
+    is_general = _TRAIT.search(first) or _HABITUAL.search(first) or (quotes and pattern_of(row) and not past_verb(quotes[0]))
+    return habitual or None if is_general and not (is_timed or past_verb(description)) else None
+
+
+def single_activity(row: Row) -> str | None:
+    """For a profile row: the words that pin it to one past day and hour."""
+    title, prose = title_of(row), prose_of(row)
+    day = _JUST_PAST.find(prose) or next((str(each) for each in dates(prose) if each.day), None)
+    if not day and not (past_verb(title) and summary_of(row).words):
+        return None
+    if opening(title).present or recurrence(prose) or not past_verb(prose) or _TRAIT.search(title):
+        return None
+    quotes = quotes_of(row)
+    if not day:
+        day = _JUST_PAST.find(*quotes) or NAMED_DAY.find(prose)
+        return day if day and (ranges(prose) or _LASTED.search(prose)) and not prose.stems & _MILESTONE() else None
+    if ranges(prose) and names_a_time(prose):
+        return day
+    is_timed = names_a_time(prose) or _LASTED.search(prose) or any(map(ranges, quotes))
+    is_headline = any(each.day for each in dates(title)) or _JUST_PAST.search(title)
+    is_diary = is_timed or (is_headline and summary_of(row).words and past_verb(title))
+    return day if is_diary and title.stems.isdisjoint(_MILESTONE()) and (past_verb(title) or is_headline or is_timed and _JUST_PAST.search(prose)) else None

@@ -1,0 +1,161 @@
+"""The tags of one row."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from rules.checks.placeholders import placeholder_sign
+from rules.checks.shared.fixes import edit
+from rules.checks.shared.likeness import likeness, prepare_texts
+from rules.checks.shared.reading import prose_of, quotes_of, title_of
+from rules.context import Context
+from rules.finding import Flag, Severity
+from rules.language.english import is_english
+from rules.language.gibberish import is_gibberish
+from rules.language.topics import tag_meaning, topic_names, topic_of_tag, topics, with_neighbours
+from rules.language.words import read, word_set
+from rules.rule import Stage, row_rule
+from rules.thresholds import threshold
+from store.jsontext import digest
+from store.rows import Row
+from store.tables import Table
+from store.wording import excerpt, listed
+
+TAG_LIKENESS = threshold("tag_likeness", 0.13, "7.1: tags that no word of the row supports need this likeness to it")
+
+_MEANINGLESS = word_set("""
+    misc miscellaneous other others stuff thing things general generic various random important urgent info
+    information data note notes item items entry tag tags category cat label untagged uncategorized uncategorised
+    unsorted unknown none null nil na todo tbd temp tmp test default new old foo bar baz abc xyz xxx etc whatever
+    fact facts user memory remember fyi extra placeholder sample example value high priority this that a b c x y z n
+""")
+# These are placeholders only with a counter, or beside one.
+_ALSO_REAL = word_set("cat bar memory test data new high")
+_COUNTER = re.compile(r"\d+$")
+_DATED = re.compile(r"(?:^|_)(?:19|20)\d\d(?:_|$)")
+_SEPARATORS = re.compile(r"[\s!-/:-@\[-`{-~]+")
+_MOST_TAGS = 50
+# These tell with whom or where, which a row about anything at all may leave unsaid.
+_SETTINGS = word_set("family kids social work home hobbies learning")
+
+
+@lru_cache(maxsize=4096)
+def _tidied(tag: str) -> str:
+    return _SEPARATORS.sub("_", re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", "_", tag).lower()).strip("_")
+
+
+@lru_cache(maxsize=4096)
+def _judged(tag: str, accepted: tuple[str, ...]) -> tuple[str | None, str | None]:
+    """What is wrong with a tag, and what it should become. Becoming "" is being dropped, and None is not known."""
+    if tag in accepted:
+        return None, tag
+    tidy = _tidied(tag)
+    words = [_COUNTER.sub("", word) for word in tidy.split("_")]
+    if tidy not in _ALSO_REAL and all(not word or word in _MEANINGLESS for word in words):
+        return "says nothing about the row", ""
+    if accepted:
+        return "is not in the list of tags", next((each for each in accepted if tag_meaning(each) == tag_meaning(tag)), None)
+    if _DATED.search(tidy) or len(words) > 3:
+        return "fits this one row only", None
+    if len(tidy) > 4 and tidy not in _ABBREVIATIONS and all(map(is_gibberish, words)):
+        return "is not a word", None
+    return (None, tag) if tidy == tag else ("is not in lower-case snake_case", tidy)
+
+
+_ABBREVIATIONS = word_set("lgbtq lgbtqia")
+
+
+def _row_topics(row: Row) -> Counter[str]:
+    """A word of the title counts twice."""
+    return topics(prose_of(row)) + topics(title_of(row))
+
+
+def _fitting_tag(row: Row, context: Context) -> tuple[str | None, bool]:
+    """The tag for the row's main topic, and whether that topic is beyond doubt."""
+    ranked = sorted(_row_topics(row).items(), key=lambda each: (-each[1], each[0]))
+    if not ranked or ranked[0][1] < 2:
+        return None, False
+    topic, accepted = ranked[0][0], context.settings.tags
+    tag = next((each for each in accepted if topic_of_tag(each) == topic), None) if accepted else topic
+    return tag, bool(tag) and (len(ranked) == 1 or ranked[0][1] >= 2 * ranked[1][1])
+
+
+def _stray_tags(row: Row) -> tuple[str, ...]:
+    """The row's text and its tags, if each tag names a topic of which the row has no word."""
+    named = [topic_of_tag(tag) for tag in row.tags[:_MOST_TAGS]]
+    if None in named or _SETTINGS.issuperset(named):
+        return ()
+    fitting = {each for topic in named if topic for each in with_neighbours(topic)}
+    prose = prose_of(row)
+    if not fitting.isdisjoint(topic_names(prose)) or not is_english(prose):
+        return ()
+    texts = [read(row.key), *quotes_of(row)]
+    if any(not fitting.isdisjoint(topic_names(text)) for text in texts) or read(" ".join(row.tags)).stems & prose.stems:
+        return ()
+    return row.prose, *(tag.replace("_", " ") for tag in row.tags[:_MOST_TAGS])
+
+
+def _prepare(rows: Sequence[Row], context: Context) -> None:
+    prepare_texts(rows, context, _stray_tags)
+
+
+@row_rule(
+    "7.1",
+    "Meaningful tags",
+    Severity.MEDIUM,
+    Stage.JUDGEMENT,
+    reads=("tags", "title", "summary"),
+    tables=(Table.PROFILE, Table.SCHEDULE),
+    native_only=True,
+    prepare=_prepare,
+    fix="Use a few broad, lower-case tags that say what the row is about.",
+)
+def meaningful_tags(row: Row, context: Context) -> Iterator[Flag]:
+    """Tags are lower-case words or snake_case, and say what the row is about. A row with a plain topic has some. If
+    the setting tags lists any, only those are accepted.
+
+    Bad: {misc}, {"Pet Care"}, or none on a row about the dog.
+    Good: {pets, health}.
+    """
+    tags = row.tags
+    if not tags:
+        if row.values.get("tags") == [] and not placeholder_sign(row):
+            yield from _untagged(row, context)
+        return
+    verdicts = {tag: _judged(tag, context.settings.tags) for tag in tags}
+    faults = [(tag, fault, new) for tag, (fault, new) in verdicts.items() if fault]
+    if not faults:
+        yield from _unrelated(row, context)
+        return
+    # One list for all of the row's fixes, so that they agree.
+    mended = list(dict.fromkeys(filter(None, (tag if new is None else new for tag, (_, new) in verdicts.items()))))
+    fitting, is_sure = (None, False) if mended else _fitting_tag(row, context)
+    changes = edit(row, tags=mended or [fitting]) if mended or is_sure else ()
+    for tag, fault, new in faults[:_MOST_TAGS]:
+        fix = f"Rename it to {excerpt(new, 30)}." if new else None
+        yield Flag(f"The tag {excerpt(tag, 30)} {fault}.", "tags", digest(tag), fix=fix, changes=() if new is None else changes)
+
+
+def _untagged(row: Row, context: Context) -> Iterator[Flag]:
+    tag, is_sure = _fitting_tag(row, context)
+    if tag and is_english(prose_of(row)):
+        changes = edit(row, tags=[tag]) if is_sure else ()
+        fix = f"Tag it {tag}." if is_sure else f"Tag it, perhaps with {tag}."
+        yield Flag(f"It has no tags, though it is about {tag}.", "tags", certainty="likely", fix=fix, changes=changes)
+
+
+def _unrelated(row: Row, context: Context) -> Iterator[Flag]:
+    if not (texts := _stray_tags(row)):
+        return
+    prose, *tags = texts
+    topic, weight = max(_row_topics(row).items(), key=lambda each: (each[1], each[0]), default=("", 0))
+    about = f", which is about {topic}" if weight > 1 else ""
+    flag = Flag(f"Nothing fits {listed(excerpt(tag, 30) for tag in tags)} in the row{about}.", "tags", certainty="likely")
+    opinions = list(filter(None, (likeness(context, prose, tag) for tag in tags)))
+    if opinions:
+        best = max(opinions, key=lambda each: each.score)
+        if best.score < context.settings.threshold(TAG_LIKENESS) and (weight > 2 or len(tags) > 1):
+            yield best.supporting(flag)
+    elif weight > 2 and len(tags) > 1:
+        yield flag

@@ -1,0 +1,195 @@
+"""Whether two statements about one subject can both be true."""
+
+import re
+from collections.abc import Iterator
+
+from rules.language.clocks import clocks
+from rules.language.dates import WEEKDAY_NAMES, dates, weekdays, without_dates
+from rules.language.negation import affirmed, denied_parts
+from rules.language.phrases import Phrases
+from rules.language.recurrence import recurrence
+from rules.language.verbs import RELATIONS, names, opening, owner
+from rules.language.words import FUNCTION_WORDS, Passage, Stems, read, stem
+
+Sides = tuple[str, str]
+
+# Within a line, what stands on either side of a bar rules out the other.
+_ALTERNATIVES = """
+    love like enjoy adore favourite favorite best | hate dislike loathe detest despise worst
+    left | right
+    morning mornings | evening evenings night nights
+    early earliest lark | late latest owl
+    married wife husband | single unmarried | divorced
+    rent renting rented tenant landlord | own bought mortgage
+    vegetarian vegan | steak beef pork chicken lamb bacon burger meat
+    teetotal sober | beer beers wine pint pints whisky vodka gin
+    passed | failed
+    won | lost
+    oldest eldest older | youngest younger
+    indoors indoor | outdoors outdoor
+    petrol gasoline | diesel | electric
+    manual | automatic
+    online remote remotely zoom | onsite office person
+    black | white | red | blue | green | yellow | silver grey gray | brown | orange | purple | pink
+    iphone | android
+    aisle | window
+    positive | negative
+    introvert | extrovert
+    fixed | variable
+    drove drive driving | walked walk | cycled cycle | bus | train | flew fly
+    alone myself | together
+"""
+_GROUPS = [[Stems(side) for side in line.split("|")] for line in _ALTERNATIVES.strip().splitlines()]
+# Things of which a person has one, so that two different names are a conflict.
+_SINGULAR = [
+    Phrases("born/raised/hometown/childhood, grew/grow/brought up, originally from, home town"),
+    Phrases("live/lives/living/based/settled in/at/on/near"),
+    Phrases("work/works/working/employed/job at/for/by/with, employer"),
+    Phrases("studied/graduated/degree/trained"),
+    Phrases("called/named/name"),
+    Phrases("favourite/favorite"),
+]
+_DID_NOT_HAPPEN = Phrases("""
+    never/not made/make it, never/not went/go/left/leave/got/happened/happen/showed/show, stayed * home/in/bed/sofa/couch
+    skipped/cancelled/canceled/missed/bailed, called off, was home/in all
+""")
+_LIGHT = Stems("go get make take really like want think know need time day year thing lot ever anymore longer life")
+_AMOUNT = re.compile(r"(?:([^\W\d]+) )?([$€£]?)(?<![\w:.])(\d[\d,]*(?:\.\d+)?)(?![:\d]|th\b)(?: ?(?:a |an |per )?([^\W\d]+|%))?")
+_PAST_STATE = Phrases("used to, back then/when/in, as a kid/child/teenager/student, when i was, at first, originally")
+
+
+def disagreement(one: Passage, other: Passage, subject: Passage) -> Sides | None:
+    """The words on each side that conflict. `subject` is what both are evidence for."""
+    if _about_different_people(one, other) or bool(_PAST_STATE.search(one)) != bool(_PAST_STATE.search(other)):
+        return None
+    if denial := _denied(one, other, subject):
+        return denial
+    if denial := _denied(other, one, subject):
+        return denial[1], denial[0]
+    shared = {each for each in one.stems & other.stems if not each[0].isdigit()} - _LIGHT()
+    if not (shared or (one.stems & subject.stems and other.stems & subject.stems)):
+        return next(_names(one, other, shared), None)
+    for compare in (_times, _amounts, _alternatives):
+        if sides := next(compare(one, other), None):
+            return None if _has_both(subject, sides) else sides
+    sides = next(_names(one, other, shared), None)
+    return None if sides and _has_both(subject, sides) else sides
+
+
+def denies_the_event(one: Passage, other: Passage) -> Sides | None:
+    """For two accounts of one past event: one says that it did not take place."""
+    first, second = _DID_NOT_HAPPEN.find(one), _DID_NOT_HAPPEN.find(other)
+    return (first or one.text, second or other.text) if bool(first) != bool(second) else None
+
+
+def _has_both(subject: Passage, sides: Sides) -> bool:
+    """A row that holds both values treats them as two facts."""
+    first, second = (read(side).stems for side in sides)
+    own = (first - second, second - first)
+    return all(each and each <= subject.stems for each in own)
+
+
+def _person(passage: Passage) -> str | None:
+    relation = next((word for word in passage.words[:3] if word in RELATIONS), None)
+    subject = opening(passage).subject if passage.text[:1].isupper() else ""
+    return relation or owner(read(" ".join(passage.text.split()[:2]))) or subject or None
+
+
+def _about_different_people(one: Passage, other: Passage) -> bool:
+    first, second = _person(one), _person(other)
+    if first and second:
+        return first not in other.vocabulary and second not in one.vocabulary
+    person, rest = (first, other) if first else (second, one)
+    return person in RELATIONS and person not in rest.vocabulary and rest.words[:1] == ["i"]
+
+
+def _denied(denial: Passage, claim: Passage, subject: Passage) -> Sides | None:
+    stated = affirmed(claim).stems
+    for part in denied_parts(denial):
+        denied = [word for word in read(part).words[1:] if word not in FUNCTION_WORDS and stem(word) not in _LIGHT()]
+        stems = {stem(word) for word in denied[:3]} - affirmed(denial).stems
+        shared = stems & stated
+        # "No coffee after lunch" leaves room for coffee; "no coffee at all" does not.
+        is_limited = re.search(r"\b(?:after|before|on|during|at (?!all)|with|more than)\b", part) and stems - stated
+        if shared and not is_limited and (2 * len(shared) > len(stems) or shared & subject.stems and stem(denied[0]) in shared and len(denied) != 2):
+            return part.strip(), " ".join(claim.words_for(shared))
+    return None
+
+
+def _times(one: Passage, other: Passage) -> Iterator[Sides]:
+    first, second = dates(one), dates(other)
+    if first and second and all(mine.differs_from(theirs) for mine in first for theirs in second):
+        if not _are_two_ends(one, other):
+            yield str(first[0]), str(second[0])
+        return
+    mine, theirs = weekdays(one), weekdays(other)
+    is_added = not {"also", "too", "well", "another", "second"}.isdisjoint(one.vocabulary | other.vocabulary)
+    if mine and theirs and mine.isdisjoint(theirs) and not is_added and not _are_two_ends(one, other):
+        yield WEEKDAY_NAMES[min(mine)], WEEKDAY_NAMES[min(theirs)]
+    early, late = ([clock.readings for clock in clocks(each) if clock.is_sure] for each in (one, other))
+    if early and late and set(early[0]).isdisjoint(late[0]) and not (is_added or _are_two_ends(one, other)):
+        yield _clock(early[0][0]), _clock(late[0][0])
+    often, seldom = recurrence(one), recurrence(other)
+    if often and seldom and often.period and seldom.period and not 0.7 < often.period / seldom.period < 1.43:
+        yield often.phrase, seldom.phrase
+
+
+def _clock(minutes: int) -> str:
+    return f"{minutes // 60}:{minutes % 60:02}"
+
+
+_ENDS = Phrases("""
+    back/return/returns/returning/ends/finish/finishes/finished/until/lands/arrive/arrives/expires/due/deadline
+    doors/booked/bought/renewed/quit/stopped/left/still, check in/out, pick/picking up
+""")
+
+
+def _are_two_ends(one: Passage, other: Passage) -> bool:
+    """As with a departure and a return, which have different times by nature."""
+    return _ENDS.find(one) != _ENDS.find(other)
+
+
+def _quantities(passage: Passage) -> list[tuple[float, str, set[str], str]]:
+    """Each number with its unit, the words beside it, and how it was written."""
+    found = []
+    for match in _AMOUNT.finditer(without_dates(passage)):
+        before, currency, digits, after = (part or "" for part in match.groups())
+        if len(digits) < 16 and not (digits == "1" and "one" in passage.vocabulary and after in FUNCTION_WORDS):
+            unit = currency or ("" if after in FUNCTION_WORDS else stem(after))
+            value = float(digits.replace(",", "")) * (1000 if after == "k" else 1)
+            found.append((value, unit, {before}, f"{currency}{digits.rstrip(',')}"))
+    return found
+
+
+def _amounts(one: Passage, other: Passage) -> Iterator[Sides]:
+    first, second = _quantities(one), _quantities(other)
+    words = [{each for each in passage.stems if not each[0].isdigit()} for passage in (one, other)]
+    alike = len(words[0] & words[1]) / max(1, min(map(len, words)))
+    if any(clock.is_sure for clock in clocks(one)) and any(clock.is_sure for clock in clocks(other)):
+        first, second = ([each for each in side if each[1] not in ("", "am", "pm")] for side in (first, second))
+    for value, unit, before, written in first:
+        rivals = [each for each in second if (unit and each[1] == unit) or (each[2] == before and not (unit and each[1]))]
+        if not rivals and len(first) == len(second) == 1 and alike >= 0.4 and not (unit and second[0][1]):
+            rivals = second
+        values = {each[0] for each in first}
+        if rivals and alike >= 0.2 and all(each[0] != value for each in second) and rivals[0][0] not in values:
+            yield written, rivals[0][3]
+
+
+def _alternatives(one: Passage, other: Passage) -> Iterator[Sides]:
+    first, second = affirmed(one), affirmed(other)
+    for group in _GROUPS:
+        mine, theirs = ([side for side in group if side() & each.stems] for each in (first, second))
+        if mine and theirs and not set(mine) & set(theirs):
+            yield first.words_for(mine[0]())[0], second.words_for(theirs[0]())[0]
+
+
+def _names(one: Passage, other: Passage, shared: set[str]) -> Iterator[Sides]:
+    mine = [name for name in names(one) if stem(read(name).folded) not in other.stems]
+    theirs = [name for name in names(other) if stem(read(name).folded) not in one.stems]
+    if not (mine and theirs):
+        return
+    rest = [each.stems - read(" ".join(own)).stems for each, own in ((one, mine), (other, theirs))]
+    is_same_frame = 2 * len(shared) >= min(map(len, rest)) and shared and "also" not in one.vocabulary | other.vocabulary
+    if is_same_frame or any(relation.search(one) and relation.search(other) for relation in _SINGULAR):
+        yield mine[0].title(), theirs[0].title()
