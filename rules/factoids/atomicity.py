@@ -17,11 +17,19 @@ _JOINERS = words("and but yet while whereas plus so though although , — – &"
 _PRONOUNS = words("she he they")
 _POSSESSIVES = words("her his their")
 _TIMES = words("day week month year night lot bit")
+_TAKE_LISTS = words(
+    "likes loves enjoys prefers hates dislikes avoids values needs wants misses takes does goes reads watches buys "
+    "collects keeps tracks spends uses makes has gets finds attends plans"
+)
+_RARELY_LISTED = words("works volunteers worries struggles hopes cares commutes")
 _STOP = re.compile(r"(?<=[.!?])\s+(?=[^\W\d])|\s*;\s+|\s*\n+\s*")
 _ABBREVIATION = re.compile(r"(?:\b(?:Dr|Mrs?|Ms|Prof|St|Mt|Jr|Sr|Inc|Ltd|Co|No|vs|etc|approx|[A-Z])|\.[A-Za-z])\.$")
 _ASIDE = re.compile(r"(?P<head>[^,]+), (?P<aside>(?:who|whose|which|an?) [^,]+?)(?:, (?P<rest>.+)|[.!]?$)", re.DOTALL)
 _ADDITION = re.compile(
     r"(?i)\b(?:as well as|in addition to|besides|on top of) (?:being|\w+ing (?:an?|the|his|her|as))\b"
+    r"|\b(?:who|and is|and) also\b|, (?:which|where) (?:s?he|they)\b|^[^,]+? is \w+ing (?:\w+ ){1,5}and \w+ing \w"
+    r"|^[^,]+? is \w+ (?:to|of|about|with) (?:\w+ ){1,3}and (?:\w+ed|afraid|fond|proud|keen|allergic) (?:to|of|about"
+    r"|on)\b"
 )
 
 
@@ -99,9 +107,11 @@ def _clauses(sentence: Sentence) -> list[str]:
         word = sentence.plain(position)
         after = position + 1 + (word == "," and sentence.plain(position + 1) in _JOINERS)
         # Within "worries that her son is lonely and has no friends", a second verb belongs to the worry.
-        may_split = word in _JOINERS and (not subordinate or after == position + 2) and position > verb + 1
-        own_verb = _verb_after_subject(sentence, after) if may_split and word not in ("so", "while") else None
+        may_split = word in _JOINERS and (not subordinate or after == position + 2)
+        own_verb = _verb_after_subject(sentence, after) if may_split and not _is_setting(sentence, position) else None
         shared_verb = _predicate(sentence, position, after) if may_split else None
+        if position == verb + 1 and sentence.plain(after + 1) not in PREPOSITIONS:
+            shared_verb = None  # "buys and restores radios" is one thing that she does.
         if found := own_verb or shared_verb:
             clauses.append(lead + sentence.between(start, position))
             lead = "" if own_verb else f"{sentence.subject} "
@@ -111,6 +121,12 @@ def _clauses(sentence: Sentence) -> list[str]:
         position += 1
     clauses.append(lead + sentence.between(start))
     return [clauses[0], *(_named(clause, sentence) for clause in clauses[1:])]
+
+
+def _is_setting(sentence: Sentence, position: int) -> bool:
+    """ "while she cooks" says when and "so she can rest" says why; "while her wife runs the shop" is a fact."""
+    word = sentence.plain(position)
+    return word == "so" or (word == "while" and sentence.plain(position + 1) in _PRONOUNS)
 
 
 def _verb_after_subject(sentence: Sentence, position: int) -> int | None:
@@ -153,8 +169,11 @@ def _predicate(sentence: Sentence, joiner: int, position: int) -> int | None:
         return position if not perfect and (has_object or after_past or not is_adjective) else None
     if word in verbs.PRESENT_VERBS_OR_NOUNS:
         ends_a_list = verbs.ends_like_present(sentence.plain(joiner - 1)) and not sentence.words[joiner - 1].is_name
-        then_a_setting = following in PREPOSITIONS - {"to", "about"} or following in ("every", "each", "most", "more")
-        return None if ends_a_list and then_a_setting and sentence.plain(joiner) == "and" else position
+        lists_things = ends_a_list or sentence.plain(joiner - 1).endswith("ing")
+        then_a_setting = following in PREPOSITIONS - {"to"} or following in ("every", "each", "most", "more")
+        # Verbs of liking take lists: "enjoys hikes and walks in the hills".
+        is_noun = lists_things and then_a_setting and sentence.plain(sentence.verb) in _TAKE_LISTS
+        return None if is_noun and sentence.plain(joiner) == "and" and word not in _RARELY_LISTED else position
     return position if verbs.ends_like_present(word) and has_object else None
 
 

@@ -18,11 +18,16 @@ _PREFERENCE = re.compile(
     r"|motivated|put off|discouraged|open to|receptive)\b"
 )
 _GUIDANCE = re.compile(
-    r"(?i)\b(?:(?:his|her|their|a|the|from) (?:\w+ )?coach(?:es)?\b(?! (?:trip|tour|journey|holiday|station|seat))"
+    r"(?i)\b(?:(?:his|her|their|a|the|from)(?<!to the) (?:\w+ )?coach(?:es)?\b(?! (?:trip|tour|journey|holiday"
+    r"|station|seat))"
     r"|coaching|coached|the assistant|feedback|advice|guidance|encouragement|accountability|accountable|tough love"
-    r"|pep talks?|nudges?|check-ins?|(?:gentle|firm|daily|frequent|regular) reminders|praise|criticism|sugar-?coat\w*"
+    r"|pep talks?|nudges?|check-ins?|(?:gentle|firm|daily|frequent|regular) reminders|praise|constructive criticism"
+    r"|sugar-?coat\w*"
     r"|suggestions|recommendations|explanations|(?:action|next) steps|motivational|(?:open|probing"
     r"|reflective)\S* questions"
+    r"|(?:each|every|a|the|his|her|their) (?:session|conversation|chat)s? (?:to|that)|(?:short\w*|brief"
+    r"|long\w*) (?:replies|answers)"
+    r"|(?:direct|blunt|gentle|warm|friendly|formal|casual|supportive) (?:tone|communication|language|approach)"
     r"|(?:be|being|when) (?:\w+ly )?(?:asked|challenged|pushed|reminded|guided|told|lectured|nudged|encouraged"
     r"|praised|given options))"
 )
@@ -33,9 +38,10 @@ _ELSEWHERE = re.compile(
     r"|(?:likes|loves|enjoys|wants to start) coaching|(?:financial|legal|medical|tax|book|film|restaurant) (?:advice"
     r"|recomm)"
     r"|(?:football|soccer|tennis|swim\w*|running|rugby|basketball|hockey|vocal|singing|team's|son's|daughter's) coach"
-    r"|(?:from|by|with|of) (?:\w+ ){0,2}(?:boss|manager|colleague|mother|father|parent|sister|brother|wife|husband"
+    r"|(?:from|by|with|of) (?:\w+ ){0,2}(?:boss|manager|colleague|mother|father|parent|sister|brother|grand|aunt"
+    r"|uncle|wife|husband"
     r"|partner"
-    r"|friend|doctor|client|customer|student|teacher|editor|stranger|in-law|famil)\w*|(?:\w+)'s advice|at work"
+    r"|friend|doctor|client|customer|student|teacher|editor|stranger|in-law|famil)\w*|\w+'s (?:advice|encouragement|feedback)|at work"
 )
 
 

@@ -38,7 +38,8 @@ _IDENTIFIERS = {
         r"|code))(?!\w))"
         rf"|\b[A-Z]{{2,5}} number){_LINK}{_NOT_AN_AMOUNT}{_CODE}"
         r"|\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,}|\b\d{3}-\d\d-\d{4}\b|(?<![\d$€£.,])\d{9,}\b|\b(?:\d{4}[ -]){3}\d{3,4}\b"
-        r"|\b(?:\d{1,3}\.){3}\d{1,3}\b|(?i:\bplate)(?: \S+){0,2}? (?=[A-Z -]{0,5}\d)[A-Z\d]{1,4}[ -]?[A-Z\d]{2,4}",
+        r"|\baccount #?\d{6,}|\b(?:\d{1,3}\.){3}\d{1,3}\b"
+        r"|(?i:\bplate)(?: \S+){0,2}? (?=[A-Z -]{0,5}\d)[A-Z\d]{1,4}[ -]?[A-Z\d]{2,4}",
         "a password or code": r"(?i:\b(?:pass(?:word|code|phrase)|(?:api|access|secret|recovery) (?:key|token)))"
         r"(?:(?: \S+){0,5}? (?:is|was|to|as)|:)? (?:[\"“'‘]\S|(?=\S*[^\W\d])\S*[\d!#$%&*@_]\S*[\w!]|\d{4,})"
         r"|(?:\bPIN\b|(?i:\b(?:pin|door|alarm|gate|safe|entry|security|access|lock|garage|unlock) (?:code|number"

@@ -27,7 +27,7 @@ _CONDITIONALS = words("would wouldn't could couldn't might")
 _WISH = re.compile(r"\bwould (?:really )?(?:like|love)\b")
 _HABITUAL = re.compile(
     r"(?i)\b(?:usually|typically|generally|normally|often|always|regularly|routinely|frequently|rarely|seldom"
-    r"|sometimes|occasionally|mostly|habitually|consistently|constantly|commonly|tended|whenever|as a rule"
+    r"|sometimes|occasionally|mostly|habitually|consistently|constantly|commonly|tended|whenever|first thing|as a rule"
     r"|(?:daily|weekly|nightly|monthly)(?=[.,]|$| (?:at|in|on|for|with|before|after)\b)"
     r"|(?:every|each|most) (?:\w+ )?(?:\w*days?|\w*nights?|mornings?|afternoons?|evenings?|week\w*|months?|years?"
     r"|summers?|winters?|time)|(?:a|per) (?:day|night|week|month)\b(?! (?:ago|later|after|before|in|off)\b)"
@@ -39,7 +39,7 @@ _PLACED_IN_TIME = re.compile(
     r"|girl)"
     r"|(?:child|adult)hood|growing up|at (?:the )?age|in (?:his|her|their) (?:\w+ties|teens|youth|\d0s)"
     r"|(?:at|in) (?:high )?(?:school|university|college)|for (?:\w+ ){1,2}(?:years|months|decades?)"
-    r"|when (?:s?he|they) (?:was|were)|(?:before|until|after) (?:\w+ing|s?he|they))\b"
+    r"|when (?:s?he|they) (?:was|were)|(?:before|until|after) (?:\w+ing|s?he|they|his|her|their))\b"
 )
 # States and ways of living: unlike "moved" or "graduated", these are no event.
 _LASTING = words(
@@ -92,6 +92,8 @@ def _reworded(item: Item, fault: Fault, text: str | None) -> Fault:
 def _names_a_relation(sentence: Sentence, nickname: str) -> bool:
     if not sentence.words or sentence.plain(0) in _NOT_NAMES or not sentence.words[0].is_name:
         return False
+    if sentence.plain(0).endswith("ing") and verbs.base_of_past(sentence.plain(0)[:-3] + "ed"):
+        return False  # An activity, not a person.
     name = name_pattern(nickname)
     relation = rf"^[^,]{{1,60}}? (?:is|are|was|has been|remains) (?:\w+ ){{0,5}}(?:{name}['’]|(?:of|to) {name})"
     return bool(re.search(relation, sentence.text) or re.match(rf"[^,]{{1,40}}, {name}['’]", sentence.text))
@@ -114,8 +116,8 @@ def _from_the_nickname(sentence: Sentence, nickname: str) -> str | None:
 
 def _incomplete(sentence: Sentence) -> str | None:
     spoken = [word for word in sentence.words if word.plain[0].isalnum()]
-    if any(word.text[0].isalpha() and word.text.lower() == word.text.upper() for word in spoken):
-        return None  # A script without case is not English, whose grammar is all that is known here.
+    if not sentence.is_english or (len(spoken) == 1 and len(sentence.text) > len(sentence.nickname or "") + 3):
+        return None  # English grammar is all that is known here, and some scripts put no space after the name.
     if sentence.text.endswith("?"):
         return "It is a question, not a statement."
     if sentence.verb is None:
@@ -165,7 +167,9 @@ def _conditional(sentence: Sentence) -> str | None:
         would = word.plain in ("would", "wouldn't") or word.plain.endswith("'d")
         if position == sentence.verb and (would or word.plain in _CONDITIONALS):
             return None if not would and _PLACED_IN_TIME.search(sentence.text) else word.text
-        joined = sentence.verb is None or sentence.plain(position - 1) in ("and", "but")
+        if position == sentence.verb and word.plain == "may" and supposes:
+            return word.text
+        joined = sentence.verb is None or sentence.plain(position - 1) in ("and", "but", "who")
         if would and (reported or supposes or joined):
             return word.text
     return None
@@ -177,15 +181,13 @@ def _is_lasting(sentence: Sentence) -> bool:
     following = sentence.plain(after)
     if verb in ("was", "were", "wasn't"):
         passive = following in _PARTICIPLES or verbs.is_past(following)
-        return following in _FEELINGS or not (
-            passive or sentence.is_possessive or following in ("in", "a", "an", "the")
-        )
+        return following in _FEELINGS or not (passive or sentence.is_possessive or following in ("in", "the"))
     if verb in ("did", "didn't"):
         return following in _LASTING
     if verb == "had":
         return following in ("trouble", "difficulty") or sentence.plain(after + 1) in ("habit", "tendency", "fear")
     if verb == "found":
-        return bool(re.search(r"\b(?:hard|difficult|easy|easier|\w+ful|\w+ing)\b", sentence.between(after)))
+        return bool(re.search(r"^it |(?:hard|difficult|easy|ful|ing)\W*$", sentence.between(after)))
     return verbs.base_of_past(verb) in _LASTING
 
 

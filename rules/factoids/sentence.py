@@ -7,6 +7,8 @@ from functools import lru_cache
 
 from rules.factoids import verbs
 from rules.factoids.verbs import words
+from rules.language.english import is_english
+from rules.language.words import read as read_passage
 
 # A factoid is a short sentence. Reading no further keeps every pattern quick on any input.
 LONGEST = 2000
@@ -19,6 +21,7 @@ _ADVERBS = words(
     "also always never often sometimes seldom still now just already once even almost very quite much rather not "
     "no longer then first later soon ever only most too both herself himself themselves"
 )
+_FUNCTION_WORDS = DETERMINERS | PREPOSITIONS | SUBORDINATORS | {"and", "or", "as"}
 _NOT_ADVERBS = words("family rely apply supply reply fly ally belly assembly elderly")
 _WORD = re.compile(r"\w+(?:['’.:/-]\w+)*|[^\w\s]")
 
@@ -68,6 +71,10 @@ class Sentence:
         return self.text[chosen[0].start : chosen[-1].end] if chosen else ""
 
     @property
+    def is_english(self) -> bool:
+        return is_english(read_passage(self.between(self.after_name)))
+
+    @property
     def is_possessive(self) -> bool:
         """It is about someone or something of the named person's."""
         return self.plain(self.after_name - 1).endswith("'s") or self.plain(self.after_name) in ("'", "’")
@@ -112,6 +119,8 @@ class Sentence:
         in_aside = False
         for position in range(first, min(last, len(self.words))):
             word, before, after = self.words[position], self.plain(position - 1), self.plain(position + 1)
+            if word.plain in ("and", "but") and likely is not None:
+                break
             if word.plain == ",":
                 in_aside = after in SUBORDINATORS
             if surely and (word.plain in SUBORDINATORS or word.plain in PREPOSITIONS or not word.plain[0].isalnum()):
@@ -124,13 +133,15 @@ class Sentence:
             if goes_on and (word.plain in verbs.PRESENT_VERBS_OR_NOUNS or verbs.base_of_past(word.plain)):
                 return position
             if likely is None and not surely and (verbs.could_be_finite(word.plain) or self._is_plural_verb(position)):
-                likely = position if goes_on or verbs.is_past(word.plain) else None
+                follows_noun = position == first and word.plain not in verbs.PRESENT_VERBS_OR_NOUNS
+                likely = position if goes_on or follows_noun or verbs.is_past(word.plain) else None
         return likely
 
     def _is_plural_verb(self, position: int) -> bool:
         before = [word.plain for word in self.words[self.after_name : position] if not word.is_adverb]
         plural = bool(before) and ("and" in before or before[-1].endswith(("s", "children", "people")))
-        return plural and ("and" in before or self.plain(position) in verbs.BASES)
+        word = self.plain(position)
+        return plural and word[0].isalpha() and word not in _FUNCTION_WORDS
 
 
 def name_pattern(nickname: str) -> str:

@@ -59,10 +59,12 @@ _APP_STATE = (
     _sign(
         "the app",
         r"in-app|(?:in|on|into|to|from|of|within|through|opened|opens|updated|installed|reinstalled) (?:the|this) app"
-        r"|the app's|app (?:settings?|theme|language|account|profile|version|preferences|notifications?|reminders?)"
+        r"|(?:granted|gave|allowed) the app|on the platform|display (?:name|language)|the app's|app (?:settings?"
+        r"|theme|language|account|profile|version|preferences|notifications?|reminders?)"
         r"|(?:dark|light) (?:mode|theme)|home screen|(?:his|her|their) dashboard|(?:settings|profile) (?:page|screen"
         r"|tab)"
-        r"|profile (?:photo|picture)|(?:tapped|clicked|swiped) (?:on|the|through)|(?:free trial|premium (?:plan|tier))",
+        r"|profile (?:photo|picture)|(?:tapped|clicked|swiped) (?:on|the|through)|(?:free trial|premium (?:plan|tier"
+        r"|subscription))",
         r"(?:develops|builds|designs|is (?:building|developing)|works on|founded)\b",
     ),
     _sign(
@@ -77,7 +79,7 @@ _APP_STATE = (
         "a quiz's state",
         rf"(?:start|paus|resum|complet|finish|skipp?|abandon|restart|retak|submitt?|unlock)(?:ed|e|ing)?{_GAP}{_QUIZ}"
         rf"|(?:retook|took|began|left|through|questions? (?:\w+ ){{0,2}}(?:of|in)){_GAP}{_QUIZ}"
-        rf"|{_QUIZ}{_GAP}(?:in progress|paused|complete|completed|unfinished|pending)"
+        rf"|{_QUIZ}{_GAP}(?:left to|in progress|paused|complete|completed|unfinished|pending)"
         rf"|(?:paused|resumed|skipped|restarted|started|completed|finished) the (?-i:[A-Z])\w* (?:\w+ )?(?:assessment"
         rf"|survey)",
         _OTHER_QUIZZES,
@@ -90,7 +92,7 @@ _APP_STATE = (
         r"|challenge|track)"
         r"|(?:unlocked|earned) (?:\S+ ){0,4}?(?:badge|achievement|module|lesson|level)s?|enrol\w+ status",
         r"universit|college|school|degree|master|bachelor|doctora|phd|mba|nursing|residency|apprentice|hospital|clinic"
-        r"|rehab|employer|company|council|library|church|scout|gym",
+        r"|rehab|employer|company|council|library|church|scout|gym|graduate|(?:19|20)\d\d\b",
     ),
     _sign(
         "a habit, task or calendar entry",
@@ -98,7 +100,8 @@ _APP_STATE = (
         r"|with (?:the )?id|id)"
         rf"|{_OPERATED}{_GAP}(?:habits?|tasks?|to-?dos?|(?:calendar|journal) (?:entry|entries|event|item)s?)"
         rf"|{_OPERATED}{_GAP}(?:to|in|on|from) (?:his|her|their|the) (?:calendar|planner|(?:task|to-do|habit) list)"
-        r"|(?:his|her|their|the|\w+'s) (?:\S+ ){0,2}time[- ]blocks?|(?:habit|task)_\w+|sample habits?"
+        r"|(?:his|her|their|the|\w+'s) (?:\S+ ){0,2}time[- ]blocks?|(?-i:[A-Z])\w+ block(?! of)|(?:habit|task)_\w+"
+        r"|sample habits?"
         r"|(?:compliance|completion) (?:rate|state|status|score)|(?:\w+-day|habit|login|check-in) streak"
         r"|\d+ ?% (?:complian\w+|complet\w+)|(?:active|overdue|open|pending|archived) (?:habits|tasks)"
         r"|(?:[\"”']|(?-i:[A-Z])\w+(?<!'s)) (?:habit|task) (?:is|was|has|starts|repeats|in|for|on)",
@@ -111,8 +114,9 @@ _APP_STATE = (
         rf"|energy|stress) "
         r"(?:score|rating|entry|log))|logged (?:\w+ )?(?:\d[\d,.]*|a|his|her|their) (?:\S+ ){0,4}?(?:today|yesterday"
         r"|tracker|on \w+day)"
+        r"|(?:logged|recorded|entered) (?:a|an|his|her|their) (?:mood|weight|energy|sleep|stress|water)"
         r"|logged (?:in|out)\b(?! to)|checked in (?:on|for|with a)",
-        r"flight|hotel|airport",
+        r"flight|hotel|airport|check-?ins? with",
     ),
     _sign(
         "a step of the conversation",
@@ -125,25 +129,28 @@ _APP_STATE = (
 _QUIZ_TALK = (
     _sign(
         "the quiz",
-        rf"{_QUIZ}|(?:in|on|to) (?:the|a|his|her|their) (?:\w+ )?(?:survey|assessment)(?= ?[.,)]|$)",
+        rf"{_QUIZ}|(?:in|on|to) (?:the|a|his|her|their) (?:\w+ )?(?:survey|assessment|(?:personality"
+        rf"|values) test)(?= ?[.,)]|$| that)",
         _OTHER_QUIZZES,
     ),
     _sign(
         "a scenario",
-        r"(?:the|a|an|this|that|one|each) (?:\S+ ){0,3}?scenario|hypothetical(?:ly)?|imagined (?:situation|case)"
-        r"|in (?:the|this|that) (?:situation|example) (?:described|given|presented)|(?:when|if) asked (?:about|how"
-        r"|what|whether|which)",
+        r"(?:the|a|an|this|that|one|each) (?:\S+ ){0,3}?scenario|hypothetical(?:ly)?|(?:the|an) imagin(?:ed"
+        r"|ary)(?! friend)"
+        r"|in (?:the|this|that) (?:situation|example) (?:described|given|presented)"
+        r"|(?:said|says|chose|picked|named|cited|mentioned)(?: \S+){0,8}? when asked|^when asked",
         r"(?:worst|best)[- ]case|scenario plan",
     ),
     _sign(
         "an answer",
-        r"(?:option|answer|choice|response) [\"“'(\[]?(?:(?-i:[A-F])|\d)|\[\w{1,30}\]|multiple[- ]choice|free-?form"
-        r"|(?:answer(?:s|ed|ing)?|respond(?:s|ed)|repl(?:ies|ied)|selected|chose|picked"
+        r"(?:option|answer|choice|response) [\"“'(\[]?(?:(?-i:[A-F])|\d)|\[\w{1,30}\]|answer:(?= )|multiple[- ]choice"
+        r"|free-?form"
+        r"|(?:answer(?:s|ed)|respond(?:s|ed)|repl(?:ies|ied)|selected|chose|picked"
         r"|ticked) (?:with )?(?:[\"“'‘]\w+|yes|no(?= to|[.,])|maybe)"
         r"|(?:selected|chose|picked|ticked) (?:\S+ ){0,3}?(?:option|answer|response)"
         r"|(?:based on|according to|judging by|per|from|in) (?:his|her|their|the|\w+'s) (?:\w+ )?(?:answers?"
         r"|responses?)"
-        r"|(?:'s|his|her|their) (?:answers?|responses?) (?:\w+ ){0,5}?(?:suggest|show|indicate|reveal)s?"
+        r"|(?:\w+'s|his|her|their) (?:\w+ )?(?:answers?|responses?) (?:\w+ ){0,5}?(?:suggest|show|indicate|reveal)s?"
         r"|(?:in|to|for|on|answered) (?:the|a) (?:\S+ ){0,3}?question(?! of| at a time)|question \d+"
         r"|(?:strongly )?(?:dis)?agree[sd] with the statement",
     ),
@@ -153,7 +160,8 @@ _QUIZ_TALK = (
         r"|five|seven|ten)"
         r"|\d+ ?(?:out of |/)(?:5|10)(?=[.,]|$| (?:for|on|in)\b)|on (?:a|the) (?:\S+ ){0,2}?scale (?:of|from)"
         r"|\w+-point scale"
-        r"|\d ?(?:-|–|to) ?\d+ scale|\d+ on (?:a|the) (?:\w+ )?scale",
+        r"|\d ?(?:-|–|to) ?\d+ scale|(?:gave|gives|rates|rated) (?:him|her|them)sel\w+ (?:an? )?\d+|\d+ on (?:a"
+        r"|the) (?:\w+ )?scale",
         r"exam|essay|driving|film|restaurant",
     ),
 )

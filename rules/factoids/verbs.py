@@ -13,29 +13,30 @@ AUXILIARIES = words(
 )
 # With -s, these are nearly always verbs.
 _VERBS = words("""
-    accept achieve admire admit adopt adore advise agree allow apologise apologize appear apply appreciate argue arrive
-    ask aspire assume attend avoid bake become begin behave believe belong borrow breathe bring build buy cancel carry
-    celebrate choose clean collect come communicate compare compete complain complete compose consider contribute cope
-    crave create decide deliver depend describe despise detest develop die disagree discover discuss dislike distrust
-    donate dread earn eat employ encourage enjoy enrol enroll exceed expect explain explore fail feel find finish follow
-    forget forgive gather get give go grieve grow hate hear hesitate hire identify ignore imagine improve insist intend
-    invest invite join keep knit know learn lend listen live loathe lose love maintain make manage marry meditate meet
-    miss motivate obsess organise organize overspend overthink owe own participate pay perform play postpone pray
-    prefer prepare pretend prioritise prioritize procrastinate provide pursue put quit read realise realize receive
-    recharge recover refuse relax rely remain remember renovate rent replace resent resist respond restore retire
-    ruminate save say see seek seem sell send serve sew sing sit skip sleep speak specialise specialize spend stay
-    strive succeed suffer take teach tell tend think thrive tolerate try understand unwind wake want wear weigh write
+    accept achieve admire admit adopt adore advise agree allow apologise apologize appear apply appreciate argue
+    arrive ask aspire assume attend avoid bake become begin behave believe belong borrow breathe bring build buy
+    cancel carry celebrate choose clean collect come communicate compare compete complain complete compose consider
+    contribute cope crave create decide deliver depend describe despise detest develop die disagree discover discuss
+    dislike distrust donate dread earn eat employ encourage enjoy enrol enroll exceed expect explain explore fail feel
+    find finish follow forget forgive gather get give go grieve grow hate hear hesitate hire identify ignore imagine
+    improve insist intend invest invite join keep knit know learn lend listen live loathe lose love maintain make
+    manage marry meditate meet miss motivate obsess organise organize overspend overthink owe own participate pay
+    perform postpone pray prefer prepare pretend prioritise prioritize procrastinate provide pursue put quit read
+    realise realize receive recharge recover refuse relax rely remain remember remind renovate rent replace resent
+    resist respond restore retire ruminate save say see seek seem sell send serve sew sing sit skip sleep speak
+    specialise specialize spend stay strive succeed suffer take teach tell tend think thrive tolerate try understand
+    unwind wake want wear weigh write
 """)
 # With -s, these are as often plural nouns.
 _ALSO_NOUNS = words("""
-    act aim bike block book box brew break budget call camp care catch chair change chat check climb coach commute
-    cook cost count cover cry cut cycle dance date deal design doubt draw dream dress drink drive drop end exercise
-    experience face fall fast fear feed fight fish fix fly focus foster garden handle head help hike hold hope host hunt
-    jog journal lack lead leave lift like limit log look meal-prep mentor move need nap offer order pack paint pass pick
-    plan plant practice practise present race raise rank rate reach regret repair report rest return review ride row run
-    sail schedule set share shop show ski smoke snack split stand start stop stream stress stretch struggle study supply
-    support surf swim switch talk text track train travel treat trust turn tutor use value visit volunteer vote wait
-    answer walk watch win wish work worry
+    act aim answer bike block book box break breed brew budget call camp care catch chair change chat check climb
+    coach commute cook cost count cover cry cut cycle dance date deal design doubt draw dream dress drink drive drop
+    end exercise experience face fall fast fear feed fight fish fix fly focus foster garden handle head help hike hold
+    hope host hunt jog journal lack lead leave lift like limit log look meal-prep mentor mind move nap need offer
+    order pack paint pass pick plan plant play practice practise present race raise rank rate reach regret repair
+    report rest return review ride row run sail schedule set share shop show ski smoke snack split stand start stop
+    stream stress stretch struggle study supply support surf swim switch talk text track train travel treat trust turn
+    tutor use value visit volunteer vote wait walk watch win wish work worry
 """)
 _IRREGULAR = dict(
     pair.split(":")
