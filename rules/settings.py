@@ -58,6 +58,7 @@ class Settings(_Section):
     timezone: Annotated[str, AfterValidator(_zone)] | None = None
     benchmark: Literal["1.0", "1.1"] = "1.1"
     readonly: bool = False
+    fail_on: Literal["critical", "high", "medium", "low", "never"] = "critical"
     by: str | None = None
 
     scope: Visibility | None = None

@@ -72,6 +72,13 @@ class Workspace:
     def sees(self, row: Row) -> bool:
         return not self.lens.restricted or self.lens.sees(row.scope)
 
+    def sees_all(self, row_ids: Sequence[int]) -> bool:
+        """Under a scope, what names no row or a row that is gone is withheld too."""
+        stored = self.store.memory.rows
+        return not self.lens.restricted or (
+            bool(row_ids) and all(each in stored and self.sees(stored[each]) for each in row_ids)
+        )
+
     def rows(self) -> list[Row]:
         """The rows in scope, in the order in which they came."""
         rows = self.store.memory.all_rows()

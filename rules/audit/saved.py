@@ -17,7 +17,7 @@ from store.progress import Progress
 from store.rows import Row
 
 FlagsByRow = dict[int, tuple[Flag, ...]]
-_NOT_READ_BY_RULES = {"now", "readonly", "by", "scope", "tenant", "user", "unmask", "theme", "keys"}
+_NOT_READ_BY_RULES = {"now", "readonly", "fail_on", "by", "scope", "tenant", "user", "unmask", "theme", "keys"}
 _ROWS_PER_PIECE = 1000
 
 
@@ -28,7 +28,11 @@ def _code_version() -> str:
 
 
 def row_marks(rows: Collection[Row], progress: Progress) -> dict[int, str]:
-    return {row.id: f"{row.table}{row.origin.format}{row.digest}" for row in progress.track(rows, "Comparing rows")}
+    """All of a row that a rule which is not volatile may read."""
+    return {
+        row.id: f"{row.digest} {row.table} {row.origin.format} {row.origin.owner or ''} {row.scope}"
+        for row in progress.track(rows, "Comparing rows")
+    }
 
 
 class SavedStage:
@@ -43,7 +47,7 @@ class SavedStage:
                 _code_version(),
                 context.settings.model_dump(mode="json", exclude=_NOT_READ_BY_RULES),
                 str(context.zone),
-                [context.models.tier, context.logs.signature()] if stage.uses_models else None,
+                [context.models.signature, context.logs.signature()] if stage.uses_models else None,
             ]
         )
         self._distinct = digest([asdict(each) for each in context.decisions.values() if each.kind == "distinct"])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from rules.audit.result import RuleResult
-from rules.finding import Severity
+from rules.finding import Finding, Severity
 from rules.workspace import Workspace
 from store.tables import Table
 
@@ -18,9 +18,11 @@ class Report:
     rows: dict[str, int]
     withheld: int
     results: list[RuleResult]
+    # The fingerprints of an earlier audit. Its findings are still reported, and no longer fail the run.
+    baseline: frozenset[str] | None = None
 
     @classmethod
-    def of(cls, workspace: Workspace) -> Self:
+    def of(cls, workspace: Workspace, baseline: frozenset[str] | None = None) -> Self:
         counts = Counter(row.table for row in workspace.rows())
         return cls(
             workspace.store.path.name,
@@ -29,10 +31,26 @@ class Report:
             {table.value: counts[table] for table in Table},
             workspace.withheld(),
             workspace.audit.results(),
+            baseline,
         )
 
+    @property
+    def failed(self) -> list[RuleResult]:
+        """The worst first."""
+        return sorted((each for each in self.results if each.findings), key=lambda each: each.rule.severity.rank)
+
+    def is_known(self, finding: Finding) -> bool:
+        return self.baseline is not None and finding.fingerprint in self.baseline
+
+    @property
+    def new_findings(self) -> list[Finding]:
+        return [finding for result in self.results for finding in result.findings if not self.is_known(finding)]
+
     def fails(self, at: Severity) -> bool:
-        return any(result.findings for result in self.results if result.rule.severity.rank <= at.rank)
+        return any(finding.severity.rank <= at.rank for finding in self.new_findings)
+
+    def _finding_json(self, finding: Finding) -> dict[str, Any]:
+        return finding.to_json() | ({} if self.baseline is None else {"new": not self.is_known(finding)})
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -49,7 +67,7 @@ class Report:
                     "extension": result.rule.source == "extension",
                     "status": result.status,
                     **({"reason": result.reason} if result.reason else {}),
-                    "findings": [finding.to_json() for finding in result.findings],
+                    "findings": [self._finding_json(finding) for finding in result.findings],
                     "dismissed": [finding.to_json() for finding in result.dismissed],
                 }
                 for result in self.results

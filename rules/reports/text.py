@@ -1,0 +1,56 @@
+"""The audit for a terminal: the worst rule first."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from rules.finding import Finding, Severity
+from rules.reports.report import Report
+from store.visible import one_line
+from store.wording import counted
+
+
+def text_lines(report: Report) -> Iterator[str]:
+    rows = ", ".join(f"{count:,} {table}" for table, count in report.rows.items())
+    yield f"{one_line(report.store_name)}: {rows} rows; benchmark {report.benchmark}; models: {report.models}"
+    for result in report.failed:
+        rule = result.rule
+        ours = ", our extension" if rule.source == "extension" else ""
+        yield ""
+        yield f"{rule.id} {rule.title} ({rule.severity}{ours}): {counted(len(result.findings), 'finding')}"
+        shared_fix = len({finding.fix for finding in result.findings}) == 1
+        for finding in result.findings:
+            yield f"  {_finding_line(finding, report)}"
+            if not shared_fix:
+                yield f"      Fix: {one_line(finding.fix)}"
+        if shared_fix:
+            yield f"  Fix: {one_line(result.findings[0].fix)}"
+    yield ""
+    for result in report.results:
+        if result.reason:
+            partly = "Not checked" if result.status == "not_checked" else "Partly checked"
+            yield f"{partly}: {result.rule.id} {result.rule.title}: {one_line(result.reason)}"
+    yield summary(report)
+
+
+def _finding_line(finding: Finding, report: Report) -> str:
+    notes = [
+        "likely" if finding.flag.certainty == "likely" else "",
+        str(finding.provenance) if finding.flag.model else "",
+    ]
+    notes.append("in the baseline" if report.is_known(finding) else "")
+    where = f"{finding.row.name}: " if finding.row else ""
+    return one_line(f"{where}{finding.message}" + "".join(f" [{note}]" for note in notes if note))
+
+
+def summary(report: Report) -> str:
+    found = Counter(finding.severity for result in report.results for finding in result.findings)
+    statuses = Counter(result.status for result in report.results)
+    findings = counted(found.total(), "finding")
+    if found:
+        findings += f" ({', '.join(f'{found[each]:,} {each}' for each in Severity if found[each])})"
+    if report.baseline is not None:
+        findings += f", {len(report.new_findings):,} not in the baseline"
+    if dismissed := sum(len(result.dismissed) for result in report.results):
+        findings += f", {dismissed:,} dismissed"
+    rules = ", ".join(f"{statuses[each]} {each.replace('_', ' ')}" for each in ("failed", "passed", "not_checked"))
+    return f"{findings}. Rules: {rules}."

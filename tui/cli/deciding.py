@@ -1,0 +1,131 @@
+"""propose, approve, reject and undo."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from store.errors import UdmError
+from store.wording import counted
+from tui.cli.invocation import Invocation
+from tui.cli.options import PATH, command, store_argument
+
+if TYPE_CHECKING:
+    from rules.workspace import Workspace
+    from store.editing.changes import Change
+
+_ids = click.argument("ids", metavar="ID…", type=click.IntRange(0, 2**62), nargs=-1)
+
+
+@command("propose")
+@store_argument
+@click.argument("file", type=PATH)
+def propose(invocation: Invocation, file: Path) -> None:
+    """Put a JSON file's changes in the inbox; no row changes."""
+    from store import proposals
+    from store.editing.script import read_changes
+    from store.importers.source import Source
+    from store.limits import parse_json
+    from store.provenance import Label, Origin
+    from store.tombstones import Tombstones
+
+    workspace = invocation.open(writes=True)
+
+    def checked(change: "Change") -> "Change":
+        return workspace.plan([change]).changes[0]
+
+    written = Tombstones.of(workspace.store).scrub(parse_json(Source.on_disk(file).text, str(file)))
+    changes = read_changes(written, file, workspace.find, checked)
+    origin = Origin(Label.DERIVED, source=file.name)
+    ids = proposals.propose(workspace.store, [proposals.Draft(each, origin) for each in changes]) if changes else []
+    invocation.print_json({"ids": ids}, indent=None)
+
+
+@command("approve")
+@store_argument
+@_ids
+@click.option("--all", "everything", is_flag=True, help="All but the stale ones and those with findings.")
+def approve(invocation: Invocation, ids: Sequence[int], everything: bool) -> None:
+    """Apply proposals, as one log entry."""
+    from rules.consequences import broken_checks
+    from rules.inbox.review import review
+    from store.editing import approval
+    from tui.cli.printing import change_lines
+
+    workspace = invocation.open(writes=True)
+    actor = invocation.actor()
+    reviewed = review(workspace, invocation.progress, only=_chosen(workspace, ids, everything))
+    if not everything and (stale := next((each for each in reviewed if each.stale), None)):
+        raise UdmError(
+            f"Proposal {stale.id} is stale: {stale.stale}. Nothing was changed; reject it, or propose again."
+        )
+    taken = [each for each in reviewed if each.is_clean or not everything]
+    left = [{"id": each.id, "reason": each.why_left} for each in reviewed if everything and not each.is_clean]
+    plan = workspace.plan([change for each in taken for change in each.changes])
+    for check in broken_checks(workspace, plan.rows, invocation.progress):
+        invocation.warn(f"This breaks a recall check: {check}")
+    entry = approval.approve(workspace.store, plan, actor, [each.id for each in taken]) if taken else None
+    for each in left:
+        invocation.warn(f"Left proposal {each['id']} ({each['reason']}).")
+
+    def lines() -> Iterator[str]:
+        for change in plan.rows:
+            if workspace.sees(change.row):
+                yield from change_lines(change, workspace.lens)
+        done = f"Approved {counted(len(taken), 'proposal')} as entry {entry.id}." if entry else "Approved nothing."
+        yield done + (f" Left {len(left):,} in the inbox: stale, or with findings." if left else "")
+
+    invocation.report({"entry": entry and entry.id, "approved": [each.id for each in taken], "left": left}, lines)
+
+
+@command("reject")
+@store_argument
+@_ids
+@click.option("--all", "everything", is_flag=True, help="Every pending proposal.")
+def reject(invocation: Invocation, ids: Sequence[int], everything: bool) -> None:
+    """Turn proposals down, as one log entry."""
+    from store import proposals
+
+    workspace = invocation.open(writes=True)
+    actor = invocation.actor()
+    chosen = _chosen(workspace, ids, everything)
+    entry = proposals.reject(workspace.store, chosen, actor) if chosen else None
+    done = f"Rejected {counted(len(chosen), 'proposal')} as entry {entry.id}." if entry else "The inbox is empty."
+    invocation.report({"entry": entry and entry.id, "rejected": chosen}, lambda: [done])
+
+
+def _chosen(workspace: "Workspace", ids: Sequence[int], everything: bool) -> list[int]:
+    from rules.inbox.review import pending
+    from store.proposals import status_of
+
+    if bool(ids) == everything:
+        raise UdmError("Name proposals by their ids, or give --all. To list them, run: udm-tui inbox STORE")
+    waiting = dict.fromkeys(proposal.id for proposal in pending(workspace))
+    for missing in (each for each in ids if each not in waiting):
+        if (status := status_of(workspace.store, missing)) in (None, "pending"):
+            raise UdmError(f"There is no proposal {missing}.")
+        raise UdmError(f"Proposal {missing} was already {status}.")
+    return list(dict.fromkeys(ids) or waiting)
+
+
+@command("undo")
+@store_argument
+@click.argument("entry", type=click.IntRange(0, 2**62), required=False)
+def undo(invocation: Invocation, entry: int | None) -> None:
+    """Reverse a log entry, by default the latest decision."""
+    from rules.history import undoable
+    from store.editing import undo as undoing
+    from tui.cli.printing import change_lines
+
+    workspace = invocation.open(writes=True)
+    actor = invocation.actor()
+    reversal = undoable(workspace, entry)
+    new = undoing.undo(workspace.store, actor, reversal.entry.id)
+
+    def lines() -> Iterator[str]:
+        for change in reversal.rows:
+            yield from change_lines(change, workspace.lens)
+        yield f"Entry {new.undoes} is undone, as entry {new.id}."
+
+    invocation.report({"entry": new.id, "undoes": new.undoes}, lines)

@@ -1,0 +1,69 @@
+"""log: the audit log, and the check of its chain."""
+
+from collections.abc import Iterator
+
+import click
+
+from store.errors import UdmError
+from store.visible import one_line
+from tui.cli.invocation import FOUND, Invocation
+from tui.cli.options import command, store_argument
+
+
+@command("log", formats=("text", "json", "events"))
+@store_argument
+@click.option("--row", metavar="ROW", help="Only the history of this row.")
+@click.option("--verify", is_flag=True, help="Check the chain, and list rows changed from outside.")
+@click.option("--head", metavar="HASH", help="With --verify: a head noted earlier, which must be in the chain.")
+def log(invocation: Invocation, row: str | None, verify: bool, head: str | None) -> int:
+    """Show who changed what, oldest first; or verify the log."""
+    if head is not None and not verify:
+        raise UdmError("--head goes with --verify.")
+    if row is not None and (verify or invocation.format == "events"):
+        raise UdmError("--row goes with neither --verify nor --format events, which take the whole log.")
+    if verify:
+        return _verify(invocation, head)
+    if invocation.format == "events":
+        from store.log.events import events
+
+        workspace = invocation.open()
+        for event in events(workspace.store, workspace.lens, invocation.progress):
+            invocation.print_json(event, indent=None)
+    else:
+        _list(invocation, row)
+    return 0
+
+
+def _verify(invocation: Invocation, head: str | None) -> int:
+    from store.log.verify import verify
+
+    workspace = invocation.open()
+    verification = verify(workspace.store, head, invocation.progress)
+    invocation.report(verification.to_json(workspace.lens), lambda: verification.lines(workspace.lens))
+    return 0 if verification.ok else FOUND
+
+
+def _list(invocation: Invocation, address: str | None) -> None:
+    from rules.history import changes_in_scope, decision_words, entry_to_json, totals
+    from store.log import reading
+    from tui.cli.printing import change_lines
+
+    workspace = invocation.open()
+    store, row_id = workspace.store, None if address is None else workspace.find(address).id
+    undone, head = reading.undone(reading.entries(store)), reading.head(store)
+    log = [(entry, *changes_in_scope(workspace, entry, row_id=row_id)) for entry in reading.entries(store, row_id)]
+
+    def lines() -> Iterator[str]:
+        for entry, changes, withheld in log:
+            notes = [totals(entry), f"undone by entry {undone[entry.id]}" if entry.id in undone else ""]
+            notes += ["values purged" if changes.purged else "", f"{withheld:,} withheld" if withheld else ""]
+            who = one_line(f"{entry.action} by {entry.by} ({entry.channel})")
+            yield f"{entry.id}  {entry.timestamp}  {who}  {'; '.join(filter(None, notes))}".rstrip()
+            for change in changes.rows:
+                yield from change_lines(change, workspace.lens)
+            for each in changes.decisions:
+                yield one_line(f"  {decision_words(each, store.memory.rows)}")
+        yield f"Head: {head}" if log else "The log is empty."
+
+    entries = [entry_to_json(entry, changes, withheld, undone.get(entry.id)) for entry, changes, withheld in log]
+    invocation.report({"head": head, "entries": entries}, lines)

@@ -1,0 +1,30 @@
+"""Rows and changes as lines of plain text."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from store.jsontext import dump
+from store.lens import Lens
+from store.rows import RowChange
+from store.visible import one_line
+
+
+def value_line(value: Any, column: str, lens: Lens) -> str:
+    """On one line, so that stored text cannot pose as a line of ours."""
+    seen = lens.value(value, column)
+    return one_line(seen if isinstance(seen, str) and seen.strip() else dump(seen))
+
+
+def change_lines(change: RowChange, lens: Lens) -> Iterator[str]:
+    before, after = change.before, change.after
+    if before and after:
+        moved = f"{before.name} → " if before.name != after.name else ""
+        yield one_line(f"  {'changed' if change.fields or moved else 'labelled'} {moved}{after.name}")
+    else:
+        yield one_line(f"  {'added' if after else 'deleted'} {change.row.name}")
+    for column in change.fields:
+        for sign, row in (("-", before), ("+", after)):
+            if row and row.values.get(column) is not None:
+                yield f"    {sign} {one_line(column)}: {value_line(row.values[column], column, lens)}"
+    if change.reason:
+        yield f"    reason: {one_line(change.reason)}"

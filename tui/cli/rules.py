@@ -1,0 +1,38 @@
+"""rules: the list of rules, or one explained."""
+
+from dataclasses import replace
+
+import click
+
+from store.errors import UdmError
+from tui.cli.invocation import Invocation
+from tui.cli.options import command
+
+
+@command("rules")
+@click.argument("rule_id", metavar="[ID]", required=False)
+def rules(invocation: Invocation, rule_id: str | None) -> None:
+    """List the rules, or explain one."""
+    from rules import manual
+    from rules.catalogue import descriptions
+
+    settings = invocation.settings
+    known = {
+        each.id: replace(each, severity=settings.rules.severity.get(each.id, each.severity))
+        for each in descriptions().values()
+    }
+    if rule_id is not None:
+        if (rule := known.get(rule_id.upper())) is None:
+            raise UdmError(f"There is no rule {rule_id}. To list the rules, run: udm-tui rules")
+        invocation.report(manual.to_json(rule), lambda: manual.explain(rule))
+        return
+    in_use = [each for each in known.values() if (each.source, settings.benchmark) != ("1.1", "1.0")]
+    disabled = settings.rules.disabled
+    invocation.report(
+        {"rules": [manual.to_json(each) | {"disabled": each.id in disabled} for each in in_use]},
+        lambda: (
+            f"{each.id:<5} {each.severity:<9} {each.title:<26} {manual.SOURCES[each.source]}"
+            + (", disabled" if each.id in disabled else "")
+            for each in in_use
+        ),
+    )

@@ -1,0 +1,1 @@
+"""The demo: an invented memory of an invented person."""

@@ -1,0 +1,30 @@
+"""A scratch store of the demo's data, which is gone when the app ends."""
+
+import shutil
+import tempfile
+from collections.abc import Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from rules.settings_file import load_settings
+from rules.workspace import Workspace
+from store.importers.importing import import_paths
+from store.log.entries import Actor
+from store.store import Store
+
+DATA = Path(__file__).parent / "data"
+
+
+def open_demo(options: Mapping[str, Any], cleanup: ExitStack) -> Workspace:
+    folder = Path(tempfile.mkdtemp(prefix="udm-tui-demo-"))
+    cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
+    shutil.copytree(DATA, folder, dirs_exist_ok=True)
+    path = folder / "demo.db"
+    # The demo's own udm-tui.toml fixes the clock, so that it tells the same story every day.
+    settings = load_settings(path, {**options, "sessions": folder / "sessions"}, lambda _: None)
+    with Store.create(path) as store:
+        import_paths(store, sorted(folder.glob("*.json")), Actor("demo", "script"))
+    workspace = Workspace(Store(path, readonly=settings.readonly), settings)
+    cleanup.callback(workspace.context.cache.erase)
+    return workspace

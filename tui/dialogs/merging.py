@@ -1,0 +1,160 @@
+"""Putting a merge together: which rows take part, which survives, and whose value each field takes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.content import Content
+
+from store.editing.changes import Merge
+from store.editing.reshaping import lost_text, merged_values, moved_values
+from store.errors import UdmError
+from store.rows import Row
+from store.tables import LIST_COLUMNS
+from store.wording import counted
+from tui.dialogs.dialog import Dialog, OnDone
+from tui.dialogs.form import Form
+from tui.dialogs.preview import preview
+from tui.flows.editing import form_for
+from tui.keys import bind, writes
+from tui.text import GOOD, KEY, MUTED, derived, fit, label, muted, shown_line, spread
+from tui.views.plans import lost_blocks
+from tui.views.values import field_lead, value_text
+from tui.widgets.pane import Block, Pane, paragraph
+from tui.widgets.picker import Picker
+
+_MOST_OFFERS = 6
+_NAME_WIDTH = 11
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A value for one of the survivor's fields."""
+
+    column: str
+    value: Any
+    source: Row
+    is_first: bool
+
+
+class Merging(Dialog):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        bind("accept", "preview"),
+        bind("tick", "choose"),
+        bind("survivor"),
+        bind("edit", "type values"),
+    ]
+
+    def __init__(self, rows: Sequence[Row], on_done: OnDone = None) -> None:
+        super().__init__(f"Merge {len(rows):,} rows", classes="tall", on_done=on_done)
+        self._rows = rows
+        self._survivor = rows[0]
+        self._left_out: set[int] = set()
+        self._chosen: dict[str, Offer] = {}
+        self._values: dict[str, Any] = {}
+        self._list: Picker[Row | Offer] = Picker(self._draw, id="choices")
+        self._result = Pane()
+
+    def body(self) -> ComposeResult:
+        yield self._list
+        yield self._result
+
+    def on_mount(self) -> None:
+        self._update()
+
+    @property
+    def _absorbed(self) -> list[Row]:
+        return [row for row in self._rows if row is not self._survivor and row.id not in self._left_out]
+
+    @property
+    def _merge(self) -> Merge:
+        if not self._absorbed:
+            raise UdmError("Tick at least one row besides the survivor.")
+        chosen = {column: offer.value for column, offer in self._chosen.items()}
+        return Merge(self._survivor.id, tuple(row.id for row in self._absorbed), chosen)
+
+    def _update(self) -> None:
+        members, table = [self._survivor, *self._absorbed], self._survivor.table
+        self._chosen = {
+            name: each for name, each in self._chosen.items() if each.source in members and name in table.columns
+        }
+        chosen = {column: offer.value for column, offer in self._chosen.items()}
+        self._values = merged_values(self._survivor, self._absorbed) | chosen
+        offers = [offer for column in table.columns if column not in LIST_COLUMNS for offer in _offers(column, members)]
+        self._list.show([*self._rows, *offers])
+        self._show_result()
+
+    @on(Picker.Moved)
+    def _show_result(self) -> None:
+        blocks, line = [], self._list.current
+        if isinstance(line, Offer):
+            note = label(line.source.provenance(line.column))
+            blocks.append(Block((value_text(line.value),), field_lead(line.column, _NAME_WIDTH), note))
+        united = {"tags": value_text(self._values.get("tags"))} if "tags" in self._values else {}
+        if isinstance(evidence := self._values.get("evidence"), list):
+            united["evidence"] = Content(counted(len(evidence), "entry", "entries"))
+        blocks += [
+            Block((text,), field_lead(name, _NAME_WIDTH), derived("all ticked rows")) for name, text in united.items()
+        ]
+        lost = lost_text([self._survivor, *self._absorbed], self._values)
+        blocks += lost_blocks([(row.key, column, text) for row, column, text in lost])
+        self._result.show(blocks if lost else [*blocks, paragraph(Content.styled("✓ No text is lost.", GOOD))])
+
+    def _draw(self, line: Row | Offer, width: int) -> Content:
+        if isinstance(line, Row):
+            box = Content.styled(*(("[ ] ", MUTED) if line.id in self._left_out else ("[x] ", GOOD)))
+            lead = field_lead("rows" if line is self._rows[0] else "", _NAME_WIDTH)
+            role = Content.styled("★ survives" if line is self._survivor else "", KEY)
+            return spread(lead + box + shown_line(line.name, "bold") + "  " + shown_line(line.title), role, width)
+        is_on = self._values.get(line.column) == line.value
+        lead = field_lead(line.column if line.is_first else "", _NAME_WIDTH)
+        radio = Content.styled(*(("(•) ", GOOD) if is_on else ("( ) ", MUTED)))
+        source = fit(muted(line.source.key), min(width // 5, 24)).rstrip() if line.column != "key" else Content()
+        return spread(lead + radio + shown_line(value_text(line.value).plain), source, width)
+
+    @on(Picker.Clicked)
+    def action_tick(self) -> None:
+        if isinstance(line := self._list.current, Offer):
+            self._chosen[line.column] = line
+        elif line is self._survivor:
+            self.tell("The survivor takes part. Choose another survivor first.", MUTED)
+            return
+        elif line:
+            self._left_out ^= {line.id}
+        self.tell("")
+        self._update()
+
+    def action_survivor(self) -> None:
+        if line := self._list.current:
+            self._survivor = line.source if isinstance(line, Offer) else line
+            self._left_out.discard(self._survivor.id)
+            self.tell("")
+            self._update()
+
+    @writes
+    async def action_edit(self) -> None:
+        spec, line = form_for(self.app, self._merge, self._title), self._list.current
+        await self.app.push_screen(
+            Form(replace(spec, focus=line.column) if isinstance(line, Offer) else spec, self.finish)
+        )
+
+    @writes
+    async def action_accept(self) -> None:
+        await preview(self.app, self._title, [self._merge], self.finish)
+
+    @property
+    def _title(self) -> str:
+        return f"Merge into {self._survivor.name}"
+
+
+def _offers(column: str, members: Sequence[Row]) -> list[Offer]:
+    """The distinct values that the members hold, where there is a choice."""
+    offers: list[Offer] = []
+    for row in members:
+        value = moved_values(row, members[0].table).get(column)
+        if value not in (None, "") and all(value != each.value for each in offers) and len(offers) < _MOST_OFFERS:
+            offers.append(Offer(column, value, row, not offers))
+    return offers if len(offers) > 1 else []

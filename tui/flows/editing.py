@@ -1,0 +1,138 @@
+"""The ways to change a row by hand. Each ends in a preview."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from textual.content import Content
+
+from rules.finding import Finding
+from store.editing.changes import Add, Change, Dismiss, Edit, Merge, Move, SetScope
+from store.editing.reshaping import blank_values, merged_values, moved_values
+from store.errors import InvalidValueError, UdmError
+from store.rows import Row
+from store.scope import VISIBILITIES, Scope
+from store.tables import Table
+from store.wording import counted
+from tui.dialogs.choice import Option, choose
+from tui.dialogs.dialog import OnDone
+from tui.dialogs.form import Form, FormSpec
+from tui.dialogs.preview import preview
+from tui.dialogs.prompt import Finished, Prompt, Question
+from tui.text import mark, muted, shown
+
+if TYPE_CHECKING:
+    from tui.app import UdmApp
+
+_TABLE_MEANINGS = {
+    Table.PROFILE: "lasting facts, habits and preferences",
+    Table.SCHEDULE: "commitments and constraints ahead",
+    Table.HISTORY: "what happened, and when",
+}
+
+
+def form_for(app: "UdmApp", change: Edit | Add | Move | Merge, title: str) -> FormSpec:
+    """A form that starts from what the change would give, and adds to it what is typed."""
+    rows = app.workspace.store.memory.rows
+    match change:
+        case Add():
+            table, values = change.table, blank_values(change.table)
+        case Move():
+            table, values = change.to, moved_values(rows[change.row], change.to)
+        case Merge():
+            table = rows[change.keep].table
+            values = merged_values(rows[change.keep], [rows[each] for each in change.absorb])
+        case Edit():
+            table, values = rows[change.row].table, dict(rows[change.row].values)
+    start = dict.fromkeys(table.columns) | values | change.set
+    return FormSpec(title, start, lambda typed: [replace(change, set=change.set | typed)], focus=table.title_column)
+
+
+async def edit(app: "UdmApp", row: Row, on_done: OnDone = None) -> None:
+    await app.push_screen(Form(form_for(app, Edit(row.id, {}), f"Edit {row.name}"), on_done))
+
+
+async def rename(app: "UdmApp", row: Row) -> None:
+    advice = muted("Rows that mention the old key will mention the new one.")
+    spec = FormSpec(
+        f"Rename {row.name}", {"key": row.values.get("key")}, lambda key: [Edit(row.id, key)], advice=advice
+    )
+    await app.push_screen(Form(spec))
+
+
+def _table_options(tables: Sequence[Table]) -> list[Option[Table]]:
+    return [Option(table, Content(table), muted(_TABLE_MEANINGS[table])) for table in tables]
+
+
+async def add(app: "UdmApp", table: Table | None) -> None:
+    async def open_form(chosen: Table) -> None:
+        await app.push_screen(Form(replace(form_for(app, Add(chosen, {}), f"Add a {chosen} row"), focus="key")))
+
+    await choose(app, "Add a row to", _table_options(list(Table)), open_form, table)
+
+
+async def move(app: "UdmApp", row: Row) -> None:
+    async def go(to: Table) -> None:
+        await preview_or_ask(app, f"Move {row.name} to {to}", [Move(row.id, to)])
+
+    await choose(app, f"Move {row.name} to", _table_options([each for each in Table if each is not row.table]), go)
+
+
+async def preview_or_ask(app: "UdmApp", title: str, changes: Sequence[Change], advice: Content | None = None) -> None:
+    """Preview the changes; where a single one lacks a fact, open the form at that field."""
+    if len(changes) == 1 and isinstance(change := changes[0], Edit | Add | Move | Merge):
+        try:
+            app.workspace.plan(changes)
+        except InvalidValueError as error:
+            form = Form(replace(form_for(app, change, title), advice=advice or Content()))
+            await app.push_screen(form)
+            form.complain(error.problems)
+            return
+    await preview(app, title, changes)
+
+
+async def fix(app: "UdmApp", finding: Finding) -> None:
+    row, flag = finding.row, finding.flag
+    title = f"Fix {finding.rule} on {row.name if row else 'the store'}"
+    advice = mark(finding.severity, finding.rule) + " " + shown(finding.message) + "\n" + muted(finding.fix)
+    if changes := finding.changes:
+        await preview_or_ask(app, title, changes, advice)
+    elif row:
+        spec = form_for(app, Edit(row.id, {}), title)
+        await app.push_screen(Form(replace(spec, focus=flag.field or spec.focus, entry=flag.entry, advice=advice)))
+    else:
+        app.warn(finding.fix)
+
+
+async def dismiss(app: "UdmApp", findings: Sequence[Finding], on_done: OnDone = None) -> None:
+    places = list(dict.fromkeys((each.row.id if each.row else None, each.rule) for each in findings))
+    first = findings[0]
+    one = f"{first.rule} on {first.row.name if first.row else 'the store'}"
+    title = f"Dismiss {one if len(places) == 1 else counted(len(places), 'finding')}"
+
+    async def go(answers: list[str], finished: Finished) -> None:
+        if not answers[0]:
+            raise UdmError("Give a reason: it goes into the log.")
+        await preview(app, title, [Dismiss(row, rule, answers[0]) for row, rule in places], finished)
+
+    question = Question("Why is it fine as it is? It stays dismissed until a field that the rule read changes.")
+    await app.push_screen(Prompt(title, [question], go, on_done))
+
+
+async def set_scope(app: "UdmApp", rows: Sequence[Row]) -> None:
+    title = f"Set the scope of {rows[0].name if len(rows) == 1 else counted(len(rows), 'row')}"
+
+    async def go(answers: list[str], finished: Finished) -> None:
+        visibility: Any = answers[0].lower() or None
+        if visibility not in (None, *VISIBILITIES):
+            raise UdmError("The visibility must be private, team or org.")
+        scope = Scope(visibility, answers[1] or None, answers[2] or None)
+        await preview(app, title, [SetScope(row.id, scope) for row in rows], finished)
+
+    now = rows[0].scope
+    questions = [
+        Question("Visibility: private, team or org. Without one, a row counts as private.", now.visibility or ""),
+        Question("Tenant", now.tenant or ""),
+        Question("User", now.user or ""),
+    ]
+    await app.push_screen(Prompt(title, questions, go))

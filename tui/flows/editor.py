@@ -1,0 +1,100 @@
+"""Editing a row as JSON in the user's own editor."""
+
+import json
+import os
+import shlex
+import subprocess
+import tempfile
+from collections.abc import Mapping
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from textual.content import Content
+
+from store.editing.changes import Edit
+from store.errors import UdmError
+from store.jsontext import as_text
+from store.limits import parse_json
+from store.private_files import write_private
+from store.rows import Row
+from store.secrets import MASK, restore_masked
+from store.visible import ACTIVE
+from tui.dialogs.choice import Choice, Option
+from tui.dialogs.form import Form
+from tui.flows.editing import form_for
+
+if TYPE_CHECKING:
+    from tui.app import UdmApp
+
+
+async def edit_in_editor(app: "UdmApp", row: Row, text: str | None = None) -> None:
+    """The result lands in the form, so that a refusal or a failed write loses none of it."""
+    offered = app.lens.value(dict(row.values))
+    if text is None:
+        text = json.dumps(offered, ensure_ascii=False, indent=2) + "\n"
+        text = ACTIVE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+    edited = _run_editor(app, text)
+    try:
+        entered = _changed_fields(parse_json(edited, "The edited row"), offered, row)
+    except UdmError as error:
+        options = [Option(True, Content("Edit it again")), Option(False, Content("Discard what was typed"))]
+        choice = Choice("That cannot be read", options, lambda again: again and edit_in_editor(app, row, edited))
+        await app.push_screen(choice)
+        choice.tell(str(error))
+        return
+    if not entered:
+        app.say("Nothing was changed.")
+        return
+    form = Form(replace(form_for(app, Edit(row.id, entered), f"Edit {row.name}"), focus=next(iter(entered))))
+    await app.push_screen(form)
+    await form.action_accept()
+
+
+def _run_editor(app: "UdmApp", text: str) -> str:
+    named = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
+    with tempfile.TemporaryDirectory(prefix="udm-tui-") as folder:
+        path = Path(folder) / "row.json"
+        write_private(path, text)
+        trouble = None
+        with nullcontext() if app.is_headless else app.suspend():
+            try:
+                if code := subprocess.run([*shlex.split(named), str(path)], check=False).returncode:
+                    trouble = f"{named} ended with exit code {code}, so nothing was changed."
+            except (OSError, ValueError) as error:
+                trouble = f"The editor {named} cannot be run ({error}). Name another in $EDITOR."
+        if trouble:
+            raise UdmError(trouble)
+        return path.read_text(encoding="utf-8-sig", errors="replace") if path.exists() else text
+
+
+def _changed_fields(edited: Any, offered: dict[str, Any], row: Row) -> dict[str, Any]:
+    if not isinstance(edited, dict):
+        raise UdmError("The edited row must be a JSON object.")
+    changed = {name: edited.get(name) for name in offered | edited if edited.get(name) != offered.get(name)}
+    return {name: _unmasked(value, offered.get(name), row.values.get(name)) for name, value in changed.items()}
+
+
+def _unmasked(value: Any, offered: Any, stored: Any) -> Any:
+    """Put secrets back, item by item. A mask that cannot be placed stays, and validation then refuses it."""
+    if value == offered:
+        return stored
+    if MASK not in as_text(value) or type(value) is not type(stored):
+        return value
+    if isinstance(value, Mapping):
+        return {name: _unmasked(item, offered.get(name), stored.get(name)) for name, item in value.items()}
+    if isinstance(value, list):
+        in_place = len(value) == len(stored)
+        places = (
+            at if in_place and item not in offered else _place(item, offered, at) for at, item in enumerate(value)
+        )
+        pairs = zip(value, places, strict=True)
+        return [item if at is None else _unmasked(item, offered[at], stored[at]) for item, at in pairs]
+    return restore_masked(value, stored)
+
+
+def _place(item: Any, offered: list[Any], at: int) -> int | None:
+    if at < len(offered) and offered[at] == item:
+        return at
+    return offered.index(item) if offered.count(item) == 1 else None

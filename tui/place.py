@@ -1,0 +1,31 @@
+"""Where the app was left. It lies in the store's cache folder, so a purge erases it too."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from pydantic import TypeAdapter, ValidationError
+
+from rules.listing import Item, Query
+from store.cache import Cache
+from tui.widgets.bars import TABS
+
+
+@dataclass
+class Place:
+    tab: str = "review"
+    query: Query = field(default_factory=Query)
+    item: Item | None = None
+
+    @classmethod
+    def load(cls, cache: Cache) -> "Place":
+        if saved := cache.get("app", "place"):
+            with suppress(ValidationError):
+                if (place := TypeAdapter(cls).validate_json(saved)).tab in TABS:
+                    return place
+        return cls()
+
+    def go_to_row(self, row_id: int) -> None:
+        self.tab, self.query, self.item = "review", Query(sort=self.query.sort), row_id
+
+    def save(self, cache: Cache) -> None:
+        cache.put("app", "place", TypeAdapter(Place).dump_json(self))

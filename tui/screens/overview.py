@@ -1,0 +1,133 @@
+"""Overview: the findings and the coverage, as bars."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from textual.app import ComposeResult
+from textual.content import Content
+
+from rules.finding import Severity
+from rules.rule import Rule
+from rules.tally import RowTotals, row_totals
+from store.provenance import Label
+from store.wording import counted, listed
+from tui.screens.tab import Tab
+from tui.text import MARKS, count_so_far, fit, muted
+from tui.views.charts import bar
+from tui.widgets.pane import BLANK, Block, Pane, heading, paragraph
+
+_SECTIONS = {
+    "1": "Schema",
+    "2": "Keys",
+    "3": "Content",
+    "4": "Routing",
+    "5": "Times",
+    "6": "Evidence",
+    "7": "Tags",
+    "8": "Consistency",
+    "9": "Hygiene",
+    "10": "Completeness",
+    "X": "Extensions",
+}
+_SEVERITY_BARS = dict(zip(Severity, ("$error", "$warning", "$primary", "$secondary"), strict=True))
+_FIGURE_WIDTH = 7
+
+
+class OverviewScreen(Tab):
+    def __init__(self) -> None:
+        super().__init__()
+        self._findings, self._coverage = Pane(), Pane()
+        self._findings.set_title("Findings", muted("DERIVED (from: the rules)"))
+        self._coverage.set_title("Coverage", muted("DERIVED (from: the rows)"))
+        self._totals: RowTotals | None = None
+        self._drawn: object = None
+
+    def body(self) -> ComposeResult:
+        yield self._findings
+        yield self._coverage
+
+    def reload(self) -> None:
+        def take(totals: RowTotals) -> None:
+            self._totals = totals
+            self.tick()
+
+        self.app.jobs.start(lambda progress: row_totals(self.workspace, progress), take, name=(self, "totals"))
+        self.call_after_refresh(self.tick)
+
+    def tick(self) -> None:
+        super().tick()
+        state = (self.workspace.audit.findings.revision, self._totals, self._findings.width)
+        if state != self._drawn:
+            self._drawn = state
+            self._findings.show(self._finding_blocks(), keep_place=True)
+            self._coverage.show(self._coverage_blocks(), keep_place=True)
+
+    def _line(self, name: str, share: float, figure: str, style: str = "$primary") -> Block:
+        name_width = 16 if self._findings.width < 50 else 23
+        width = max(self._findings.width - name_width - _FIGURE_WIDTH - 2, 4)
+        line = bar(share, width, style) + Content(figure.rjust(_FIGURE_WIDTH + 1))
+        return Block((line,), fit(Content(name), name_width - 1) + " ")
+
+    def _finding_blocks(self) -> list[Block]:
+        audit = self.workspace.audit
+        rules = list(audit.rules.values())
+        by_severity = {f"{MARKS[each]} {each}": [rule for rule in rules if rule.severity is each] for each in Severity}
+        by_section = {
+            f"{number:>2} {name}": [
+                rule for rule in rules if rule.id.partition(".")[0] == number or rule.id[0] == number == "X"
+            ]
+            for number, name in _SECTIONS.items()
+        }
+        blocks = [heading("By severity"), *self._count_lines(by_severity, list(_SEVERITY_BARS.values()))]
+        blocks += [BLANK, heading("By section"), *self._count_lines(by_section, ["$primary"] * len(by_section))]
+        statuses = {rule.id: audit.standing(rule.id)[0] for rule in rules}
+        if unchecked := [rule_id for rule_id, status in statuses.items() if status == "not_checked"]:
+            blocks.append(paragraph(muted(f"Not checked: {listed(unchecked, 12)}.")))
+        passed = Counter(statuses.values())["passed"]
+        so_far = "" if audit.is_complete else " so far"
+        return [
+            *blocks,
+            paragraph(muted(f"{count_so_far(passed, is_final=audit.is_complete)} of {len(rules)} rules pass{so_far}.")),
+        ]
+
+    def _count_lines(self, groups: dict[str, list[Rule]], styles: Sequence[str]) -> list[Block]:
+        audit = self.workspace.audit
+        counts = {name: sum(audit.findings.open_counts[rule.id] for rule in rules) for name, rules in groups.items()}
+        lines = []
+        for (name, rules), style in zip(groups.items(), styles, strict=True):
+            figure = count_so_far(counts[name], is_final=all(audit.is_settled(rule.id) for rule in rules))
+            if rules and all(audit.standing(rule.id)[0] == "not_checked" for rule in rules):
+                figure = "–"
+            lines.append(self._line(name, counts[name] / (max(counts.values()) or 1), figure, style))
+        return lines
+
+    def _coverage_blocks(self) -> list[Block]:
+        totals = self._totals
+        if totals is None or not totals.rows:
+            return [paragraph(muted("Counting…" if totals is None else "There are no rows to count."))]
+        most, fields = max(totals.by_dimension.values()) or 1, totals.fields.total() or 1
+        return [
+            heading(f"Of {counted(totals.rows, 'row')}"),
+            self._share("with evidence", totals.with_evidence, totals.rows, "$success"),
+            self._share("human-labeled", totals.human_labeled_rows, totals.rows, "$success"),
+            BLANK,
+            heading(f"Of {counted(totals.fields.total(), 'value')}"),
+            *(
+                self._share(
+                    each.caption,
+                    totals.fields[each],
+                    fields,
+                    "$success" if each is Label.HUMAN_LABELED else "$secondary",
+                )
+                for each in (Label.HUMAN_LABELED, Label.ML_INFERRED, Label.RAW)
+            ),
+            BLANK,
+            heading("Rows by life dimension"),
+            *(self._line(name, count / most, f"{count:,}") for name, count in totals.by_dimension.items()),
+        ]
+
+    def _share(self, name: str, part: int, whole: int, style: str) -> Block:
+        """Rounding never turns a few into none, or nearly all into all."""
+        share = part / whole
+        figure = "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
+        return self._line(name, share, figure, style)

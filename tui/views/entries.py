@@ -1,0 +1,51 @@
+"""Entries of the audit log."""
+
+from textual.content import Content
+
+from rules.history import changes_in_scope, totals
+from rules.workspace import Workspace
+from store.log.entries import Entry
+from store.wording import counted, listed
+from tui.text import MUTED, WARNING, fit, minute, muted, shown, shown_line, spread
+from tui.views.diff import decision_line
+from tui.views.plans import changes_blocks
+from tui.widgets.pane import Block, paragraph
+
+_MOST_READ = 200
+
+
+def entry_heading(entry: Entry) -> Content:
+    when = muted(f", {minute(entry.timestamp)} UTC, through the {entry.channel}".replace("the script", "a script"))
+    return shown_line(f"Entry {entry.id}: {entry.action} by {entry.by}", "bold") + when
+
+
+def entry_line(entry: Entry, first_row: str | None, undone_by: int | None, width: int) -> Content:
+    start = Content.assemble((f"{entry.id:>4} ", MUTED), shown_line(minute(entry.timestamp), MUTED), "  ")
+    who = fit(shown_line(entry.by), 12 if width < 100 else 20) + " " + fit(shown_line(entry.action, "bold"), 9)
+    undone = Content.styled(f"  undone by {undone_by}", WARNING) if undone_by else Content()
+    is_single = totals(entry) in ("1 added", "1 changed", "1 removed")
+    what = Content("  ").join(
+        filter(None, (shown_line(first_row or ""), muted("" if is_single and first_row else totals(entry))))
+    )
+    return spread(start + who + what, undone, width)
+
+
+def entry_blocks(workspace: Workspace, entry: Entry, row_id: int | None = None) -> list[Block]:
+    """Reads the log, so call it from a job."""
+    changes, withheld = changes_in_scope(workspace, entry, row_id=row_id, limit=_MOST_READ)
+    blocks = [paragraph(entry_heading(entry)), *changes_blocks(changes.rows, workspace)]
+    reasons = list(dict.fromkeys(change.reason for change in changes.rows if change.reason))
+    blocks += [paragraph(muted("reason "), shown(reason)) for reason in reasons[:5]]
+    blocks += [paragraph(decision_line(each, workspace.store.memory.rows)) for each in changes.decisions]
+    notes = []
+    if changes.proposals and row_id is None:
+        notes.append(
+            f"{changes.proposals[0].after}: proposal {listed(str(each.proposal) for each in changes.proposals)}"
+        )
+    if changes.purged:
+        notes.append(f"The values of {counted(len(changes.purged), 'change')} were purged.")
+    if withheld:
+        notes.append(f"{counted(withheld, 'change')} outside the scope withheld.")
+    if row_id is None and totals(entry):
+        notes.append(f"In all: {totals(entry)}.")
+    return blocks + [paragraph(muted(note)) for note in notes]

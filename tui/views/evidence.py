@@ -1,0 +1,76 @@
+"""Evidence in its conversation: the verdict, and the cited turn among its neighbours with the quote highlighted."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from textual.content import Content
+
+from rules.evidence.verdicts import Verdict
+from rules.evidence.viewing import EvidenceView, evidence_of
+from rules.workspace import Workspace
+from store.conversations.turns import Turn
+from store.progress import Progress
+from store.rows import Row
+from store.visible import visible
+from tui.keys import hint
+from tui.text import BAD, GOOD, HEADING, HIGHLIGHT, KEY, MUTED, WARNING, label, muted, shown
+from tui.widgets.pane import Block, paragraph
+
+_SPEAKERS = {"user": "user", "assistant": "asst", "tool": "tool", "system": "sys"}
+_MOST_ENTRIES = 8
+# Characters kept on each side of a quote, and of a turn that holds none.
+_AROUND_QUOTE, _OF_NEIGHBOUR = 140, 110
+
+
+def verdict_text(verdict: Verdict) -> Content:
+    if verdict.is_finding:
+        return Content.styled(f"✖ {verdict.caption}", BAD)
+    return Content.styled(
+        *((f"– {verdict.caption}", MUTED) if verdict is Verdict.NOT_CHECKED else (f"✓ {verdict.caption}", GOOD))
+    )
+
+
+def spoken(text: str, spans: Iterable[tuple[int, int]], style: str = "", *, around: int | None = None) -> Content:
+    """`text` has been masked, and the spans are places in it. With `around`, long stretches outside them are cut."""
+    pieces: list[tuple[str, str]] = []
+    position = 0
+    for start, end in [*sorted(spans), (len(text), len(text))]:
+        between = text[position:start]
+        if around and len(between) > around * (2 if pieces and start < len(text) else 1):
+            head = between[:around] if pieces or start == len(text) else ""
+            between = f"{head}…{between[-around:] if start < len(text) else ''}"
+        pieces += [(visible(between), style), (visible(text[max(start, position) : end]), HIGHLIGHT)]
+        position = max(position, end)
+    return Content.assemble(*pieces)
+
+
+def turn_lead(turn: Turn, *, is_marked: bool = False) -> Content:
+    speaker = (f"{_SPEAKERS[turn.actor]:<4} ", "bold" if turn.actor == "user" else MUTED)
+    return Content.assemble(("›" if is_marked else " ", KEY), (f"L{turn.line:<3} ", MUTED), speaker)
+
+
+def evidence_blocks(workspace: Workspace, row: Row, progress: Progress) -> dict[int, list[Block]]:
+    """By the entry's position. It reads logs, so call it from a job."""
+    first = replace(row, values={**row.values, "evidence": row.evidence[:_MOST_ENTRIES]})
+    return {
+        view.entry: _entry_blocks(view, len(row.evidence)) for view in evidence_of(workspace, first, progress=progress)
+    }
+
+
+def _entry_blocks(view: EvidenceView, total: int) -> list[Block]:
+    title = Content.styled(f" Evidence{f' {view.entry + 1} of {total}' if total > 1 else ''}  ", HEADING)
+    blocks = [Block((title + verdict_text(view.verdict),), note=label(view.provenance))]
+    if view.withheld:
+        blocks.append(paragraph(shown("The turn is outside the scope, and withheld.", WARNING), indent=1))
+    elif not view.turns:
+        blocks.append(paragraph(muted(view.reason), indent=1))
+    for each in view.turns:
+        is_main = each.is_cited or bool(each.spans)
+        text = spoken(
+            each.text, each.spans, "" if is_main else MUTED, around=_AROUND_QUOTE if is_main else _OF_NEIGHBOUR
+        )
+        blocks.append(Block((text,), turn_lead(each.turn, is_marked=each.is_cited)))
+    if view.turns:
+        said = view.cited and view.cited.turn.time
+        blocks.append(Block((" " + hint("replay"),), note=muted(f"{said:%Y-%m-%d} RAW" if said else "RAW")))
+    return blocks

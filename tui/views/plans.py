@@ -1,0 +1,135 @@
+"""A plan and its consequences, as a preview shows them."""
+
+from collections.abc import Sequence
+
+from textual.content import Content
+
+from rules.consequences import Consequences
+from rules.finding import Finding
+from rules.workspace import Workspace
+from store.editing.changes import Confirm, Merge, rows_of
+from store.editing.planning import Step
+from store.editing.reshaping import lost_text
+from store.rows import RowChange
+from store.wording import counted, listed
+from tui.text import BAD, GOOD, LONGEST_SHOWN, WARNING, derived, mark, muted, shown, shown_line
+from tui.views.diff import change_blocks, decision_line, headline
+from tui.views.values import value_text
+from tui.widgets.pane import BLANK, Block, paragraph
+
+_MOST_LISTED = 25
+
+
+def step_line(step: Step, workspace: Workspace) -> Content:
+    """A step in one line, for a list."""
+    rows = workspace.store.memory.rows
+    if step.decisions:
+        return decision_line(step.decisions[0], rows)
+    if not step.rows:
+        names = [rows[each].name for each in rows_of(step.change) if each in rows]
+        return shown_line(f"{step.change.op} {listed(names, 2)}  ") + muted(step.problem or "changes nothing more")
+    first = step.rows[0]
+    if first.before and first.after and len(first.fields) == 1 and first.fields[0] not in ("key", "evidence"):
+        new = value_text(first.after.values.get(first.fields[0])).plain
+        return _title(step) + muted(f"  {first.fields[0]} → ") + shown_line(new)
+    return _title(step) + "  " + shown_line(first.row.title)
+
+
+def _title(step: Step) -> Content:
+    first = step.rows[0]
+    if isinstance(step.change, Merge):
+        return f"merge {counted(len(step.change.absorb), 'row')} into " + shown_line(first.row.name, "bold")
+    return "confirm " + shown_line(first.row.name, "bold") if isinstance(step.change, Confirm) else headline(first)
+
+
+def step_blocks(step: Step, workspace: Workspace) -> list[Block]:
+    if step.problem:
+        return [paragraph(shown(f"This cannot be done: {step.problem}", BAD))]
+    if not (step.rows or step.decisions):
+        return [paragraph(muted("This changes nothing more."))]
+    blocks = [paragraph(decision_line(each, workspace.store.memory.rows)) for each in step.decisions]
+    if step.rows:
+        first, *others = step.rows
+        blocks += change_blocks(first, step.labelled.get(first.row.id, ()), title=_title(step))
+        blocks += _lost_blocks(step) + changes_blocks(others, workspace, step.labelled)
+        if step.change.reason:
+            blocks.append(paragraph(muted("reason "), shown(step.change.reason), indent=2))
+    return blocks
+
+
+def changes_blocks(
+    changes: Sequence[RowChange], workspace: Workspace, labelled: dict[int, list[str]] | None = None
+) -> list[Block]:
+    """The first of many changes, without those to rows out of scope."""
+    in_scope = [each for each in changes if all(workspace.sees(row) for row in (each.before, each.after) if row)]
+    blocks = []
+    for change in in_scope[:_MOST_LISTED]:
+        blocks += change_blocks(change, (labelled or {}).get(change.row.id, ()))
+    if len(in_scope) > _MOST_LISTED:
+        blocks.append(paragraph(muted(f"… and {counted(len(in_scope) - _MOST_LISTED, 'more row')}")))
+    if withheld := len(changes) - len(in_scope):
+        blocks.append(paragraph(shown(f"{counted(withheld, 'row')} outside the scope withheld.", WARNING)))
+    return blocks
+
+
+def _lost_blocks(step: Step) -> list[Block]:
+    first = step.rows[0]
+    if not (first.before and first.after) or not (
+        isinstance(step.change, Merge) or first.before.table != first.after.table
+    ):
+        return []
+    sources = [each.before for each in step.rows if each.before and each.before.id in rows_of(step.change)]
+    return lost_blocks([(row.key, column, text) for row, column, text in lost_text(sources, first.after.values)])
+
+
+def lost_blocks(lost: Sequence[tuple[str, str, str]]) -> list[Block]:
+    if not lost:
+        return []
+    blocks = [paragraph(Content.styled("! Text that would be lost (the log keeps it)", f"bold {WARNING}"))]
+    for key, column, text in lost[:_MOST_LISTED]:
+        blocks.append(Block((shown(text, limit=LONGEST_SHOWN),), Content("  · "), shown_line(f"{key} {column}", "dim")))
+    if len(lost) > _MOST_LISTED:
+        blocks.append(paragraph(muted(f"… and {len(lost) - _MOST_LISTED:,} more"), indent=2))
+    return blocks
+
+
+def outside_blocks(changes: Sequence[RowChange], workspace: Workspace) -> list[Block]:
+    if not changes:
+        return []
+    notice = paragraph(Content.styled("! Changed by someone else after the preview", f"bold {WARNING}"))
+    return [notice, *changes_blocks(changes, workspace), BLANK, paragraph(muted("Against that, approving would:"))]
+
+
+def warning_blocks(known: Consequences | None) -> list[Block]:
+    """What goes above the diff, since it must not be missed."""
+    if known is None:
+        return []
+    warnings = [(f"Breaks a recall check: {text}", BAD) for text in known.broken_checks]
+    warnings += [(text, WARNING) for text in known.orphans]
+    blocks = [Block((shown(text, style),), Content.styled("! ", f"bold {style}")) for text, style in warnings]
+    more = [paragraph(muted(f"… and {len(blocks) - _MOST_LISTED:,} more"))] if len(blocks) > _MOST_LISTED else []
+    return [*blocks[:_MOST_LISTED], *more, BLANK] if blocks else []
+
+
+def effect_blocks(known: Consequences | None, workspace: Workspace, *, together: bool = False) -> list[Block]:
+    if known is None:
+        return [paragraph(muted("Working out what this clears and causes…"))]
+    effect, blocks = known.effect, []
+    for verb, findings, colour in (("Causes", effect.caused, BAD), ("Clears", effect.cleared, GOOD)):
+        if findings:
+            title = f"{verb} {counted(len(findings), 'violation')}{' in all' if together else ''}"
+            blocks.append(Block((Content.styled(title, f"bold {colour}"),), note=derived("the rules")))
+            blocks += [_finding_block(finding) for finding in findings[:_MOST_LISTED]]
+            if len(findings) > _MOST_LISTED:
+                blocks.append(paragraph(muted(f"… and {len(findings) - _MOST_LISTED:,} more"), indent=2))
+    if not effect.caused:
+        so_far = " so far" if effect.pending else ""
+        blocks.append(paragraph(muted(f"Causes no violation{'' if effect.cleared else ' and clears none'}{so_far}.")))
+    if effect.pending:
+        blocks.append(paragraph(muted(f"Not checked, since the audit has not reached them: {listed(effect.pending)}.")))
+    return blocks
+
+
+def _finding_block(finding: Finding) -> Block:
+    where = shown_line(f"{finding.row.key}: ", "bold") if finding.row else Content()
+    return Block((where + shown(finding.message),), "  " + mark(finding.severity, finding.rule) + " ")

@@ -1,0 +1,59 @@
+"""A proposal, with everything that bears on the decision."""
+
+from textual.content import Content
+
+from rules.inbox.reviewed import Reviewed
+from store.extraction.items import Item
+from tui.keys import hint
+from tui.text import BAD, GOOD, WARNING, label, mark, muted, shown, shown_line
+from tui.views.diff import field_diff
+from tui.views.evidence import spoken, turn_lead
+from tui.views.values import value_text
+from tui.widgets.pane import Block, paragraph
+
+_AROUND = 400
+_MOST_RESEMBLING = 5
+
+
+def standing(item: Reviewed) -> Content:
+    if item.stale:
+        return Content.styled("! stale", BAD)
+    if item.findings:
+        return mark(item.findings[0].severity, " ".join(dict.fromkeys(finding.rule for finding in item.findings)))
+    if item.resembling:
+        return Content.styled(
+            *(("≈ repeats", WARNING) if item.resembling[0].kind == "repeats" else ("≠ contradicts", BAD))
+        )
+    return Content.styled(*(("! held", WARNING) if item.held else ("✓ clean", GOOD)))
+
+
+def proposal_blocks(item: Reviewed, *, can_write: bool) -> list[Block]:
+    blocks = [Block((shown(item.headline, "bold"),), note=label(item.provenance))]
+    if item.item is not None:
+        blocks += _about(item.item)
+    if update := item.update:
+        blocks += field_diff(update.field, min(len(update.field), 20), update.old, update.new)
+    for why, reason in (("Stale", item.stale), ("Held back", item.held)):
+        if reason:
+            blocks.append(Block((shown(f"{why}: {reason}", WARNING),), Content.styled("! ", f"bold {WARNING}")))
+    fixable = next((finding for finding in item.findings if finding.changes), None)
+    for finding in item.findings:
+        message = shown(finding.message) + muted(f" {finding.certainty}")
+        blocks.append(Block((message,), mark(finding.severity, finding.rule) + " ", label(finding.provenance)))
+        how = hint("fix", "fix:") if finding is fixable else hint("edit", "edit:")
+        blocks.append(paragraph(how + " " if can_write else "", muted(finding.fix), indent=5))
+    for each in item.resembling[:_MOST_RESEMBLING]:
+        text = shown_line(each.row.name, "bold") + " " + shown(each.row.title) + muted(f" ({'; '.join(each.reasons)})")
+        blocks.append(Block((text,), Content.styled(f"{each.kind} ", WARNING), label(each.provenance)))
+    if turn := item.source:
+        said = shown(turn.words or turn.text).plain
+        blocks.append(Block((spoken(said, (), around=_AROUND),), turn_lead(turn), muted("RAW")))
+    return blocks
+
+
+def _about(item: Item) -> list[Block]:
+    names = ("category", "domain", "date", "ownerId")
+    known = [
+        muted(f"{name.removesuffix('Id')} ") + value_text(item.values[name]) for name in names if name in item.values
+    ]
+    return [paragraph(Content("  ").join(known))] if known else []

@@ -1,0 +1,86 @@
+"""A row: as a line in a list, and field by field with its provenance."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from textual.content import Content
+
+from rules.finding import Finding
+from rules.listing import labels_of
+from store.extraction.rows import extraction_details
+from store.provenance import Label
+from store.rows import Row
+from tui.text import GOOD, MUTED, WARNING, fit, highlighted, label, lens, mark, muted, shown, shown_line
+from tui.views.values import field_lead, field_width, value_text
+from tui.widgets.pane import Block
+
+_SHORT_LABELS = {Label.RAW: "RAW", Label.ML_INFERRED: "ML", Label.DERIVED: "DER", Label.HUMAN_LABELED: "HUMAN"}
+_MOST_ENTRIES = 20
+
+
+def short_label(row: Row) -> Content:
+    labels = labels_of(row)
+    if len(labels) > 1:
+        return Content.assemble((_SHORT_LABELS[row.origin.label], MUTED), ("+H", GOOD))
+    only = next(iter(labels), row.origin.label)
+    return Content.styled(_SHORT_LABELS[only], GOOD if only is Label.HUMAN_LABELED else MUTED)
+
+
+def violations_cell(findings: Sequence[Finding], width: int) -> Content:
+    """The first finding's mark and as many rule ids as fit."""
+    if not findings:
+        return Content()
+    rules = list(dict.fromkeys(finding.rule for finding in findings))
+    for count in range(len(rules), 0, -1):
+        text = " ".join(rules[:count]) + (f" +{len(rules) - count}" if count < len(rules) else "")
+        if len(text) + 2 <= width:
+            break
+    return mark(findings[0].severity, text)
+
+
+def row_line(row: Row, lead: Content, width: int, words: Iterable[str] = ()) -> Content:
+    """`lead` is already as wide as its column."""
+    end = (Content.styled(f"{row.table:<9}", MUTED) if width >= 90 else Content()) + fit(short_label(row), 5)
+    room = width - lead.cell_length - end.cell_length - 2
+    key_width = min(room * 2 // 5, 34)
+    key = shown_line(row.key, "bold") if row.key.strip() else muted(f"@{row.id}")
+    cells = fit(key, key_width) + " " + fit(shown_line(row.title), room - key_width)
+    return lead + highlighted(cells, words) + " " + end
+
+
+def field_blocks(row: Row, words: Sequence[str] = ()) -> list[Block]:
+    extra = extraction_details(row)
+    columns = [column for column in {**dict.fromkeys(row.table.columns), **row.values} if column in row.values]
+    scope = str(row.scope)
+    width = field_width([*columns, *(name for name, _ in extra)])
+    blocks = []
+    for column in columns:
+        value, note = lens().value(row.values[column], column), label(row.provenance(column))
+        if column in row.overwritten_fields:
+            note = Content.styled("overwritten: ", WARNING) + note
+        texts = evidence_texts(row) if column == "evidence" and row.evidence else [value_text(value)]
+        for text in texts:
+            lead = field_lead(column if text is texts[0] else "", width)
+            is_labelled = text is texts[-1] and (value is not None or column in row.labels)
+            blocks.append(Block((highlighted(text, words),), lead, note if is_labelled else None))
+    origin = row.origin
+    known = [("from", origin.source), ("owner", origin.owner), ("its id", origin.original_id), ("scope", scope), *extra]
+    for name, value in dict(known).items():
+        if value not in (None, ""):
+            blocks.append(Block((value_text(value).stylize(MUTED),), field_lead(name, width), muted("RAW")))
+    return blocks
+
+
+def evidence_texts(row: Row) -> list[Content]:
+    texts = [_entry(entry) for entry in row.evidence[:_MOST_ENTRIES]]
+    more = len(row.evidence) - _MOST_ENTRIES
+    return [*texts, muted(f"… and {more:,} more entries")] if more > 0 else texts
+
+
+def _entry(entry: Any) -> Content:
+    """The quote, and its source without the folders, which the stored record shows."""
+    if not (isinstance(entry, dict) and isinstance(source := entry.get("source"), str)):
+        return value_text([entry] if isinstance(entry, dict) else entry)
+    rest = {name: value for name, value in entry.items() if name != "source"}
+    short = "…/" + source.rpartition("/")[2] if source.startswith("file:") and "/" in source else source
+    return (value_text([rest]) + " " if rest else Content()) + shown(short, MUTED, limit=300)

@@ -1,0 +1,118 @@
+"""The one-line bars around every screen: tabs above, status and keys below."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from textual import events
+from textual.binding import ActiveBinding, Binding
+from textual.content import Content
+from textual.dom import DOMNode
+from textual.screen import Screen
+from textual.strip import Strip
+from textual.widget import Widget
+
+from tui.keys import ACTIONS, hint, key_of
+from tui.text import MUTED, fit, spread
+
+TABS = ("review", "duplicates", "inbox", "log", "overview", "search", "recall", "sync")
+
+
+class Bar(Widget):
+    """Pieces side by side. Clicking a piece runs its action."""
+
+    ALLOW_SELECT = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._pieces: list[tuple[Content, str | None]] = []
+        self._end = Content()
+
+    def set(self, pieces: list[tuple[Content, str | None]], end: Content) -> None:
+        old = Content.assemble(*(piece for piece, _ in self._pieces), self._end)
+        self._pieces, self._end = pieces, end
+        if not old.is_same(Content.assemble(*(piece for piece, _ in pieces), end)):
+            self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        start, width = Content.assemble(*(piece for piece, _ in self._pieces)), self.size.width
+        line = spread(start, self._end, width) if self._end else fit(start, width)
+        return Strip(line.render_segments(self.visual_style))
+
+    async def on_click(self, event: events.Click) -> None:
+        edge = 0
+        for piece, action in self._pieces:
+            edge += piece.cell_length
+            if event.x < edge:
+                if action:
+                    await run_bound(self.screen, action)
+                return
+
+
+class Tabs(Bar):
+    def update(self, current: str, counts: dict[str, str]) -> None:
+        pieces: list[tuple[Content, str | None]] = []
+        for name in TABS:
+            count = f" {counts[name]}" if counts.get(name) else ""
+            style = "bold reverse $text-primary" if name == current else ""
+            number = Content.styled(f" {key_of(name)} ", style or MUTED)
+            pieces.append((number + Content.styled(f"{ACTIONS[name].caption}{count} ", style), name))
+        if sum(piece.cell_length for piece, _ in pieces) > self.app.size.width:
+            pieces = [(piece[1:-1] + " ", name) for piece, name in pieces]
+        if sum(piece.cell_length for piece, _ in pieces) > self.app.size.width + 1:
+            pieces = [(_shortened(piece, name or "", current), name) for piece, name in pieces]
+        self.set(pieces, Content())
+
+
+def _shortened(piece: Content, name: str, current: str) -> Content:
+    short = {"duplicates": "Dupes", "overview": "Totals"}.get(name)
+    if short is None or name == current:
+        return piece
+    start = piece.plain.index(ACTIONS[name].caption)
+    return piece[:start] + short + piece[start + len(ACTIONS[name].caption) :]
+
+
+class StatusBar(Bar):
+    def update(self, message: Content, standing: Content) -> None:
+        self.set([(" " + message, None)], standing + " ")
+
+
+class KeyBar(Bar):
+    """Made from the live bindings, so it offers only what works now."""
+
+    def on_mount(self) -> None:
+        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.update())
+
+    def on_resize(self) -> None:
+        self.update()
+
+    def update(self) -> None:
+        shown = [each.binding for each in live_bindings(self.screen) if each.binding.show]
+        declared = (each for kind in type(self.screen).__mro__ for each in vars(kind).get("BINDINGS", ()))
+        order = [each.id for each in declared if isinstance(each, Binding)]
+        shown.sort(key=lambda binding: order.index(binding.id) if binding.id in order else -1)
+        pieces = [(" " + hint(each.action, each.description) + " ", each.action) for each in shown]
+        last = [piece for piece in pieces if piece[1] in ("back", "help")]
+        room = self.size.width - sum(piece.cell_length for piece, _ in last)
+        fitting: list[tuple[Content, str | None]] = []
+        for piece in pieces:
+            if piece not in last and (room := room - piece[0].cell_length) >= 0:
+                fitting.append(piece)
+        self.set([*fitting, *last], Content())
+
+
+def live_bindings(screen: Screen[Any]) -> Iterable[ActiveBinding]:
+    """Our actions that a key would run now, once each."""
+    ours = (each for each in screen.active_bindings.values() if each.binding.id in ACTIONS and each.enabled)
+    allowed = (each for each in ours if not is_refused(each.node, each.binding.action))
+    return {each.binding.action: each for each in allowed}.values()
+
+
+def is_refused(node: DOMNode, action: str) -> bool:
+    """Whether the action would write to a store that is open for reading only."""
+    return hasattr(getattr(node, f"action_{action}", None), "writes") and getattr(node.app, "is_readonly", False)
+
+
+async def run_bound(screen: Screen[Any], action: str) -> None:
+    """Run an action where its key would, and otherwise on the screen."""
+    node = next((each.node for each in live_bindings(screen) if each.binding.action == action), screen)
+    await screen.app.run_action(action, node)
