@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple
 
 from store.decisions import Decision
@@ -38,7 +39,7 @@ class Memory:
 
     def all_rows(self) -> list[Row]:
         """In the order in which they came."""
-        return sorted(self.rows.values(), key=lambda row: row.id)
+        return sorted(self.rows.values(), key=attrgetter("id"))
 
     def with_key(self, key: str, table: Table | None = None) -> list[Row]:
         rows = (self.rows[row_id] for row_id in self._by_key.get(key, ()))
@@ -47,10 +48,14 @@ class Memory:
     def mentioning(self, key: str) -> set[int]:
         """The ids of rows whose text mentions `key`. The first call reads every row."""
         if self._mentions is None:
-            mentions = MentionIndex()
-            for row in list(self.rows.values()):
+            mentions, read = MentionIndex(), dict(self.rows)
+            for row in read.values():
                 mentions.add(row)
             self._mentions = mentions
+            # Another thread may have written meanwhile. An id too many is harmless, and one too few is not.
+            for row in list(self.rows.values()):
+                if row is not read.get(row.id):
+                    mentions.add(row)
         return self._mentions.of(key)
 
     def find(self, address: str) -> Row:
@@ -80,6 +85,15 @@ class Memory:
         if self._mentions:
             self._mentions.add(row)
         self.highest_id = max(self.highest_id, row.id)
+
+    def load(self, found: list[tuple[Row, Placement]]) -> None:
+        """`put` for many new rows, before anything reads the memory."""
+        for row, placement in found:
+            self.rows[row.id] = row
+            self.placements[row.id] = placement
+            key = row.values.get("key")
+            self._by_key[key if type(key) is str else row.key].append(row.id)
+        self.highest_id = max(self.highest_id, max(self.rows, default=0))
 
     def drop(self, row_id: int) -> None:
         self._unindex(self.rows[row_id])

@@ -23,7 +23,7 @@ from store.file.connection import (
     format_version,
     is_writable,
 )
-from store.file.loading import build_memory, read_contents
+from store.file.loading import build_memory, collector_paused, read_contents
 from store.memory import Memory
 from store.progress import Progress
 from store.transaction import Transaction
@@ -42,6 +42,7 @@ class Store:
         self._lock = threading.RLock()
         self._session: Session | None = None
         self._unannounced: set[int] | None = None
+        self._loaded_version: int | None = None
         self._connect()
         try:
             self._load(progress or Progress())
@@ -158,7 +159,7 @@ class Store:
             raise
         self._connection = connection
         self._engine = migrations.engine_on(connection.sqlite)
-        self._loaded_version: int | None = None
+        self._loaded_version = None
         if self.format_version < FORMAT_VERSION:
             migrations.attach_stand_ins(self._engine)
 
@@ -173,9 +174,9 @@ class Store:
 
     def _migrate(self) -> None:
         version = self.format_version
-        migrations.back_up(self.sqlite, self.path, version)
         with self._transaction("BEGIN IMMEDIATE") as session:
             if format_version(self.sqlite, self.path) == version:
+                migrations.back_up(self.path, version)
                 self._load(Progress())
                 migrations.migrate(session.connection(), version)
                 Transaction(self.sqlite, session, self.memory, times.timestamp()).record_ids(adopt=version == 0)
@@ -197,15 +198,18 @@ class Store:
         return int(self.sqlite.execute("PRAGMA main.data_version").fetchone()[0])
 
     def _load(self, progress: Progress) -> None:
-        with self.reading():
-            contents = read_contents(self.sqlite)
-            version = self._data_version()
-        try:
-            new = build_memory(contents, self.path.name, progress)
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
-            raise DamagedError(f"{self.path} is damaged: a udm_ table cannot be read ({error}).") from error
+        with collector_paused():
+            with self.reading():
+                contents = read_contents(self.sqlite)
+                version = self._data_version()
+            try:
+                new = build_memory(contents, self.path.name, progress)
+            except (ValueError, KeyError, TypeError, AttributeError) as error:
+                raise DamagedError(f"{self.path} is damaged: a udm_ table cannot be read ({error}).") from error
+            del contents
         old, self.memory, self._loaded_version = self.memory, new, version
-        changed = {row for row in old.rows.keys() | new.rows.keys() if old.rows.get(row) != new.rows.get(row)}
+        changed = old.rows.keys() ^ new.rows.keys()
+        changed.update(row_id for row_id, row in old.rows.items() if new.rows.get(row_id) != row)
         decisions = {*old.decisions.values()} ^ {*new.decisions.values()}
         self._note(changed | {row for decision in decisions for row in decision.rows})
 

@@ -73,7 +73,10 @@ class Transaction:
         self.set_meta("last_entry", str(entry_id))
 
         # Removals go first, so that someone else's unique index lets a survivor take a freed key.
-        ordered = sorted(rows, key=lambda change: (change.after is not None, change.before is None))
+        # For the same reason an undo goes backwards.
+        ordered = sorted(
+            rows[::-1] if undoes else rows, key=lambda change: (change.after is not None, change.before is None)
+        )
         tracked = (progress or Progress()).track(ordered, "Writing rows")
         done = {change.row.id: self._writer.write(change, entry_id) for change in tracked}
         self._writer.write_decisions(decisions)
@@ -92,6 +95,9 @@ class Transaction:
             "removed": sum(change.after is None for change in rows),
         }
         detail = {name: count for name, count in counts.items() if count} | (detail or {})
+        if counts["removed"]:
+            # It tells a row that another program wrote before the removal from one written after it.
+            detail["highest_id"] = self._highest_id
         return chain.append(self.session, entry_id, self.timestamp, action, actor, changes, detail, undoes)
 
     def forget_rows(self, row_ids: Collection[int]) -> None:

@@ -13,6 +13,7 @@ from store.store import Store
 
 _FINAL = {
     "purge": "a purge cannot be undone",
+    "conversation-scope": "set the conversation's scope again instead",
     "resolve": "a settled clash cannot be reopened; edit the row instead",
 } | dict.fromkeys(TRANSFER_ACTIONS, "only a person's decisions can be undone")
 
@@ -83,7 +84,7 @@ def _reverse(store: Store, entry: Entry, change: RowChange) -> RowChange:
     before, after = change.before, change.after
     current = store.memory.rows.get(change.row.id)
     if current == after:
-        return RowChange(current, before, spelling=change.spelling)
+        return RowChange(current, before, spelling=change.spelling or {})
     if not (before and after and current) or not (before.table is after.table is current.table):
         raise _blocked(store, entry, change.row, "has changed since")
 

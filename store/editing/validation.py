@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
+from pydantic import AfterValidator, AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
 from store.errors import InvalidValueError
@@ -45,7 +45,8 @@ Time = Annotated[str, AfterValidator(_time)]
 class _EvidenceEntry(BaseModel):
     model_config = ConfigDict(strict=True, extra="allow")
 
-    source: Filled
+    # An outside id may be all that is known; the audit then still asks for the log line.
+    source: Filled = Field(validation_alias=AliasChoices("source", "legacy_source"))
     content: str | None = None
 
 

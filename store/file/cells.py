@@ -1,15 +1,16 @@
 """Between a row's values and SQLite cells, losing nothing in either direction."""
 
-import json
 from typing import Any
 
+from pydantic_core import from_json
+
+from store.errors import UdmError
 from store.jsontext import dump, is_encodable
+from store.limits import parse_json
 from store.pgarray import parse_array
 from store.tables import LIST_COLUMNS
 
 Cell = str | int | float | bytes | None
-
-_parse_json = json.JSONDecoder().decode
 
 
 def decode(column: str, cell: Cell, *, holds_json: bool = False) -> Any:
@@ -18,11 +19,19 @@ def decode(column: str, cell: Cell, *, holds_json: bool = False) -> Any:
         cell = cell.decode(errors="surrogateescape")
     if not isinstance(cell, str) or not (holds_json or column in LIST_COLUMNS):
         return cell
-    if column == "tags" and not holds_json and (elements := parse_array(cell)) is not None:
+    if column == "tags" and not holds_json and cell[:1] != "[" and (elements := parse_array(cell)) is not None:
         return elements
     try:
-        return _parse_json(cell)
-    except (ValueError, RecursionError):
+        return from_json(cell, allow_inf_nan=False)
+    except (ValueError, TypeError):
+        return _decode_leniently(cell)
+
+
+def _decode_leniently(cell: str) -> Any:
+    """The standard parser is slower, and also takes NaN and half a surrogate pair."""
+    try:
+        return parse_json(cell, "a cell")
+    except UdmError:
         return cell
 
 

@@ -4,11 +4,13 @@ Keys may be blank or repeated, rowids shift in a VACUUM, and other programs writ
 recognised by its key where that is enough, and otherwise by its content or its place.
 """
 
+import gc
 import json
 import sqlite3
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -24,6 +26,7 @@ from store.scope import Scope
 from store.tables import Table
 
 _NO_LABELS: dict[str, HumanLabel] = {}
+_MANY_OBJECTS = 50_000
 
 
 class _Record(NamedTuple):
@@ -49,6 +52,20 @@ class FileContents:
     labels: list[tuple[Any, ...]]
     decisions: list[tuple[str]]
     meta: dict[str, str]
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Rows hold no cycles, yet the garbage collector would spend half of a large load looking for some."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if gc.get_count()[0] > _MANY_OBJECTS:
+            gc.freeze()
+        if was_on:
+            gc.enable()
 
 
 def read_contents(sqlite: sqlite3.Connection) -> FileContents:
@@ -81,24 +98,28 @@ def build_memory(contents: FileContents, file_name: str, progress: Progress) -> 
 
     for offset, table in enumerate(Table):
         reader, lines = contents.tables[table], contents.cells[table]
-        records = list(map(_Record._make, contents.records[table]))
+        records = contents.records[table]
         known = _recognise(reader, lines, records, progress)
         in_file = Origin(default_label(table), source=file_name)
-        for line in progress.track(lines, f"Reading {table} rows"):
-            locator, record = line[0], known.get(line[0])
+        found: list[tuple[Row, Placement]] = []
+        for line, record in zip(progress.track(lines, f"Reading {table} rows"), known, strict=True):
+            locator = line[0]
             if record is None:
                 row = Row(_provisional_id(issued, locator, offset), table, reader.values(line[1:]), in_file)
-                memory.put(row, Placement(locator, None, None))
+                found.append((row, Placement(locator, None, None)))
                 memory.unrecorded.add(row.id)
                 continue
-            origin = _origin(record.origin) if record.origin else in_file
-            scope = Scope(**json.loads(record.scope)) if record.scope else None
-            values = reader.values(line[1:], record.layout)
-            row = Row(record.id, table, values, origin, labels.get(record.id, _NO_LABELS), scope)
-            memory.put(row, Placement(locator, record.digest, record.entry_id))
-            if record.locator != str(locator) or record.key != key_mark(values.get("key")):
-                memory.unrecorded.add(row.id)
-        memory.vanished |= {record.id: f"{table}/{record.key}" for record in records if record.id not in memory.rows}
+            row_id, key, recorded_locator, digest, entry_id, layout, origin, scope = record
+            values = reader.values(line[1:], layout)
+            scope = Scope(**json.loads(scope)) if scope else None
+            row = Row(
+                row_id, table, values, _origin(origin) if origin else in_file, labels.get(row_id, _NO_LABELS), scope
+            )
+            found.append((row, Placement(locator, digest, entry_id)))
+            if recorded_locator != str(locator) or (key != values.get("key") and key != key_mark(values.get("key"))):
+                memory.unrecorded.add(row_id)
+        memory.load(found)
+        memory.vanished |= {record[0]: f"{table}/{record[1]}" for record in records if record[0] not in memory.rows}
     return memory
 
 
@@ -114,39 +135,52 @@ def _origin(text: str) -> Origin:
 
 
 def _recognise(
-    reader: RowTable, lines: list[tuple[Any, ...]], records: list[_Record], progress: Progress
-) -> dict[Locator, _Record]:
+    reader: RowTable, lines: list[tuple[Any, ...]], records: list[tuple[Any, ...]], progress: Progress
+) -> list[tuple[Any, ...] | None]:
+    """For each line, its record if it has one."""
     if not records:
-        return {}
-    key_at = reader.columns.index("key") + 1 if "key" in reader.columns else None
-    lines_by_key: dict[str, list[tuple[Any, ...]]] = defaultdict(list)
-    records_by_key: dict[str, list[_Record]] = defaultdict(list)
-    for line in progress.track(lines, "Matching rows"):
-        lines_by_key[key_mark(line[key_at] if key_at else None)].append(line)
-    for record in progress.track(records, "Matching rows"):
-        records_by_key[record.key].append(record)
+        return [None] * len(lines)
+    progress.step("Matching rows")
+    at = reader.columns.index("key") + 1 if "key" in reader.columns else None
+    cells = [line[at] for line in lines] if at else [None] * len(lines)
+    keys = [key if type(key) is str and key.isascii() else key_mark(key) for key in cells]
+    progress.step("Matching rows")
+    by_key = {record[1]: record for record in records}
+    if len(by_key) == len(records) == len(keys) and by_key.keys() == set(keys):
+        return [by_key[key] for key in keys]
 
-    known: dict[Locator, _Record] = {}
-    for key, sharing in progress.track(lines_by_key.items(), "Matching rows"):
-        candidates = records_by_key.get(key, [])
-        if len(sharing) == len(candidates) == 1:
-            known[sharing[0][0]] = candidates[0]
-        elif candidates:
-            known.update(_tell_apart(reader, sharing, candidates))
+    counts = (Counter(keys), Counter(record[1] for record in records))
+    shared = {key for counted in counts for key, count in counted.items() if count > 1}
+    sharing: dict[str, tuple[list[tuple[Any, ...]], list[_Record]]] = {key: ([], []) for key in shared}
+    known: dict[Locator, tuple[Any, ...]] = {}
+    for line, key in zip(progress.track(lines, "Matching rows"), keys, strict=True):
+        if key in shared:
+            sharing[key][0].append(line)
+        elif key in by_key:
+            known[line[0]] = by_key[key]
+    for record in records:
+        if record[1] in shared:
+            sharing[record[1]][1].append(_Record._make(record))
+    for group in progress.track(sharing.values(), "Matching rows"):
+        known.update(_tell_apart(reader, *group))
     if len(known) < min(len(lines), len(records)):
-        known.update(_renamed(reader, lines, records, known))
-    return known
+        taken = {record[0] for record in known.values()}
+        left = [_Record._make(record) for record in records if record[0] not in taken]
+        known.update(_renamed(reader, [line for line in lines if line[0] not in known], left))
+    return [known.get(line[0]) for line in lines]
 
 
 def _tell_apart(reader: RowTable, lines: list[tuple[Any, ...]], records: list[_Record]) -> dict[Locator, _Record]:
     """Among rows that share a key: by content and place, then by content, then by place."""
     layouts = {record.layout for record in records}
     digests = {line[0]: {values_digest(reader.values(line[1:], layout)) for layout in layouts} for line in lines}
+    # A VACUUM shifts rows and keeps their order, which is all that tells equal ones apart.
+    last_first = sorted(records, key=lambda record: (len(record.locator), record.locator), reverse=True)
     known: dict[Locator, _Record] = {}
     for by_content, by_place in ((True, True), (True, False), (False, True)):
         taken = {record.id for record in known.values()}
         waiting: dict[tuple[str | None, str | None], list[_Record]] = defaultdict(list)
-        for record in reversed(records):
+        for record in last_first:
             if record.id not in taken:
                 waiting[record.digest if by_content else None, record.locator if by_place else None].append(record)
         for locator, contents in digests.items():
@@ -158,12 +192,11 @@ def _tell_apart(reader: RowTable, lines: list[tuple[Any, ...]], records: list[_R
 
 
 def _renamed(
-    reader: RowTable, lines: list[tuple[Any, ...]], records: list[_Record], known: dict[Locator, _Record]
+    reader: RowTable, lines: list[tuple[Any, ...]], records: list[_Record]
 ) -> Iterator[tuple[Locator, _Record]]:
-    """Rows that lie where they lay and differ in nothing but the key."""
-    taken = {record.id for record in known.values()}
-    by_place = {record.locator: record for record in records if record.id not in taken}
-    for line in [line for line in lines if line[0] not in known]:
+    """Among those left over, rows that lie where they lay and differ in nothing but the key."""
+    by_place = {record.locator: record for record in records}
+    for line in lines:
         if (record := by_place.get(str(line[0]))) is None:
             continue
         values = reader.values(line[1:], record.layout)

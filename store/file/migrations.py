@@ -56,10 +56,16 @@ def attach_stand_ins(engine: Engine) -> None:
         SQLModel.metadata.create_all(connection.execution_options(schema_translate_map={None: _STAND_INS}), ours)
 
 
-def back_up(sqlite: sqlite3.Connection, path: Path, version: int) -> Path:
+def back_up(path: Path, version: int) -> Path:
+    """Call it under the write lock, before writing: no other program can then get in ahead of the migration."""
     backup = sidecar(path, f".format-{version}.backup")
-    with private_file(backup) as scratch, closing(sqlite3.connect(scratch)) as copy:
-        sqlite.backup(copy)
+    with (
+        private_file(backup) as scratch,
+        closing(sqlite3.connect(path)) as source,
+        closing(sqlite3.connect(scratch)) as copy,
+    ):
+        copy.execute("PRAGMA journal_mode = OFF")
+        source.backup(copy)
     return backup
 
 

@@ -47,6 +47,7 @@ class RowTable:
         self._name = f"main.{table.full_name}"
         described = sqlite.execute(f"PRAGMA main.table_info({table.full_name})").fetchall()
         self.columns = [name.lower() if name.lower() in table.columns else name for _, name, *_ in described]
+        self._lists = [column for column in self.columns if column in LIST_COLUMNS]
         self._primary = [column for column, about in zip(self.columns, described, strict=True) if about[5]]
         self._selected = ", ".join(map(quoted, self.columns))
         self._locator = self._find_locator()
@@ -75,9 +76,8 @@ class RowTable:
 
     def values(self, cells: tuple[Cell, ...], layout: str | None = None) -> dict[str, Any]:
         values: dict[str, Any] = dict(zip(self.columns, cells, strict=True))
-        for column, cell in values.items():
-            if column in LIST_COLUMNS or type(cell) is bytes:
-                values[column] = decode(column, cell)
+        for column in self.columns if bytes in map(type, cells) else self._lists:
+            values[column] = decode(column, values[column])
         if layout is None:
             return values
         notes = json.loads(layout)

@@ -2,16 +2,23 @@
 
 import sqlite3
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict, replace
 
 from store.decisions import DecisionChange
 from store.file.loading import key_mark
 from store.file.row_tables import RowTable, Written
-from store.jsontext import dump
+from store.jsontext import digest, dump
 from store.memory import Memory, Placement
 from store.provenance import Origin
-from store.rows import Row, RowChange
+from store.rows import Row, RowChange, Values
 from store.tables import Table
+
+
+def _as_stored(row: Row, values: Values) -> Row:
+    """A column's type may turn "007" into 7. That is no write from outside, so the label follows."""
+    labels = {name: replace(row.labels[name], digest=digest(values.get(name))) for name in row.human_fields}
+    return replace(row, values=values, labels={**row.labels, **labels})
 
 
 class RowWriter:
@@ -52,12 +59,19 @@ class RowWriter:
             self.written[change.row.id] = None
             return replace(change, spelling=old_spelling)
         if written is None:
-            table = self._tables[after.table]
-            written = table.insert(table.without_own_ids(after.values) if before else after.values, spelling)
+            written = self._insert(after, change)
         if written.values is not after.values:
-            after = replace(after, values=written.values)
+            after = _as_stored(after, written.values)
         self._record(after, written, entry_id)
         return RowChange(before, after, change.reason, old_spelling)
+
+    def _insert(self, row: Row, change: RowChange) -> Written:
+        """Someone else's table may issue ids. A moved row gets a new one, and an undo the old one if it is free."""
+        table, spelling = self._tables[row.table], change.spelling or {}
+        if change.before is None or change.spelling is not None:
+            with suppress(sqlite3.IntegrityError):
+                return table.insert(row.values, spelling)
+        return table.insert(table.without_own_ids(row.values), table.without_own_ids(spelling))
 
     def _locator(self, row_id: int) -> int | str:
         earlier = self.written.get(row_id)

@@ -15,6 +15,7 @@ from store.scope import Scope
 from store.store import Store
 from store.wording import counted, listed
 
+_COUNTS = ("added", "changed", "removed", "clashes", "proposals", "conversations", "turns", "secrets")
 _CHANNELS = {"app": "oc", "terminal": "shell", "script": "task"}
 
 
@@ -35,7 +36,7 @@ def events(store: Store, lens: Lens, progress: Progress | None = None) -> Iterat
         ]
         if lens.restricted and not (changes or decisions):
             continue
-        counts = {name: count for name, count in entry.detail.items() if type(count) is int and not lens.restricted}
+        counts = {name: count for name in _COUNTS if (count := entry.detail.get(name)) and not lens.restricted}
         metadata = {
             "entry": entry.id,
             "action": entry.action,

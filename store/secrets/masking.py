@@ -13,6 +13,7 @@ from store.secrets.spans import ERASED, MASK, Secret
 # Nothing shorter can hold both a secret and the sign that it is one.
 _SHORTEST = 6
 _MOST_ROUNDS = 5
+_VALUE_KEYS = frozenset({"value", "old", "new", "before", "after", "currentValue", "newValue"})
 
 
 def find_secrets(text: str) -> list[Secret]:
@@ -79,10 +80,9 @@ def mask_value(value: Any, name: str | None = None) -> Any:
 
 def _masked(value: Any, name: Any, *, numbers_too: bool) -> Any:
     if isinstance(value, Mapping):
-        # A field may come wrapped with its provenance, as {"password": {"value": …}}.
         return {
             mask(key) if isinstance(key, str) and not key.isalpha() else key: (
-                _masked(item, name if key == "value" else key, numbers_too=numbers_too)
+                _masked(item, _name_of(key, value, name), numbers_too=numbers_too)
             )
             for key, item in value.items()
         }
@@ -91,6 +91,13 @@ def _masked(value: Any, name: Any, *, numbers_too: bool) -> Any:
     if _kind_of_whole(value, name) or (numbers_too and isinstance(value, int | float) and find_secrets(str(value))):
         return MASK
     return mask(value) if isinstance(value, str) else value
+
+
+def _name_of(key: Any, siblings: Mapping[Any, Any], outer: Any) -> Any:
+    """A value may be named beside it, as in {"field": "password", "new": …}, or above it: {"password": {"value": …}}."""
+    if key not in _VALUE_KEYS:
+        return key
+    return siblings.get("profileField") or siblings.get("field") or siblings.get("name") or outer
 
 
 def _kind_of_whole(value: Any, name: Any) -> str | None:
@@ -110,7 +117,7 @@ def secrets_in(value: Any, name: str | None = None) -> Iterator[tuple[str, str]]
         for key, item in value.items():
             if isinstance(key, str) and not key.isalpha():
                 yield from secrets_in(key)
-            yield from secrets_in(item, name if key == "value" else key)
+            yield from secrets_in(item, _name_of(key, value, name))
     elif isinstance(value, list | tuple):
         for item in value:
             yield from secrets_in(item, name)

@@ -146,6 +146,7 @@ def test_a_value_is_masked_when_its_key_names_a_secret():
     masked = {"password": MASK, "apiKey": [MASK], "pin": MASK, "ssn": {"value": MASK, "by": "Noor"}}
     harmless = {"key": "morning_swim", "tokens": 123456789, "pinned": "always", "password": None, "secret": False}
     assert Lens().value([value, harmless]) == [masked, harmless]
+    assert Lens().value({"profileField": "wifiPassword", "newValue": "plain"})["newValue"] == MASK
     assert Lens().value("plain", "wifi_password") == MASK
     assert Lens(unmask=True).value(value) == value
 
