@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from rules.context import Context
 from rules.evidence.matching import split_marker
-from rules.evidence.paraphrase import Support, nearest_passage, shares_a_subject
+from rules.evidence.paraphrase import SHORT_TURN, Support, nearest_passage, shares_a_subject
 from rules.evidence.verdicts import Checked, Verdict, check_row, quote_of
 from rules.finding import Certainty, Flag, Severity
 from rules.rule import Stage, row_rule
@@ -50,7 +51,12 @@ def _prepare(rows: Sequence[Row], context: Context) -> None:
     signature = context.logs.signature(afresh=False) + context.models.tier
     if _batches.get(context, _Batch()).signature != signature:
         _batches.pop(context, None)
-    _batches[context] = _Batch(signature, {row.id: (row, _verdicts(row, context)) for row in rows})
+    verdicts = {}
+    for row in rows:
+        # The check meets the same failure again, where the audit reports it against this rule alone.
+        with suppress(Exception):
+            verdicts[row.id] = row, _verdicts(row, context)
+    _batches[context] = _Batch(signature, verdicts)
 
 
 def _verdicts(row: Row, context: Context) -> list[Checked]:
@@ -157,7 +163,7 @@ def _real_words(row: Row, position: int, checked: Checked, context: Context) -> 
     if compared and compared.support >= Support.LOOSE:
         words = compared.passage
     elif shares_a_subject(row.prose, turn.words):
-        words = turn.words if len(turn.words) <= _LONGEST_TAKEN / 2 else nearest_passage(row.prose, turn.words)
+        words = turn.words if len(turn.words) <= SHORT_TURN else nearest_passage(row.prose, turn.words)
     else:
         return None
     if len(words) > _LONGEST_TAKEN or MASK in words or not is_encodable(words) or "\0" in words:

@@ -30,6 +30,7 @@ _ONE = re.compile(r"(?<!ty[ -])\bone\b")
 _NAME = re.compile(r"(?<=[^\s.!?:\"“'‘(]) ([^\W\d_a-z][^\W\d_]{2,})")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u9fff]{2,}")
 _SENTENCE = re.compile(r"(?<=[.!?。！？])(?<!\.\.)\s+|\n+")
+SHORT_TURN = 300
 _MOST_SENTENCES = 400
 _LONGEST_RUN = 4
 
@@ -63,6 +64,8 @@ def compare(quote: str, words: str, context: Context) -> Comparison:
         return Comparison(Support.RELATED if related else Support.NONE, passage, difference if related else None)
     if share >= setting(CLOSE) and not swapped and not _names_missing(claim, read(words)):
         return Comparison(Support.CLOSE, passage)
+    # Other words may be spread over a whole short turn.
+    passage = words if len(words) <= SHORT_TURN else passage
     if context.models.tier != "none":
         return _by_models(quote, passage, share, swapped, context)
     if share >= setting(LOOSE):
@@ -92,7 +95,10 @@ def nearest_passage(text: str, words: str) -> str:
     best = max(runs, default=None)
     if best is None or (2 * best[0] < len(wanted) and len(found) <= _LONGEST_RUN):
         return words
-    return words[ends[-best[2]] : ends[-best[2] - best[1]]].strip()
+    first, last = -best[2], -best[2] - best[1]
+    # “Swim? I can't.” is one statement.
+    last += last < len(found) and _is_negated(read(words[ends[last] : ends[last + 1]]), frozenset())
+    return words[ends[first] : ends[last]].strip()
 
 
 def _terms(passage: Passage) -> frozenset[str]:

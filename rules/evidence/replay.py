@@ -190,13 +190,9 @@ def _build(workspace: Workspace, copy: Conversation, lens: Lens, progress: Progr
     steps = []
     for place, turn in enumerate(progress.track(seen.turns, "Reading the conversation")):
         shown, entries = masked(turn, lens), citing.get(place, [])
-        outside = any(
-            each.verdict in (Verdict.INJECTED, Verdict.WRONG_SPEAKER)
-            and each.found
-            and not quote_spans(row.evidence[at], each, shown.words, lens)
-            for row, at, each in entries
-        )
-        text = shown.text if outside else shown.words or shown.text
+        misattributed = [(row.evidence[at], each) for row, at, each in entries if _is_misattributed(each)]
+        in_words = all(quote_spans(entry, each, shown.words, lens) for entry, each in misattributed)
+        text = (shown.words if in_words else "") or shown.text
         citations = (
             Citation(row, at, each.verdict, tuple(quote_spans(row.evidence[at], each, text, lens)))
             for row, at, each in entries
@@ -206,6 +202,10 @@ def _build(workspace: Workspace, copy: Conversation, lens: Lens, progress: Progr
     quoted = {step.turn.line for step in steps if any(each.spans for each in step.citations) and step.turn.user_words}
     extracts = tuple(summarise(turns, quoted, progress))
     return Replay(replace(seen, turns=turns), tuple(steps), extracts, tuple(unplaced), len(copy.turns) - len(turns))
+
+
+def _is_misattributed(checked: Checked) -> bool:
+    return checked.found is not None and checked.verdict in (Verdict.INJECTED, Verdict.WRONG_SPEAKER)
 
 
 def _citing(

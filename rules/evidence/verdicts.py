@@ -55,6 +55,7 @@ class Checked:
 
 
 _SPEAKERS = {"assistant": "the assistant", "tool": "a tool", "system": "the system"}
+_NO_WORDS = " .…,;:!?-\"'“”"
 _haystacks: WeakKeyDictionary[Conversation, Haystack] = WeakKeyDictionary()
 # Verdicts on a quote that thousands of turns hold need not look at them all.
 _MOST_CANDIDATES = 200
@@ -62,7 +63,7 @@ _MOST_CANDIDATES = 200
 
 def quote_of(entry: Any) -> Quote | None:
     content = entry.get("content") if isinstance(entry, dict) else None
-    return quote if isinstance(content, str) and (quote := Quote(content)).text else None
+    return quote if isinstance(content, str) and (quote := Quote(content)).text.strip(_NO_WORDS) else None
 
 
 def check_row(row: Row, context: Context) -> list[Checked]:

@@ -76,7 +76,8 @@ def evidence_of(
 ) -> list[EvidenceView]:
     """One view per evidence entry. `lens` replaces the workspace's, as while a key shows the secrets."""
     verdicts = settled_verdicts(workspace, row, progress)
-    return [_view(workspace, lens or workspace.lens, row, at, each, neighbours) for at, each in enumerate(verdicts)]
+    copies = (copy_with(workspace, each, progress) if each.cited or each.found else None for each in verdicts)
+    return [_view(row, at, verdicts[at], copy, neighbours, lens or workspace.lens) for at, copy in enumerate(copies)]
 
 
 def settled_verdicts(workspace: Workspace, row: Row, progress: Progress | None = None) -> list[Checked]:
@@ -112,11 +113,12 @@ def copy_with(workspace: Workspace, checked: Checked, progress: Progress | None 
     return next(holding, None) or logs.conversation(name, progress)
 
 
-def _view(workspace: Workspace, lens: Lens, row: Row, position: int, checked: Checked, neighbours: int) -> EvidenceView:
+def _view(
+    row: Row, position: int, checked: Checked, copy: Conversation | None, neighbours: int, lens: Lens
+) -> EvidenceView:
     entry = row.evidence[position]
     source, content = (entry.get(name) if isinstance(entry, dict) else None for name in ("source", "content"))
     anchors = [turn for turn in (checked.cited, checked.found) if turn]
-    copy = copy_with(workspace, checked) if anchors else None
     turns = []
     for turn in _around(copy, anchors, neighbours, lens) if copy else ():
         shown = masked(turn, lens)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 from urllib.parse import quote, unquote
 
@@ -42,14 +43,20 @@ def parse_pointer(source: object) -> Pointer | None:
     if not isinstance(source, str) or len(source) > _LONGEST_SOURCE:
         return None
     base, _, fragment = source.strip().partition("#")
-    scheme, _, rest = base.partition(":")
+    if (cited := _cited(base)) is None:
+        return None
     numbered = _LINE.fullmatch(fragment)
-    line = int(numbered[1]) if numbered else None
+    message = unquote(fragment) if fragment and not numbered and cited[0] == "convo" else None
+    return Pointer(*cited, int(numbered[1]) if numbered else None, message, base)
+
+
+@lru_cache(maxsize=4096)
+def _cited(base: str) -> tuple[Literal["file", "convo"], str] | None:
+    scheme, _, rest = base.partition(":")
     if scheme.lower() == "convo" and rest.strip("/"):
-        message = None if numbered else unquote(fragment) or None
-        return Pointer("convo", unquote(rest.removeprefix("//")), line, message, base)
+        return "convo", unquote(rest.removeprefix("//"))
     if scheme.lower() == "file" and (named := log_name(unquote(rest).replace("\\", "/").rpartition("/")[2])):
-        return Pointer("file", named[0], line, None, base)
+        return "file", named[0]
     return None
 
 

@@ -21,9 +21,7 @@ from store.progress import Progress
 
 _SNIFFED_BYTES = 2**20
 _SNIFFED_LINES = 50
-_EVENTS = re.compile(
-    r'\s*(?:\[\s*)?\{\s*"activity_event"\s*:|\s*\{\s*"(?:events|activity_events)"\s*:\s*\[\s*\{\s*"activity_event"'
-)
+_EVENTS = re.compile(r'\s*[\[{].{0,2000}?(?<!\\)"activity_event"\s*:', re.DOTALL)
 _CASE = re.compile(rf'^{HISTORIES}\s*:|(?<!\\)"{HISTORIES}"\s*:\s*\[', re.MULTILINE)
 
 
@@ -38,13 +36,13 @@ def read_conversations(path: Path, progress: Progress | None = None) -> list[Con
             return _read_database(path, progress)
         encoding = "utf-16" if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
         beginning = start.decode(encoding, errors="replace")
+        log = log_file(path.resolve(), path.name)
+        if _is_log(log):
+            return [_whole(log, progress)]
         if _EVENTS.match(beginning):
             from store.conversations.events import read_events
 
             return read_events(_event_records(_text(path, encoding), str(path), progress), path.name)
-        log = log_file(path.resolve(), path.name)
-        if _is_log(log):
-            return [_whole(log, progress)]
         if path.suffix.lower() in (".yaml", ".yml", ".json") and _CASE.search(beginning):
             text = _text(path, encoding)
             case = parse_json(text, str(path)) if path.suffix.lower() == ".json" else load_yaml(text, str(path))
@@ -64,7 +62,7 @@ def _text(path: Path, encoding: str) -> str:
 
 
 def _event_records(text: str, where: str, progress: Progress | None) -> Iterator[tuple[Any, str, str]]:
-    """One event, an array of them, or one a line."""
+    """One event, an array of them (bare or in an object), or one a line."""
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     records: Iterator[tuple[Any, str, str]]
     if len(lines) > 1 and lines[0][1].lstrip().startswith("{") and _parsed(lines[0][1]) is not None:
@@ -72,8 +70,8 @@ def _event_records(text: str, where: str, progress: Progress | None) -> Iterator
     else:
         data, pointer = parse_json(text, where), ""
         if isinstance(data, dict) and "activity_event" not in data:
-            name = next(iter(data))
-            data, pointer = data[name], f"/{name}"
+            lists = ((items, f"/{name}") for name, items in data.items() if isinstance(items, list) and items)
+            data, pointer = next(lists, (data, ""))
         listed = enumerate(data) if isinstance(data, list) else None
         records = ((item, where, f"{pointer}/{n}") for n, item in listed) if listed else iter([(data, where, pointer)])
     for done, record in enumerate(records):

@@ -44,7 +44,7 @@ CASES = {
     "another name": ([user("my sister Ines lives in Braga")], "my sister Ines lives in Porto", "not_found"),
     "negated": ([user("I don't keep two hives")], HIVES, "not_found"),
     "cut inside can't": ([user("swim? I can't")], "swim? I can", "not_found"),
-    "only punctuation": ([user("hello there")], "…", "not_found"),
+    "only punctuation": ([user("hello there.")], ".", "not_checked"),
 }
 
 
