@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from store import limits
 from store.errors import UdmError
@@ -48,7 +48,7 @@ def read_csv(batch: Batch, source: Source, around: Surroundings) -> None:
     header = _find_header(source)
     if mem0.is_header(header.names):
         source.is_recognised = True
-        cells = _Cells(batch, source, header, [name.lower().replace(" ", "_") for name in header.names])
+        cells = _Cells(batch, source, header, [name.lower().replace(" ", "_") or None for name in header.names])
         mem0.read_csv_records(batch, source, cells.records())
         return
     table = choose_table(batch, source, [name for name in header.names if name], around)
@@ -56,15 +56,20 @@ def read_csv(batch: Batch, source: Source, around: Surroundings) -> None:
     # Our export begins so. A spreadsheet that saves it again drops the quotes and keeps the apostrophes.
     pristine = source.has_utf8_mark and header.line.all_quoted and header.start == 0 and _is_our_order(header, table)
     exported = pristine or provenance is not None
-    names = [(exported and unguard(cell or "")) or (cell or "").strip() for cell in header.line.cells]
-    standard = columns.renames(names, table)
-    cells = _Cells(batch, source, header, [standard.get(name, name) for name in names], pristine=pristine)
-    records = cells.records()
+    records = _Cells(batch, source, header, _column_names(header, table, exported), pristine=pristine).records()
     if exported:
         records = [_unguarded(record) for record in batch.progress.track(records, f"Reading {source.file_name}")]
     else:
         allow_for_supabase(batch, source, records)
     add_table(batch, source, "CSV", table, records, typed=False, provenance=provenance)
+
+
+def _column_names(header: _Header, table: Table, exported: bool) -> list[str | None]:
+    """None for a column without a name."""
+    guarded = (unguard(cell or "") if exported else None for cell in header.line.cells)
+    names = [plain or None if exact is None else exact for plain, exact in zip(header.names, guarded, strict=True)]
+    standard = columns.renames([name for name in names if name], table)
+    return [name and standard.get(name, name) for name in names]
 
 
 def _is_our_order(header: _Header, table: Table) -> bool:
@@ -106,7 +111,7 @@ class _Cells:
     """The lines under the header, as records."""
 
     def __init__(
-        self, batch: Batch, source: Source, header: _Header, names: list[str], *, pristine: bool = False
+        self, batch: Batch, source: Source, header: _Header, names: list[str | None], *, pristine: bool = False
     ) -> None:
         self._batch, self._source, self._header = batch, source, header
         self._names = names
@@ -129,8 +134,8 @@ class _Cells:
 
     def _read(self) -> Iterator[Record]:
         source, header, names = self._source, self._header, self._names
-        unnamed = [position for position, name in enumerate(names) if not name]
-        width = max(position for position, name in enumerate(names) if name) + 1
+        unnamed = [position for position, name in enumerate(names) if name is None]
+        width = max(position for position, name in enumerate(names) if name is not None) + 1
         done = header.start + header.line.length
         for line in header.splitter.lines(done):
             done += line.length
@@ -144,8 +149,7 @@ class _Cells:
                     "needs quotation marks."
                 )
             self._all_quoted &= line.all_quoted
-            values: dict[str, Any] = dict(zip(names, line.cells, strict=False))
-            values.pop("", None)
+            values = {name: cell for name, cell in zip(names, line.cells, strict=False) if name is not None}
             for position in unnamed:
                 if (cell := line.cells[position] if position < len(line.cells) else None) and cell.strip():
                     values[f"column {position + 1}"] = cell

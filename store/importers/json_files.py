@@ -23,17 +23,18 @@ _WRAPPERS = ("data", "rows", "result", "results", "records", "items", "json_agg"
 
 
 def read_json(batch: Batch, source: Source, around: Surroundings) -> None:
-    placed = list(JsonValues(source, batch.progress))
+    values = JsonValues(source, batch.progress)
+    placed = list(values)
     if not columns.table_in_name(source.file_name) and _read_as_other(batch, source, placed):
         return
     provenance = around.provenance if around.provenance and around.provenance.lists(source) else None
     if len(placed) == 1 and provenance is None:
         only = placed[0]
         if by_table := _tables_in(only.value):
-            for table, rows in by_table.items():
-                _add(batch, source, table, [only._replace(value=row) for row in rows], Surroundings())
+            for table, name in by_table.items():
+                _add(batch, source, table, values.listed_in(only, name) if only.value[name] else [], Surroundings())
             return
-        placed = _unwrapped(only)
+        placed = _unwrapped(values, only)
     names = dict.fromkeys(name for each in placed if isinstance(each.value, dict) for name in each.value)
     table = choose_table(batch, source, names, around)
     if not columns.table_in_name(source.file_name) and not batch.options.table:
@@ -58,25 +59,26 @@ def _read_as_other(batch: Batch, source: Source, placed: list[Placed]) -> bool:
     return True
 
 
-def _tables_in(value: Any) -> dict[Table, list[Any]]:
+def _tables_in(value: Any) -> dict[Table, str]:
+    """For an object with a list of rows per table: the name of each list."""
     if not isinstance(value, dict) or "key" in value:
         return {}
-    tables = {table: rows for name, rows in value.items() if (table := Table.named(name.removeprefix("public.")))}
-    if not all(rows is None or isinstance(rows, list) for rows in tables.values()):
+    names = {table: name for name in value if (table := Table.named(name.removeprefix("public.")))}
+    lists = [value[name] or [] for name in names.values()]
+    if not all(isinstance(rows, list) for rows in lists):
         return {}
-    rows = (row for rows in tables.values() for row in rows or () if isinstance(row, dict))
-    is_ours = any(table.full_name in value for table in Table) or any("key" in row for row in rows)
-    return {table: rows or [] for table, rows in tables.items()} if is_ours else {}
+    has_keys = any(isinstance(row, dict) and "key" in row for rows in lists for row in rows)
+    return names if has_keys or any(table.full_name in value for table in Table) else {}
 
 
-def _unwrapped(only: Placed) -> list[Placed]:
+def _unwrapped(values: JsonValues, only: Placed) -> list[Placed]:
     if only.value is None:
         # What json_agg gives for an empty table.
         return []
     if isinstance(only.value, dict) and not columns.standard_columns(only.value):
         for name in _WRAPPERS:
-            if isinstance(rows := only.value.get(name), list):
-                return [only._replace(value=row) for row in rows]
+            if isinstance(only.value.get(name), list):
+                return values.listed_in(only, name)
     return [only]
 
 

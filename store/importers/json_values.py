@@ -53,6 +53,22 @@ class JsonValues:
             else:
                 yield self._value()
 
+    def listed_in(self, holder: Placed, name: str) -> list[Placed]:
+        """The elements of the array `name` in an object that was read before, each with its own line."""
+        self._position = holder.start
+        while True:
+            # Over the brace or comma, the name, and the colon.
+            self._position += 1
+            self._peek()
+            found = self._value().value
+            self._peek()
+            self._position += 1
+            self._peek()
+            if found == name:
+                return list(self._elements())
+            self._value()
+            self._peek()
+
     def _peek(self) -> str:
         space = _SPACE.match(self._text, self._position)
         assert space is not None

@@ -62,9 +62,10 @@ def split_lines(text: str) -> list[str]:
     return _LINE.findall(text)
 
 
-def items(lines: list[str], name: str) -> Iterator[Item]:
+def items(lines: list[str], name: str, unclosed: list[int] | None = None) -> Iterator[Item]:
+    """`unclosed` gets the line of a comment or code block that swallows the rest of the file."""
     ids = TextIds()
-    for item in _Blocks(lines).read():
+    for item in _Blocks(lines, [] if unclosed is None else unclosed).read():
         body = "".join(lines[item.start : item.end])[len(item.marker) :]
         item.trailing = _SCORES.findall(_COMMENT.sub("", body)) + _COMMENT.findall(body)
         parts = (line.strip() for line in split_lines(_SCORES.sub("", _COMMENT.sub("", body))))
@@ -75,8 +76,9 @@ def items(lines: list[str], name: str) -> Iterator[Item]:
 
 
 class _Blocks:
-    def __init__(self, lines: list[str]) -> None:
+    def __init__(self, lines: list[str], unclosed: list[int]) -> None:
         self._lines = lines
+        self._unclosed = unclosed
         self._found: list[Item] = []
         self._open: Item | None = None
         self._heading: str | None = None
@@ -99,10 +101,10 @@ class _Blocks:
         line, was_open = self._lines[at], self._open
         comments_from, self._comments_from, self._open = self._comments_from, None, None
         if (fence := _FENCE.match(line)) and "`" not in line[fence.end() :]:
-            return self._after(at + 1, fence[1])
+            return self._after(at, fence[1], at + 1)
         if line.lstrip().startswith("<!--") and not _COMMENT.sub("", line).strip():
             self._comments_from = at if comments_from is None else comments_from
-            return self._after(at, "-->")
+            return self._after(at, "-->", at)
         if _HEADING.match(line):
             self._heading = line.strip().strip("#").strip()
         elif was_open and not was_open.marker and _UNDERLINE.match(line):
@@ -120,15 +122,19 @@ class _Blocks:
                 self._open = None if in_table else self._found[-1]
         return at + 1
 
-    def _after(self, start: int, closing: str) -> int:
-        return next((at + 1 for at in range(start, len(self._lines)) if closing in self._lines[at]), len(self._lines))
+    def _after(self, opening: int, closing: str, start: int) -> int:
+        end = next((at + 1 for at in range(start, len(self._lines)) if closing in self._lines[at]), None)
+        if end is None:
+            self._unclosed.append(opening + 1)
+        return end or len(self._lines)
 
 
 def read_markdown(batch: Batch, source: Source) -> None:
     if source.file_name.lower() == "dreams.md":
         raise NotOursError(f"{source.name} is OpenClaw's review diary, which holds no memories.")
     lines = split_lines(source.text)
-    found = list(items(lines, source.short_name))
+    unclosed: list[int] = []
+    found = list(items(lines, source.short_name, unclosed))
     if not is_memory_file(source.short_name) and not any(item.marker for item in found):
         raise NotOursError(f"{source.name} is not named as OpenClaw's memory is, and holds no list of memories.")
     is_session = source.text.lstrip().startswith("# Session:")
@@ -150,6 +156,8 @@ def read_markdown(batch: Batch, source: Source) -> None:
             rows.append(memory_row(item.text, origin))
     batch.add_memories(source, FORMAT, rows)
     batch.add_document(source, FORMAT)
+    for line in unclosed:
+        batch.warn(f"{source.at(line)}: a comment or code block is never closed, so nothing after it was read.")
     if superseded:
         batch.note(f"{source.name}: left out {counted(superseded, 'item')} marked superseded.")
     if in_transcript:

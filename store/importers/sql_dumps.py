@@ -96,7 +96,7 @@ class _Dump:
         self._sql.raw_line()
         while True:
             number, line = self._sql.line, self._sql.raw_line()
-            if line is None:
+            if line is None or (self._sql.position > len(self._sql.text) and line.rstrip() != "\\."):
                 raise UdmError(f"{self._source.at(first_line)}: the COPY never ends with \\. The file is cut short.")
             if line.rstrip() == "\\.":
                 return
