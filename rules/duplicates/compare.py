@@ -10,7 +10,8 @@ def compare(one: Row, other: Row, context: Context) -> Verdict:
     """It uses whichever models are loaded, and ignores "not the same" decisions."""
     from rules.duplicates.finding.candidates import given_names
     from rules.duplicates.graph import NOBODY, owner_of, wording_of
-    from rules.duplicates.judging.judge import USUAL_CROWDING, Judge
+    from rules.duplicates.judging.crowd import ALONE
+    from rules.duplicates.judging.judge import Judge
     from rules.duplicates.judging.pair import Pair
     from rules.duplicates.reading.statement import Statement
 
@@ -19,4 +20,4 @@ def compare(one: Row, other: Row, context: Context) -> Verdict:
     if (wording := wording_of(one)) and wording == wording_of(other):
         return IDENTICAL
     first, second = (Statement(row, context.zone_of(row), given_names(context)) for row in (one, other))
-    return Judge(context).verdict(Pair(first, second, lambda _: 1.0), USUAL_CROWDING, Progress())
+    return Judge(context).verdict(Pair(first, second, lambda _: 1.0), (ALONE, ALONE), Progress())

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from rules.context import Context
 from rules.duplicates.finding.candidates import Candidates
+from rules.duplicates.judging.crowd import Crowd
 from rules.duplicates.judging.judge import Judge
 from rules.duplicates.judging.pair import Pair
 from rules.duplicates.judging.verdict import Verdict
@@ -116,12 +117,12 @@ class Graph:
         own = self._numbers.get(key)
         if own is not None and self.rows[own]:
             yield own, None
-        near, crowding = self.candidates.near(row, self._owner(row), self.is_present, keep=False)
+        near, crowd = self.candidates.near(row, self._owner(row), self.is_present, keep=False)
         statement = self.candidates.read(row)
         for other in near:
             if other != own:
                 pair = Pair(statement, self.candidates.statement(other), self.candidates.weight)
-                yield other, self.judge.verdict(pair, (crowding + self.candidates.crowding(other)) / 2, Progress())
+                yield other, self.judge.verdict(pair, (crowd, self.candidates.crowd(other)), Progress())
 
     def _owner(self, row: Row) -> int:
         return self._owners.setdefault(owner_of(row), len(self._owners))
@@ -172,7 +173,7 @@ class Graph:
         ]
         links += [(*pair, verdict) for pair, verdict in self.conflicts.items()]
         neighbours = self.candidates.neighbours
-        lines = [json.dumps([self._stamp, neighbours.crowding if neighbours else []])]
+        lines = [json.dumps([self._stamp, neighbours.crowds if neighbours else []])]
         for start in range(0, len(links), _VERDICTS_PER_PIECE):
             progress.step("Saving verdicts")
             lines.append(json.dumps(links[start : start + _VERDICTS_PER_PIECE]))
@@ -181,7 +182,7 @@ class Graph:
     def _restore(self, progress: Progress) -> bool:
         head, *pieces = (self._context.cache.get("duplicates", self.judge.tier) or b"").split(b"\n")
         with suppress(ValueError, TypeError):
-            stamp, crowding = json.loads(head)
+            stamp, crowds = json.loads(head)
             if stamp != self._stamp:
                 return False
             for piece in pieces:
@@ -189,6 +190,8 @@ class Graph:
                 for one, other, (kind, score, reasons, model) in json.loads(piece):
                     self._link(one, other, Verdict(kind, score, tuple(reasons), model))
             if self.candidates.neighbours:
-                self.candidates.neighbours.crowding = crowding
+                self.candidates.neighbours.crowds = [
+                    Crowd(*each) for each in progress.track(crowds, "Reading saved verdicts")
+                ]
             return True
         return False

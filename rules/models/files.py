@@ -67,15 +67,15 @@ def _cached(name: str, choices: Sequence[str]) -> Path | None:
 
 def _download(name: str, choices: Sequence[str], progress: Progress) -> Path:
     from huggingface_hub import hf_hub_download
-    from tqdm import tqdm
+    from huggingface_hub.utils.tqdm import tqdm
 
     label = f"Downloading {name}"
     choice, size = in_background(lambda: _offered(name, choices), lambda: progress.step(label))
     done = 0
 
-    class Counter(tqdm):  # type: ignore[type-arg]
+    class Counter(tqdm):
         def __init__(self, *args: Any, **options: Any) -> None:
-            super().__init__(disable=True)
+            super().__init__(disable=True)  # type: ignore[no-untyped-call]
 
         def update(self, n: float | None = 1) -> None:
             nonlocal done

@@ -8,6 +8,7 @@ import json
 import sys
 import tempfile
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
@@ -15,6 +16,7 @@ import numpy as np
 
 from rules.duplicates.graph import Graph
 from rules.duplicates.judging import judge
+from rules.duplicates.judging.crowd import ALONE
 from rules.duplicates.judging.guards import objection
 from rules.duplicates.suggestions import suggestions
 from rules.settings import Settings
@@ -26,15 +28,16 @@ from tests.duplicates.labelled import labelled_pairs, labelled_rows, scores
 from tests.support import DATA, fill
 
 # duplicates-final is held out, and must never be listed here.
-SETS = ["duplicates"]
+SETS = ["duplicates", *(f"duplicates-{each}" for each in ("second", "third", "fourth", "fifth", "sixth"))]
 TIERS = ("none", "small", "full")
 # How hard weights are pulled towards zero, and how much more a true pair counts than a false one.
-SHRINKAGE = 0.15
-TRUE_PAIR_WEIGHT = {"none": 1.0, "small": 1.3, "full": 1.3}
+SHRINKAGE = {"none": 0.3, "small": 0.4, "full": 0.08}
+ALONE_SHARE = 0.15
+TRUE_PAIR_WEIGHT = {"none": 1.0, "small": 1.7, "full": 1.3}
 # More of these can only speak against a merge, and more of any other only for it, whatever a small sample suggests.
 AGAINST = {
     *("other_numbers", "other_names", "swap", "one_negative", "one_intended", "one_dated", "event_and_trait"),
-    *("one_word", "swap_distance", "most_contradicted", "contradicted"),
+    *("one_word", "no_summaries", "other_subject", "swap_distance", "most_contradicted", "contradicted"),
 }
 _models = {}
 
@@ -57,35 +60,34 @@ def opened(name, tier):
             context.cache.erase()
 
 
-def examples(name, tier, weights):
-    """The features and truth of each pair that this tier's score would be asked about."""
+@cache
+def measured(name):
+    """For each candidate pair that no guard objects to: its features by tier, its truth, and how much it counts."""
     true = labelled_pairs(DATA / name, "duplicates")
-    with opened(name, tier) as workspace, patch.object(Graph, "_judge"):
-        graph = Graph(workspace.context, workspace.rows(), Progress())
-        found = []
-        for numbers in graph.candidates.pairs(Progress()):
-            pair, crowding = graph.candidates.pair(*numbers)
-            if objection(pair) or (tier != "none" and not graph.judge.reads_meaning(pair)):
-                continue
-            features = {}
-            for stage, more in graph.judge.stages(pair, crowding, Progress()):
-                if stage == "full" and judge.chance(weights["small"], features) < judge.WORTH_ENTAILMENT:
-                    break
-                features |= more()
-            else:
-                keys = tuple(sorted(graph.candidates.rows[number].key for number in numbers))
-                found.append((features, keys in true))
+    found = {tier: [] for tier in TIERS}
+    for tier in TIERS:
+        with opened(name, tier) as workspace, patch.object(Graph, "_judge"):
+            graph = Graph(workspace.context, workspace.rows(), Progress())
+            for numbers in graph.candidates.pairs(Progress()):
+                pair, crowds = graph.candidates.pair(*numbers)
+                if objection(pair) or (tier != "none" and not graph.judge.reads_meaning(pair)):
+                    continue
+                is_true = tuple(sorted(graph.candidates.rows[number].key for number in numbers)) in true
+                # Each pair is also seen as in a store of its own, so that the score holds in a store of a few rows.
+                for company, count in ((crowds, 1 - ALONE_SHARE), ((ALONE, ALONE), ALONE_SHARE)):
+                    stages = graph.judge.stages(pair, company, Progress())
+                    features = {feature: value for _, more in stages for feature, value in more().items()}
+                    found[tier].append((features, is_true, count * (TRUE_PAIR_WEIGHT[tier] if is_true else 1)))
     return found
 
 
-def regress(found, true_pair_weight):
+def regress(found, shrinkage):
     """Logistic regression by Newton's method. A feature whose weight takes the wrong sign is dropped."""
     names = list(found[0][0])
-    truth = np.array([is_true for _, is_true in found], dtype=float)
-    counts = 1 + (true_pair_weight - 1) * truth
+    truth, counts = np.array([each[1:] for each in found], dtype=float).T
     while True:
-        table = np.array([[1, *(features[name] for name in names)] for features, _ in found], dtype=float)
-        pull = SHRINKAGE * np.diag([0.001, *np.ones(len(names))])
+        table = np.array([[1, *(features[name] for name in names)] for features, *_ in found], dtype=float)
+        pull = shrinkage * np.diag([0.001, *np.ones(len(names))])
         weights = np.zeros(len(names) + 1)
         for _ in range(30):
             chances = 1 / (1 + np.exp(-table @ weights))
@@ -98,12 +100,7 @@ def regress(found, true_pair_weight):
 
 
 def fit(names):
-    weights = {}
-    for tier in TIERS:
-        weights[tier] = regress(
-            [each for name in names for each in examples(name, tier, weights)], TRUE_PAIR_WEIGHT[tier]
-        )
-    return weights
+    return {tier: regress([each for name in names for each in measured(name)[tier]], SHRINKAGE[tier]) for tier in TIERS}
 
 
 def check():

@@ -9,7 +9,7 @@ import numpy as np
 from rules.context import Context
 from rules.duplicates.finding.meaning import Neighbours, Vectors
 from rules.duplicates.finding.wording import Buckets
-from rules.duplicates.judging.judge import USUAL_CROWDING
+from rules.duplicates.judging.crowd import ALONE, Crowd, Crowds
 from rules.duplicates.judging.pair import Pair
 from rules.duplicates.reading.statement import Statement, is_english, passage
 from rules.duplicates.reading.words import WORD, fold, stem
@@ -55,27 +55,27 @@ class Candidates:
             found.update((min(each), max(each)) for each in self.neighbours.pairs(progress))
         return sorted(found)
 
-    def near(self, row: Row, owner: int, is_present: Callable[[int], bool], *, keep: bool) -> tuple[list[int], float]:
-        """The wordings to judge `row` against, and its crowding. With `keep` it gets the next number."""
+    def near(self, row: Row, owner: int, is_present: Callable[[int], bool], *, keep: bool) -> tuple[list[int], Crowd]:
+        """The wordings to judge `row` against, and its crowd. With `keep` it gets the next number."""
         close: list[int] = []
-        crowding = USUAL_CROWDING
+        crowd = ALONE
         if self.neighbours:
-            close, crowding = self.neighbours.near(self._embed([row], Progress())[0], owner, is_present, keep=keep)
+            close, crowd = self.neighbours.near(self._embed([row], Progress())[0], owner, is_present, keep=keep)
         found = self._buckets.near(row, owner, is_present, keep=keep).union(close)
         if keep:
             self.rows.append(row)
-        return sorted(found), crowding
+        return sorted(found), crowd
 
     def read(self, row: Row) -> Statement:
         return Statement(row, self._context.zone_of(row), self._names)
 
-    def pair(self, one: int, other: int) -> tuple[Pair, float]:
-        """Two wordings side by side, and their crowding."""
+    def pair(self, one: int, other: int) -> tuple[Pair, Crowds]:
+        """Two wordings side by side, and their crowds."""
         pair = Pair(self.statement(one), self.statement(other), self.weight)
-        return pair, (self.crowding(one) + self.crowding(other)) / 2
+        return pair, (self.crowd(one), self.crowd(other))
 
-    def crowding(self, number: int) -> float:
-        return self.neighbours.crowding[number] if self.neighbours else USUAL_CROWDING
+    def crowd(self, number: int) -> Crowd:
+        return self.neighbours.crowds[number] if self.neighbours else ALONE
 
     def weight(self, stem: str) -> float:
         return 1 / (1 + self._buckets.counts[stem] / self._common_from)

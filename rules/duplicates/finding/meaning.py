@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from rules.duplicates.judging.judge import USUAL_CROWDING
+from rules.duplicates.judging.crowd import ALONE, Crowd
 from store.progress import Progress
 
 Vectors = NDArray[np.float32]
@@ -17,10 +17,9 @@ _ONE_CELL_UP_TO = 4000
 _ROWS_PER_CENTRE = 400
 _CELLS_PER_ROW = 3
 _NEIGHBOURS = 6
-# A row's crowding is the mean closeness of these neighbours. The nearest few may be its own duplicates.
-_CROWD = slice(2, None)
-_LEAST_CLOSENESS = 0.36
+_LEAST_CLOSENESS = 0.3
 _ROWS_PER_STEP = 128
+_LABEL = "Finding similar meanings"
 
 
 class Neighbours:
@@ -37,10 +36,10 @@ class Neighbours:
             np.flatnonzero((homes == cell).any(axis=1)) for cell in progress.track(range(len(self._centres)), _LABEL)
         ]
         self._later_cells: list[list[int]] = [[] for _ in self._cells]
-        self.crowding = [USUAL_CROWDING] * len(vectors)
+        self.crowds = [ALONE] * len(vectors)
 
     def pairs(self, progress: Progress) -> Iterator[tuple[int, int]]:
-        """Of the rows given at the start. It also settles their `crowding`."""
+        """Of the rows given at the start. It also settles their `crowds`."""
         best: list[dict[int, float]] = [{} for _ in range(self._count)]
         for number, cell in enumerate(self._cells):
             vectors, owners = self._vectors[cell], self._owners[cell]
@@ -52,14 +51,14 @@ class Neighbours:
                 values = np.take_along_axis(closeness, nearest, axis=1).tolist()
                 for row, others, each in zip(cell[part].tolist(), cell[nearest].tolist(), values, strict=True):
                     best[row] = _nearest(best[row] | dict(zip(others, each, strict=True)), but=row)
-        self.crowding = [_crowding(each) for each in progress.track(best, _LABEL)]
+        self.crowds = [Crowd.of(list(each.values())) for each in progress.track(best, _LABEL)]
         for row, found in enumerate(progress.track(best, _LABEL)):
-            yield from ((row, other) for other in self._standing_out(found, self.crowding[row]))
+            yield from ((row, other) for other in self._standing_out(found, self.crowds[row]))
 
     def near(
         self, vector: Vectors, owner: int, is_present: Callable[[int], bool], *, keep: bool
-    ) -> tuple[list[int], float]:
-        """A new row's neighbours and crowding. With `keep` it joins them, under the next number."""
+    ) -> tuple[list[int], Crowd]:
+        """A new row's neighbours and crowd. With `keep` it joins them, under the next number."""
         homes = self._homes(vector[None])[0].tolist()
         rows = np.unique(np.concatenate([self._cells[cell] for cell in homes]))
         closeness = (self._vectors[rows] @ vector) * (self._owners[rows] == owner)
@@ -69,24 +68,26 @@ class Neighbours:
             other, its_owner = self._later[row - self._count]
             found[row] = float(other @ vector) * (its_owner == owner)
         found = _nearest({row: value for row, value in found.items() if is_present(row)})
-        crowding = _crowding(found)
+        crowd = Crowd.of(list(found.values()))
         if keep:
             for cell in homes:
-                self._later_cells[cell].append(len(self.crowding))
+                self._later_cells[cell].append(len(self.crowds))
             self._later.append((vector, owner))
-            self.crowding.append(crowding)
-        return self._standing_out(found, crowding), crowding
+            self.crowds.append(crowd)
+        return self._standing_out(found, crowd), crowd
 
-    def _standing_out(self, found: dict[int, float], crowding: float) -> list[int]:
-        """Those that are closer than the two rows' crowds are, or very close whatever the crowd."""
-        bars = {row: min(0.8, max(_LEAST_CLOSENESS, (crowding + self.crowding[row]) / 2 + 0.06)) for row in found}
-        return [row for row, closeness in found.items() if closeness >= bars[row]]
+    def _standing_out(self, found: dict[int, float], crowd: Crowd) -> list[int]:
+        """Those that are closer than the two rows' usual neighbours are, or are each other's nearest."""
+        wanted = []
+        for row, closeness in found.items():
+            other = self.crowds[row]
+            bar = min((crowd.usual + other.usual) / 2 + 0.04, max(crowd.first, other.first) - 0.01)
+            if closeness >= max(_LEAST_CLOSENESS, bar):
+                wanted.append(row)
+        return wanted
 
     def _homes(self, vectors: Vectors) -> NDArray[np.intp]:
         return np.argsort(-(vectors @ self._centres.T), axis=1)[:, :_CELLS_PER_ROW]
-
-
-_LABEL = "Finding similar meanings"
 
 
 def _parts(vectors: Vectors, progress: Progress) -> Iterator[Vectors]:
@@ -111,9 +112,3 @@ def _centres(vectors: Vectors, progress: Progress) -> Vectors:
 def _nearest(found: dict[int, float], but: int = -1) -> dict[int, float]:
     found.pop(but, None)
     return dict(sorted(found.items(), key=lambda item: -item[1])[:_NEIGHBOURS])
-
-
-def _crowding(found: dict[int, float]) -> float:
-    """Capped, so that many wordings of one fact do not hide each other."""
-    crowd = list(found.values())[_CROWD]
-    return min(0.65, max(USUAL_CROWDING, sum(crowd) / len(crowd) if crowd else 0))

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rules.duplicates.reading.statement import quotes
-from rules.duplicates.reading.words import stems
+from rules.duplicates.reading.words import DOUBLED, stems
 from store.progress import Progress
 from store.rows import Row
 from store.times import parse_time
@@ -35,7 +35,9 @@ _LARGE = 1_000_003
 
 class _Hashes(dict[str, int]):
     def __missing__(self, word: str) -> int:
-        self[word] = value = crc32(word.encode(errors="replace"))
+        # Only the start of a word counts, without doubled letters, so that most misspellings hash alike.
+        start = DOUBLED.sub(r"\1", word)[:5] if word.isalpha() else word
+        self[word] = value = crc32(start.encode(errors="replace"))
         return value
 
 
@@ -57,14 +59,15 @@ class Sketch:
         self.anchors = anchors
 
     def resembles(self, other: "Sketch") -> bool:
+        for anchor in self.anchors:
+            if anchor in other.anchors:
+                return True
         shared, fewest = (self.words & other.words).bit_count(), min(self.size, other.size)
         # Long rows share words by chance, and the more so the longer they are.
         if shared >= 0.5 * fewest and (
             fewest < 6 or shared >= 0.35 * max(self.size, other.size) or shared >= 0.8 * fewest
         ):
             return shared > 0
-        if shared and any(each in other.anchors for each in self.anchors):
-            return True
         in_titles = (self.title & other.title).bit_count()
         return shared >= 0.35 * fewest and in_titles >= 0.65 * max(self.title_size, other.title_size, 1)
 

@@ -1,9 +1,11 @@
 """What the score is made of. Each tier adds to the features of the one below."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 
+from rules.duplicates.judging.crowd import Crowds
 from rules.duplicates.judging.pair import Pair
 from rules.duplicates.reading.statement import Statement, Word
 from rules.duplicates.reading.vocabulary import CLASSES, INTENTIONS
@@ -13,6 +15,9 @@ from store.tables import Table
 
 Features = dict[str, float]
 _MOST_WORDS = 24
+_VERB_FIRST = re.compile(
+    r"(?i:[a-z]*(?:[a-rt-z]s|ed)|had|can|cannot|never|always|\w+n['’]t) (?!(?:is|are|was|has|have|\w+s)\b)"
+)
 
 
 def of_wording(pair: Pair) -> Features:
@@ -44,12 +49,25 @@ def of_wording(pair: Pair) -> Features:
         "overlapping": pair.overlaps,
         "one_dated": bool(a.span) != bool(b.span) and not (a.names_a_date and b.names_a_date),
         "event_and_trait": tables == {Table.HISTORY, Table.PROFILE},
+        "extends": _extends(a, b) or _extends(b, a),
+        "bare_title_covered": max(share**3 * (not x.summary) for share, x in zip(titles, (a, b), strict=True)),
         "one_word": len(a.stems) < 2,
+        "no_summaries": not (a.summary or b.summary or pair.overlaps),
+        "same_opening": a.title_words[:1] != []
+        and b.title_words[:1] != []
+        and a.title_words[0].folded == b.title_words[0].folded,
+        "other_subject": bool(a.subject) != bool(b.subject),
+        "shared_names": bool(a.names.keys() & b.names.keys()),
     }
 
 
-def of_meaning(pair: Pair, crowding: float, models: Models, progress: Progress) -> Features:
-    """`crowding` is how close the rows' other neighbours come: in a dense topic, closeness means less."""
+def _extends(longer: Statement, shorter: Statement) -> bool:
+    """One title starts with the whole of the other."""
+    start = [word.stem or word.folded for word in shorter.title_words]
+    return start == [word.stem or word.folded for word in longer.title_words[: len(start)]]
+
+
+def of_meaning(pair: Pair, crowds: Crowds, models: Models, progress: Progress) -> Features:
     a, b = pair.a, pair.b
     swap = [" ".join(word.folded for word in side) for side in pair.swap or ()]
     vectors = models.embed(
@@ -62,7 +80,7 @@ def of_meaning(pair: Pair, crowding: float, models: Models, progress: Progress) 
     words = models.embed([word.folded for word in one + two], progress)
     # A word that the other row lacks is as good as its nearest word there.
     nearest = np.clip((words[: len(one)] @ words[len(one) :].T - 0.3) / 0.5, 0, 1)
-    whole_matched, title_matched, worst = [], [], []
+    whole_matched, title_matched, worst, heads, least = [], [], [], [], []
     for own, row, best in ((one, a, nearest.max(axis=1, initial=0)), (two, b, nearest.max(axis=0, initial=0))):
         other = b if row is a else a
         best = np.maximum(best, [pair.has(other.stems, word.stem) for word in own])
@@ -70,10 +88,15 @@ def of_meaning(pair: Pair, crowding: float, models: Models, progress: Progress) 
         in_title = np.array([word.stem in row.title_stems for word in own], dtype=bool)
         whole_matched.append(float(best @ weights / (weights.sum() or 1)))
         title_matched.append(float(best[in_title] @ weights[in_title] / (weights[in_title].sum() or 1)))
+        heads.append(float(best[0]) if len(best) else 0)
+        least.append(float(best.min(initial=1)))
         worst.append(float(best[in_title].min(initial=1)))
     return {
         "meaning": whole,
-        "margin": whole - crowding,
+        "margin": min(0.5, whole - (crowds[0].usual + crowds[1].usual) / 2) * 3,
+        "lead": min(0.25, whole - max(crowd.rival(whole) for crowd in crowds)) * 3,
+        "heads_alike": float(np.clip(min(heads), 0, 1)),
+        "least_word_missing": max(least),
         "title_meaning": titles,
         "summary_meaning": summaries,
         "swap_distance": 1 - swapped,
@@ -96,7 +119,14 @@ def _content(row: Statement) -> list[Word]:
 
 def entailment_questions(pair: Pair) -> list[tuple[str, str]]:
     """Does each row, as a whole, bear out the other's title, and the other as a whole?"""
-    return [(x.prose, claim) for x, y in pair.both_ways for claim in (headline(y), y.prose)]
+    return [(_sentence(x.prose), _sentence(claim)) for x, y in pair.both_ways for claim in (headline(y), y.prose)]
+
+
+def _sentence(text: str) -> str:
+    """The model learned from whole sentences, and a title such as "Has gout" lacks its subject."""
+    if _VERB_FIRST.match(text):
+        text = f"She {text[0].lower()}{text[1:]}"
+    return text if text.endswith((".", "!", "?")) else f"{text}."
 
 
 def of_entailment(answers: Sequence[Sequence[float]]) -> Features:

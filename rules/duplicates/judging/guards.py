@@ -7,11 +7,13 @@ from rules.duplicates.judging.pair import Pair
 from rules.duplicates.reading import vocabulary as known
 from rules.duplicates.reading.quantities import CLOCK, CODE, DAY, PLAIN, YEAR, Quantity
 from rules.duplicates.reading.statement import Clause, Statement, Word
+from rules.duplicates.reading.words import stem
 from store.tables import Table
 
 _DATE_KINDS = (DAY, YEAR, "month", "weekday")
 _VALUE_FOLLOWS = {"is", "are", "at", "of", "aged", "age", "size", "about", "around", "costs", "weighs", "to"}
 _EITHER_ORDER = {"and", "or", "with", "и", "和", "e", "y", "et", "und"}
+_MOST_CLAUSES = 50
 _PAST = {("is", "was"), ("are", "were"), ("has", "had")}
 
 
@@ -72,7 +74,8 @@ def _habit_and_its_slot(pair: Pair) -> Objection | None:
 
 def _different_people(pair: Pair) -> Objection | None:
     a, b = pair.a, pair.b
-    if a.relatives and b.relatives and a.relatives.isdisjoint(b.relatives):
+    prominent = (a.title_relatives and b.title_relatives) or pair.title_overlap >= 0.6
+    if prominent and a.relatives and b.relatives and a.relatives.isdisjoint(b.relatives):
         return _against(min(a.relatives), min(b.relatives))
     for row, other in pair.both_ways:
         subject = row.subject or _name_in_front(pair, row, other)
@@ -128,6 +131,15 @@ def _is_standing(pair: Pair) -> bool:
     return pair.same_start or Table.HISTORY not in (pair.a.table, pair.b.table)
 
 
+def _different_numbering(pair: Pair) -> Objection | None:
+    """ "Paper 1" is not "Paper 2", even if both are on 1 December."""
+    one, two = ({each.after: each for each in row.title_quantities if each.kind == PLAIN} for row in (pair.a, pair.b))
+    for word in sorted(one.keys() & two.keys() - _VALUE_FOLLOWS):
+        if stem(word) and not one[word].agrees(two[word]) and known.SINGLE_VALUED.isdisjoint(pair.a.folded):
+            return _against(f"{word} {one[word].shown}", f"{word} {two[word].shown}")
+    return None
+
+
 def _different_quantities(pair: Pair) -> Objection | None:
     one_only, other_only = pair.unmatched_quantities
     clashes = [(x, y) for x in one_only for y in other_only if _are_rivals(x, y, pair)]
@@ -142,10 +154,12 @@ def _different_quantities(pair: Pair) -> Objection | None:
 
 def _are_rivals(x: Quantity, y: Quantity, pair: Pair) -> bool:
     if x.kind == y.kind or (x.value == y.value and x.is_measure):
-        return True
+        return not (x.kind == "time of day" and pair.same_start)
+    if YEAR in (x.kind, y.kind):
+        return False
     in_titles = x in pair.a.title_quantities and y in pair.b.title_quantities
     numeric = x.kind not in known.CLASSES and y.kind not in known.CLASSES
-    return numeric and ((in_titles and pair.title_overlap >= 0.6) or (bool(x.after) and x.after == y.after))
+    return numeric and ((in_titles and pair.title_overlap >= 0.6) or (x.after == y.after and bool(stem(x.after))))
 
 
 def _plain(row: Statement) -> frozenset[str]:
@@ -155,7 +169,7 @@ def _plain(row: Statement) -> frozenset[str]:
 
 def _tells_apart(pair: Pair) -> bool:
     """Each row has words of its own, such as "for normal loads" and "for full loads"."""
-    return all(any(not pair.has(other.stems, stem) for stem in _plain(own)) for own, other in pair.both_ways)
+    return all(any(not pair.has(other.stems, each) for each in _plain(own)) for own, other in pair.both_ways)
 
 
 def _is_a_value(x: Quantity, y: Quantity, pair: Pair) -> bool:
@@ -176,28 +190,41 @@ def _counts(x: Quantity, pair: Pair) -> bool:
 
 def _different_polarity(pair: Pair) -> Objection | None:
     for row, other in pair.both_ways:
-        for clause in row.clauses[:50]:
+        for clause in row.clauses[:_MOST_CLAUSES]:
             if clause.denied and (asserted := _asserted(pair, clause, other)):
-                whole = pair.covered(clause.stems, asserted.stems | other.title_stems) >= 0.75
-                is_conflict = whole and _is_standing(pair) and not (pair.unmatched_quantities[row is pair.b])
-                is_conflict = is_conflict and (clause.in_title or pair.title_overlap >= 0.75)
+                is_conflict = _is_standing(pair) and _denies_outright(pair, clause, asserted, other)
+                is_conflict = is_conflict and not pair.unmatched_quantities[row is pair.b]
                 return Objection(f"only one says “{clause.negation[:40].lower()}”", is_conflict)
     return None
 
 
 def _asserted(pair: Pair, denial: Clause, other: Statement) -> Clause | None:
     """A clause of `other` that says what `denial` denies."""
-    if any(pair.covered(denial.denied, clause.denied) >= 0.5 for clause in other.clauses):
+    clauses = other.clauses[:_MOST_CLAUSES]
+    if any(pair.covered(denial.denied, clause.denied) >= 0.5 for clause in clauses):
         return None
-    for clause in other.clauses[:50]:
+    for clause in clauses:
         if clause.negation or pair.covered(denial.denied, clause.stems) < 0.5:
             continue
-        if denial.in_title and clause.in_title:
-            if max(pair.covered(clause.stems, denial.stems), pair.covered(denial.stems, clause.stems)) >= 0.6:
+        shares = pair.covered(clause.stems, denial.stems), pair.covered(denial.stems, clause.stems)
+        if denial.negation.lower() in known.LOSSES:
+            if pair.covered(clause.stems - known.HAVING, denial.stems) == 1:
                 return clause
-        elif min(pair.covered(clause.stems, denial.stems), pair.covered(denial.stems, clause.stems)) >= 0.65:
+        elif min(shares) >= 0.65:
             return clause
+        elif denial.in_title and clause.in_title and max(shares) >= 0.6:
+            return None if any(word.folded in known.AVERSIONS for word in other.title_words) else clause
     return None
+
+
+def _denies_outright(pair: Pair, denial: Clause, asserted: Clause, other: Statement) -> bool:
+    """ "Avoids coffee after dinner" leaves room for "Drinks coffee", and "Hates rain" for "Rain is forecast"."""
+    if pair.covered(denial.stems, asserted.stems | other.title_stems) < 0.75:
+        return False
+    if not denial.in_title:
+        return pair.title_overlap >= 0.75
+    starts_with_a_verb = any(word.folded.endswith("s") for word in other.title_words[:1])
+    return len(denial.stems) > 1 or len(asserted.stems) == 1 or starts_with_a_verb
 
 
 def _opposites(pair: Pair) -> Objection | None:
@@ -230,6 +257,8 @@ def _exchanged_roles(pair: Pair) -> Objection | None:
     if len(one) != len(two):
         return None
     places = [place for place, (x, y) in enumerate(zip(one, two, strict=True)) if x.folded != y.folded]
+    if len(places) == 1 and {one[places[0]].folded, two[places[0]].folded} == {"to", "from"}:
+        return _against("to", "from")
     if len(places) != 2 or [one[place].folded for place in places] != [two[place].folded for place in places[::-1]]:
         return None
     between = {word.folded for word in one[places[0] + 1 : places[1]]}
@@ -258,6 +287,7 @@ _GUARDS: tuple[Callable[[Pair], Objection | None], ...] = (
     _habit_and_its_slot,
     _different_people,
     _different_names,
+    _different_numbering,
     _different_quantities,
     _different_polarity,
     _opposites,

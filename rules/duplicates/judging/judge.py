@@ -10,6 +10,7 @@ from rules.context import Context
 from rules.duplicates.judging import features
 from rules.duplicates.judging.features import Features
 from rules.duplicates.judging.guards import Objection, objection, swap_objection
+from rules.duplicates.judging.crowd import Crowds
 from rules.duplicates.judging.pair import Pair
 from rules.duplicates.judging.verdict import LEAST_SCORE, Verdict
 from rules.settings import Tier
@@ -18,8 +19,6 @@ from store.secrets import mask
 from store.wording import listed
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
-# How close a row's other neighbours are taken to be, at the least.
-USUAL_CROWDING = 0.3
 # Below this score from embeddings, a pair is not worth the entailment model's time.
 WORTH_ENTAILMENT = 0.04
 # Two words in one place of one sentence are different things unless they are at least this close in meaning.
@@ -44,13 +43,14 @@ class Judge:
         self.tier = self.models.tier
         self.least_score = context.settings.threshold(LEAST_SCORE)
 
-    def verdict(self, pair: Pair, crowding: float, progress: Progress, *, entail: bool = True) -> Verdict:
+    def verdict(self, pair: Pair, crowds: Crowds, progress: Progress, *, entail: bool = True) -> Verdict:
         if not (pair.a.stems or pair.a.quantities):
             return Verdict("different", 0, ("there are no words to compare",))
         if objected := objection(pair):
             return _refusal(pair, objected)
-        score, tier, found = 0.0, "none", {}
-        for tier, more in self.stages(pair, crowding, progress):
+        score, tier = 0.0, "none"
+        found: Features = {}
+        for tier, more in self.stages(pair, crowds, progress):
             found |= more()
             if tier == "none" and self.reads_meaning(pair):
                 continue
@@ -73,10 +73,10 @@ class Judge:
     def reads_meaning(self, pair: Pair) -> bool:
         return self.tier != "none" and pair.a.is_english and pair.b.is_english
 
-    def stages(self, pair: Pair, crowding: float, progress: Progress) -> Iterator[tuple[Tier, Callable[[], Features]]]:
+    def stages(self, pair: Pair, crowds: Crowds, progress: Progress) -> Iterator[tuple[Tier, Callable[[], Features]]]:
         yield "none", lambda: features.of_wording(pair)
         if self.reads_meaning(pair):
-            yield "small", lambda: features.of_meaning(pair, crowding, self.models, progress)
+            yield "small", lambda: features.of_meaning(pair, crowds, self.models, progress)
             if self.tier == "full":
                 questions = features.entailment_questions(pair)
                 yield "full", lambda: features.of_entailment(self.models.entail(questions, progress).tolist())

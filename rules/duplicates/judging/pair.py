@@ -16,11 +16,7 @@ class Pair:
         # A fixed order makes every verdict the same whichever row came first.
         self.a, self.b = sorted((one, other), key=lambda each: (len(each.stems), each.prose))
         self.weight = weight
-        only_a, only_b = (sorted(x.stems - y.stems)[:_MOST_TO_RESPELL] for x, y in self.both_ways)
-        respelled = [(x, y) for x in only_a for y in only_b if x[0] == y[0] and is_misspelling(x, y)]
-        self._spellings = (
-            dict(respelled) | {y: x for x, y in respelled} | _compounds(self.a, self.b) | _compounds(self.b, self.a)
-        )
+        self._spellings = _respellings(self.a, self.b) | _compounds(self.a, self.b) | _compounds(self.b, self.a)
 
     @property
     def both_ways(self) -> tuple[tuple[Statement, Statement], ...]:
@@ -94,10 +90,22 @@ class Pair:
         return bool(one and two and one[0] < two[1] and two[0] < one[1])
 
 
+def _respellings(one: Statement, other: Statement) -> dict[str, str]:
+    """Each misspelled stem and its match, both ways round."""
+    only = (one.stems - other.stems, other.stems - one.stems)
+    xs, ys = (
+        [w for w in row.words if w.stem in own][:_MOST_TO_RESPELL] for row, own in zip((one, other), only, strict=True)
+    )
+    found = [
+        (x.stem, y.stem) for x in xs for y in ys if x.folded[0] == y.folded[0] and is_misspelling(x.folded, y.folded)
+    ]
+    return dict(found) | {y: x for x, y in found}
+
+
 def _compounds(split: Statement, joined: Statement) -> dict[str, str]:
     """ "clean room" and "cleanroom" stand for each other."""
     whole = {word.folded: word.stem for word in joined.title_words}
-    spellings = {}
+    spellings: dict[str, str] = {}
     for first, second in zip(split.title_words, split.title_words[1:], strict=False):
         if stem := whole.get(first.folded + second.folded):
             spellings |= {first.stem: stem, second.stem: stem, stem: first.stem or second.stem}

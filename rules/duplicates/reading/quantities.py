@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rules.duplicates.reading.vocabulary import CLASSES, MULTIPLIERS, NUMBERS, UNITS
 from rules.duplicates.reading.words import fold, stem
 
-CLOCK, YEAR, CODE, DAY, PLAIN = "clock", "year", "code", "day of the month", "number"
+CLOCK, YEAR, CODE, DAY, PLAIN = "clock", "calendar year", "code", "day of the month", "number"
 _HALF_DAY = 12 * 60
 _SPELLED = "|".join(sorted(NUMBERS, key=len, reverse=True))
 _HOUR = rf"(?:{_SPELLED}|\d\d?)"
@@ -44,7 +44,7 @@ class Quantity(NamedTuple):
         if isinstance(self.value, str) or isinstance(other.value, str):
             return False
         # "At eight" may be 08:00 or 20:00, and a spoken time is held below zero to say the same.
-        one, two = (each.value if each.kind == CLOCK else each.value * 60 - 4 * _HALF_DAY for each in (self, other))
+        one, two = (float(x.value) if x.kind == CLOCK else float(x.value) * 60 - 4 * _HALF_DAY for x in (self, other))
         return one == two if min(one, two) >= 0 else (one - two) % _HALF_DAY == 0
 
     @property

@@ -66,6 +66,7 @@ class Statement:
         self.quantities += [each for each in _members(self.words[len(self.title_words) :]) if each.kind in _ANYWHERE]
         self.names = {word.stem: word.written for clause in title + summary for word in _names(clause)}
         self.relatives = {known.RELATIVES[each] for each in self.folded & known.RELATIVES.keys()}
+        self.title_relatives = {known.RELATIVES[w.folded] for w in self.title_words if w.folded in known.RELATIVES}
         self.subject = _subject(self.title_words)
         self.is_english = is_english(f"{self.title} {self.summary}")
 
@@ -153,6 +154,9 @@ def _clause(words: list[Word], in_title: bool) -> Clause:
             skip = bool(following)
         elif word.stem and not word.folded[0].isdigit() and word.folded not in known.NUMBERS:
             said.append(word.stem)
+    if [word.folded for word in words[-2:]] in (["is", "off"], ["is", "over"]):
+        negations.append(f"is {words[-1].folded}")
+        said = said[:-1]
     denied = (said[start:] or said) if negations else ()
     return Clause(frozenset(said), frozenset(denied), " ".join(negations[:2]), in_title)
 

@@ -37,6 +37,13 @@ REFUSALS = _words("""
     stop stops stopped quit quits former formerly ex ceased dropped discontinued sold lost
     бросил бросила перестал перестала ненавидит 戒
 """)
+# These turn round only a plain statement of having: "Lost her job" does not deny "Was sacked from her job".
+LOSSES = _words("lost sold dropped")
+HAVING = _words("own keep drive use like")
+# A row with one of these is no assertion against a refusal: "Gluten intolerant" agrees with "Avoids gluten".
+AVERSIONS = _words("""
+    allergic allergy intolerant intolerance sensitive afraid scared fear phobia anxious free out away against off
+""")
 REFUSING_PHRASES = frozenset(
     [("gave", "up"), ("given", "up"), ("used", "to"), ("turned", "down"), ("called", "off"), ("came", "off")]
 )
@@ -54,7 +61,7 @@ _OPPOSITES = """
     introvert introverted / extrovert extroverted, positive / negative, busy / free, easy / hard difficult,
     increased raised / decreased lowered reduced, owns / rents, dark / light, indoor indoors / outdoor outdoors,
     lent / borrowed, bought / sold, won / lost, formal / casual, started / finished, arrives / leaves departs,
-    true / false, on / off, enabled / disabled, min minimum / max maximum, older elder oldest eldest / younger youngest
+    true / false, enabled / disabled, min minimum / max maximum, older elder oldest eldest / younger youngest
 """
 OPPOSITES = [tuple(map(_words, pair.split("/"))) for pair in _OPPOSITES.split(",")]
 NEGATING_PREFIXES = ("un", "dis", "in", "im", "ir", "non")
@@ -112,7 +119,7 @@ MULTIPLIERS = {"hundred": 100, "thousand": 1000, "k": 1000, "million": 1_000_000
 UNITS = _groups("""
     mg milligram milligrams мг, mcg microgram micrograms μg, g gram grams, kg kilo kilos kilograms кг, ml, iu units,
     lb lbs pound pounds £ gbp, € euro euros eur, $ dollar dollars usd, km kilometre kilometres kilometers, mile miles,
-    cm, mm, minute minutes min mins, hour hours h hr hrs, day days, week weeks, month months, year years, % percent,
+    cm, mm, minute minutes min mins, hour hours h hr hrs, days day, weeks week, months month, years year, % percent,
     time times
 """)
 # What a person has only one of, so that a second value contradicts the first.

@@ -20,7 +20,7 @@ _SYMBOL = "\u2600-\u27bf\U0001f300-\U0001faff"
 WORD = re.compile(rf"{_LETTER}+(?:[+#]+(?!\w))?|[{_BY_CHARACTER}{_UNSPACED}{_SYMBOL}]")
 _PLAIN_WORD = re.compile(r"[A-Za-z0-9]+(?:[+#]+(?!\w))?")
 _ACCENT = re.compile("[\u0300-\u036f]")
-_DOUBLED = re.compile(r"(.)\1")
+DOUBLED = re.compile(r"(.)\1")
 _MOST_REMEMBERED = 200_000
 _stemming = threading.Lock()
 
@@ -68,10 +68,10 @@ def is_misspelling(one: str, other: str) -> bool:
     shorter = min(len(one), len(other))
     if shorter < 4 or one[0] != other[0] or not (one.isalpha() and other.isalpha()):
         return False
-    if _DOUBLED.sub(r"\1", one) == _DOUBLED.sub(r"\1", other):
+    if DOUBLED.sub(r"\1", one) == DOUBLED.sub(r"\1", other):
         return shorter > 4
-    if shorter < 5 or OSA.distance(one, other, score_cutoff=1) > 1:
+    if OSA.distance(one, other, score_cutoff=1) > 1:
         return False
     if sorted(one) == sorted(other):
         return True
-    return one[-1] == other[-1] and (len(one) != len(other) or shorter > 6)
+    return shorter > 4 and one[-1] == other[-1] and (len(one) != len(other) or shorter > 6)

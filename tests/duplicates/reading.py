@@ -1,0 +1,20 @@
+"""Suggestions in a form that is easy to assert on."""
+
+from rules.duplicates.suggestions import suggestions
+
+
+def grouped(workspace):
+    return sorted(sorted(row.key for row in group.rows) for group in suggestions(workspace).groups)
+
+
+def conflicting(workspace):
+    return sorted(sorted(row.key for row in conflict.rows) for conflict in suggestions(workspace).conflicts)
+
+
+def found(workspace, rule):
+    workspace.audit.run(only=[rule])
+    return workspace.audit.findings.of_rule(rule, dismissed=False)
+
+
+def row_id(workspace, key):
+    return workspace.store.memory.with_key(key)[0].id

@@ -1,0 +1,214 @@
+import random
+from dataclasses import replace
+
+import pytest
+
+from rules.duplicates.compare import compare
+from rules.duplicates.finding import meaning
+from rules.duplicates.index import Duplicates
+from rules.duplicates.judging.judge import Judge
+from rules.duplicates.suggestions import resembling, suggestions
+from store.editing.changes import Add, Delete, Distinct, Edit, SetScope
+from store.editing.undo import undo
+from store.errors import CancelledError
+from store.progress import Progress
+from store.provenance import Origin
+from store.rows import Row
+from store.scope import Scope
+from store.tables import Table
+from tests.duplicates.labelled import labelled_rows
+from tests.duplicates.reading import conflicting, found, grouped, row_id
+from tests.support import DATA, NOOR, decide, profile, schedule
+
+TIERS = pytest.mark.parametrize("tier", ["none", "small"])
+SCARED, AFRAID = profile("scared", "Scared of deep water"), profile("afraid", "Afraid of deep water")
+
+
+def reported(workspace):
+    return sorted(
+        sorted(row.key for row in (finding.row, *finding.related))
+        for rule in ("2.2", "9.2")
+        for finding in found(workspace, rule)
+    )
+
+
+@pytest.fixture
+def verdicts(monkeypatch):
+    """The pairs that get judged."""
+    judged, judge = [], Judge.verdict
+    monkeypatch.setattr(Judge, "verdict", lambda self, pair, *a, **k: judged.append(pair) or judge(self, pair, *a, **k))
+    return judged
+
+
+@TIERS
+def test_unlike_rows_are_not_chained_through_a_middle_one(store_of, tier):
+    titles = {
+        "low": "Takes melatonin tablets, 2 mg",
+        "any": "Takes melatonin tablets",
+        "high": "Takes melatonin tablets, 5 mg",
+    }
+    workspace = store_of(*(profile(*each) for each in titles.items()), models=tier)
+    low, middle, high = workspace.rows()
+    assert [compare(middle, end, workspace.context).kind for end in (low, high)] == ["duplicate"] * 2
+    assert grouped(workspace) in ([["any", "low"]], [["any", "high"]])
+
+
+def test_a_group_is_reported_once_under_the_rule_for_its_tables(store_of):
+    times = {"starts_at": "2027-06-04T10:00:00+01:00", "ends_at": "2027-06-04T11:00:00+01:00"}
+    visit = "Optician on 4 June at 10:00"
+    workspace = store_of(SCARED, AFRAID, profile("noted", visit), schedule("booked", visit, **times))
+    (within,), (across,) = found(workspace, "2.2"), found(workspace, "9.2")
+    assert {within.row.key, within.related[0].key} == {"scared", "afraid"}
+    assert across.row.key == "booked"
+    decide(workspace, *within.changes, *across.changes)
+    assert reported(workspace) == []
+
+
+def test_provenance_says_whether_a_model_decided(store_of):
+    rows = profile("a", "Works as an attorney"), profile("b", "Works as a lawyer"), SCARED, AFRAID
+    labels = {each.survivor.key: each.provenance.label for each in suggestions(store_of(*rows, models="small")).groups}
+    assert labels == {"a": "ml_inferred", "scared": "derived"}
+
+
+def test_not_the_same_holds_until_the_content_changes(store_of):
+    workspace = store_of(SCARED, AFRAID)
+    assert reported(workspace) == [["afraid", "scared"]]
+    decide(workspace, suggestions(workspace).groups[0].not_the_same)
+    decide(workspace, Edit(row_id(workspace, "afraid"), {"tags": ["fears"], "key": "fearful"}))
+    assert grouped(workspace) == reported(workspace) == []
+    decide(workspace, Edit(row_id(workspace, "fearful"), {"title": "Very afraid of deep water"}))
+    assert "Noor kept these apart" in found(workspace, "2.2")[0].message
+
+
+def test_identical_copies_can_be_kept_apart(store_of):
+    workspace = store_of(*(profile(key, "Keeps bees") for key in "abc"))
+    decide(workspace, Distinct((row_id(workspace, "a"), row_id(workspace, "b"))))
+    assert grouped(workspace) == [["a", "c"]]
+
+
+def test_keep_both_settles_a_conflict_and_its_copies(store_of):
+    workspace = store_of(profile("a", "Likes opera"), profile("b", "Likes opera"), profile("c", "Dislikes opera"))
+    (conflict,) = suggestions(workspace).conflicts
+    assert conflict.older is None
+    decide(workspace, conflict.keep_both)
+    assert conflicting(workspace) == []
+    undo(workspace.store, NOOR)
+    assert conflicting(workspace) == [["a", "c"]]
+
+
+@TIERS
+def test_different_owners_are_never_paired(store_of, tier):
+    workspace = store_of(models=tier)
+    for key, owner, title in [
+        ("a", "ana", "Keeps bees"),
+        ("b", "rui", "Keeps bees"),
+        ("c", "eva", "Does not keep bees"),
+    ]:
+        decide(workspace, Add(Table.PROFILE, {"key": key, "title": title}, origin=Origin(owner=owner)))
+    assert grouped(workspace) == conflicting(workspace) == []
+    assert compare(*workspace.rows()[:2], workspace.context).kind == "different"
+
+
+def test_moving_a_row_to_another_tenant_ends_its_group(store_of):
+    workspace = store_of(*((table, values | {"tenant_id": "one"}) for table, values in (SCARED, AFRAID)))
+    assert reported(workspace) == [["afraid", "scared"]]
+    decide(workspace, SetScope(row_id(workspace, "afraid"), Scope(tenant="two")))
+    assert reported(workspace) == []
+
+
+def test_only_rows_in_scope_are_shown(store_of):
+    rows = [
+        profile(key, "Keeps bees", visibility=seen) for key, seen in (("a", "team"), ("b", "team"), ("c", "private"))
+    ]
+    rows.append(profile("d", "Does not keep bees"))
+    assert suggestions(store_of(*rows)).groups[0].survivor.key == "c"
+    workspace = store_of(*rows, scope="team")
+    assert (grouped(workspace), conflicting(workspace)) == ([["a", "b"]], [])
+    assert [match.row.key for match in resembling(workspace, Row(0, *profile("new", "Keeps bees")))] == ["a", "b"]
+
+
+def test_rows_that_say_nothing_are_no_duplicates(store_of):
+    assert grouped(store_of(profile("a", None), profile("b", " "), profile("c", "?"), profile("d", "?"))) == []
+
+
+@TIERS
+def test_a_row_outside_the_store_finds_what_it_repeats_and_contradicts(store_of, tier):
+    workspace = store_of(
+        SCARED, profile("bold", "Not scared of deep water"), profile("bees", "Keeps bees"), models=tier
+    )
+    matches = resembling(workspace, Row(0, *AFRAID))
+    assert [(each.row.key, each.verdict.kind) for each in matches] == [("scared", "duplicate"), ("bold", "conflict")]
+    assert grouped(workspace) == []
+
+
+@TIERS
+def test_findings_follow_changes_and_previews_leave_no_trace(store_of, tier):
+    workspace = store_of(*labelled_rows(DATA / "duplicates-sixth"), models=tier)
+    titles, chance = [row.title for row in workspace.rows()], random.Random(1)
+    for step in range(30):
+        before = reported(workspace)
+        one, other = chance.sample([row.id for row in workspace.rows()], 2)
+        group = chance.choice(suggestions(workspace).groups)
+        change = [
+            Edit(one, {"title": chance.choice(titles) + " indeed"}),
+            Add(Table.PROFILE, {"key": f"copy_{step}", "title": group.survivor.title}),
+            Delete(chance.choice([other, *group.ids])),
+            group.merge,
+            group.not_the_same,
+        ][step % 5]
+        plan = workspace.plan([change])
+        effect = workspace.audit.effect(plan.rows, plan.decisions)
+        assert reported(workspace) == grouped(workspace) == before
+        decide(workspace, change)
+        assert reported(workspace) == grouped(workspace)
+        assert len(grouped(workspace)) - len(before) == len(effect.caused) - len(effect.cleared)
+
+
+def test_a_thousand_rows_from_one_template_are_not_all_compared(store_of, verdicts):
+    rows = [profile(f"invoice_{n}", f"Paid the plumber's invoice {n + 5000}") for n in range(1000)]
+    workspace = store_of(*rows, SCARED, AFRAID)
+    assert (grouped(workspace), conflicting(workspace)) == ([["afraid", "scared"]], [])
+    assert len(verdicts) < 10_000
+    verdicts.clear()
+    decide(workspace, Edit(row_id(workspace, "invoice_7"), {"title": "Paid the plumber's invoice 99"}))
+    assert 0 < len(verdicts) < 40
+
+
+def test_cells_find_nearly_all_that_one_cell_does(store_of, monkeypatch):
+    rows = labelled_rows(DATA / "duplicates")
+    exact = grouped(store_of(*rows, models="small"))
+    monkeypatch.setattr(meaning, "_ONE_CELL_UP_TO", 0)
+    monkeypatch.setattr(meaning, "_ROWS_PER_CENTRE", 20)
+    workspace = store_of(*rows, models="small")
+    assert sum(group in grouped(workspace) for group in exact) >= 0.9 * len(exact)
+
+
+@TIERS
+def test_reopening_judges_nothing_again(store_of, verdicts, tier):
+    workspace = store_of(SCARED, AFRAID, profile("a", "Likes opera"), profile("b", "Dislikes opera"), models=tier)
+    first = suggestions(workspace)
+    verdicts.clear()
+    workspace.restart()
+    assert (suggestions(workspace), verdicts) == (first, [])
+    workspace.context.cache.put("duplicates", tier, b"\xff{")
+    workspace.restart()
+    assert suggestions(workspace) == first
+
+
+def test_a_cancelled_build_can_be_run_again(store_of):
+    class CancelsMidway(Progress):
+        def show(self, label, done, total):
+            self.cancelled = label == "Indexing wording"
+
+    workspace = store_of(SCARED, AFRAID)
+    with pytest.raises(CancelledError):
+        suggestions(workspace, CancelsMidway())
+    assert Duplicates not in workspace.context.indexes
+    assert grouped(workspace) == [["afraid", "scared"]]
+
+
+def test_the_least_score_is_a_setting(store_of):
+    rows = profile("a", "Plays viola"), profile("b", "Plays viola weekly")
+    (group,) = suggestions(store_of(*rows)).groups
+    assert replace(group, score=0.6).is_doubtful
+    assert grouped(store_of(*rows, thresholds={"duplicate_score": 1})) == []

@@ -1,0 +1,184 @@
+import hashlib
+import http.server
+import json
+import os
+import subprocess
+import sys
+import threading
+
+import numpy as np
+import pytest
+
+from rules.models import embedder, entailer
+from rules.models.files import model_files
+from rules.models.models import Models
+from rules.settings import Settings
+from store.cache import Cache
+from store.errors import CancelledError
+from store.progress import Progress
+from tests.models.real import require_full
+
+
+@pytest.fixture
+def load(tmp_path):
+    def loaded(**settings):
+        notices = []
+        models = Models(Settings(**settings), Cache(tmp_path / "cache" / "stores" / "one"), notices.append)
+        models.load()
+        models.load()
+        return models, notices
+
+    return loaded
+
+
+@pytest.fixture
+def real_files():
+    paths = model_files(Settings().embedding_model, embedder.FILES, Progress())
+    return dict(zip(("tokenizer.json", "onnx/model_quantized.onnx"), paths, strict=True))
+
+
+@pytest.fixture
+def embedded(monkeypatch):
+    """The texts that reach the model."""
+    texts, embed = [], embedder.Embedder.embed
+    monkeypatch.setattr(embedder.Embedder, "embed", lambda self, text: texts.append(text) or embed(self, text))
+    return texts
+
+
+def test_embeddings_are_unit_vectors_that_follow_meaning(load):
+    models, notices = load()
+    vectors = models.embed(["Works as a lawyer", "Is an attorney", "Keeps bees", "", "\ud800" * 9000])
+    assert (models.tier, notices, vectors.dtype) == ("small", [], np.float32)
+    assert np.allclose(np.linalg.norm(vectors, axis=1), 1, atol=1e-4)
+    assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2] + 0.3
+    assert models.embed([]).shape == (0, vectors.shape[1])
+
+
+def test_only_new_text_is_embedded_and_company_changes_nothing(load, embedded):
+    first, second = load()[0], load()[0]
+    embedded.clear()
+    alone = first.embed(["Keeps bees"])
+    together = second.embed(["A far longer sentence about something else", "Keeps bees", "Keeps bees"])
+    assert embedded == ["Keeps bees", "A far longer sentence about something else"]
+    assert (together[1] == alone[0]).all()
+
+
+def test_work_done_before_a_cancellation_is_kept(load, embedded):
+    class Impatient(Progress):
+        def show(self, label, done, total):
+            self.cancelled = done >= 3
+
+    first, second, texts = load()[0], load()[0], [f"text {n}" for n in range(10)]
+    embedded.clear()
+    with pytest.raises(CancelledError):
+        first.embed(texts, Impatient())
+    second.embed(texts)
+    assert sorted(embedded) == texts
+
+
+def test_a_folder_can_hold_the_model(load, real_files, tmp_path):
+    for path in real_files.values():
+        (tmp_path / path.name).symlink_to(path)
+    assert load(embedding_model=str(tmp_path))[0].tier == "small"
+
+
+@pytest.mark.parametrize(
+    ("files", "why"),
+    [(None, "no such folder"), ([], "has no tokenizer.json"), (["tokenizer.json", "model.onnx"], "not be loaded")],
+)
+def test_a_model_that_cannot_be_used_gives_one_notice(load, tmp_path, files, why):
+    folder = tmp_path / "model"
+    if files is not None:
+        folder.mkdir()
+        for name in files:
+            (folder / name).write_text("{")
+    models, (notice,) = load(embedding_model=str(folder))
+    assert models.tier == "none"
+    assert why in notice
+
+
+def test_full_without_its_extra_says_how_to_get_it(load, monkeypatch):
+    monkeypatch.setattr(entailer, "has_extra", lambda: False)
+    models, (notice,) = load(models="full")
+    assert models.tier == "small"
+    assert "needs the extra `full`" in notice
+    assert "[full]" in notice
+
+
+def test_entailment_with_the_real_model(load):
+    require_full()
+    models, notices = load(models="full")
+    premise = "She keeps two hives of bees in her garden."
+    chances = models.entail([(premise, each) for each in ("She has no bees.", "She keeps bees.", "She sells honey.")])
+    assert (models.tier, notices, chances.argmax(axis=1).tolist()) == ("full", [], [0, 1, 2])
+
+
+@pytest.fixture
+def hub(real_files):
+    """A model hub on loopback that serves the real small model, and lists the requests that it gets."""
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            server.requests.append(self.path)
+            path = real_files.get(self.path.partition("/resolve/")[2].partition("/")[2])
+            body = path.read_bytes() if path else b""
+            self.send_response(200 if path else 404)
+            headers = {"Content-Length": len(body), "ETag": hashlib.sha256(body).hexdigest(), "X-Repo-Commit": "a" * 40}
+            for name, value in headers.items():
+                self.send_header(name, value)
+            self.end_headers()
+            return body
+
+        def do_GET(self):
+            self.wfile.write(self.do_HEAD())
+
+        def log_message(self, *_):
+            pass
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.requests = []
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+# The hub's client reads its settings once, so each load gets a process of its own.
+LOAD = """
+import json, pathlib, sys
+from rules.models.models import Models
+from rules.settings import Settings
+from store.cache import Cache
+from store.progress import Progress
+notices, steps, progress = [], [], Progress()
+progress.show = lambda *step: steps.append(step)
+models = Models(Settings(), Cache(pathlib.Path(sys.argv[1])), notices.append)
+models.load(progress)
+print(json.dumps([models.tier, notices, any("Downloading" in label and bool(total) for label, _, total in steps)]))
+"""
+
+
+def load_from(hub, folder):
+    settings = {
+        "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}",
+        "HF_HUB_CACHE": str(folder),
+        "NO_PROXY": "127.0.0.1",
+    }
+    command = [sys.executable, "-c", LOAD, str(folder / "a" / "b" / "c")]
+    done = subprocess.run(command, env=os.environ | settings, capture_output=True, text=True, timeout=60, check=True)
+    assert done.stderr == ""
+    return json.loads(done.stdout)
+
+
+def test_the_model_downloads_once_with_progress(hub, tmp_path):
+    assert load_from(hub, tmp_path) == ["small", [], True]
+    hub.requests.clear()
+    assert load_from(hub, tmp_path) == ["small", [], False]
+    assert hub.requests == []
+
+
+def test_without_a_hub_there_is_one_notice(hub, tmp_path):
+    hub.shutdown()
+    hub.server_close()
+    tier, (notice,), _ = load_from(hub, tmp_path)
+    assert tier == "none"
+    assert "cannot be reached" in notice
