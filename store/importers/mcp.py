@@ -43,7 +43,9 @@ def _is_whole_graph(value: Any) -> bool:
 
 
 def is_graph(first: Any) -> bool:
-    is_line = isinstance(first, dict) and first.get("type") in ("entity", "relation") and "key" not in first
+    if not isinstance(first, dict) or "key" in first:
+        return False
+    is_line = first.get("type") in ("entity", "relation") or "entityType" in first or "relationType" in first
     return is_line or _is_whole_graph(first)
 
 
@@ -52,8 +54,8 @@ def nodes(source: Source, placed: Sequence[Placed]) -> Iterator[Node]:
     for record, line in _records(placed):
         if not is_whole(record):
             raise UdmError(
-                f"{source.at(line)}: neither an entity with a name and a list of observations, "
-                "nor a relation with from, to and relationType."
+                f"{source.at(line)}: neither an entity with type, name and a list of observations, "
+                "nor a relation with type, from, to and relationType."
             )
         if record["type"] == "entity":
             subject, texts = record["name"], record.get("observations") or []

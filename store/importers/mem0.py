@@ -5,7 +5,7 @@ Not invented: no summary, evidence, model or confidence. Labels: ML-INFERRED.
 """
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -24,7 +24,10 @@ FORMAT = "mem0"
 _DEFAULT_LIMITS = (20, 100)
 _LISTS = ("results", "memories")
 _OWNERS = ("user_id", "userId", "agent_id", "agentId")
-_BLOCK = re.compile(r"^---[ \t]*+\r?\n(id:.*+\n(?:(?!---).*+\n){0,50}+)---[ \t]*+(?:\r?\n|\Z)", re.MULTILINE)
+_BLOCK = re.compile(
+    r"^---[ \t]*+\n(?=(?:(?!---).*+\n){0,50}?(?:id|created_at):)((?:\w++:.*+\n|[ \t]*+- .*+\n){1,200}+)---[ \t]*+$",
+    re.MULTILINE,
+)
 
 
 def _is_memory(value: Any) -> bool:
@@ -84,24 +87,34 @@ def read_csv_records(batch: Batch, source: Source, records: Sequence[Record]) ->
     _add(batch, source, [(record.values, record.line) for record in records])
 
 
+def _with_newlines(source: Source) -> str:
+    return source.text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 def is_markdown_export(source: Source) -> bool:
-    first = _BLOCK.search(source.text)
-    return first is not None and (source.file_name.lower().startswith("mem0") or "\ncreated_at:" in first[1])
+    first = _BLOCK.search(_with_newlines(source))
+    named = source.file_name.lower().startswith("mem0")
+    return first is not None and (named or {"id", "created_at"} <= _fields(first[1]).keys())
 
 
 def read_markdown_export(batch: Batch, source: Source) -> None:
-    _add(batch, source, list(_blocks(source.text)))
-
-
-def _blocks(text: str) -> Iterator[tuple[dict[str, Any], int]]:
-    """The fields are read as plain text: an id such as 1e5 is no number, and a time keeps its spelling."""
+    text = _with_newlines(source)
     blocks, lines = list(_BLOCK.finditer(text)), LineCounter(text)
-    for block, end in zip(blocks, [*(each.start() for each in blocks[1:]), len(text)], strict=True):
-        pairs = (line.partition(":") for line in block[1].split("\n"))
-        record: dict[str, Any] = {name.strip(): value.strip().strip("\"'") or None for name, _, value in pairs if _}
-        if record.get("categories"):
-            record["categories"] = _words(record["categories"])
-        yield record | {"memory": text[block.end() : end].replace("\r\n", "\n").strip()}, lines.at(block.start())
+    ends = [*(block.start() for block in blocks[1:]), len(text)]
+    records = [
+        (_fields(block[1]) | {"memory": text[block.end() : end].strip()}, lines.at(block.start()))
+        for block, end in zip(blocks, ends, strict=True)
+    ]
+    _add(batch, source, records)
+
+
+def _fields(block: str) -> dict[str, Any]:
+    """Read as plain text and not as YAML: an id such as 1e5 is no number, and a time keeps its spelling."""
+    pairs = (line.partition(":") for line in re.sub(r"\n[ \t]*+- ", ", ", block).split("\n") if line)
+    fields: dict[str, Any] = {name: value.strip().strip("\"'") or None for name, _, value in pairs}
+    if fields.get("categories"):
+        fields["categories"] = _words(fields["categories"])
+    return fields
 
 
 def _words(text: str) -> list[str | None]:

@@ -64,6 +64,8 @@ class SqlText:
         text = source.text
         # Postgres escapes a carriage return in COPY data, so line ends that all have one were added by saving.
         self.text = text.replace("\r\n", "\n") if text.count("\r\n") == text.count("\n") else text
+        if "\n" not in text:
+            self.text = text.replace("\r", "\n")
         self.position = 0
         self._lines = LineCounter(self.text)
 

@@ -152,6 +152,8 @@ def _tidy(batch: Batch, source: Source, table: Table, records: Sequence[Record],
         batch.warn(f"{source.at(line, column)}: {excerpt(text)} is not a list and is kept as it came{more}.")
     if records and (missing := [column for column in table.columns if column not in present]):
         batch.warn(f"{source.name} has no column {listed(missing, 8)} for the {table} table.")
+    if extra := sorted(present.difference(table.columns)):
+        batch.note(f"{source.name}: kept {counted(len(extra), 'extra column')}: {listed(name[:60] for name in extra)}.")
 
 
 def read_list(text: str, column: str, where: str, *, typed: bool) -> Any:

@@ -17,8 +17,8 @@ from tests.support import decide
 
 BEES, VAN = memory("m-1", "Keeps two beehives", categories=["hobbies"]), memory("m-2", "Owns a van")
 MEM0_MARKDOWN = (
-    "---\nid: m-1\ncreated_at: 2026-08-01\nconfidence: 0.9\ncategories: hobbies\n---\nKeeps two beehives\n\n"
-    "---\nid: m-2\ncreated_at: 2026-08-01\nconfidence:\ncategories: []\n---\n\nOwns a van\n"
+    "---\nid: m-1\ncreated_at: 2026-08-01\nconfidence: 0.9\ncategories:\n  - hobbies\n---\nKeeps two beehives\n\n"
+    "---\ncreated_at: 2026-08-01\nid: m-2\nconfidence:\ncategories: []\n---\n\nOwns a van\n"
 )
 
 
@@ -31,6 +31,7 @@ MEM0_MARKDOWN = (
         ("a.jsonl", f"{json.dumps(BEES)}\n{json.dumps(VAN)}"),
         ("a.csv", as_csv([BEES, VAN | {"categories": []}])),
         ("mem0-export-home-2026-08-02.md", MEM0_MARKDOWN),
+        ("saved.md", MEM0_MARKDOWN.replace("\n", "\r\n")),
     ],
 )
 def test_mem0_shapes(tmp_path, name, content):
