@@ -1,0 +1,1 @@
+"""Recall checks on a store, and evaluation cases on scratch stores."""

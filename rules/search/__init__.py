@@ -1,0 +1,1 @@
+"""Search over rows and turns. Start at `searching`."""

@@ -1,0 +1,84 @@
+"""What was typed, as the terms to look for. There is no syntax to get wrong."""
+
+from bisect import bisect_left
+from dataclasses import dataclass, field
+from itertools import islice, takewhile
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from rules.language.words import FUNCTION_WORDS
+from rules.search.corpus import Corpus
+from rules.search.terms import is_unspaced, term_of, words_of
+
+LONGEST_QUERY = 2000
+_MOST_WORDS = 48
+_MOST_CORRECTED = 6
+_MOST_COMPLETIONS = 12
+_MOST_CORRECTIONS = 3
+_COMPLETION_WEIGHT = 0.7
+_CORRECTION_WEIGHT = 0.7
+# A single Han character or kana says less than a pair.
+_CHARACTER_WEIGHT = 0.3
+# Function words that are also a month, a name or a unit, and so may be what is looked for.
+_IGNORED = (FUNCTION_WORDS | {"t", "m", "d", "ll", "ve", "re"}) - {"may"}
+
+
+@dataclass
+class Wanted:
+    """One word of the query, and the weight of each term that may stand for it."""
+
+    word: str
+    terms: dict[str, float] = field(default_factory=dict)
+    # The word that it was taken to be a misspelling of.
+    corrected: str | None = None
+
+
+def wanted_words(text: str, corpus: Corpus) -> list[Wanted]:
+    """The last word may be unfinished, unless something follows it."""
+    words = words_of(text)
+    unfinished = words[-1] if words and text[-1].isalnum() else None
+    telling = [word for word in words if word not in _IGNORED] or words
+    wanted, corrections = [], 0
+    for term, word in islice({term_of(word): word for word in telling}.items(), _MOST_WORDS):
+        each = Wanted(word)
+        if _occurs(term, corpus):
+            each.terms[term] = _CHARACTER_WEIGHT if len(word) == 1 and is_unspaced(word) else 1.0
+        if not is_unspaced(word):
+            if word == unfinished or (not each.terms and len(word) > 3):
+                each.terms = _completions(word, corpus) | each.terms
+            if not each.terms and corrections < _MOST_CORRECTED:
+                corrections += 1
+                _correct(each, corpus, is_unfinished=word == unfinished)
+        wanted.append(each)
+    return wanted
+
+
+def _occurs(term: str, corpus: Corpus) -> bool:
+    return len(corpus.postings(term)[0]) > 0
+
+
+def _completions(start: str, corpus: Corpus) -> dict[str, float]:
+    words = corpus.words()
+    first = bisect_left(words, start)
+    longer = takewhile(lambda word: word.startswith(start), words[first : first + 2000])
+    terms = dict.fromkeys(term_of(word) for word in sorted(longer, key=len)[:200] if word not in _IGNORED)
+    found = islice((term for term in terms if _occurs(term, corpus)), _MOST_COMPLETIONS)
+    return dict.fromkeys(found, _COMPLETION_WEIGHT)
+
+
+def _correct(wanted: Wanted, corpus: Corpus, *, is_unfinished: bool) -> None:
+    """A number or code that is one digit off is another one, so only words are corrected."""
+    word = wanted.word
+    if not 4 <= len(word) <= 40 or any(map(str.isdigit, word)):
+        return
+    words, slips = corpus.words(), 1 if len(word) < 8 else 2
+    near = process.extract(word, words, scorer=OSA.distance, score_cutoff=slips, limit=20)
+    if not near and is_unfinished and len(word) > 4:
+        alike = words[bisect_left(words, word[0]) : bisect_left(words, chr(ord(word[0]) + 1))]
+        near = process.extract(word, alike, scorer=OSA.distance, processor=lambda w: w[: len(word)], score_cutoff=1)
+    known = [(distance, other) for other, distance, _ in near if other not in _IGNORED]
+    known = [(distance, other) for distance, other in known if _occurs(term_of(other), corpus)]
+    best = [other for distance, other in known if distance == known[0][0]][:_MOST_CORRECTIONS]
+    wanted.terms = {term_of(other): _CORRECTION_WEIGHT for other in best}
+    wanted.corrected = best[0] if best else None

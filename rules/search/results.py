@@ -1,0 +1,96 @@
+"""What a search returns. All its text is in scope and masked, except within `Hit.row`."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
+
+from store.conversations.turns import Turn
+from store.provenance import Provenance
+from store.rows import Row
+from store.wording import counted
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """One of `row` and `turn` is set."""
+
+    row: Row | None
+    turn: Turn | None
+    text: str
+    # From 0 to 1, and comparable only within one search.
+    score: float
+    # Of the text, and of the score.
+    provenance: Provenance
+    ranked_by: Provenance
+    date: date | None
+    # The words that matched, as they are written, and where they stand in `text`.
+    words: tuple[str, ...]
+    spans: tuple[tuple[int, int], ...]
+    # A row's quotes, and the one of them that holds a matching word that `text` lacks.
+    quotes: tuple[str, ...] = ()
+    quote: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        turn = self.turn
+        place = {"conversation": turn.conversation, "line": turn.line, "actor": turn.actor} if turn else {}
+        return (self.row.reference() if self.row else place) | {
+            "text": self.text,
+            "score": self.score,
+            "date": self.date and self.date.isoformat(),
+            "matched": list(self.words),
+            **({"quote": self.quote} if self.quote else {}),
+            "provenance": self.provenance.to_json(),
+            "score_provenance": self.ranked_by.to_json(),
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Results:
+    query: str
+    within: str
+    hits: list[Hit]
+    # How many match, and those by "table", "tag", "provenance", "actor" and "date" (a month, as 2026-03).
+    total: int
+    counts: dict[str, dict[str, int]]
+    # Each word that was read as another.
+    corrections: dict[str, str] = field(default_factory=dict)
+    # The embedding model that took part.
+    model: str | None = None
+    # Rows or conversations that are not in the index yet, and documents that only their words can find yet.
+    unread: int = 0
+    unembedded: int = 0
+    # The scope that was searched, where it is not everything.
+    scope: str | None = None
+
+    @property
+    def is_partial(self) -> bool:
+        """True while hits and counts may still grow."""
+        return bool(self.unread or self.unembedded)
+
+    @property
+    def notes(self) -> list[str]:
+        """What the user should know about these results, a sentence each."""
+        notes = [f"Read “{typed}” as “{meant}”." for typed, meant in self.corrections.items()]
+        if self.unread:
+            notes.append(f"{counted(self.unread, 'row' if self.within == 'rows' else 'conversation')} not indexed yet.")
+        elif self.unembedded:
+            notes.append(f"{counted(self.unembedded, self.within[:-1])} not embedded yet, and found by words alone.")
+        if self.scope:
+            notes.append(f"Only what is in scope ({self.scope}) was searched.")
+        return notes
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "query": self.query,
+            "in": self.within,
+            "hits": [hit.to_json() for hit in self.hits],
+            "total": self.total,
+            # As lists, since a tag used as a key could be taken to name a secret.
+            "counts": {
+                name: [{"value": value, "count": count} for value, count in counts.items()]
+                for name, counts in self.counts.items()
+            },
+            "model": self.model,
+            "partial": self.is_partial,
+            "notes": self.notes,
+        }

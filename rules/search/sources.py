@@ -1,0 +1,227 @@
+"""Rows and conversations as documents, and knowing which of them the index has not seen as they are."""
+
+import json
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field
+from datetime import date, datetime
+from typing import TYPE_CHECKING
+
+from rules.evidence.dates import said_at
+from rules.language.dates import MONTH_NAMES
+from rules.search.filters import Facets
+from rules.search.terms import term_of, words_of
+from store.conversations import imported
+from store.conversations.log_folder import LogFolder
+from store.conversations.logs import row_pointers
+from store.conversations.turns import Turn
+from store.jsontext import digest
+from store.lens import Lens
+from store.progress import Progress
+from store.provenance import Label, Provenance
+from store.rows import Row
+from store.scope import Scope
+from store.search.conversations import conversation_stamps
+from store.search.index_file import Document
+from store.times import parse_time
+from store.tombstones import Tombstones
+
+if TYPE_CHECKING:
+    from rules.workspace import Workspace
+
+_LONGEST_TEXT = 100_000
+_LONGEST_NOISE = 4000
+_LONGEST_PASSAGE = 1000
+_LACKING = "?"
+
+
+@dataclass
+class Reading:
+    """One row or conversation, ready for the index. Without a stamp it is gone, or out of scope."""
+
+    stamp: str | None = None
+    documents: list[Document] = field(default_factory=list)
+    words: set[str] = field(default_factory=set)
+
+    def terms(self, text: str) -> str:
+        words = words_of(text[:_LONGEST_TEXT])
+        self.words.update(words)
+        return " ".join(map(term_of, words))
+
+
+class Source:
+    def __init__(self, workspace: "Workspace", lens: Lens) -> None:
+        self.workspace, self.lens = workspace, lens
+
+    def notice(self, row_ids: set[int]) -> None:
+        """Called after each write to the store, on the writer's thread."""
+
+    def forget(self) -> None:
+        """The next `stale` compares everything."""
+        raise NotImplementedError
+
+    def stale(self, stamps: Mapping[str, str], progress: Progress) -> list[str]:
+        """What differs from `stamps`, leaving out what an earlier call returned."""
+        raise NotImplementedError
+
+    def read(self, source: str, progress: Progress) -> Reading:
+        raise NotImplementedError
+
+    def _day(self, moment: datetime | None) -> date | None:
+        return moment.astimezone(self.workspace.context.zone).date() if moment else None
+
+
+class RowSource(Source):
+    def __init__(self, workspace: "Workspace", lens: Lens) -> None:
+        super().__init__(workspace, lens)
+        self._changed: set[int] = set()
+        self._compared = False
+
+    def notice(self, row_ids: set[int]) -> None:
+        self._changed.update(row_ids)
+
+    def forget(self) -> None:
+        self._compared = False
+
+    def stale(self, stamps: Mapping[str, str], progress: Progress) -> list[str]:
+        ids = {self._changed.pop() for _ in range(len(self._changed))}
+        if not self._compared:
+            ids.update(list(self.workspace.store.memory.rows), map(int, stamps))
+        self._compared = False
+        tracked = progress.track(sorted(ids), "Comparing rows")
+        stale = [str(each) for each in tracked if not self._is_current(each, stamps.get(str(each)))]
+        self._compared = True
+        return stale
+
+    def read(self, source: str, progress: Progress) -> Reading:
+        return self.reading(self.workspace.store.memory.rows.get(int(source)))
+
+    def reading(self, row: Row | None) -> Reading:
+        if row is None or not self._sees(row):
+            return Reading()
+        logs, show = self.workspace.context.logs, self.lens.text
+        pointers = list(row_pointers(row))
+        cited = [turn for pointer in pointers if (turn := next(logs.cited_turns(pointer), None))]
+        lacking = [pointer.conversation for pointer in pointers if not logs.has(pointer.conversation)]
+        reading = Reading(_stamp(row) + (_LACKING + json.dumps(lacking) if lacking else ""))
+        day = self._day(self._time(row, cited))
+        text, quotes = row_text(row, self.lens), [show(quote) for quote in row.quotes]
+        tags = tuple(sorted({show(tag) for tag in row.tags}))
+        labels = {row.provenance(column).label for column in (row.table.title_column, *row.human_fields)}
+        facets = Facets((row.table.value,), tags, tuple(sorted(labels)), tuple(sorted({turn.actor for turn in cited})))
+        head = reading.terms(text)
+        # A key mostly repeats the title.
+        key = [term for term in reading.terms(show(row.key)).split() if f" {term} " not in f" {head} "]
+        rest = reading.terms(" ".join([*quotes, *tags, _date_words(day)]))
+        passage = imported.storable(" ".join([text, *quotes])[:_LONGEST_PASSAGE].strip())
+        ordinal = day.toordinal() if day else 0
+        reading.documents.append(
+            Document(str(row.id), row.id, ordinal, facets.encoded(), head, " ".join([rest, *key]), passage)
+        )
+        return reading
+
+    def _time(self, row: Row, cited: list[Turn]) -> datetime | None:
+        """When it starts, else when it was said."""
+        context, columns = self.workspace.context, row.table.time_columns
+        if columns and (start := parse_time(row.values.get(columns[0]), context.zone_of(row))):
+            return start
+        if len(cited) < len(row.evidence):
+            return said_at(row, context)
+        return max((turn.time for turn in cited if turn.time), default=None)
+
+    def _sees(self, row: Row) -> bool:
+        return not self.lens.restricted or self.lens.sees(row.scope)
+
+    def _is_current(self, row_id: int, stamp: str | None) -> bool:
+        row = self.workspace.store.memory.rows.get(row_id)
+        if row is None or not self._sees(row):
+            return stamp is None
+        if stamp is None:
+            return False
+        own, _, lacking = stamp.partition(_LACKING)
+        # A log that has turned up since gives the row its date and actor.
+        return own == _stamp(row) and not (lacking and any(map(self.workspace.context.logs.has, json.loads(lacking))))
+
+
+class TurnSource(Source):
+    def __init__(self, workspace: "Workspace", lens: Lens) -> None:
+        super().__init__(workspace, lens)
+        self._listing: LogFolder | None = None
+        self._compared: object = None
+        self._stamps: dict[str, str] = {}
+        self._purged = Tombstones()
+
+    def forget(self) -> None:
+        self._compared = self._listing = None
+
+    def stale(self, stamps: Mapping[str, str], progress: Progress) -> list[str]:
+        store, logs = self.workspace.store, self.workspace.context.logs
+        if self._listing is None or time.monotonic() > self._listing.fresh_until:
+            self._listing = LogFolder(logs.folder, self._listing) if logs.folder else None
+        state = (self._listing and self._listing.signature, imported.revision(store))
+        if state == self._compared:
+            return []
+        # The logs keep a listing of their own, which must not be older than ours.
+        logs.signature()
+        every = conversation_stamps(store, self._listing)
+        self._stamps = {name: stamp for name, stamp in every.items() if imported.storable(name) == name}
+        self._purged, self._compared = Tombstones.of(store), state
+        return sorted(name for name in {*stamps, *self._stamps} if stamps.get(name) != self._stamps.get(name))
+
+    def read(self, source: str, progress: Progress) -> Reading:
+        reading = Reading(self._stamps.get(source))
+        if reading.stamp:
+            for turn, provenance in self._turns(source, progress):
+                progress.step("Indexing conversations")
+                if self.lens.sees(turn.scope):
+                    self._add(reading, source, turn, provenance)
+        return reading
+
+    def _turns(self, name: str, progress: Progress) -> Iterator[tuple[Turn, Provenance]]:
+        """A backup or an imported copy adds only the turns that the live log has lost."""
+        earlier: set[tuple[str, object]] = set()
+        for copy in self.workspace.context.logs.copies(name, progress):
+            known = [((turn.actor, (turn.id, turn.time) if turn.id else turn.text), turn) for turn in copy.turns]
+            yield from ((turn, copy.provenance) for identity, turn in known if identity not in earlier)
+            earlier.update(identity for identity, _ in known)
+
+    def _add(self, reading: Reading, source: str, turn: Turn, provenance: Provenance) -> None:
+        # Logs are not ours to purge, but what was purged must not come back into the cache from them.
+        whole = turn.words or turn.text[: 2 * _LONGEST_NOISE]
+        text = self.lens.text(self._purged.scrub(whole) if self._purged else whole)
+        text = imported.storable(text if turn.words else text[:_LONGEST_NOISE])
+        if not (head := reading.terms(text)):
+            return
+        day = self._day(turn.time)
+        facets = Facets(provenance=(Label.RAW.value,), actor=(turn.actor,)).encoded()
+        about = [turn.time and turn.time.isoformat(), turn.channel, turn.id, turn.tool, asdict(turn.scope)]
+        kept = json.dumps([turn.actor, text, bool(turn.words), *about, provenance.source, provenance.timestamp])
+        passage = text[:_LONGEST_PASSAGE] if turn.words else ""
+        rest = reading.terms(_date_words(day))
+        reading.documents.append(
+            Document(source, turn.line, day.toordinal() if day else 0, facets, head, rest, passage, kept)
+        )
+
+
+def row_text(row: Row, lens: Lens) -> str:
+    """Title and summary, each masked as it is wherever it is shown."""
+    if lens.unmask:
+        return row.prose
+    shown = {column: lens.text(row.text(column)) for column in (row.table.title_column, "summary")}
+    return Row(row.id, row.table, shown).prose
+
+
+def turn_of(document: Document) -> tuple[Turn, Provenance]:
+    actor, text, is_spoken, stamp, channel, name, tool, scope, source, imported_at = json.loads(document.turn or "")
+    moment = datetime.fromisoformat(stamp) if stamp else None
+    words = text if is_spoken else ""
+    turn = Turn(document.source, document.position, actor, text, words, moment, channel, name, tool, Scope(**scope))
+    return turn, Provenance(Label.RAW, source, imported_at)
+
+
+def _stamp(row: Row) -> str:
+    return f"{row.digest}{row.table[0]}{row.origin.label[0]}{digest(row.human_fields) if row.labels else ''}"
+
+
+def _date_words(day: date | None) -> str:
+    return f"{MONTH_NAMES[day.month - 1]} {day.year}" if day else ""

@@ -1,0 +1,1 @@
+"""The search index on disk, and the recall checks in the store."""
