@@ -18,30 +18,28 @@ _PREFERENCE = re.compile(
     r"|motivated|put off|discouraged|open to|receptive)\b"
 )
 _GUIDANCE = re.compile(
-    r"(?i)\b(?:(?:his|her|their|a|the|from)(?<!to the) (?:\w+ )?coach(?:es)?\b(?! (?:trip|tour|journey|holiday"
-    r"|station|seat))"
+    r"(?i)\b(?:(?:his|her|their|a|the"
+    r"|from)(?<!to the) (?:\w+ )?coach(?:es)?\b(?! (?:trip|tour|journey|holiday|station|seat))"
     r"|coaching|coached|the assistant|feedback|advice|guidance|encouragement|accountability|accountable|tough love"
     r"|pep talks?|nudges?|check-ins?|(?:gentle|firm|daily|frequent|regular) reminders|praise|constructive criticism"
-    r"|sugar-?coat\w*"
-    r"|suggestions|recommendations|explanations|(?:action|next) steps|motivational|(?:open|probing"
-    r"|reflective)\S* questions"
-    r"|(?:each|every|a|the|his|her|their) (?:session|conversation|chat)s? (?:to|that)|(?:short\w*|brief"
-    r"|long\w*) (?:replies|answers)"
+    r"|sugar-?coat\w*|suggestions|recommendations|explanations|(?:action|next) steps|motivational"
+    r"|(?:open|probing|reflective)\S* questions"
+    r"|(?:each|every|a|the|his|her|their) (?:session|conversation|chat)s? (?:to|that)"
+    r"|(?:short\w*|brief|long\w*) (?:replies|answers)"
     r"|(?:direct|blunt|gentle|warm|friendly|formal|casual|supportive) (?:tone|communication|language|approach)"
-    r"|(?:be|being|when) (?:\w+ly )?(?:asked|challenged|pushed|reminded|guided|told|lectured|nudged|encouraged"
-    r"|praised|given options))"
+    r"|(?:be|being|when) (?:\w+ly )?(?:asked|challenged|pushed|reminded|guided|told|lectured|nudged|encouraged|praised"
+    r"|given options))"
 )
 # Guidance from or for someone else, or a coach who teaches a sport.
 _ELSEWHERE = re.compile(
-    r"(?i)\b(?:giv(?:e|es|ing)|offer(?:s|ing)?) (?:\w+ ){0,2}(?:advice|feedback)|(?:become|becoming|as"
-    r"|be) an? (?:\w+ )?coach"
-    r"|(?:likes|loves|enjoys|wants to start) coaching|(?:financial|legal|medical|tax|book|film|restaurant) (?:advice"
-    r"|recomm)"
+    r"(?i)\b(?:giv(?:e|es|ing)|offer(?:s|ing)?) (?:\w+ ){0,2}(?:advice|feedback)"
+    r"|(?:become|becoming|as|be) an? (?:\w+ )?coach|(?:likes|loves|enjoys|wants to start) coaching"
+    r"|(?:financial|legal|medical|tax|book|film|restaurant) (?:advice|recomm)"
     r"|(?:football|soccer|tennis|swim\w*|running|rugby|basketball|hockey|vocal|singing|team's|son's|daughter's) coach"
-    r"|(?:from|by|with|of) (?:\w+ ){0,2}(?:boss|manager|colleague|mother|father|parent|sister|brother|grand|aunt"
-    r"|uncle|wife|husband"
-    r"|partner"
-    r"|friend|doctor|client|customer|student|teacher|editor|stranger|in-law|famil)\w*|\w+'s (?:advice|encouragement|feedback)|at work"
+    r"|(?:from|by|with|of)"
+    r" (?:\w+ ){0,2}(?:boss|manager|colleague|mother|father|parent|sister|brother|grand|aunt|uncle|wife|husband"
+    r"|partner|friend|doctor|client|customer|student|teacher|editor|stranger|in-law|famil)\w*"
+    r"|\w+'s (?:advice|encouragement|feedback)|at work"
 )
 
 

@@ -18,8 +18,7 @@ _UNFINISHED = words("a an the and or but because if when their its very than who
 _NEED_AN_OBJECT = words("is has likes loves wants prefers needs enjoys hates dislikes feels tends plans hopes avoids")
 _NO_ANTECEDENT = re.compile(
     r"(?i)(?:to \w+ |\w+ing |about |of |with )?(?:it|this|that|them|those|these|(?:this|that|the \w+) one|the same"
-    r"|there"
-    r"|the (?:former|latter))(?: (?:too|again|a lot|more|more often|now|soon|very much|instead))?[.!]?$"
+    r"|there|the (?:former|latter))(?: (?:too|again|a lot|more|more often|now|soon|very much|instead))?[.!]?$"
 )
 _NOT_NAMES = DETERMINERS | PREPOSITIONS | SUBORDINATORS | words("it this there she he they")
 
@@ -30,16 +29,17 @@ _HABITUAL = re.compile(
     r"|sometimes|occasionally|mostly|habitually|consistently|constantly|commonly|tended|whenever|first thing|as a rule"
     r"|(?:daily|weekly|nightly|monthly)(?=[.,]|$| (?:at|in|on|for|with|before|after)\b)"
     r"|(?:every|each|most) (?:\w+ )?(?:\w*days?|\w*nights?|mornings?|afternoons?|evenings?|week\w*|months?|years?"
-    r"|summers?|winters?|time)|(?:a|per) (?:day|night|week|month)\b(?! (?:ago|later|after|before|in|off)\b)"
+    r"|summers?|winters?|time)"
+    r"|(?:a|per) (?:day|night|week|month)\b(?! (?:ago|later|after|before|in|off)\b)"
     r"|(?:on|at|in the) (?:\w+ )?(?:\w+days|weekends|\w*nights|mornings|afternoons|evenings))\b"
 )
 _PLACED_IN_TIME = re.compile(
     rf"(?i)\b(?:(?:19|20)\d\d|(?:in|on|of|last|this|\d\w*) {MONTH}|{MONTH} \d|ago|yesterday|recently|once(?! a)"
-    r"|last (?:\w+day|night|week|month|year|spring|summer|autumn|fall|winter)|as an? (?:child|kid|teen\w*|student|boy"
-    r"|girl)"
-    r"|(?:child|adult)hood|growing up|at (?:the )?age|in (?:his|her|their) (?:\w+ties|teens|youth|\d0s)"
-    r"|(?:at|in) (?:high )?(?:school|university|college)|for (?:\w+ ){1,2}(?:years|months|decades?)"
-    r"|when (?:s?he|they) (?:was|were)|(?:before|until|after) (?:\w+ing|s?he|they|his|her|their))\b"
+    r"|last (?:\w+day|night|week|month|year|spring|summer|autumn|fall|winter)"
+    r"|as an? (?:child|kid|teen\w*|student|boy|girl)|(?:child|adult)hood|growing up|at (?:the )?age"
+    r"|in (?:his|her|their) (?:\w+ties|teens|youth|\d0s)|(?:at|in) (?:high )?(?:school|university|college)"
+    r"|for (?:\w+ ){1,2}(?:years|months|decades?)|when (?:s?he|they) (?:was|were)"
+    r"|(?:before|until|after) (?:\w+ing|s?he|they|his|her|their))\b"
 )
 # States and ways of living: unlike "moved" or "graduated", these are no event.
 _LASTING = words(

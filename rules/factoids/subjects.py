@@ -38,7 +38,8 @@ _QUIZ = r"(?:quiz(?:zes)?|questionnaire|self-assessment)"
 _OTHER_QUIZZES = (
     r"(?:pub|trivia|music|bar|charity|table|television|tv|radio|newspaper|pop|school) quiz"
     r"|quiz(?:zes)? (?:night|team|show|league|master|evening|host|bowl|game)|students|pupils"
-    r"|(?:writes|designs|hosts|runs|sets|grades|marks|enjoys|loves|likes|hates|watches) (?:\w+ ){0,3}(?:quiz|questionn)"
+    r"|(?:writes|designs|hosts|runs|sets|grades|marks|enjoys|loves|likes|hates|watches)"
+    r" (?:\w+ ){0,3}(?:quiz|questionn)"
 )
 _OPERATED = (
     r"(?:added|created|deleted|removed|archived|renamed|edited|updated|rescheduled|scheduled|moved|snoozed|paused"
@@ -59,18 +60,17 @@ _APP_STATE = (
     _sign(
         "the app",
         r"in-app|(?:in|on|into|to|from|of|within|through|opened|opens|updated|installed|reinstalled) (?:the|this) app"
-        r"|(?:granted|gave|allowed) the app|on the platform|display (?:name|language)|the app's|app (?:settings?"
-        r"|theme|language|account|profile|version|preferences|notifications?|reminders?)"
-        r"|(?:dark|light) (?:mode|theme)|home screen|(?:his|her|their) dashboard|(?:settings|profile) (?:page|screen"
-        r"|tab)"
-        r"|profile (?:photo|picture)|(?:tapped|clicked|swiped) (?:on|the|through)|(?:free trial|premium (?:plan|tier"
-        r"|subscription))",
+        r"|(?:granted|gave|allowed) the app|on the platform|display (?:name|language)|the app's"
+        r"|app (?:settings?|theme|language|account|profile|version|preferences|notifications?|reminders?)"
+        r"|(?:dark|light) (?:mode|theme)|home screen|(?:his|her|their) dashboard"
+        r"|(?:settings|profile) (?:page|screen|tab)|profile (?:photo|picture)"
+        r"|(?:tapped|clicked|swiped) (?:on|the|through)|(?:free trial|premium (?:plan|tier|subscription))",
         r"(?:develops|builds|designs|is (?:building|developing)|works on|founded)\b",
     ),
     _sign(
         "a setting",
-        rf"(?:turned|switched|enabled|disabled|muted|set|changed|allowed|opted|snoozed|silenced){_GAP}"
-        r"(?:notifications?|reminders?|alerts?|settings?)"
+        r"(?:turned|switched|enabled|disabled|muted|set|changed|allowed|opted|snoozed"
+        rf"|silenced){_GAP}(?:notifications?|reminders?|alerts?|settings?)"
         rf"|(?:notifications?|reminders?){_GAP}(?:enabled|disabled|turned o\w+|switched o\w+|set (?:to|for)|muted)"
         rf"|(?:synced|linked|connected){_GAP}(?:account|calendar|tracker|watch)",
         _ROUTINE,
@@ -80,47 +80,46 @@ _APP_STATE = (
         rf"(?:start|paus|resum|complet|finish|skipp?|abandon|restart|retak|submitt?|unlock)(?:ed|e|ing)?{_GAP}{_QUIZ}"
         rf"|(?:retook|took|began|left|through|questions? (?:\w+ ){{0,2}}(?:of|in)){_GAP}{_QUIZ}"
         rf"|{_QUIZ}{_GAP}(?:left to|in progress|paused|complete|completed|unfinished|pending)"
-        rf"|(?:paused|resumed|skipped|restarted|started|completed|finished) the (?-i:[A-Z])\w* (?:\w+ )?(?:assessment"
-        rf"|survey)",
+        r"|(?:paused|resumed|skipped|restarted|started|completed|finished) the (?-i:[A-Z])\w*"
+        r" (?:\w+ )?(?:assessment|survey)",
         _OTHER_QUIZZES,
     ),
     _sign(
         "a program's state",
-        r"(?:(?:un)?enrol\w+|signed up|joined|started|opted|subscribed|paused|left|dropped out)"
-        r" (?:\w+ ){0,2}the (?:\S+ ){1,5}?(?:program(?:me)?|challenge|track|module|journey)"
-        r"|(?:day|week|step|lesson|module|level) \w+ of (?:the|his|her|their) (?:\S+ ){0,5}?(?:program(?:me)?"
-        r"|challenge|track)"
+        r"(?:(?:un)?enrol\w+|signed up|joined|started|opted|subscribed|paused|left|dropped out) (?:\w+ ){0,2}the"
+        r" (?:\S+ ){1,5}?(?:program(?:me)?|challenge|track|module|journey)"
+        r"|(?:day|week|step|lesson|module|level) \w+ of (?:the|his|her|their)"
+        r" (?:\S+ ){0,5}?(?:program(?:me)?|challenge|track)"
         r"|(?:unlocked|earned) (?:\S+ ){0,4}?(?:badge|achievement|module|lesson|level)s?|enrol\w+ status",
         r"universit|college|school|degree|master|bachelor|doctora|phd|mba|nursing|residency|apprentice|hospital|clinic"
         r"|rehab|employer|company|council|library|church|scout|gym|graduate|(?:19|20)\d\d\b",
     ),
     _sign(
         "a habit, task or calendar entry",
-        r"(?:habit|task|reminder|to-?do|goal|event|routine|metric)s? (?:named|called|titled|labell?ed"
-        r"|with (?:the )?id|id)"
+        r"(?:habit|task|reminder|to-?do|goal|event|routine|metric)s?"
+        r" (?:named|called|titled|labell?ed|with (?:the )?id|id)"
         rf"|{_OPERATED}{_GAP}(?:habits?|tasks?|to-?dos?|(?:calendar|journal) (?:entry|entries|event|item)s?)"
         rf"|{_OPERATED}{_GAP}(?:to|in|on|from) (?:his|her|their|the) (?:calendar|planner|(?:task|to-do|habit) list)"
         r"|(?:his|her|their|the|\w+'s) (?:\S+ ){0,2}time[- ]blocks?|(?-i:[A-Z])\w+ block(?! of)|(?:habit|task)_\w+"
-        r"|sample habits?"
-        r"|(?:compliance|completion) (?:rate|state|status|score)|(?:\w+-day|habit|login|check-in) streak"
-        r"|\d+ ?% (?:complian\w+|complet\w+)|(?:active|overdue|open|pending|archived) (?:habits|tasks)"
+        r"|sample habits?|(?:compliance|completion) (?:rate|state|status|score)"
+        r"|(?:\w+-day|habit|login|check-in) streak|\d+ ?% (?:complian\w+|complet\w+)"
+        r"|(?:active|overdue|open|pending|archived) (?:habits|tasks)"
         r"|(?:[\"”']|(?-i:[A-Z])\w+(?<!'s)) (?:habit|task) (?:is|was|has|starts|repeats|in|for|on)",
         r"habit of|(?:bad|old|smoking|drinking|spending|eating) habit|running streak",
     ),
     _sign(
         "a check-in",
         rf"(?:mark(?:ed|s)?|set|flagged|logged){_GAP}(?:as|to) [\"“']?(?:done|complete|completed|skipped|missed)"
-        rf"|(?:{_OPERATED}|entered|recorded|submitted|filled in|rated){_GAP}(?:check-?ins?|metrics?|(?:mood|sleep"
-        rf"|energy|stress) "
-        r"(?:score|rating|entry|log))|logged (?:\w+ )?(?:\d[\d,.]*|a|his|her|their) (?:\S+ ){0,4}?(?:today|yesterday"
-        r"|tracker|on \w+day)"
+        rf"|(?:{_OPERATED}|entered|recorded|submitted|filled in|rated){_GAP}(?:check-?ins?|metrics?"
+        r"|(?:mood|sleep|energy|stress) (?:score|rating|entry|log))"
+        r"|logged (?:\w+ )?(?:\d[\d,.]*|a|his|her|their) (?:\S+ ){0,4}?(?:today|yesterday|tracker|on \w+day)"
         r"|(?:logged|recorded|entered) (?:a|an|his|her|their) (?:mood|weight|energy|sleep|stress|water)"
         r"|logged (?:in|out)\b(?! to)|checked in (?:on|for|with a)",
         r"flight|hotel|airport|check-?ins? with",
     ),
     _sign(
         "a step of the conversation",
-        r"(?:confirmed|said|indicated|agreed|is) (?:\w+ ){0,4}ready to (?:continue|proceed|begin|move on to the next)"
+        r"(?:confirmed|said|indicated|agreed) (?:\w+ ){0,4}ready to (?:continue|proceed|begin|move on to the next)"
         r"|(?:asked|told|thanked|greeted) the (?:assistant|app|bot|chatbot|ai)|ended the (?:chat|session|conversation)"
         r"|(?:accepted|agreed to) the (?:terms|privacy)",
     ),
@@ -129,14 +128,15 @@ _APP_STATE = (
 _QUIZ_TALK = (
     _sign(
         "the quiz",
-        rf"{_QUIZ}|(?:in|on|to) (?:the|a|his|her|their) (?:\w+ )?(?:survey|assessment|(?:personality"
-        rf"|values) test)(?= ?[.,)]|$| that)",
+        rf"{_QUIZ}"
+        r"|(?:in|on|to) (?:the|a|his|her|their)"
+        r" (?:\w+ )?(?:survey|assessment|(?:personality|values) test)(?= ?[.,)]|$| that)",
         _OTHER_QUIZZES,
     ),
     _sign(
         "a scenario",
-        r"(?:the|a|an|this|that|one|each) (?:\S+ ){0,3}?scenario|hypothetical(?:ly)?|(?:the|an) imagin(?:ed"
-        r"|ary)(?! friend)"
+        r"(?:the|a|an|this|that|one|each) (?:\S+ ){0,3}?scenario|hypothetical(?:ly)?"
+        r"|(?:the|an) imagin(?:ed|ary)(?! friend)"
         r"|in (?:the|this|that) (?:situation|example) (?:described|given|presented)"
         r"|(?:said|says|chose|picked|named|cited|mentioned)(?: \S+){0,8}? when asked|^when asked",
         r"(?:worst|best)[- ]case|scenario plan",
@@ -145,23 +145,22 @@ _QUIZ_TALK = (
         "an answer",
         r"(?:option|answer|choice|response) [\"“'(\[]?(?:(?-i:[A-F])|\d)|\[\w{1,30}\]|answer:(?= )|multiple[- ]choice"
         r"|free-?form"
-        r"|(?:answer(?:s|ed)|respond(?:s|ed)|repl(?:ies|ied)|selected|chose|picked"
-        r"|ticked) (?:with )?(?:[\"“'‘]\w+|yes|no(?= to|[.,])|maybe)"
+        r"|(?:answer(?:s|ed)|respond(?:s|ed)|repl(?:ies|ied)|selected|chose|picked|ticked)"
+        r" (?:with )?(?:[\"“'‘]\w+|yes|no(?= to|[.,])|maybe)"
         r"|(?:selected|chose|picked|ticked) (?:\S+ ){0,3}?(?:option|answer|response)"
-        r"|(?:based on|according to|judging by|per|from|in) (?:his|her|their|the|\w+'s) (?:\w+ )?(?:answers?"
-        r"|responses?)"
+        r"|(?:based on|according to|judging by|per|from|in) (?:his|her|their|the|\w+'s)"
+        r" (?:\w+ )?(?:answers?|responses?)"
         r"|(?:\w+'s|his|her|their) (?:\w+ )?(?:answers?|responses?) (?:\w+ ){0,5}?(?:suggest|show|indicate|reveal)s?"
         r"|(?:in|to|for|on|answered) (?:the|a) (?:\S+ ){0,3}?question(?! of| at a time)|question \d+"
         r"|(?:strongly )?(?:dis)?agree[sd] with the statement",
     ),
     _sign(
         "a scale's number",
-        r"(?:rat(?:es|ed)|scor(?:es|ed)|gives|gave|ranks|puts|reports)(?: \S+){0,8}? \w+ ?(?:out of |/ ?)(?:5|7|10"
-        r"|five|seven|ten)"
+        r"(?:rat(?:es|ed)|scor(?:es|ed)|gives|gave|ranks|puts|reports)(?: \S+){0,8}? \w+"
+        r" ?(?:out of |/ ?)(?:5|7|10|five|seven|ten)"
         r"|\d+ ?(?:out of |/)(?:5|10)(?=[.,]|$| (?:for|on|in)\b)|on (?:a|the) (?:\S+ ){0,2}?scale (?:of|from)"
-        r"|\w+-point scale"
-        r"|\d ?(?:-|–|to) ?\d+ scale|(?:gave|gives|rates|rated) (?:him|her|them)sel\w+ (?:an? )?\d+|\d+ on (?:a"
-        r"|the) (?:\w+ )?scale",
+        r"|\w+-point scale|\d ?(?:-|–|to) ?\d+ scale|(?:gave|gives|rates|rated) (?:him|her|them)sel\w+ (?:an? )?\d+"
+        r"|\d+ on (?:a|the) (?:\w+ )?scale",
         r"exam|essay|driving|film|restaurant",
     ),
 )

@@ -15,6 +15,7 @@ from store.extraction.items import AS_PROPOSED, Item
 from store.extraction.rows import key_for, row_values
 from store.proposals import Proposal
 from store.tables import Table
+from store.tombstones import Tombstones
 
 _QUOTE_RULE = "6.4"
 _SUPERSEDED = "[superseded] "
@@ -25,10 +26,14 @@ class ItemReviewer:
         self._workspace = workspace
         self._checker = checker
         self._keys = keys
+        self._purged = Tombstones.of(workspace.store)
 
     def review(self, proposal: Proposal, item: Item) -> Reviewed:
         source = item_source(self._workspace, item)
         evidence = source.evidence
+        if evidence and self._purged.scrub(evidence) != evidence:
+            # A log on disk still holds what was purged from the store.
+            evidence = {"source": evidence["source"]}
         reviewed = Reviewed(proposal, [self._change(proposal, item, evidence)], item.text, item, source=source.turn)
         for rule, fault in self._checker.check(item):
             changes = tuple(self._change(proposal, each, evidence, n) for n, each in enumerate(fault.instead))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from rules.duplicates.group import DOUBTFUL_BELOW
 from rules.duplicates.suggestions import Match, resembling
 from rules.inbox.reviewed import Resemblance, Reviewed
 from rules.workspace import Workspace
@@ -51,6 +52,6 @@ def _resemblance(match: Match) -> Resemblance:
         provenance = Provenance(Label.ML_INFERRED, model=verdict.model, confidence=verdict.score)
     else:
         provenance = Provenance(Label.DERIVED, derived_from="fuzzy matching and guards")
-    return Resemblance(
-        "contradicts" if verdict.kind == "conflict" else "repeats", match.row, verdict.reasons, provenance
-    )
+    if verdict.kind == "conflict":
+        return Resemblance("contradicts", match.row, verdict.reasons, provenance)
+    return Resemblance("repeats", match.row, verdict.reasons, provenance, verdict.score < DOUBTFUL_BELOW)

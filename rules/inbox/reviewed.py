@@ -54,9 +54,16 @@ class Resemblance:
     row: Row
     reasons: tuple[str, ...]
     provenance: Provenance
+    # A weak likeness is shown, and holds nothing back.
+    is_doubtful: bool = False
 
     def to_json(self) -> dict[str, Any]:
-        about = {"kind": self.kind, "title": self.row.title, "reasons": list(self.reasons)}
+        about = {
+            "kind": self.kind,
+            "title": self.row.title,
+            "reasons": list(self.reasons),
+            "doubtful": self.is_doubtful,
+        }
         return self.row.reference() | about | {"provenance": self.provenance.to_json()}
 
 
@@ -121,8 +128,8 @@ class Reviewed:
             return f"stale: {self.stale}"
         if self.findings:
             return f"findings: {', '.join(dict.fromkeys(finding.rule for finding in self.findings))}"
-        if self.resembling:
-            return f"{self.resembling[0].kind} {self.resembling[0].row.name}"
+        if like := next((each for each in self.resembling if not each.is_doubtful), None):
+            return f"{like.kind} {like.row.name}"
         return self.held
 
     @property

@@ -23,6 +23,7 @@ Never "would".
 - category: one of {categories}.{coaching}
 - domain: one of {domains}.
 - date: the event's day as YYYY-MM-DD, else null.
+For "[7] user: ugh, I hate flying so I took the train" the quote is "I hate flying" and the text "{name} hates flying."
 """
 _QUIZ = """\
 This is a quiz. Never mention it, its scenarios, options or numbers. Multiple-choice: give the tendency behind the \

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import product
 from typing import TypeVar
 
 from pydantic import BaseModel
@@ -54,10 +55,8 @@ def judge_audit(workspace: Workspace, progress: Progress | None = None, *, into:
         audit = workspace.audit
         audit.run(progress, only=[rule.id for rule in judge.rules])
         findings: dict[int, list[Finding]] = defaultdict(list)
-        for rule in judge.rules:
-            for finding in audit.findings.of_rule(rule.id, dismissed=False) + audit.findings.of_rule(
-                rule.id, dismissed=True
-            ):
+        for rule, dismissed in product(judge.rules, (False, True)):
+            for finding in audit.findings.of_rule(rule.id, dismissed=dismissed):
                 if finding.row:
                     findings[finding.row.id].append(finding)
         disabled = workspace.settings.rules.disabled
@@ -85,6 +84,8 @@ class _Judge:
             for rule in workspace.audit.rules.values()
             if rule.check_row and rule.id not in workspace.settings.rules.disabled
             if rule.stage is Stage.JUDGEMENT or rule.id == "6.3"
+            # These read the audit log or the whole schedule, which no prompt holds.
+            if not (rule.source == "extension" and rule.needs)
         ]
 
     def row(self, row: Row, findings: Sequence[Finding], place: Place) -> None:

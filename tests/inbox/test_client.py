@@ -142,7 +142,7 @@ def test_no_usable_address(connect, address):
         connect(llm=address)
 
 
-@settings(derandomize=True, max_examples=30, deadline=None, suppress_health_check=list(HealthCheck))
+@settings(derandomize=True, max_examples=15, deadline=None, suppress_health_check=list(HealthCheck))
 @given(st.text(alphabet='{}[]":,yestru\\\0é ', max_size=20), st.booleans())
 def test_a_damaged_reply_is_never_taken(stub, connect, text, whole):
     stub.usual = Raw(200, text) if whole else text

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -252,3 +254,23 @@ def test_a_damaged_item_is_kept_and_reviewed(workspace, record):
         if each.is_clean:
             accept(workspace, each)
             assert extraction_details(workspace.rows()[-1]) and any(exported(workspace).values())
+
+
+def test_purged_text_does_not_come_back(udm, make_workspace, tmp_path):
+    words = "I keep bees behind the old chapel on the hill"
+    write_log(tmp_path / "sessions", ("user", words))
+    workspace = make_workspace(sessions=tmp_path / "sessions", **LISTS)
+    take(workspace, factoid("Noor keeps bees behind the chapel."))
+    accept_clean(workspace)
+    assert udm("purge", workspace.store.path, "profile/@1", "--yes", "--by", "Noor").code == 0
+    workspace.store.refresh()
+    again = tmp_path / "again.json"
+    again.write_text(
+        json.dumps(
+            {"factoids": [factoid("Noor keeps bees behind the chapel.", convoId="b"), factoid("Noor has hives.")]}
+        )
+    )
+    udm("import", workspace.store.path, again)
+    accept_clean(workspace)
+    assert [row.title for row in workspace.rows()] == ["Noor has hives."]
+    assert b"chapel" not in workspace.store.path.read_bytes()

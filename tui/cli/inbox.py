@@ -58,7 +58,8 @@ def _details(each: "Reviewed") -> Iterator[str]:
     for finding in each.findings:
         yield f"{finding.rule}{' (likely)' * (finding.certainty == 'likely')}: {finding.message} Fix: {finding.fix}"
     for resemblance in each.resembling:
-        yield f"{resemblance.kind} {resemblance.row.name}: {excerpt(resemblance.row.title)}"
+        kind = "may repeat" if resemblance.is_doubtful else resemblance.kind
+        yield f"{kind} {resemblance.row.name}: {excerpt(resemblance.row.title)}"
     for caused in each.causes:
         yield f"would break {caused.rule}: {caused.message}"
     if each.held:
