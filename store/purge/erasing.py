@@ -16,10 +16,12 @@ from store.log.chain import PURGED
 from store.log.entries import Actor, Entry
 from store.progress import Progress
 from store.provenance import HumanLabel
+from store.purge.folding import strings_in
 from store.purge.planning import PurgePlan, plan_purge, secrets_of
 from store.purge.remnants import UNFINISHED, erase_remnants
 from store.purge.report import PurgeReport
 from store.purge.sweeping import other_tables_holding, sweep_our_tables
+from store.purge.texts import texts_of
 from store.rows import RowChange
 from store.store import Store
 from store.sync import forgetting
@@ -49,7 +51,9 @@ def purge(
     """Raises only while nothing has changed. Pass the `cache` that is open, so that it lets go of its files."""
     progress = progress or Progress()
     with store.writing() as transaction:
-        fresh = plan_purge(store, plan.row.id, secrets=plan.chosen, progress=progress)
+        fresh = plan
+        if not plan.is_current(transaction.memory):
+            fresh = plan_purge(store, plan.row.id, secrets=plan.chosen, progress=progress)
         seen = {change.row.id: change.before for change in plan.changes}
         if unseen := [each for each in fresh.changes if seen.get(each.row.id) != each.before]:
             raise StaleError([RowChange(seen.get(each.row.id), each.before) for each in unseen])
@@ -80,6 +84,7 @@ def _erase(transaction: Transaction, plan: PurgePlan, actor: Actor, progress: Pr
     )
     verified.forget(transaction, [entry for entry in cited if eraser.scrub_own(entry) is not entry])
     _empty_proposals(transaction, plan)
+    _drop_recall_checks(transaction, plan)
     sqlite.executemany(
         "UPDATE udm_audit_values SET salt = '', payload = ? WHERE entry_id = ? AND position = ?",
         [(PURGED, entry, position) for entry, positions in plan.items.items() for position in positions],
@@ -144,3 +149,17 @@ def _empty_proposals(transaction: Transaction, plan: PurgePlan) -> None:
                 about.append((number,))
     statement = "UPDATE udm_proposals SET status = 'purged', change = '{}', expects = '{}', origin = '{}' WHERE id = ?"
     transaction.sqlite.executemany(statement, about)
+
+
+def _drop_recall_checks(transaction: Transaction, plan: PurgePlan) -> None:
+    """A check's fact is often a word or two of a row, too little for the sweep. It goes if nothing else says it."""
+    checks = transaction.sqlite.execute("SELECT id, facts FROM udm_recall_checks").fetchall()
+    texts = plan.chosen or [text for row in plan.lineage.versions for text in texts_of(row.values)]
+    erased = "\n".join(texts).casefold()
+    changed = {change.row.id: change.after for change in plan.changes}
+    for number, facts in checks:
+        with suppress(ValueError):
+            for fact in (each.casefold() for each in strings_in(json.loads(facts)) if each.casefold() in erased):
+                staying = filter(None, (changed.get(row.id, row) for row in transaction.memory.rows.values()))
+                if not any(fact in "\n".join([row.prose, *row.quotes]).casefold() for row in staying):
+                    transaction.sqlite.execute("DELETE FROM udm_recall_checks WHERE id = ?", (number,))

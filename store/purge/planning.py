@@ -8,6 +8,7 @@ from typing import Any
 from store.errors import UdmError
 from store.lens import Lens
 from store.log.chain import PURGED
+from store.memory import Memory
 from store.progress import Progress
 from store.purge.eraser import Eraser
 from store.purge.folding import strings_in
@@ -37,6 +38,11 @@ class PurgePlan:
     # The log's items that lose their values: by entry, their positions.
     items: dict[int, list[int]] = field(default_factory=dict)
     rows_in_items: set[int] = field(default_factory=set)
+    # The memory that it was worked out from, and the log's length then.
+    basis: tuple[Memory, str | None] | None = field(default=None, repr=False)
+
+    def is_current(self, memory: Memory) -> bool:
+        return self.basis is not None and self.basis[0] is memory and self.basis[1] == memory.meta.get("last_entry")
 
     @property
     def removed(self) -> set[int]:
@@ -93,6 +99,7 @@ def plan_purge(
 ) -> PurgePlan:
     """Of the whole row, standing or deleted; or only of `secrets`, which may be any texts that stand in it."""
     progress = progress or Progress()
+    basis = (store.memory, store.memory.meta.get("last_entry"))
     lineage = lineage_of(store, row_id)
     row, found = lineage.versions[-1], {text: kind for kind, text in _secrets(lineage)}
     if secrets is not None and not (secrets := [text for text in secrets if text.strip()]):
@@ -103,7 +110,7 @@ def plan_purge(
     for eraser in (plan.eraser, plan.finder):
         for secret in wanted:
             eraser.erase_secret(secret)
-    rows = store.memory.all_rows()
+    plan.basis, rows = basis, store.memory.all_rows()
     if secrets is None:
         _bury_row(plan, [each for each in rows if each.id not in lineage.ids], progress)
     else:

@@ -30,6 +30,7 @@ _TOKENS = {
     (":AA",): rf"[0-9]{{8,10}}:AA{_B64}{{30,}}+",
     ("eyJ",): rf"(?<![_-])eyJ{_B64}{{8,}}+\.{_B64}{{8,}}+\.{_B64}*+",
 }
+_SHORTEST_TOKEN = 15
 _TOKEN_CUE = re.compile("|".join(re.escape(cue) for cues in _TOKENS for cue in cues))
 
 _GAP = r"(?:\s|\\+[nr])"
@@ -51,7 +52,7 @@ def _tokens() -> re.Pattern[str]:
 
 
 def credentials(text: str) -> Iterator[Secret]:
-    if _TOKEN_CUE.search(text):
+    if max(map(len, text.split()), default=0) >= _SHORTEST_TOKEN and _TOKEN_CUE.search(text):
         yield from (Secret("key", *match.span()) for match in _tokens().finditer(text) if _is_random(match[0]))
     if "PRIVATE KEY" in text:
         for match in _PRIVATE_KEY.finditer(text):

@@ -1,6 +1,7 @@
 """Finding the secrets in a text or a JSON value, hiding them, and putting them back."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -13,18 +14,20 @@ from store.secrets.spans import ERASED, MASK, Secret
 # Nothing shorter can hold both a secret and the sign that it is one.
 _SHORTEST = 6
 _MOST_ROUNDS = 5
+# Half of all stored characters are such pointers, and their digits would pass every prefilter.
+_LOG_POINTER = re.compile(r"file:[a-z./~]*+[0-9a-f]{0,8}+(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\.jsonl#L[0-9]{1,8}")
 _VALUE_KEYS = frozenset({"value", "old", "new", "before", "after", "currentValue", "newValue"})
 
 
 def find_secrets(text: str) -> list[Secret]:
     """The secrets in `text`, in order and without overlap."""
+    if len(text) < _SHORTEST or _LOG_POINTER.fullmatch(text):
+        return []
     found: list[Secret] = []
     # Hiding one secret can bare another that was glued to it, so look until nothing more shows.
     for _ in range(_MOST_ROUNDS):
         hidden = _replaced(text, found) if found else text
-        if len(hidden) < _SHORTEST or not (
-            more := [*credentials(hidden), *named(hidden, hidden.lower()), *numbers(hidden)]
-        ):
+        if not (more := [*credentials(hidden), *named(hidden, hidden.lower()), *numbers(hidden)]):
             break
         found = _joined([*found, *_placed_in_original(_joined(more), found)])
     return found
@@ -94,7 +97,7 @@ def _masked(value: Any, name: Any, *, numbers_too: bool) -> Any:
 
 
 def _name_of(key: Any, siblings: Mapping[Any, Any], outer: Any) -> Any:
-    """A value may be named beside it, as in {"field": "password", "new": …}, or above it: {"password": {"value": …}}."""
+    """A value may be named beside it, {"field": "password", "new": …}, or above it, {"password": {"value": …}}."""
     if key not in _VALUE_KEYS:
         return key
     return siblings.get("profileField") or siblings.get("field") or siblings.get("name") or outer

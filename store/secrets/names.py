@@ -22,7 +22,7 @@ _NAMES = {
 }
 # One of these stands in every name above, and looking for them is far quicker than the pattern.
 _CUE = re.compile(
-    "pass|pwd|pin|key|secret|token|code|cv[vc]|puk|combination|credential|phrase|senha|contraseña|kennwort|wachtwoord"
+    "pass(?!port|e[dsn]|ing|ion)|pwd|pin(?![gek])|key|secret|token|code|cv[vc]|puk|combination|credential|phrase|senha|contraseña|kennwort|wachtwoord"
     "|пароль|密码|密碼|パスワード|비밀번호"
 )
 _ANY_NAME = "|".join(f"(?P<{kind}>{names})" for kind, names in _NAMES.items())

@@ -20,11 +20,13 @@ from store.provenance import Origin
 from store.purge.erasing import purge, purge_row, purge_secret
 from store.purge.lineage import find_to_purge
 from store.purge.planning import plan_purge
+from store.schema.recall import RecallCheckRecord
 from store.secrets import ERASED
 from store.store import Store
 from store.sync.unpushed import unpushed
 from store.tables import Table
 from store.tombstones import Tombstones
+from tests.postgres import database, postgres  # noqa: F401
 from tests.store.files import PROFILE, ROWS, apply, files_holding, id_of, our_file, sql, their_file, write_export
 from tests.support import NOOR, cite, history, profile
 
@@ -249,3 +251,30 @@ def test_an_unpushed_edit_of_an_adopted_row_outlives_its_log_values(folder):
         apply(store, Edit(row := id_of(store, "plays_viola"), {"summary": f"Lessons are paid with token={KEY}"}))
         purge_secret(store, row, NOOR)
         assert [(change.kind, change.fields) for change in unpushed(store)] == [("edit", ["summary"])]
+
+
+def test_a_recall_check_that_only_the_row_could_answer_goes_with_it(store):
+    with store.writing() as transaction:
+        for fact in ("Quillfeather", "for", "viola"):
+            about = {"layer": 1, "within": "rows", "top": 5, "by": "Noor", "created_at": ""}
+            transaction.session.add(RecallCheckRecord(question="Who?", facts=json.dumps([fact]), **about))
+    apply(store, Edit(1, {"title": "Keeps bees for honey"}))
+    purge_row(store, id_of(store, "sarcoidosis_care"), NOOR)
+    assert sql(store.path, "SELECT facts FROM udm_recall_checks") == [('["for"]',), ('["viola"]',)]
+
+
+def test_no_pull_brings_the_text_back_and_the_next_push_removes_it_upstream(udm, folder, database):  # noqa: F811
+    path = folder / "memory.db"
+    database.insert(*ROWS, SHOP, ILLNESS)
+    assert udm("pull", path, "--from", database.dsn).code == 0
+    assert udm("purge", path, "profile/sarcoidosis_care", *BY).code == 0
+    assert udm("purge", path, "profile/shop_setup", "--secrets-only", *BY).code == 0
+    database.execute(f"UPDATE {PROFILE} SET tags = '{{health}}' WHERE key = 'sarcoidosis_care'")
+    database.insert(profile("till", "Has a till", f"It uses {KEY}"))
+    for command in (("pull", "--from"), ("push", "--by", "Noor", "--to"), ("pull", "--from")):
+        assert udm(command[0], path, *command[1:], database.dsn).code == 0
+        with Store(path) as store:
+            assert_gone(store, *WORDS, KEY)
+    upstream = str(database.everything())
+    assert "marmalade" in upstream and "Has a till" in upstream
+    assert not [text for text in (*WORDS, KEY) if text in upstream]

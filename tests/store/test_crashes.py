@@ -7,6 +7,7 @@ import shutil
 import signal
 import sqlite3
 import sys
+from functools import partial
 
 import pytest
 
@@ -129,9 +130,9 @@ def test_a_killed_write_is_wholly_there_or_wholly_absent(tmp_path, operation):
     for attempt in range(3 * KILLS_EACH):
         scene.reset()
         if attempt % 2:
-            code, _ = in_child(lambda at=seeded.randrange(scene.size): run_with_file_limit(scene, at, fatal=True))
+            code, _ = in_child(partial(run_with_file_limit, scene, seeded.randrange(scene.size), fatal=True))
         else:
-            code, _ = in_child(lambda at=seeded.randint(1, steps): count_steps(scene, at))
+            code, _ = in_child(partial(count_steps, scene, seeded.randint(1, steps)))
         assert code in (0, -signal.SIGKILL, -signal.SIGXFSZ)
         journals += sidecar(scene.path, "-journal").exists()
 

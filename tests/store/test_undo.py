@@ -33,12 +33,11 @@ DAMAGED = [
     profile(None, None, tags=None),
 ]
 ODD_CELLS = [profile("42", b"\xff\xfe bytes", 7, evidence='[ {"source" : "x", "n": 1.50} ]')]
+OWN_COLUMNS = ", id INTEGER PRIMARY KEY AUTOINCREMENT, seen DEFAULT 3"
 FILES = {
     "ours": lambda path: our_file(path, [*ROWS, *DAMAGED, profile("extra", "Extra", mood={"a": [1]})]),
     "theirs": lambda path: their_file(path, [*ROWS, *DAMAGED, *ODD_CELLS], key="NUMERIC"),
-    "wal": lambda path: their_file(
-        path, ROWS + DAMAGED, wal=True, extra=", id INTEGER PRIMARY KEY AUTOINCREMENT, seen DEFAULT 3"
-    ),
+    "wal": lambda path: their_file(path, ROWS + DAMAGED, wal=True, extra=OWN_COLUMNS),
     "without rowid": lambda path: their_file(path, ROWS + ODD_CELLS, key="TEXT PRIMARY KEY", ending="WITHOUT ROWID"),
 }
 
