@@ -15,6 +15,7 @@ from rules.finding import Certainty, Flag, Severity
 from rules.rule import Stage, row_rule
 from store.editing.changes import Edit
 from store.jsontext import as_text, digest, is_encodable
+from store.provenance import EXTRACTION_FORMAT
 from store.rows import Row
 from store.scope import Scope
 from store.secrets import MASK, find_secrets
@@ -129,6 +130,9 @@ def evidence_is_a_quote(row: Row, context: Context) -> Iterator[Flag]:
 
 def _fault(row: Row, entry: dict[str, Any], checked: Checked, context: Context) -> tuple[str, Certainty] | None:
     if (quote := quote_of(entry)) is None:
+        if row.origin.format == EXTRACTION_FORMAT and checked.cited is None:
+            # The extraction standard carries no quote, and there is no turn to take one from.
+            return None
         return (
             "has no quote" if isinstance(entry.get("content"), str | None) else "has content that is no text"
         ), "certain"

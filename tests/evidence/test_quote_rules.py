@@ -10,7 +10,9 @@ from rules.evidence.remembering import remember_verified
 from rules.evidence.viewing import evidence_of
 from rules.settings import Settings
 from rules.workspace import Workspace
+from store.editing.changes import Add
 from store.log import reading
+from store.provenance import EXTRACTION_FORMAT, Origin
 from store.store import Store
 from store.tables import Table
 from tests.evidence.logs import assistant, findings, log_lines, user, verdict, write_lines, write_log
@@ -63,6 +65,14 @@ def test_only_the_newer_benchmark_accepts_a_close_paraphrase(chat, benchmark, co
     workspace = chat([user("two hives, that's what I keep")], bees(cite(HIVES)), benchmark=benchmark)
     assert len(findings(workspace, "6.3")) == count
     assert findings(workspace, "6.4") == []
+
+
+def test_an_extracted_fact_needs_a_quote_only_where_its_turn_is_known(chat):
+    workspace = chat([user(HIVES)])
+    for name in ("chat", "elsewhere"):
+        values = {"key": name, "title": "Keeps two hives", "evidence": [{"source": f"convo:{name}#m2"}]}
+        decide(workspace, Add(Table.PROFILE, values, origin=Origin(format=EXTRACTION_FORMAT)))
+    assert [(each.row.key, each.is_fixable) for each in findings(workspace, "6.3")] == [("chat", True)]
 
 
 def test_a_real_quote_that_sounds_like_a_note_passes(chat):
