@@ -1,0 +1,120 @@
+"""Running evaluation cases, each on a scratch store, and scoring them by layer."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from rules.recall.case_files import Case, case_paths, facts_beside, read_case, read_facts
+from rules.recall.facts import missing_facts
+from rules.recall.judged import Judged, judge_case
+from rules.recall.scratch import recalled_turns, scratch_workspace, shared_models
+from rules.search.results import Hit
+from rules.settings import Settings
+from store.errors import UdmError
+from store.progress import Progress
+
+
+@dataclass(frozen=True)
+class CaseResult:
+    case: Case
+    hits: list[Hit]
+    facts: list[str]
+    # The facts file, or "criteria".
+    facts_from: str
+    missing: list[str]
+    judged: Judged | None
+
+    @property
+    def recall(self) -> float | None:
+        """None where no fact is required, which is not the same as all found."""
+        return 1 - len(self.missing) / len(self.facts) if self.facts else None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "id": self.case.id,
+            "layer": self.case.layer,
+            "recall": None if self.recall is None else round(self.recall, 3),
+            "missing": self.missing,
+            "required": len(self.facts),
+            "facts_from": self.facts_from,
+            "notes": self.case.shortfalls(),
+            **(self.judged.to_json() if self.judged else {}),
+            "hits": [hit.to_json() for hit in self.hits],
+        }
+
+
+@dataclass(frozen=True)
+class CasesReport:
+    results: list[CaseResult]
+    models: str
+
+    def layers(self) -> list[dict[str, Any]]:
+        layers = sorted({result.case.layer for result in self.results})
+        return [_summary(layer, [each for each in self.results if each.case.layer == layer]) for layer in layers]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"models": self.models, "layers": self.layers(), "cases": [each.to_json() for each in self.results]}
+
+
+def run_cases(
+    path: Path,
+    settings: Settings,
+    *,
+    facts_file: Path | None = None,
+    limit: int = 20,
+    progress: Progress | None = None,
+    notify: Callable[[str], None] = lambda _: None,
+) -> CasesReport:
+    """Every file is read before any case runs, so that a malformed one is told at once."""
+    progress = progress or Progress()
+    cases = [read_case(each) for each in progress.track(case_paths(path), "Reading cases")]
+    facts_file = facts_file or facts_beside(path)
+    required = read_facts(facts_file) if facts_file else {}
+    results: list[CaseResult] = []
+    with shared_models(settings, notify) as models:
+        for case in cases:
+            stopped = next((each.judged.gave_up for each in results if each.judged and each.judged.gave_up), None)
+            judged = Judged(reason=f"not asked, after {stopped}") if stopped else None
+            hits: list[Hit] = []
+            if not judged:
+                with scratch_workspace(settings, models, case.conversations) as workspace:
+                    part = _OfCase(progress, len(results), len(cases))
+                    if settings.llm:
+                        judged = judge_case(workspace, case, limit, part)
+                        hits = judged.hits
+                    else:
+                        hits = recalled_turns(workspace, case.question, case.conversations, limit, part)
+            if judged and judged.gave_up and not results and not judged.extracted:
+                raise UdmError(f"The model at --llm gave nothing to work with: {judged.gave_up}")
+            facts = required[case.id] if case.id in required else case.stated_facts()
+            origin = facts_file.name if facts_file and case.id in required else "criteria"
+            if judged and judged.answer is None and not hits:
+                facts = []
+            results.append(CaseResult(case, hits, facts, origin, _missing(facts, hits), judged))
+        return CasesReport(results, models.tier)
+
+
+def _missing(facts: list[str], hits: Sequence[Hit]) -> list[str]:
+    """The public facts were cut from the criteria by pattern, so one may be part of a longer value."""
+    texts = [hit.text for hit in hits]
+    verbatim = "\n".join(texts).casefold()
+    return [fact for fact in missing_facts(facts, texts) if fact.casefold() not in verbatim]
+
+
+def _summary(layer: int, results: list[CaseResult]) -> dict[str, Any]:
+    scored = [each.recall for each in results if each.recall is not None]
+    summary = {"layer": layer, "cases": len(results), "scored": len(scored)}
+    verdicts = [each.judged.status for each in results if each.judged]
+    counts = {status: verdicts.count(status) for status in ("passed", "failed", "not_checked")} if verdicts else {}
+    return {**summary, "recall": round(fmean(scored), 3) if scored else None, **counts}
+
+
+class _OfCase(Progress):
+    def __init__(self, whole: Progress, done: int, total: int) -> None:
+        super().__init__()
+        self._whole, self._done, self._total = whole, done, total
+
+    def show(self, label: str, done: int, total: int | None) -> None:
+        self._whole.step(f"Case {self._done + 1} of {self._total}: {label}", done, total)
