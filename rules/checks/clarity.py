@@ -26,7 +26,7 @@ from store.wording import excerpt
 
 LONGEST_TITLE = threshold("title_words", 22, "3.1: the most words in a title that has a summary; twice that without")
 TITLE_LIKENESS = threshold("title_likeness", 0.14, "3.1: a title that shares no word with its row needs this likeness")
-RESTATING = threshold("summary_likeness", 0.66, "3.2: a summary this like its title must add a detail")
+RESTATING = threshold("summary_likeness", 0.58, "3.2: a summary this like its title must add a detail")
 
 _MODEL_TABLES = (Table.PROFILE, Table.SCHEDULE)
 _STANDS_IN = Phrases("""
@@ -120,7 +120,9 @@ def _added_words(row: Row) -> list[str] | None:
         return None
     words = summary.words_for(new)
     if not _has_new_figures(summary, title):
-        words = [word for word in words if not read(figures(read(word))).words[0][0].isdigit() and word not in _TIME_MARKS]
+        words = [
+            word for word in words if not read(figures(read(word))).words[0][0].isdigit() and word not in _TIME_MARKS
+        ]
     elif words:
         return None
     # The user's own name, in front of the title's words, is no detail.
@@ -128,7 +130,11 @@ def _added_words(row: Row) -> list[str] | None:
     if words[:1] == [subject] == summary.words[:1] and stem(words[0]) not in _stems_around_title(row):
         words = words[1:]
     starts = {word[:5] for word in title.words if len(word) > 4}
-    return [word for word in words if word[:5] not in starts and MONTHS.get(word, 0) not in {each.month for each in dates(title)}]
+    return [
+        word
+        for word in words
+        if word[:5] not in starts and MONTHS.get(word, 0) not in {each.month for each in dates(title)}
+    ]
 
 
 _TIME_MARKS = word_set("pm am clock o")
@@ -164,7 +170,7 @@ def _restates_in_other_words(row: Row, words: list[str], context: Context) -> Op
     title = title_of(row)
     said = frozenset().union(*(quote.stems for quote in quotes_of(row)))
     apart = [word for word in words if not has_synonym(context, word, title.words_for(title.stems))]
-    is_detail = any(stem(word) in said for word in apart) or len(apart) > (2 if said else 0)
+    is_detail = any(stem(word) in said for word in apart) or len(apart) > (3 if said else 0)
     return None if is_detail or _QUALIFIES.search(summary_of(row)) else like
 
 
@@ -231,7 +237,9 @@ def description_specificity(row: Row, context: Context) -> Iterator[Flag]:
         is_vague = is_vague and not (names(description) and len(left) > 1)
     else:
         has_figures = any(word[0].isdigit() for word in description.words)
-        is_vague = not left or (len(left) == 1 and len(description.words) <= 2 and not has_figures and not names(description))
+        is_vague = not left or (
+            len(left) == 1 and len(description.words) <= 2 and not has_figures and not names(description)
+        )
     if is_vague:
         certainty: Certainty = "likely" if left else "certain"
         yield Flag(f"{excerpt(description.text)} does not say what happened.", "description", certainty=certainty)

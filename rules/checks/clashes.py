@@ -7,7 +7,17 @@ from datetime import datetime, timedelta
 from itertools import islice, takewhile
 
 from rules.checks.shared.intervals import Intervals, Span
-from rules.checks.shared.reading import DAY, HOUR, is_midnight, pattern_of, prose_of, seconds_between, shown, times_of, title_of
+from rules.checks.shared.reading import (
+    DAY,
+    HOUR,
+    is_midnight,
+    pattern_of,
+    prose_of,
+    seconds_between,
+    shown,
+    times_of,
+    title_of,
+)
 from rules.context import Context, Index
 from rules.finding import Flag, Severity
 from rules.language.clocks import plain_range
@@ -44,7 +54,11 @@ class Slot:
         if self.weekdays:
             day = datetime.fromtimestamp(after - DAY, self.start.tzinfo).date()
             days = (day + timedelta(days=step) for step in range(int((before - after) // DAY) + 3))
-            starts = [datetime.combine(each, self.start.timetz()).timestamp() for each in days if each.weekday() in self.weekdays]
+            starts = [
+                datetime.combine(each, self.start.timetz()).timestamp()
+                for each in days
+                if each.weekday() in self.weekdays
+            ]
         else:
             starts = [self.start.timestamp()]
         for start in starts:
@@ -65,7 +79,9 @@ def _slot(row: Row, context: Context) -> Slot | None:
         return None
     length = seconds_between(start, end) if end else _MOMENT
     pattern = pattern_of(row)
-    weekdays = (pattern.weekdays or {start.weekday()}) if pattern and (pattern.is_every_week or pattern.period == 7) else ()
+    weekdays = (
+        (pattern.weekdays or {start.weekday()}) if pattern and (pattern.is_every_week or pattern.period == 7) else ()
+    )
     until = float("inf")
     if weekdays and length > _LONGEST:
         # The times are those of the whole series.
@@ -130,8 +146,12 @@ def _are_rivals(row: Row, other: Row) -> bool:
     return not is_same and (owner(one) == owner(two) or all(map(_needs_the_user, (row, other))))
 
 
-_ESCORT = Phrases("take/takes/taking/drive/drives/driving/drop/collect/collects/pick/attend/attends/stay/accompany/with")
-_SHARED_OCCASION = Phrases("wedding/party/birthday/funeral/dinner/lunch/concert/play/recital/graduation/appointment/vet")
+_ESCORT = Phrases(
+    "take/takes/taking/drive/drives/driving/drop/collect/collects/pick/attend/attends/stay/accompany/with"
+)
+_SHARED_OCCASION = Phrases(
+    "wedding/party/birthday/funeral/dinner/lunch/concert/play/recital/graduation/appointment/vet"
+)
 
 
 def _needs_the_user(row: Row) -> bool:
@@ -161,9 +181,19 @@ def clash(row: Row, context: Context) -> Iterator[Flag]:
     index = context.index(Slots)
     if row.id not in index.slots:
         return
-    rivals = (each for each in index.clashing(row.id, context.now.timestamp()) if _are_rivals(row, context.rows[each[0]]))
+    rivals = (
+        each for each in index.clashing(row.id, context.now.timestamp()) if _are_rivals(row, context.rows[each[0]])
+    )
     if found := list(islice(rivals, _MOST_NAMED)):
         zone = context.zone_of(row)
-        names = listed(f"{excerpt(context.rows[other].title, 40)} on {shown(datetime.fromtimestamp(moment, zone))}" for other, moment in found)
+        names = listed(
+            f"{excerpt(context.rows[other].title, 40)} on {shown(datetime.fromtimestamp(moment, zone))}"
+            for other, moment in found
+        )
         is_sure = all(each in index.once.spans for each in (row.id, found[0][0])) and not owner(title_of(row))
-        yield Flag(f"It clashes with {names}.", "starts_at", certainty="certain" if is_sure else "likely", related=tuple(other for other, _ in found))
+        yield Flag(
+            f"It clashes with {names}.",
+            "starts_at",
+            certainty="certain" if is_sure else "likely",
+            related=tuple(other for other, _ in found),
+        )

@@ -30,8 +30,12 @@ _NOT_TAKING_PART = Phrases("""
     vegan/veggie/vegetarian/meatless/decaf/mocktail/alcoholic/tofu, alcohol free, sitting/cancel/cancelling/sell/selling
     for her/his/their/the husband/wife/kids/children/son/daughter/guests/family/partner/mother/father/friend/dog/cat
 """)
-_ESCORTING = re.compile(r"\b(?:[Tt]ook|[Tt]ak(?:es?|ing)|[Dd]rove|[Bb]rought) (?:[A-Z]\w+|the (?:kids|children)) (?:to|for)\b")
-_HAVING = Stems("dog puppy cat kitten rabbit hamster parrot budgie ferret tortoise gecko brother sister sibling son daughter husband wife")
+_ESCORTING = re.compile(
+    r"\b(?:[Tt]ook|[Tt]ak(?:es?|ing)|[Dd]rove|[Bb]rought) (?:[A-Z]\w+|the (?:kids|children)) (?:to|for)\b"
+)
+_HAVING = Stems(
+    "dog puppy cat kitten rabbit hamster parrot budgie ferret tortoise gecko brother sister sibling son daughter husband wife"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +45,10 @@ class Claim:
 
     @property
     def watches(self) -> set[str]:
-        return {*(min(thing) for thing in (self.denial.ruled_out if self.denial else ())), *(f"@{role}" for role in self.roles)}
+        return {
+            *(min(thing) for thing in (self.denial.ruled_out if self.denial else ())),
+            *(f"@{role}" for role in self.roles),
+        }
 
 
 def _claim(row: Row) -> Claim | None:
@@ -112,7 +119,12 @@ def _conflict(row: Row, claim: Claim, other: Row, context: Context) -> str | Non
     title = title_of(other)
     for role, holders in role_holders(prose_of(other)).items():
         is_another = role in claim.roles and holders.isdisjoint(prose_of(row).vocabulary)
-        if is_another and claim.roles[role].isdisjoint(prose_of(other).vocabulary) and not _is_anothers(title) and _is_current(row, other, context):
+        if (
+            is_another
+            and claim.roles[role].isdisjoint(prose_of(other).vocabulary)
+            and not _is_anothers(title)
+            and _is_current(row, other, context)
+        ):
             return f"another {role}"
     if claim.denial is None:
         return None
@@ -131,7 +143,9 @@ def _conflict(row: Row, claim: Claim, other: Row, context: Context) -> str | Non
 def _is_anothers(title: Passage) -> bool:
     start = opening(title)
     is_named = start.subject and start.present
-    return bool(owner(read(" ".join(title.text.split()[:3]))) or is_named or title.words[:1] and title.words[0] in RELATIONS)
+    return bool(
+        owner(read(" ".join(title.text.split()[:3]))) or is_named or title.words[:1] and title.words[0] in RELATIONS
+    )
 
 
 def _is_current(row: Row, other: Row, context: Context) -> bool:

@@ -1,5 +1,6 @@
 """Papers and cover that run out before an event that needs them."""
 
+import re
 from bisect import bisect_left, insort
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from rules.finding import Flag, Severity
 from rules.language.dates import dates
 from rules.language.phrases import Phrases
 from rules.language.verbs import owner
-from rules.language.words import Passage, read
+from rules.language.words import LONGEST_READ, Passage, read
 from rules.rule import Stage, row_rule
 from rules.thresholds import Threshold, threshold
 from store.rows import Row
@@ -45,9 +46,21 @@ _NEEDS = (
     Need("travel insurance", Phrases("travel insurance/cover/policy"), Phrases(_TRIP)),
     Need("licence", Phrases("driving/driver/drivers s? licence/license"), Phrases(_DRIVE)),
     Need("car insurance", Phrases("car/auto/motor/van insurance/cover/policy, mot"), Phrases(_DRIVE)),
-    Need("prescription", Phrases("prescription/prescriptions"), Phrases("refill/refills, pharmacy pickup/collection, collect/pick * medication/tablets/prescription")),
-    Need("referral", Phrases("referral/preauthorization/authorization/authorisation"), Phrases(f"{_TREATMENT}, specialist")),
-    Need("cover", Phrases("health/medical/dental/private insurance/cover/coverage/plan/policy, ^ insurance/cover/coverage"), Phrases(_TREATMENT)),
+    Need(
+        "prescription",
+        Phrases("prescription/prescriptions"),
+        Phrases("refill/refills, pharmacy pickup/collection, collect/pick * medication/tablets/prescription"),
+    ),
+    Need(
+        "referral",
+        Phrases("referral/preauthorization/authorization/authorisation"),
+        Phrases(f"{_TREATMENT}, specialist"),
+    ),
+    Need(
+        "cover",
+        Phrases("health/medical/dental/private insurance/cover/coverage/plan/policy, ^ insurance/cover/coverage"),
+        Phrases(_TREATMENT),
+    ),
     Need("warranty", Phrases("warranty/guarantee"), Phrases("repair/repairs")),
     Need("card", Phrases("credit/debit/bank card"), Phrases("autopay, card payment, charged to * card")),
 )
@@ -55,6 +68,8 @@ _RUNS_OUT = Phrases("""
     expire/expires/expired/expiry/expiring/expiration/lapse/lapses/ends/terminates, runs/run/ran/running out
     valid/good/covered until/till/through/to
 """)
+# Most rows are passed over on this, without being split into words.
+_MAY_RUN_OUT = re.compile(r"xpir|apse|nds\b|erminat| out\b|alid|ood |overed")
 _AT_HOME = Phrases("domestic/staycation, day/school/field trip, no passport")
 _EVERYONE = Phrases("family/kids/children/we/everyone")
 
@@ -75,8 +90,7 @@ def _stated_day(passage: Passage, zone_day: date | None) -> date | None:
 
 
 def _expiry(row: Row, context: Context) -> tuple[Need, Dated] | None:
-    prose = prose_of(row)
-    if not (cue := _RUNS_OUT.search(prose)):
+    if not _MAY_RUN_OUT.search(row.prose[:LONGEST_READ]) or not (cue := _RUNS_OUT.search(prose := prose_of(row))):
         return None
     need = next((each for text in (title_of(row), prose) for each in _NEEDS if each.named.search(text)), None)
     start, end = times_of(row, context)
@@ -89,11 +103,12 @@ def _expiry(row: Row, context: Context) -> tuple[Need, Dated] | None:
 
 
 def _event(row: Row, context: Context) -> list[tuple[Need, Dated]]:
-    title = title_of(row)
+    if not _ANY_EVENT.search(title := title_of(row)):
+        return []
     start, end = times_of(row, context)
-    if start is None and (day := _stated_day(prose_of(row), None) if _ANY_EVENT.search(title) else None):
+    if start is None and (day := _stated_day(prose_of(row), None)):
         start = datetime.combine(day, time.min, context.zone)
-    if start is None or not _ANY_EVENT.search(title) or _RUNS_OUT.search(title) or is_recurring(row) or _AT_HOME.search(prose_of(row)):
+    if start is None or _RUNS_OUT.search(title) or is_recurring(row) or _AT_HOME.search(prose_of(row)):
         return []
     dated = Dated(max(start, end or start).timestamp(), row.id, start.timestamp(), owner(title) or "")
     return [(need, dated) for need in _NEEDS if need.needed_for.search(title)]
@@ -128,7 +143,9 @@ class Expiries(Index):
             self.events[need].remove(event)
 
     def affected(self, row: Row) -> Iterable[int]:
-        needs = [need for need, _ in self._events_of.get(row.id, ())] + ([self.needs[row.id]] if row.id in self.needs else [])
+        needs = [need for need, _ in self._events_of.get(row.id, ())] + (
+            [self.needs[row.id]] if row.id in self.needs else []
+        )
         return [other for need in needs for other in self.expiring[need]]
 
 
@@ -156,16 +173,31 @@ def expires_too_soon(row: Row, context: Context) -> Iterator[Flag]:
     if (need := index.needs.get(row.id)) is None:
         return
     expiry, events = index.expiring[need][row.id], index.events[need]
-    if any(other.owner == expiry.owner and other.end > expiry.end + 31 * DAY for other in index.expiring[need].values()):
+    if any(
+        other.owner == expiry.owner and other.end > expiry.end + 31 * DAY for other in index.expiring[need].values()
+    ):
         return  # It has been renewed.
-    earliest = max(context.now.timestamp(), expiry.end - context.settings.threshold(need.margin) * DAY + (0 if need.margin is PASSPORT_MARGIN else DAY))
+    earliest = max(
+        context.now.timestamp(),
+        expiry.end - context.settings.threshold(need.margin) * DAY + (0 if need.margin is PASSPORT_MARGIN else DAY),
+    )
     first = bisect_left(events, earliest, key=lambda event: event.end)
-    at_risk = (each for each in events[first : first + _MOST_TRIED] if each.end < expiry.end + _FORGOTTEN and _is_for(expiry, context.rows[each.row], each))
+    at_risk = (
+        each
+        for each in events[first : first + _MOST_TRIED]
+        if each.end < expiry.end + _FORGOTTEN and _is_for(expiry, context.rows[each.row], each)
+    )
     zone = context.zone_of(row)
     for event in islice(at_risk, _MOST_NAMED):
         other = context.rows[event.row]
         gap = event.start - expiry.end
-        when = f"{duration(gap)} before" if gap > 0 else "during" if expiry.end <= event.end else f"only {duration(expiry.end - event.end)} after"
+        when = (
+            f"{duration(gap)} before"
+            if gap > 0
+            else "during"
+            if expiry.end <= event.end
+            else f"only {duration(expiry.end - event.end)} after"
+        )
         runs_out, begins = (shown(datetime.fromtimestamp(each, zone)) for each in (expiry.end, event.start))
         message = f"The {need.thing} runs out on {runs_out}, {when} {excerpt(other.title, 50)} ({begins})."
         yield Flag(message, "summary", other.key, "likely", (other.id,) if other.id != row.id else ())
@@ -173,4 +205,8 @@ def expires_too_soon(row: Row, context: Context) -> Iterator[Flag]:
 
 def _is_for(expiry: Dated, other: Row, event: Dated) -> bool:
     prose = prose_of(other)
-    return expiry.owner == event.owner or expiry.owner in prose.vocabulary or bool(expiry.owner and _EVERYONE.search(prose))
+    return (
+        expiry.owner == event.owner
+        or expiry.owner in prose.vocabulary
+        or bool(expiry.owner and _EVERYONE.search(prose))
+    )

@@ -65,8 +65,7 @@ def no_editorialising(row: Row, context: Context) -> Iterator[Flag]:
     if not row.text(column) or not (quotes := quotes_of(row)):
         return
     prose, said = prose_of(row), quotes[0] if len(quotes) == 1 else read("\n".join(each.text for each in quotes))
-    written = read(row.text(column))
-    problem = _softened(prose, written, said) or _slanted(prose, said)
+    problem = _softened(prose, summary_of(row) if row.summary else prose, said) or _slanted(prose, said)
     if problem and is_english(said) and is_english(prose):
         yield Flag(problem, column, certainty="likely")
 
@@ -74,7 +73,9 @@ def no_editorialising(row: Row, context: Context) -> Iterator[Flag]:
 def _softened(prose: Passage, written: Passage, said: Passage) -> str | None:
     strong = tone.distress(said)
     felt = strong or tone.trouble(said)
-    kept = tone.distress(prose) or [word for word in tone.trouble(prose) if not strong or not tone.understatement(prose, said)]
+    if not (felt or tone.has_much_spin(prose)):
+        return None
+    kept = tone.distress(prose) or (tone.trouble(prose) and not (strong and tone.understatement(prose, said)))
     # A faithful summary mostly reuses the user's words.
     is_reworded = 2 * len(written.stems - said.stems) > len(written.stems)
     if not is_reworded or (kept and felt):
@@ -82,7 +83,8 @@ def _softened(prose: Passage, written: Passage, said: Passage) -> str | None:
     gloss = tone.spin(prose, said)
     if felt and gloss and (strong or len(gloss) > 1 or len(felt) > 1):
         return f"The user said {_quoted(felt)}; the row says {_quoted(gloss)} instead."
-    if (less := tone.understatement(written, said)) and (more := strong or (felt and [tone.emphasis(said) or ""]) or []) and more[0]:
+    more = strong or (felt if tone.emphasis(said) else [])
+    if more and (less := tone.understatement(written, said)):
         return f"The user said {_quoted(more)}; the row plays it down as {excerpt(less)}."
     if len(strong) > 1:
         return f"The user said {_quoted(strong)}, and nothing of that feeling is left in the row."
@@ -122,7 +124,9 @@ def conditions_stated(row: Row, context: Context) -> Iterator[Flag]:
         if (cue := _CONDITION.search(clause)) and not _NO_CONDITION.search(clause):
             condition = read(clause.folded[cue.start() :] if clause.folded[cue.end() :].strip() else clause.folded)
             if not _KEEPS_A_CONDITION.search(summary) and is_english(summary):
-                yield Flag(f"The summary leaves out the condition {excerpt(condition.text)}.", "summary", certainty="likely")
+                yield Flag(
+                    f"The summary leaves out the condition {excerpt(condition.text)}.", "summary", certainty="likely"
+                )
             return
 
 
@@ -154,7 +158,9 @@ def evidence_agrees(row: Row, context: Context) -> Iterator[Flag]:
         elif sides:
             message = f"{excerpt(sides[0], 30)} against {excerpt(sides[1], 30)}, in {pair}."
             yield Flag(message, "evidence", certainty="likely")
-        elif (opinion := contradiction(context, one.text, other.text)) and opinion.score >= context.settings.threshold(CONTRADICTS):
+        elif (opinion := contradiction(context, one.text, other.text)) and opinion.score >= context.settings.threshold(
+            CONTRADICTS
+        ):
             yield opinion.supporting(Flag(f"{pair} contradict each other.", "evidence"))
         else:
             continue

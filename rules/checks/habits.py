@@ -1,6 +1,6 @@
 """Habits, which are profile rows with the tag habits."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rules.checks.shared.fixes import edit
 from rules.checks.shared.reading import prose_of, quotes_of, title_of
@@ -18,7 +18,9 @@ from store.rows import Row
 from store.tables import Table
 from store.wording import excerpt
 
-_CALLED_A_HABIT = Phrases("habit/habitual/habitually/ritual, morning/evening/bedtime/night/daily/weekly/gym/skincare/workout/exercise routine")
+_CALLED_A_HABIT = Phrases(
+    "habit/habitual/habitually/ritual, morning/evening/bedtime/night/daily/weekly/gym/skincare/workout/exercise routine"
+)
 _ON_CUE = Phrases("""
     always/usually/whenever/routinely/regularly/religiously/compulsively/automatically/invariably/constantly/typically
     every/each/any time, first/last thing, without fail/thinking/noticing/realising/realizing, on waking/autopilot
@@ -32,9 +34,14 @@ _NOT_A_HABIT = Stems("""
     suffer need care look share serve coach lead
 """)
 _MONEY = Stems("salary pay wage income rent bill fee budget cost payment allowance")
+_MONEY = Stems("salary pay wage income rent bill fee budget cost payment allowance")
 _TREATMENT = Phrases("mg/mcg/prescribed/prescription/insulin/inhaler/medication/dose/diagnosed")
-_ENDED = Phrases("used to, no longer, any more, anymore, former/formerly/quit/stopped, gave/given up, wants/hopes/plans/trying/like to")
-_HAD_DAILY = Stems("coffee tea espresso breakfast nap shower bath glass cup beer wine cigarette smoothie porridge snack")
+_ENDED = Phrases(
+    "used to, no longer, any more, anymore, former/formerly/quit/stopped, gave/given up, wants/hopes/plans/trying/like to"
+)
+_HAD_DAILY = Stems(
+    "coffee tea espresso breakfast nap shower bath glass cup beer wine cigarette smoothie porridge snack"
+)
 
 
 @row_rule(
@@ -94,7 +101,7 @@ def _habit(row: Row) -> str | None:
     return words if _CALLED_A_HABIT.search(title) or _is_an_action(title, quotes) else None
 
 
-def _is_someone_elses(title: Passage, quotes: list[Passage]) -> bool:
+def _is_someone_elses(title: Passage, quotes: Sequence[Passage]) -> bool:
     subject = opening(title).subject
     if not RELATIONS.isdisjoint(title.words[:2]) and not opening(title).present or subject in RELATIONS:
         return True
@@ -103,19 +110,25 @@ def _is_someone_elses(title: Passage, quotes: list[Passage]) -> bool:
     return bool(person) and any(person in quote.vocabulary for quote in quotes)
 
 
-def _is_an_action(title: Passage, quotes: list[Passage]) -> bool:
+def _is_an_action(title: Passage, quotes: Sequence[Passage]) -> bool:
     start = opening(title)
     if stem(start.verb) in _NOT_A_HABIT() or past_verb(title) == start.verb or "not" in title.words[:3]:
         return False
     if start.present in ("has", "get"):
         return not title.stems.isdisjoint(_HAD_DAILY()) or "up" in title.words[:3]
     if start.present:
-        return start.present in ACTION_VERBS or start.present == "tend" or bool(start.adverb and start.present == "wear")
+        return (
+            start.present in ACTION_VERBS or start.present == "tend" or bool(start.adverb and start.present == "wear")
+        )
     # An unknown verb, or a title that is a noun: the user's own "I …" tells whether it is something that they do.
     done = {stem(after) for quote in quotes for after in _after_i(quote)} - _NOT_A_HABIT()
     if stem(start.verb) in done - set(map(stem, STATE_VERBS)):
         return True
-    return bool(_routine(title)) and title.stems.isdisjoint(_MONEY()) and (not title.stems.isdisjoint(_HAD_DAILY()) or any(stem(verb) in done | title.stems for verb in ACTION_VERBS))
+    return (
+        bool(_routine(title))
+        and title.stems.isdisjoint(_MONEY())
+        and (not title.stems.isdisjoint(_HAD_DAILY()) or any(stem(verb) in done | title.stems for verb in ACTION_VERBS))
+    )
 
 
 def _after_i(quote: Passage) -> Iterator[str]:

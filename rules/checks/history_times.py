@@ -25,6 +25,7 @@ LONGEST = threshold("history_longest_hours", 24, "3.6: a longer history row has 
 
 _TIMES = ("start_ts", "end_ts")
 _MOST_NAMED = 3
+_MOST_TRIED = 30
 _LIST_BREAK = re.compile(r"[,;]|\b(?:and|then|plus)\b")
 _CONCURRENT = Phrases("""
     whilst/during/meanwhile/concurrent/concurrently/simultaneous/simultaneously/alongside/multitasking/multitasked
@@ -48,8 +49,6 @@ _ONE_STRETCH = Phrases("""
 
 
 class HistorySpans(Index):
-    """The rows that do not say that they ran alongside something else."""
-
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.intervals = Intervals()
@@ -57,7 +56,7 @@ class HistorySpans(Index):
     def add(self, row: Row) -> None:
         if row.table is Table.HISTORY:
             start, end = times_of(row, self.context)
-            if start and end and seconds_between(start, end) > 0 and not _is_concurrent(title_of(row)):
+            if start and end and seconds_between(start, end) > 0:
                 self.intervals.add(Span(start.timestamp(), end.timestamp(), row.id))
 
     def remove(self, row: Row) -> None:
@@ -95,7 +94,8 @@ def overlap(row: Row, context: Context) -> Iterator[Flag]:
     if (span := intervals.spans.get(row.id)) is None:
         return
     earlier = takewhile(lambda other: other < span, intervals.overlapping(span.start, span.end))
-    if others := list(islice(earlier, _MOST_NAMED)):
+    apart = (each for each in islice(earlier, _MOST_TRIED) if not _is_concurrent(title_of(context.rows[each.row])))
+    if (others := list(islice(apart, _MOST_NAMED))) and not _is_concurrent(title_of(row)):
         names = listed(
             f"{excerpt(context.rows[other.row].title, 40)} by {duration(min(span.end, other.end) - span.start)}"
             for other in others

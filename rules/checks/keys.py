@@ -63,7 +63,7 @@ def key_integrity(row: Row, context: Context) -> Iterator[Flag]:
 
 def _unrelated_key(row: Row, context: Context) -> tuple[str, ...]:
     """The texts to compare, if the key is well formed and yet has no word of its row."""
-    if not row.prose or format_fault(row.key, row) or shares_a_word(row.key, row):
+    if not (row.prose and row.key.strip()) or shares_a_word(row.key, row) or format_fault(row.key, row):
         return ()
     return " ".join(read(row.key).words), row.prose
 
@@ -89,15 +89,12 @@ def key_format(row: Row, context: Context) -> Iterator[Flag]:
     Bad: entry_14, a UUID, or "Keeps Bees".
     Good: keeps_bees, or 2026-06-04-driving-test.
     """
-    if not _is_suspect(row, context):
-        return
-    shown = excerpt(row.key)
-    if fault := format_fault(row.key, row):
-        yield Flag(f"The key {shown} {fault}.", "key", changes=_renaming(row, context))
-    elif (texts := _unrelated_key(row, context)) and (like := likeness(context, *texts)):
-        if like.score < context.settings.threshold(UNRELATED):
-            message = f"The key {shown} has nothing to do with what the row says."
-            yield like.supporting(Flag(message, "key", certainty="likely", changes=_renaming(row, context)))
+    if _is_suspect(row, context) and (fault := format_fault(row.key, row)):
+        yield Flag(f"The key {excerpt(row.key)} {fault}.", "key", changes=_renaming(row, context))
+    elif context.models.tier != "none" and (texts := _unrelated_key(row, context)):
+        like = likeness(context, *texts)
+        if like and like.score < context.settings.threshold(UNRELATED) and not is_given_by_a_standard(row):
+            yield like.supporting(Flag(f"The key {excerpt(row.key)} has nothing to do with what the row says.", "key"))
 
 
 @row_rule(

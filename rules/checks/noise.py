@@ -14,7 +14,7 @@ from store.rows import Row
 from store.tables import PROSE_COLUMNS
 from store.wording import excerpt
 
-_MACHINE_MARKS = frozenset('_{[<⟦=')
+_MACHINE_MARKS = frozenset("_{[<⟦=")
 _MARKS = {
     "transport metadata": re.compile(
         r"⟦openclaw:\w+⟧|\"(?:message|chat|sender|channel|update|thread|session)_?id\"\s*:|\[message_id: ?\S+\]"

@@ -4,7 +4,18 @@ from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 
 from rules.checks.shared.fixes import edit, with_note
-from rules.checks.shared.reading import DAY, is_midnight, is_recurring, prose_of, quotes_of, seconds_between, shown, summary_of, times_of, title_of
+from rules.checks.shared.reading import (
+    DAY,
+    is_midnight,
+    is_recurring,
+    prose_of,
+    quotes_of,
+    seconds_between,
+    shown,
+    summary_of,
+    times_of,
+    title_of,
+)
 from rules.context import Context
 from rules.finding import Flag, Severity
 from rules.language.clocks import clocks, names_a_time
@@ -95,7 +106,9 @@ def _invented_day(row: Row, said: Passage, start: datetime, end: datetime | None
     following = (first + timedelta(days=31 if period.month else 366)).replace(day=1)
     is_edge = is_midnight(start) and (start.day == 1 or (start + timedelta(days=1)).day == 1)
     is_season = not period.month and _VAGUE_WHEN.search(said) and end and is_noted and is_edge
-    is_whole = start == first and (end is None or is_midnight(end) and end.day == 1 or end + timedelta(days=1) >= following)
+    is_whole = start == first and (
+        end is None or is_midnight(end) and end.day == 1 or end + timedelta(days=1) >= following
+    )
     if (is_edge and _WHOLE_PERIOD.search(said)) or (is_whole and is_noted) or is_season:
         return None
     values = {} if is_noted else {"summary": with_note(row.summary, f"Approximate: {period}.")}
@@ -104,7 +117,9 @@ def _invented_day(row: Row, said: Passage, start: datetime, end: datetime | None
         return Flag(message, "summary", certainty="likely", changes=edit(row, **values))
     changes = edit(row, starts_at=first.isoformat(), ends_at=following.isoformat(), **values)
     message = f"The user gave only {period}, and the row has {shown(start)}."
-    return Flag(message, "starts_at", certainty="likely", fix=f"Store all of {period}, as approximate.", changes=changes)
+    return Flag(
+        message, "starts_at", certainty="likely", fix=f"Store all of {period}, as approximate.", changes=changes
+    )
 
 
 def _invented_time(row: Row, said: Passage, start: datetime, end: datetime | None) -> Flag | None:
@@ -113,7 +128,14 @@ def _invented_time(row: Row, said: Passage, start: datetime, end: datetime | Non
     note = {} if is_noted else {"summary": with_note(row.summary, "Time unknown.")}
     if is_midnight(start):
         is_days = end and seconds_between(start, end) > 1.5 * DAY
-        if is_noted or is_days or names_a_time(said) or names_a_time(prose_of(row)) or is_recurring(row) or OPEN_ENDED.search(summary):
+        if (
+            is_noted
+            or is_days
+            or names_a_time(said)
+            or names_a_time(prose_of(row))
+            or is_recurring(row)
+            or OPEN_ENDED.search(summary)
+        ):
             return None
         message = "It starts at midnight for want of a time, and the summary does not say “time unknown”."
         return Flag(message, "summary", certainty="likely", fix="Add “Time unknown.”", changes=edit(row, **note))
@@ -128,7 +150,9 @@ def _invented_time(row: Row, said: Passage, start: datetime, end: datetime | Non
     midnight = datetime.combine(_meant_day(row, start), time.min, start.tzinfo)
     # Of an end on a later day, the day may have been said. It lasts to that day's end.
     is_later = end and seconds_between(start, end) >= DAY
-    last = end if not end or is_midnight(end) else datetime.combine(end.date() + timedelta(days=1), time.min, end.tzinfo)
+    last = (
+        end if not end or is_midnight(end) else datetime.combine(end.date() + timedelta(days=1), time.min, end.tzinfo)
+    )
     changes = edit(row, starts_at=midnight.isoformat(), ends_at=last.isoformat() if last and is_later else None, **note)
     message = f"No quote gives a time of day, and the row has {start:%H:%M}."
     return Flag(message, "starts_at", certainty="likely", fix="Keep the day, with “time unknown”.", changes=changes)
@@ -159,7 +183,11 @@ def pattern_in_summary(row: Row, context: Context) -> Iterator[Flag]:
         pattern = recurrence(text)
         if pattern and pattern.phrase != "yearly" and not _IN_PASSING.search(text):
             verb = "said" if place == "The user" else "says"
-            yield Flag(f"{place} {verb} {excerpt(pattern.phrase)}, and the summary gives no pattern.", "summary", certainty="likely")
+            yield Flag(
+                f"{place} {verb} {excerpt(pattern.phrase)}, and the summary gives no pattern.",
+                "summary",
+                certainty="likely",
+            )
             return
     if vague := REPEATS_SOMEHOW.find(summary, title_of(row)):
         yield Flag(f"{excerpt(vague)} does not say how often.", "summary", certainty="likely")

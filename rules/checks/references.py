@@ -7,7 +7,7 @@ from rules.checks.shared.fixes import edit
 from rules.checks.shared.ordered import OrderedGroups
 from rules.context import Context, Index
 from rules.finding import Certainty, Flag, Severity
-from rules.language.words import read, word_set
+from rules.language.words import read, split_words, stem, word_set
 from rules.rule import Stage, row_rule
 from rules.thresholds import threshold
 from store.jsontext import digest
@@ -27,6 +27,7 @@ _NAMED_AS_A_ROW = re.compile(
 _KEBAB = re.compile(
     rf"\b(?:{_ROW_NOUN}|see(?: also)?):? [`'\"]?(?P<key>[a-z0-9]+(?:-[a-z0-9]+){{2,}})(?![\w@/-])|`(?P<quoted>[a-z0-9]+(?:-[a-z0-9]+){{2,}})`"
 )
+_TWO_HYPHENS = re.compile(r"-[a-z0-9]+-")
 # Near these, a word with underscores names something other than a row.
 _TECHNICAL = word_set("""
     file files filename folder directory spreadsheet sheet document script repo repository branch function variable
@@ -45,7 +46,7 @@ def _references(row: Row) -> Iterator[tuple[str, Mention, Certainty]]:
         if not isinstance(text, str):
             continue
         found = {mention.start: mention for mention in mentions(text)}
-        if text.count("-") > 1:
+        if text.count("-") > 1 and _TWO_HYPHENS.search(text):
             for match in _KEBAB.finditer(text):
                 group = "key" if match["key"] else "quoted"
                 found.setdefault(match.start(group), Mention(match[group], *match.span(group), cued=False))
@@ -68,7 +69,7 @@ def _is_a_reference(mention: Mention, text: str) -> Certainty | None:
 
 
 def _parts(key: str) -> frozenset[str]:
-    return read(key[:200]).stems
+    return frozenset(map(stem, split_words(key[:200].lower())))
 
 
 class References(Index):

@@ -1,5 +1,6 @@
 """Recurring schedule rows against what history says really happened."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,9 +14,10 @@ from rules.language.dates import WEEKDAY_NAMES, WEEKDAYS
 from rules.language.english import is_english
 from rules.language.phrases import Phrases
 from rules.language.recurrence import Pattern
+from rules.language.topics import topic_names
 from rules.language.vagueness import activity_specifics
 from rules.language.verbs import names, owner
-from rules.language.words import Stems, read
+from rules.language.words import Stems, read, stem
 from rules.rule import Stage, row_rule
 from rules.thresholds import threshold
 from store.rows import Row
@@ -40,6 +42,8 @@ _ANY_ROUTINE = Stems(
 class Routine:
     pattern: Pattern
     subject: frozenset[str]
+    # The words of the subject that name an activity by themselves.
+    telling: frozenset[str]
 
 
 def _routine(row: Row) -> Routine | None:
@@ -51,7 +55,8 @@ def _routine(row: Row) -> Routine | None:
     # A person turns up in history for many reasons.
     people = read(" ".join([owner(title) or "", *names(title)])).stems
     subject = frozenset(words - people or words)
-    return Routine(pattern, subject) if subject and is_english(title) else None
+    telling = frozenset(stem(word) for word in title.words_for(subject) if topic_names(read(word)))
+    return Routine(pattern, subject, telling) if subject and is_english(title) else None
 
 
 class Routines(Index):
@@ -84,6 +89,17 @@ class Routines(Index):
         if self.weeks[_week(self.starts[row.id])][0] == row.id:
             return list(self.routines)
         return self.postings.watchers(row.id, _words(row))
+
+    def records(self, routine: Routine) -> list[int]:
+        """One plain word in common may be chance, so it counts only on a day of the pattern."""
+        weights: Counter[int] = Counter()
+        for word in routine.subject:
+            weight = 2 if len(routine.subject) == 1 or word in routine.telling else 1
+            weights.update(self.postings.latest(word) * weight)
+        days = routine.pattern.weekdays
+        return sorted(
+            each for each, weight in weights.items() if weight > 1 or not days or self.starts[each].weekday() in days
+        )
 
     def weeks_with_history(self, start: datetime | None, end: datetime) -> int:
         """Silence in a week of which history has nothing at all shows nothing. A year is looked at."""
@@ -124,18 +140,22 @@ def history_aligns(row: Row, context: Context) -> Iterator[Flag]:
     start, end = times_of(row, context)
     if start and (start > now or (end and end < now and seconds_between(start, end) > _WEEK)):
         return
-    ids = sorted({each for word in routine.subject for each in index.postings.latest(word)})
+    ids = index.records(routine)
     times = [index.starts[each] for each in ids if start is None or index.starts[each] >= start]
     latest = max(times, default=None)
     weeks = index.weeks_with_history(latest or start, now)
     is_long = weeks >= _FEWEST_WEEKS * (1 if start and not latest else 2)
     if is_long and weeks * 7 / (pattern.period or 7) >= context.settings.threshold(MISSED):
         since = f"since {shown(latest)}" if latest else "at all"
-        message = f"It recurs ({excerpt(pattern.phrase)}), and {counted(weeks, 'week')} of history have none of it {since}."
+        message = (
+            f"It recurs ({excerpt(pattern.phrase)}), and {counted(weeks, 'week')} of history have none of it {since}."
+        )
         yield Flag(message, "summary", certainty="likely")
     elif pattern.weekdays and len(times) >= 3:
         days = [moment.astimezone(context.zone_of(row)).weekday() for moment in times]
         if pattern.weekdays.isdisjoint(days) and len(set(days)) < len(days):
-            planned, actual = (listed(WEEKDAY_NAMES[day] for day in sorted(each)) for each in (pattern.weekdays, set(days)))
+            planned, actual = (
+                listed(WEEKDAY_NAMES[day] for day in sorted(each)) for each in (pattern.weekdays, set(days))
+            )
             message = f"It is set for {planned}, and history has it only on {actual}."
             yield Flag(message, "summary", certainty="likely", related=tuple(ids[-3:]))

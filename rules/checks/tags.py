@@ -22,7 +22,7 @@ from store.rows import Row
 from store.tables import Table
 from store.wording import excerpt, listed
 
-TAG_LIKENESS = threshold("tag_likeness", 0.13, "7.1: tags that no word of the row supports need this likeness to it")
+TAG_LIKENESS = threshold("tag_likeness", 0.2, "7.1: tags that no word of the row supports need this likeness to it")
 
 _MEANINGLESS = word_set("""
     misc miscellaneous other others stuff thing things general generic various random important urgent info
@@ -36,6 +36,8 @@ _COUNTER = re.compile(r"\d+$")
 _DATED = re.compile(r"(?:^|_)(?:19|20)\d\d(?:_|$)")
 _SEPARATORS = re.compile(r"[\s!-/:-@\[-`{-~]+")
 _MOST_TAGS = 50
+# These tell with whom or where, which a row about anything at all may leave unsaid.
+_SETTINGS = word_set("family kids social work home hobbies learning")
 # These tell with whom or where, which a row about anything at all may leave unsaid.
 _SETTINGS = word_set("family kids social work home hobbies learning")
 
@@ -55,7 +57,9 @@ def _judged(tag: str, accepted: tuple[str, ...]) -> tuple[str | None, str | None
     if tidy not in _ALSO_REAL and all(not word or word in _MEANINGLESS for word in words):
         return "says nothing about the row", ""
     if accepted:
-        return "is not in the list of tags", next((each for each in accepted if tag_meaning(each) == tag_meaning(tag)), None)
+        return "is not in the list of tags", next(
+            (each for each in accepted if tag_meaning(each) == tag_meaning(tag)), None
+        )
     if _DATED.search(tidy) or len(words) > 3:
         return "fits this one row only", None
     if len(tidy) > 4 and tidy not in _ABBREVIATIONS and all(map(is_gibberish, words)):
@@ -67,8 +71,9 @@ _ABBREVIATIONS = word_set("lgbtq lgbtqia")
 
 
 def _row_topics(row: Row) -> Counter[str]:
-    """A word of the title counts twice."""
-    return topics(prose_of(row)) + topics(title_of(row))
+    """A word of the title counts twice, unless the title is a whole sentence."""
+    title = title_of(row)
+    return topics(prose_of(row)) + (topics(title) if row.summary or len(title.words) <= 5 else Counter())
 
 
 def _fitting_tag(row: Row, context: Context) -> tuple[str | None, bool]:
@@ -134,12 +139,14 @@ def meaningful_tags(row: Row, context: Context) -> Iterator[Flag]:
     changes = edit(row, tags=mended or [fitting]) if mended or is_sure else ()
     for tag, fault, new in faults[:_MOST_TAGS]:
         fix = f"Rename it to {excerpt(new, 30)}." if new else None
-        yield Flag(f"The tag {excerpt(tag, 30)} {fault}.", "tags", digest(tag), fix=fix, changes=() if new is None else changes)
+        yield Flag(
+            f"The tag {excerpt(tag, 30)} {fault}.", "tags", digest(tag), fix=fix, changes=() if new is None else changes
+        )
 
 
 def _untagged(row: Row, context: Context) -> Iterator[Flag]:
     tag, is_sure = _fitting_tag(row, context)
-    if tag and is_english(prose_of(row)):
+    if tag and (is_sure or row.summary) and is_english(prose_of(row)):
         changes = edit(row, tags=[tag]) if is_sure else ()
         fix = f"Tag it {tag}." if is_sure else f"Tag it, perhaps with {tag}."
         yield Flag(f"It has no tags, though it is about {tag}.", "tags", certainty="likely", fix=fix, changes=changes)
@@ -151,11 +158,16 @@ def _unrelated(row: Row, context: Context) -> Iterator[Flag]:
     prose, *tags = texts
     topic, weight = max(_row_topics(row).items(), key=lambda each: (each[1], each[0]), default=("", 0))
     about = f", which is about {topic}" if weight > 1 else ""
-    flag = Flag(f"Nothing fits {listed(excerpt(tag, 30) for tag in tags)} in the row{about}.", "tags", certainty="likely")
+    flag = Flag(
+        f"Nothing fits {listed(excerpt(tag, 30) for tag in tags)} in the row{about}.", "tags", certainty="likely"
+    )
     opinions = list(filter(None, (likeness(context, prose, tag) for tag in tags)))
     if opinions:
         best = max(opinions, key=lambda each: each.score)
-        if best.score < context.settings.threshold(TAG_LIKENESS) and (weight > 2 or len(tags) > 1):
+        is_loose = any(topic_of_tag(tag) in _SETTINGS for tag in row.tags)
+        if best.score < context.settings.threshold(TAG_LIKENESS) / (3 if is_loose else 1) and (
+            weight > 2 or len(tags) > 1
+        ):
             yield best.supporting(flag)
     elif weight > 2 and len(tags) > 1:
         yield flag

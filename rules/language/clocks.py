@@ -15,13 +15,13 @@ _NOT_A_TIME = (
     r"session|mile|kilo|people|guest|kid|degree)[a-z]*|of\b))"
 )
 _CLOCK = re.compile(
-    rf"""\b(?P<named>noon|midday|midnight)\b
+    rf"""(?=[\dnmhq])(?:\b(?P<named>noon|midday|midnight)\b
     |\b(?P<part>half|quarter|5|10|20|25)[ ](?:minutes[ ])?(?P<way>past|after)[ ](?P<after>\d\d?)\b
     |\bquarter[ ](?:to|of|till|before)[ ](?P<before>\d\d?)\b
     |\bhalf[ ](?P<half>\d\d?)\b
     |(?<![\w$€£¥₹:.,/])(?P<hour>[01]?\d|2[0-4])(?:(?P<mark>[:.h ]|)(?P<minute>[0-5]\d))?(?::00)?
         [ ]?(?P<suffix>[ap]\.?m\b\.?|[ap]\b(?<![ ][ap])|h\b|hrs\b|uhr\b|o'?[ ]?clock|-?ish\b|sharp\b)?
-        (?![\w/]|[.,:]\d){_NOT_A_TIME}""",
+        (?![\w/]|[.,:]\d){_NOT_A_TIME})""",
     re.VERBOSE,
 )
 _LEADS = re.compile(
@@ -43,7 +43,7 @@ class Clock:
     ends_range: bool = False
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)
 def clocks(passage: Passage) -> tuple[Clock, ...]:
     if _CLOCK_WORDS.isdisjoint(passage.vocabulary) and not _DIGIT.search(passage.folded):
         return ()

@@ -17,6 +17,7 @@ MONTHS = {form: number for number, name in enumerate(MONTH_NAMES, 1) for form in
 MONTHS["sept"] = 9
 WEEKDAYS = {name.lower(): number for number, name in enumerate(WEEKDAY_NAMES)}
 SHORT_WEEKDAYS = {name[:3]: number for name, number in WEEKDAYS.items()} | {"tues": 1, "weds": 2, "thur": 3, "thurs": 3}
+DAY_WORDS = frozenset([*WEEKDAYS, *SHORT_WEEKDAYS, *(f"{day}s" for day in WEEKDAYS)])
 WEEKDAY = "/".join(WEEKDAYS)
 MONTH = "/".join(MONTHS)
 
@@ -26,7 +27,7 @@ _TH = r"(?:st|nd|rd|th)"
 _YEAR = r"(?:19|20)\d\d"
 _NO_CLOCK = r"(?![:.]\d|\s?[ap]m\b|h\d)"
 _DATE = re.compile(
-    rf"""\b(?<![$€£:])(?:(?P<y1>{_YEAR})[-/](?P<m1>1[0-2]|0?[1-9])(?:[-/](?P<d1>{_DAY}))?(?!\d)
+    rf"""\b(?=[\djfmasond])(?<![$€£:])(?:(?P<y1>{_YEAR})[-/](?P<m1>1[0-2]|0?[1-9])(?:[-/](?P<d1>{_DAY}))?(?!\d)
     |(?:(?P<from2>{_DAY}){_TH}?[ ]?(?:-|to|and|until)[ ]?(?:the[ ])?)?
         (?P<d2>{_DAY}){_TH}?[ ](?:of[ ])?(?P<m2>{_MONTH})\b(?:,?[ ](?P<y2>{_YEAR})\b)?
     |(?P<m3>{_MONTH})\.?[ ](?:the[ ])?(?P<d3>{_DAY}){_TH}?\b{_NO_CLOCK}
@@ -84,7 +85,7 @@ class Date:
         return " ".join(str(part) for part in (self.day, self.month and MONTH_NAMES[self.month - 1], self.year) if part)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)
 def dates(passage: Passage) -> tuple[Date, ...]:
     if _DATE_WORDS.isdisjoint(passage.vocabulary) and not _MAY_BE_DATED.search(passage.folded):
         return ()
@@ -128,6 +129,8 @@ def without_dates(passage: Passage) -> str:
 def weekdays(passage: Passage) -> frozenset[int]:
     """The days named, Monday being 0. "sat" and "sun" count only beside another day."""
     words = passage.vocabulary
+    if words.isdisjoint(DAY_WORDS):
+        return frozenset()
     days = {number for name, number in WEEKDAYS.items() if name in words or f"{name}s" in words}
     short = words & SHORT_WEEKDAYS.keys()
     if days or len(short) > 1 or short - {"sat", "sun", "wed"}:

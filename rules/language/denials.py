@@ -25,17 +25,35 @@ _KINDS = [
             f"teetotal/teetotaller/teetotaler/sober, {_NOT} * alcohol, {_NOT} longer? drink/drinks/drinking $, gave/given up alcohol/drinking",
             "beer wine pint whisky whiskey vodka gin rum cocktail champagne prosecco cider lager ale tequila sake margarita",
         ),
-        (f"{_NOT} * caffeine/coffee $, gave/given up coffee/caffeine, caffeine free", "coffee espresso latte cappuccino americano"),
-        (f"non smoker, {_NOT} longer? smoke/smokes/smoked/smoking, gave/given up smoking", "cigarette cigar smoke tobacco"),
-        (f"{_NOT} longer? gamble/gambles/gambling/bets", "lottery casino poker bet betting slots roulette bookmaker blackjack"),
+        (
+            f"{_NOT} * caffeine/coffee $, gave/given up coffee/caffeine, caffeine free",
+            "coffee espresso latte cappuccino americano",
+        ),
+        (
+            f"non smoker, {_NOT} longer? smoke/smokes/smoked/smoking, gave/given up smoking",
+            "cigarette cigar smoke tobacco",
+        ),
+        (
+            f"{_NOT} longer? gamble/gambles/gambling/bets",
+            "lottery casino poker bet betting slots roulette bookmaker blackjack",
+        ),
         (
             f"{_NOT} longer/do/any? exercise/exercises/exercising/sport/sports, {_NOT} work/works out, sedentary",
             "gym workout jog jogging pilates yoga crossfit spin weights parkrun squash tennis bootcamp",
         ),
-        (f"{_NOT} longer? drive/drives $, {_NOT} * driving/driver s? licence/license, never learned/learnt to drive", "drive"),
-        (f"{_NOT} longer? own/owns/have/has? a? car/vehicle $, car free, sold her/his/their/the car $", "mot tyre tire windscreen roadworthiness"),
+        (
+            f"{_NOT} longer? drive/drives $, {_NOT} * driving/driver s? licence/license, never learned/learnt to drive",
+            "drive",
+        ),
+        (
+            f"{_NOT} longer? own/owns/have/has? a? car/vehicle $, car free, sold her/his/their/the car $",
+            "mot tyre tire windscreen roadworthiness",
+        ),
         (f"{_NOT} longer? fly/flies/flying/flown, refuses to fly, gave/given up flying", "flight fly"),
-        (f"{_NOT} have/has/keep/keeps/own? any/other? pets/animals, only pet/pets/animal/animals", "dog puppy cat kitten rabbit hamster parrot budgie ferret tortoise gecko"),
+        (
+            f"{_NOT} have/has/keep/keeps/own? any/other? pets/animals, only pet/pets/animal/animals",
+            "dog puppy cat kitten rabbit hamster parrot budgie ferret tortoise gecko",
+        ),
         (f"only child, {_NOT} have/has? any? siblings, no brothers or sisters", "brother sister sibling"),
         (f"childless/childfree, child free, {_NOT} have/has? any? children/kids", "son daughter"),
         ("is single $, ^ single $, unmarried, never married, not married, lives alone", "husband wife"),
@@ -43,13 +61,15 @@ _KINDS = [
         (f"is retired, ^ retired $, fully retired, unemployed, {_NOT} longer works $", "shift overtime"),
     )
 ]
-_ENDED = r"no longer|quit|gave up|given up|stopped|left|cancell?ed|dropped(?: out of)?|sold|resigned from|retired from"
+_ENDED = r"no longer|quit|gave up|given up|stopped|left|cancell?ed|dropped(?: out of)?|sold|done with|finished with|through with|resigned from|retired from"
 _DENIAL = re.compile(rf"\b(?:(?P<ended>{_ENDED})|never|not|no|refuses to)\b(?P<rest>[^.;:!?(]{{1,120}})")
 _LIMITED = re.compile(
     r"\b(?:after|before|during|when|while|unless|except|without|alone|than|if|until|late|early|much|often|always|well|"
     r"enough|yet|(?:on|at|in|with|to|for) (?!all\b|principle|good\b|years|(?:her|his|their) life|\d{4}|the \w+$))"
 )
-_OBJECT_END = re.compile(r"\b(?:in|on|at|for|since|because|due|after|last|any ?more|besides|apart|other than|but|so|as|with|years?)\b")
+_OBJECT_END = re.compile(
+    r"\b(?:in|on|at|for|since|because|due|after|last|any ?more|besides|apart|other than|but|so|as|with|years?)\b"
+)
 _EMPTY_VERBS = Stems("eat drink own go play use take attend buy keep touch get make member belong longer ever")
 _ATTITUDES = Stems("""
     like want know mind enjoy trust remember need think believe feel care understand tell say sure good keen fan
@@ -57,7 +77,7 @@ _ATTITUDES = Stems("""
 """)
 _EXCEPTS = Phrases("besides/except/only, apart from, other than")
 _CUES = {"no", "not", "never", "refuses", "quit", "gave", "given", "stopped", "left", "cancelled", "canceled"}
-_CUES |= {"dropped", "sold", "resigned", "retired"}
+_CUES |= {"dropped", "done", "finished", "through", "sold", "resigned", "retired"}
 _ANY_KIND = Phrases("""
     vegetarian/vegan/pescatarian/halal/kosher/teetotal/teetotaller/teetotaler/sober/free/non/sedentary/only/childless
     childfree/single/unmarried/alone/unemployed/shellfish
@@ -83,15 +103,27 @@ def denial(title: Passage, summary: Passage) -> Denial | None:
         match = None
     if match and not match["ended"] and _LIMITED.search(match["rest"]) and not _EXCEPTS.search(title):
         return None
-    ruled_out = {frozenset({each}) for claim, things in _KINDS if claim.search(title) for each in things()}
+    ruled_out = {frozenset({each}) for each in ruled_out_by_kind(title)}
     if ruled_out and (_EXCEPTS.search(title) or _EXCEPTS.search(summary)):
         ruled_out -= {frozenset({each}) for each in title.stems | summary.stems}
     elif match:
         ruled_out |= _objects(match["rest"])
-        if ruled_out and (more := _DENIAL.match(summary.folded)) and not more["ended"] and not _LIMITED.search(more["rest"].split(",")[0]):
+        if (
+            ruled_out
+            and (more := _DENIAL.match(summary.folded))
+            and not more["ended"]
+            and not more["ended"]
+            and not _LIMITED.search(more["rest"].split(",")[0])
+        ):
             ruled_out |= _objects(more["rest"])
-    has_ended = bool(match and match["ended"]) or not {"since", "now", "anymore", "sober"}.isdisjoint(title.vocabulary | summary.vocabulary)
+    has_ended = bool(match and match["ended"]) or not {"since", "now", "anymore", "sober"}.isdisjoint(
+        title.vocabulary | summary.vocabulary
+    )
     return Denial(frozenset(ruled_out), has_ended) if ruled_out else None
+
+
+def ruled_out_by_kind(statement: Passage) -> set[str]:
+    return {each for claim, things in _KINDS if claim.search(statement) for each in things()}
 
 
 def _objects(rest: str) -> set[frozenset[str]]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from rules.language.clocks import clocks
 from rules.language.dates import WEEKDAY_NAMES, dates, weekdays, without_dates
+from rules.language.denials import ruled_out_by_kind
 from rules.language.negation import affirmed, denied_parts
 from rules.language.phrases import Phrases
 from rules.language.recurrence import recurrence
@@ -54,7 +55,9 @@ _DID_NOT_HAPPEN = Phrases("""
     skipped/cancelled/canceled/missed/bailed, called off, was home/in all
 """)
 _LIGHT = Stems("go get make take really like want think know need time day year thing lot ever anymore longer life")
-_AMOUNT = re.compile(r"(?:([^\W\d]+) )?([$€£]?)(?<![\w:.])(\d[\d,]*(?:\.\d+)?)(?![:\d]|th\b)(?: ?(?:a |an |per )?([^\W\d]+|%))?")
+_AMOUNT = re.compile(
+    r"(?:([^\W\d]+) )?([$€£]?)(?<![\w:.])(\d[\d,]*(?:\.\d+)?)(?![:\d]|th\b)(?: ?(?:a |an |per )?([^\W\d]+|%))?"
+)
 _PAST_STATE = Phrases("used to, back then/when/in, as a kid/child/teenager/student, when i was, at first, originally")
 
 
@@ -98,20 +101,36 @@ def _person(passage: Passage) -> str | None:
 def _about_different_people(one: Passage, other: Passage) -> bool:
     first, second = _person(one), _person(other)
     if first and second:
-        return first not in other.vocabulary and second not in one.vocabulary
+        # A name and its short form, such as Margaret and Maggie, are one person.
+        return (
+            first not in other.vocabulary
+            and second not in one.vocabulary
+            and (first[:2] != second[:2] or first in RELATIONS)
+        )
     person, rest = (first, other) if first else (second, one)
     return person in RELATIONS and person not in rest.vocabulary and rest.words[:1] == ["i"]
 
 
 def _denied(denial: Passage, claim: Passage, subject: Passage) -> Sides | None:
     stated = affirmed(claim).stems
+    if (things := ruled_out_by_kind(denial) & stated - denial.stems) and not ruled_out_by_kind(claim):
+        return denial.text, " ".join(claim.words_for(things))
     for part in denied_parts(denial):
         denied = [word for word in read(part).words[1:] if word not in FUNCTION_WORDS and stem(word) not in _LIGHT()]
         stems = {stem(word) for word in denied[:3]} - affirmed(denial).stems
         shared = stems & stated
         # "No coffee after lunch" leaves room for coffee; "no coffee at all" does not.
         is_limited = re.search(r"\b(?:after|before|on|during|at (?!all)|with|more than)\b", part) and stems - stated
-        if shared and not is_limited and (2 * len(shared) > len(stems) or shared & subject.stems and stem(denied[0]) in shared and len(denied) != 2):
+        if (
+            shared
+            and not is_limited
+            and (
+                2 * len(shared) > len(stems)
+                or shared & subject.stems
+                and stem(denied[0]) in shared
+                and len(denied) != 2
+            )
+        ):
             return part.strip(), " ".join(claim.words_for(shared))
     return None
 
@@ -168,7 +187,9 @@ def _amounts(one: Passage, other: Passage) -> Iterator[Sides]:
     if any(clock.is_sure for clock in clocks(one)) and any(clock.is_sure for clock in clocks(other)):
         first, second = ([each for each in side if each[1] not in ("", "am", "pm")] for side in (first, second))
     for value, unit, before, written in first:
-        rivals = [each for each in second if (unit and each[1] == unit) or (each[2] == before and not (unit and each[1]))]
+        rivals = [
+            each for each in second if (unit and each[1] == unit) or (each[2] == before and not (unit and each[1]))
+        ]
         if not rivals and len(first) == len(second) == 1 and alike >= 0.4 and not (unit and second[0][1]):
             rivals = second
         values = {each[0] for each in first}
@@ -190,6 +211,8 @@ def _names(one: Passage, other: Passage, shared: set[str]) -> Iterator[Sides]:
     if not (mine and theirs):
         return
     rest = [each.stems - read(" ".join(own)).stems for each, own in ((one, mine), (other, theirs))]
-    is_same_frame = 2 * len(shared) >= min(map(len, rest)) and shared and "also" not in one.vocabulary | other.vocabulary
+    is_same_frame = (
+        2 * len(shared) >= min(map(len, rest)) and shared and "also" not in one.vocabulary | other.vocabulary
+    )
     if is_same_frame or any(relation.search(one) and relation.search(other) for relation in _SINGULAR):
         yield mine[0].title(), theirs[0].title()

@@ -13,7 +13,7 @@ _DENIED = re.compile(
 )
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)
 def denied_parts(passage: Passage) -> tuple[str, ...]:
     """Each stretch from a negation to the end of its clause."""
     if NEGATORS.isdisjoint(passage.vocabulary) and "up" not in passage.vocabulary:

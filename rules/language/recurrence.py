@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from rules.language.dates import MONTH, SHORT_WEEKDAYS, WEEKDAY, WEEKDAYS, dates, weekdays
+from rules.language.dates import DAY_WORDS, MONTH, SHORT_WEEKDAYS, WEEKDAY, WEEKDAYS, dates, weekdays
 from rules.language.numbers import in_figures
 from rules.language.phrases import Phrases
 from rules.language.words import Passage, read
@@ -79,7 +79,7 @@ class Pattern:
         return self.period is not None and self.period * len(self.weekdays) <= 7.01 and bool(self.weekdays)
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=256)
 def recurrence(passage: Passage) -> Pattern | None:
     """The pattern that a text states. "Regularly" is none, and neither is a price "a month"."""
     phrase = _PATTERN.find(passage) or _listed_days(passage)
@@ -102,7 +102,7 @@ _SLOWER = Phrases(f"""
 
 def _listed_days(passage: Passage) -> str | None:
     """ "Mon/Wed/Fri" is a pattern, unless a date makes it one particular week."""
-    if len(passage.vocabulary & _DAY_NUMBERS.keys()) < 2:
+    if len(passage.vocabulary & DAY_WORDS) < 2:
         return None
     match = _DAY_LIST.search(passage.folded) or _DAY_RANGE.search(passage.folded)
     if match is None or re.search(r"\b(?:this|next|last) $", passage.folded[: match.start()]):

@@ -104,6 +104,10 @@ def spin(passage: Passage, said: Passage) -> list[str]:
     return [*([phrase] if phrase else []), *(affirmed(passage).words_for(added) if added else [])]
 
 
+def has_much_spin(passage: Passage) -> bool:
+    return len(passage.stems & _SPIN()) > 1
+
+
 def understatement(passage: Passage, said: Passage) -> str | None:
     found = _UNDERSTATING.find(passage)
     return None if found and _UNDERSTATING.search(said) else found

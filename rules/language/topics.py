@@ -7,14 +7,21 @@ from rules.language.topic_words import TAG_SYNONYMS, TOPIC_NEIGHBOURS, TOPIC_TAG
 from rules.language.words import Passage, fold, split_words, stem
 
 
+def _inflections(word: str) -> set[str]:
+    plural = f"{word}es" if word.endswith(("s", "x", "ch", "sh", "o")) else f"{word}s"
+    forms = {word, plural, f"{word[:-1]}ies" if word.endswith("y") else plural}
+    # Short words make other words this way: car and caring, bee and being.
+    root = word.removesuffix("e")
+    return forms | {f"{root}ing", f"{root}ed"} if len(word) > 3 else forms
+
+
 @cache
 def _topics_by_word() -> dict[str, list[str]]:
     """By plain inflection and not by stem, which would make "university" of "universe"."""
     found: dict[str, list[str]] = {}
     for topic, words in TOPIC_WORDS.items():
         for word in words.split():
-            root = word.removesuffix("e")
-            for form in {word, f"{word}s", f"{word}es", f"{root}ing", f"{root}ed", f"{word.removesuffix('y')}ies"}:
+            for form in _inflections(word):
                 found.setdefault(form, []).append(topic)
     return found
 

@@ -1,5 +1,7 @@
 """Words that could be said of anything, and what is left of a text without them."""
 
+from functools import cache
+
 from rules.language.dates import MONTHS, WEEKDAYS
 from rules.language.numbers import NUMBER_WORDS
 from rules.language.words import Passage, Stems
@@ -50,9 +52,14 @@ PADDING = Stems("""
 _WHEN = Stems(" ".join([*MONTHS, *WEEKDAYS, *NUMBER_WORDS, "tomorrow pm st nd rd th"]))
 
 
+@cache
+def _unspecific() -> frozenset[str]:
+    return FILLER() | _LABELS() | _WHEN()
+
+
 def specifics(passage: Passage) -> set[str]:
     """The stems that say what a label is about. A date says when, and not what."""
-    return {each for each in passage.stems - FILLER() - _LABELS() - _WHEN() if not each[0].isdigit()}
+    return {each for each in passage.stems - _unspecific() if not each[0].isdigit()}
 
 
 def activity_specifics(passage: Passage) -> set[str]:

@@ -50,6 +50,7 @@ _POSSESSOR = re.compile(r"\b([^\W\d_]+)(?:'s\b|(?<=s)'(?= ))")
 _NOT_POSSESSORS = _NOT_NAMES | word_set("user today tomorrow year week month let doctor dentist vet driver valentine")
 
 
+@lru_cache(maxsize=20_000)
 def is_past_form(word: str) -> bool:
     if word in _NOT_NARRATING:
         return False
@@ -58,6 +59,7 @@ def is_past_form(word: str) -> bool:
     return word.endswith("ed") and len(word) > 3 and not word.endswith("eed")
 
 
+@lru_cache(maxsize=256)
 def past_verb(passage: Passage) -> str | None:
     """The first verb that tells of something that happened. "Is being repaired" does not."""
     words = passage.words
@@ -91,7 +93,7 @@ class Opening:
         return base_form(self.verb) if self.verb.endswith("s") else None
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)
 def opening(passage: Passage) -> Opening:
     words = [*passage.words[:6], "", "", ""]
     place, subject, adverb = 0, "", ""

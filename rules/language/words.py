@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 
 # Judging the opening of a very long text is as good, and bounds the time that any pattern can take.
 LONGEST_READ = 4000
@@ -44,12 +44,13 @@ _BASES = IRREGULAR_PASTS | {"children": "child", "teeth": "tooth", "feet": "foot
 _WORD = re.compile(r"[^\W_]+")
 _ASCII_BREAKS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 _TYPOGRAPHY = {"’": "'", "‘": "'", "–": "-", "—": " - ", "“": '"', "”": '"'}
-_ACCENT = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
-_CONTRACTION = re.compile(r"can'?t\b|cannot\b|won't\b|n't\b|'(?:m|re|ve|ll|d)\b")
-_EXPANDED = {"can't": "can not", "cant": "cant", "cannot": "can not", "won't": "will not", "n't": " not"}
+_ACCENTED = re.compile(r"[\u00e0-\u024f\u1e00-\u1eff\u0300-\u036f]")
+_CONTRACTION = re.compile(r"can't\b|won't\b|n't\b|'(?:m|re|ve|ll|d)\b")
+_EXPANDED = {"can't": "can not", "won't": "will not", "n't": " not"}
 _EXPANDED |= {"'m": " am", "'re": " are", "'ve": " have", "'ll": " will", "'d": " would"}
 _UNPUNCTUATED = {f"{verb}nt": f"{verb} not" for verb in word_set("do does did is was are have has would could")}
 _UNPUNCTUATED |= {"cant": "can not", "wont": "will not", "im": "i am", "ive": "i have", "cannot": "can not"}
+_UNPUNCTUATED_WORDS = frozenset(_UNPUNCTUATED)
 _SENTENCE_BREAK = re.compile(r"(?<!\bDr)[.!?]\s+(?=\D)|(?<=[a-z]{4})\.\s+|[;\n]")
 _CLAUSE_BREAK = re.compile(r"[.!?](?:\s+|$)|[;\n()]|[,:]\s|\s-\s|\s(?=(?:but|so|because|although|though|whereas)\s)")
 
@@ -63,7 +64,16 @@ def fold(text: str) -> str:
         text = text.replace(fancy, plain)
     if text.isascii():
         return text
-    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", text)))
+    return _ACCENTED.sub(_unaccented, text)
+
+
+def _unaccented(match: re.Match[str]) -> str:
+    return _plain_letter(match[0])
+
+
+@cache
+def _plain_letter(letter: str) -> str:
+    return "".join(each for each in unicodedata.normalize("NFD", letter) if not unicodedata.combining(each))
 
 
 def split_words(folded: str) -> list[str]:
@@ -92,7 +102,7 @@ class Passage:
             folded = _CONTRACTION.sub(lambda match: _EXPANDED[match[0]], folded)
         words = split_words(folded)
         vocabulary = frozenset(words)
-        if not vocabulary.isdisjoint(_UNPUNCTUATED):
+        if not vocabulary.isdisjoint(_UNPUNCTUATED_WORDS):
             folded = _WORD.sub(lambda match: _UNPUNCTUATED.get(match[0], match[0]), folded)
             words = split_words(folded)
             vocabulary = frozenset(words)
@@ -117,8 +127,8 @@ class Passage:
         return list(dict.fromkeys(word for word in self.words if word not in FUNCTION_WORDS and stem(word) in stems))
 
 
-# Rules take rows in small batches, so a few thousand texts cover the ones in hand.
-read = lru_cache(maxsize=4096)(Passage)
+# Rules take rows in small batches, so a few hundred texts cover the ones in hand.
+read = lru_cache(maxsize=512)(Passage)
 
 
 class Stems:

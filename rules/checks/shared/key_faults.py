@@ -88,6 +88,8 @@ def shares_a_word(key: str, row: Row) -> bool:
     texts = [prose_of(row), *quotes_of(row), *map(read, row.tags[:20])]
     if row.table is Table.HISTORY and dates(read(key.replace("_", " "))):
         return True
+    if row.table is Table.HISTORY and dates(read(key.replace("_", " "))):
+        return True
     if any(not passage.stems.isdisjoint(text.stems) for text in texts) or not (key.isascii() and is_english(texts[0])):
         return True
     starts = {word[:4] for text in texts for word in text.words if len(word) > 3}

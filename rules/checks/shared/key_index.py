@@ -70,8 +70,7 @@ class Keys(Index):
             self._claimants.remove(key, row_id)
 
     def _is_sound(self, key: str, row: Row) -> bool:
-        is_faulty = length_fault(key, self.context) or format_fault(key, row) or passing_part(key, row)
-        return not is_faulty and shares_a_word(key, row)
+        return not (length_fault(key, self.context) or format_fault(key, row) or passing_part(key, row))
 
     def _candidates(self, row: Row) -> list[str]:
         """Best first: the old key tidied, words of the title, and those with the row's date."""
@@ -86,4 +85,4 @@ class Keys(Index):
         if start and keys[-2] and (row.table is Table.HISTORY or not is_recurring(row)):
             dated = f"{joined(key_words(text)[:4])}_{start:%Y_%m_%d}"
             keys.insert(-2 if row.table is Table.HISTORY else len(keys), dated)
-        return [key for key in dict.fromkeys(keys) if self._is_sound(key, row)]
+        return [key for key in dict.fromkeys(keys) if key and self._is_sound(key, row)]

@@ -5,13 +5,14 @@ from datetime import date
 from rules.checks.shared.reading import is_recurring, pattern_of, prose_of, quotes_of, summary_of, times_of, title_of
 from rules.context import Context
 from rules.language.clocks import names_a_time, ranges
-from rules.language.dates import MONTH, NAMED_DAY, WEEKDAY, dates, weekdays
+from rules.language.dates import DAY_WORDS, MONTH, MONTHS, NAMED_DAY, WEEKDAY, dates, weekdays
 from rules.language.phrases import Phrases
 from rules.language.recurrence import OPEN_ENDED, recurrence
 from rules.language.verbs import STATE_VERBS, opening, past_verb
 from rules.language.words import Passage, Stems
 from store.rows import Row
 
+_CALENDAR_WORDS = DAY_WORDS | MONTHS.keys() | {"weekday", "weekdays", "daily", "every"}
 _EVENT = Stems("""
     appointment appt booking booked reservation reserved scheduled meeting interview exam test surgery operation
     procedure scan checkup consultation flight flies departure wedding funeral party concert gig ticket conference
@@ -23,12 +24,16 @@ _OBLIGED = Phrases("""
     nothing/not * booked/scheduled/available/free/book/schedule/moved, keep/kept/stay/stays * free/clear, blocked/blocks
     booked/scheduled for/in/on, on call/duty, signed up, is/am/are expected
 """)
-_FIXED_SLOT = Stems("class lesson shift appointment meeting rehearsal session standup pickup collect dialysis duty lecture")
+_FIXED_SLOT = Stems(
+    "class lesson shift appointment meeting rehearsal session standup pickup collect dialysis duty lecture"
+)
 _AHEAD = Phrases(f"""
     tomorrow/tonight/upcoming, next/coming week/weekend/month/{WEEKDAY}, this weekend/{WEEKDAY}, in # days/weeks
     in a fortnight/week, {WEEKDAY}/weekend/week/day after/before/following, {WEEKDAY}/weekend of, end of the/this/next week/month
 """)
-_WILL = Phrases("will/shall, is/am/are * flying/leaving/going/hosting/driving/meeting/taking/giving/seeing/having/attending")
+_WILL = Phrases(
+    "will/shall, is/am/are * flying/leaving/going/hosting/driving/meeting/taking/giving/seeing/having/attending"
+)
 _ONLY_A_DATE = Phrases("""
     birthday/birthdays/born/anniversary/since/expires/expire/expiry/expiring/valid/renews/matures/died/nameday
     runs/run out, lease/contract/term/warranty/deal/rate * ends/until, goal/aims/hopes/wants/dreams/target/wishes
@@ -54,20 +59,32 @@ _TRAIT = Phrases("""
     favourite/favorite/lifelong/phobia/atheist/agnostic/teetotal/colourblind/colorblind, left/right handed, fan of
     fear of, by nature, ^ preference/dislike/love/belief/allergy for/of/in/to, can not stand/swim/drive
 """)
-_HABITUAL = Phrases("always/usually/generally/typically/normally/often/never/rarely/habitually, tends/tend to, as a rule, in general")
+_HABITUAL = Phrases(
+    "always/usually/generally/typically/normally/often/never/rarely/habitually, tends/tend to, as a rule, in general"
+)
 _MILESTONE = Stems("""
     born birth married wedding engaged proposed died death funeral divorced separated diagnosed graduated moved
     emigrated immigrated retired hired promoted fired founded adopted quit sober accident crash surgery stroke
     citizenship baptised joined started became lost met survived resigned qualified
 """)
-_JUST_PAST = Phrases(f"yesterday/today, last night/{WEEKDAY}/weekend, this morning/afternoon/evening/lunchtime, on {WEEKDAY}")
-_LASTED = Phrases("for/spent/took/lasted about? #/an/half hours/hour/minutes/mins, # hour/minute, all morning/afternoon/evening")
-_LONG_AGO = Phrases(f"years/decades ago/back, as a child/kid/teenager/student/boy/girl, back in/when, last year, last {MONTH}")
+_JUST_PAST = Phrases(
+    f"yesterday/today, last night/{WEEKDAY}/weekend, this morning/afternoon/evening/lunchtime, on {WEEKDAY}"
+)
+_LASTED = Phrases(
+    "for/spent/took/lasted about? #/an/half hours/hour/minutes/mins, # hour/minute, all morning/afternoon/evening"
+)
+_LONG_AGO = Phrases(
+    f"years/decades ago/back, as a child/kid/teenager/student/boy/girl, back in/when, last year, last {MONTH}"
+)
 
 
 def commitment(row: Row, today: date) -> tuple[str, date | None] | None:
     """For a profile row: the words that tie up future time, and the day if there is just one."""
     prose = prose_of(row)
+    if prose.vocabulary.isdisjoint(_CALENDAR_WORDS) and not (
+        _AHEAD.search(prose) or "/" in prose.text or "-0" in prose.text or "-1" in prose.text
+    ):
+        return None
     obliged = _OBLIGED.find(prose)
     is_event = bool(obliged or not prose.stems.isdisjoint(_EVENT()) or _WILL.search(prose))
     if (pattern := recurrence(prose)) and pattern.weekdays and names_a_time(prose):
@@ -90,7 +107,13 @@ def _future_date(row: Row, today: date, is_obliged: bool) -> tuple[str, date | N
     for sentence in prose.sentences():
         for stated in dates(sentence):
             day = stated.on_or_after(today)
-            if day is None or day < today or not stated.month or _ONLY_A_DATE.search(sentence) and not names_a_time(sentence):
+            if (
+                day is None
+                or day < today
+                or not stated.month
+                or _ONLY_A_DATE.search(sentence)
+                and not names_a_time(sentence)
+            ):
                 continue
             is_past = past_verb(sentence) or past_verb(title) or (day - today).days > 300
             if (is_past and not stated.year and not _OBLIGED.search(sentence)) or recurrence(sentence):
@@ -121,7 +144,11 @@ def is_timeless(row: Row, context: Context) -> bool:
         return False
     if is_stated and not is_dated:
         # A trait's summary may speak of time in passing. It takes more than that to make it a constraint.
-        return title.stems.isdisjoint(_ABOUT_TIME()) and len(prose.stems & _ABOUT_TIME()) < 2 and not _OBLIGED.search(title)
+        return (
+            title.stems.isdisjoint(_ABOUT_TIME())
+            and len(prose.stems & _ABOUT_TIME()) < 2
+            and not _OBLIGED.search(title)
+        )
     return prose.stems.isdisjoint(_ABOUT_TIME()) and not (_CONSTRAINS.search(prose) or title.stems & _EVENT())
 
 
@@ -141,43 +168,65 @@ def past_incident(row: Row, context: Context) -> str | None:
         return None
     told = next(filter(None, map(past_verb, (text.clauses()[0] for text in quotes_of(row) if text.clauses()))), None)
     summarised = past_verb(summary_of(row))
-    long_ago = _LONG_AGO.find(prose, *quotes_of(row)) or next((str(each) for each in stated if each.year and each.year < now.year - 1), None)
+    long_ago = _LONG_AGO.find(prose, *quotes_of(row)) or next(
+        (str(each) for each in stated if each.year and each.year < now.year - 1), None
+    )
     if verb := past_verb(title):
         return verb if told or summarised or long_ago or opening(title).verb == verb or last else None
     if last and (now - last).days < 366 and names_a_time(prose):
         return None
     is_stative = opening(title).present or (not last and not title.stems.isdisjoint(_ABOUT_TIME()))
-    return (long_ago or told) if (told or summarised) and (long_ago or (told and summarised)) and not is_stative else None
+    return (
+        (long_ago or told) if (told or summarised) and (long_ago or (told and summarised)) and not is_stative else None
+    )
 
 
 def general_statement(row: Row) -> str | None:
     """For a history row: the words that make it true at any time."""
     description = title_of(row)
     start = opening(description)
-    habitual = _HABITUAL.find(description) or _TRAIT.find(description) or ((pattern := recurrence(description)) and pattern.phrase)
+    habitual = (
+        _HABITUAL.find(description)
+        or _TRAIT.find(description)
+        or ((pattern := recurrence(description)) and pattern.phrase)
+    )
     if not (start.present or habitual or start.verb in ("does", "can")):
         return None
-    first = description.clauses()[0]
-    if past_verb(first) or (start.verb == "is" and any(word.endswith("ing") for word in first.words[1:3])):
+    first = next(iter(description.clauses()), description)
+    if start.verb == "is" and any(word.endswith("ing") for word in first.words[1:3]):
         return None
     words = " ".join(first.text.split()[:4])
-    if start.present in STATE_VERBS or (start.verb in ("does", "can") and "not" in first.vocabulary):
+    is_state = start.present in STATE_VERBS or (start.verb in ("does", "can") and "not" in first.vocabulary)
+    if is_state and not (past_verb(first) and (start.subject or start.verb in ("is", "has"))):
         return words
+    if past_verb(first):
+        return None
     quotes = quotes_of(row)
     is_timed = any(ranges(quote) or _JUST_PAST.search(quote) for quote in quotes)
     if start.present:
         return words if (habitual or (quotes and not any(map(past_verb, quotes)))) and not is_timed else None
-    is_general = _TRAIT.search(first) or _HABITUAL.search(first) or (quotes and pattern_of(row) and not past_verb(quotes[0]))
+    is_general = (
+        _TRAIT.search(first) or _HABITUAL.search(first) or (quotes and pattern_of(row) and not past_verb(quotes[0]))
+    )
     return habitual or None if is_general and not (is_timed or past_verb(description)) else None
+
+
+def _is_a_dated_time_box(row: Row) -> bool:
+    return not summary_of(row).vocabulary.isdisjoint(MONTHS) and any(map(ranges, quotes_of(row)))
 
 
 def single_activity(row: Row) -> str | None:
     """For a profile row: the words that pin it to one past day and hour."""
     title, prose = title_of(row), prose_of(row)
+    is_headline = any(each.day for each in dates(title)) or _JUST_PAST.search(title)
+    if opening(title).present or not (
+        is_headline or past_verb(title) or _JUST_PAST.search(prose) or _is_a_dated_time_box(row)
+    ):
+        return None
     day = _JUST_PAST.find(prose) or next((str(each) for each in dates(prose) if each.day), None)
     if not day and not (past_verb(title) and summary_of(row).words):
         return None
-    if opening(title).present or recurrence(prose) or not past_verb(prose) or _TRAIT.search(title):
+    if recurrence(prose) or not any(map(past_verb, (prose, *quotes_of(row)))) or _TRAIT.search(title):
         return None
     quotes = quotes_of(row)
     if not day:
@@ -186,6 +235,11 @@ def single_activity(row: Row) -> str | None:
     if ranges(prose) and names_a_time(prose):
         return day
     is_timed = names_a_time(prose) or _LASTED.search(prose) or any(map(ranges, quotes))
-    is_headline = any(each.day for each in dates(title)) or _JUST_PAST.search(title)
     is_diary = is_timed or (is_headline and summary_of(row).words and past_verb(title))
-    return day if is_diary and title.stems.isdisjoint(_MILESTONE()) and (past_verb(title) or is_headline or is_timed and _JUST_PAST.search(prose)) else None
+    return (
+        day
+        if is_diary
+        and title.stems.isdisjoint(_MILESTONE())
+        and (past_verb(title) or is_headline or is_timed and _JUST_PAST.search(prose))
+        else None
+    )

@@ -1,6 +1,9 @@
 """A row's texts and times, ready to be judged."""
 
+from collections.abc import Callable
 from datetime import datetime, time
+from functools import wraps
+from typing import TypeVar
 
 from rules.context import Context
 from rules.language.phrases import Phrases
@@ -13,28 +16,49 @@ HOUR = 3600
 DAY = 24 * HOUR
 # A row with more evidence than this is judged on its latest entries.
 MOST_QUOTES = 12
+_ROWS_IN_HAND = 256
+Answer = TypeVar("Answer")
 
 SUPERSEDED = Phrases("""
     superseded/supersedes/outdated/obsolete/retracted/deprecated, out of date, no longer true/valid/applies/current
 """)
 
 
+def _per_row(work: Callable[[Row], Answer]) -> Callable[[Row], Answer]:
+    """Remembers the answers for the rows in hand, since every rule asks. Rows never change, but cannot be hashed."""
+    answers: dict[int, tuple[Row, Answer]] = {}
+
+    @wraps(work)
+    def remembered(row: Row) -> Answer:
+        known = answers.get(row.id)
+        if known is None or known[0] is not row:
+            if len(answers) > _ROWS_IN_HAND:
+                answers.clear()
+            known = answers[row.id] = row, work(row)
+        return known[1]
+
+    return remembered
+
+
+@_per_row
 def title_of(row: Row) -> Passage:
     return read(row.title)
 
 
+@_per_row
 def summary_of(row: Row) -> Passage:
     return read(row.summary)
 
 
+@_per_row
 def prose_of(row: Row) -> Passage:
     return read(row.prose)
 
 
-def quotes_of(row: Row) -> list[Passage]:
+@_per_row
+def quotes_of(row: Row) -> tuple[Passage, ...]:
     """The quotes that still stand."""
-    quotes = map(read, row.quotes[-MOST_QUOTES:])
-    return [quote for quote in quotes if not SUPERSEDED.search(quote)]
+    return tuple(quote for quote in map(read, row.quotes[-MOST_QUOTES:]) if not SUPERSEDED.search(quote))
 
 
 def times_of(row: Row, context: Context) -> tuple[datetime | None, datetime | None]:
@@ -55,6 +79,7 @@ def is_midnight(moment: datetime) -> bool:
     return moment.time() == time.min
 
 
+@_per_row
 def pattern_of(row: Row) -> Pattern | None:
     """How the row repeats, by its own words or else by its evidence."""
     prose = prose_of(row)
