@@ -149,7 +149,7 @@ class Database:
 
 
 @functools.cache
-def _server(binaries):
+def server(binaries):
     """One for the whole run, however many modules import the fixtures."""
     folder, port = _scratch({"password": PASSWORD}), _free_port()
     options = ["-U", USER, "--pwfile=password", "-A", "scram-sha-256", "-E", "UTF8", "--no-locale", "--no-sync"]
@@ -169,7 +169,7 @@ def postgres():
     """The server's maintenance database."""
     if (binaries := find_binaries()) is None:
         unavailable("postgres", "Postgres is not installed (no initdb on PATH, by pg_config or in /usr/lib/postgresql)")
-    return _server(binaries)
+    return server(binaries)
 
 
 @pytest.fixture

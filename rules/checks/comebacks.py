@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from rules.context import Context, Index
@@ -15,7 +15,7 @@ from store.jsontext import as_text, digest
 from store.progress import Progress
 from store.rows import Row
 from store.sync.merging import alike
-from store.sync.removals import Removal, Removals, human_change
+from store.sync.removals import Removal, Removals, came_from_outside, human_change
 from store.tables import LIST_COLUMNS, PROSE_COLUMNS, TIME_COLUMNS
 from store.times import parse_time
 from store.wording import excerpt
@@ -25,6 +25,8 @@ _LEAST_QUOTE_LETTERS = 12
 # These bound the work for one row, however many rows were removed.
 _MOST_PER_TERM = 50
 _MOST_TO_COMPARE = 3
+# Two rows are worth comparing when this much of the shorter one's words is in the other.
+_LEAST_SHARE = 1 / 3
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,9 @@ class RemovedRows(Index):
         self._log = Removals(context.store)
         self._removals: dict[int, Removal] = {}
         self._by_term: dict[object, list[int]] = defaultdict(list)
+        self._sizes: dict[int, int] = {}
         self._unindexed: list[Row] = []
+        self._earliest: Removal | None = None
         # By removed row, the rows that were taken for its return. An undo or a purge of it clears them.
         self._returns: dict[int, set[int]] = defaultdict(set)
 
@@ -81,23 +85,27 @@ class RemovedRows(Index):
         if void:
             self._removals, self._by_term, self._unindexed = {}, defaultdict(list), []
         for removal in removals:
+            self._earliest = self._earliest or removal
             self._removals[removal.row.id] = removal
             self._unindexed.append(removal.row)
 
     def _index(self, progress: Progress) -> None:
         for row in progress.track(self._unindexed, "Indexing removed rows"):
-            for term in (*_marks(row), *read(row.prose).stems):
+            stems = read(row.prose).stems
+            self._sizes[row.id] = len(stems)
+            for term in (*_marks(row), *stems):
                 self._by_term[term].append(row.id)
         self._unindexed = []
 
     def return_of(self, row: Row) -> _Return | None:
         self._catch_up()
-        if not (self._removals and self._log.may_have_come_back(row)):
+        if self._earliest is None or not self._earliest.precedes(row):
             return None
         self._index(Progress())
         found = self._by_mark(row) or self._by_wording(row)
-        if found:
-            self._returns[found.removal.row.id].add(row.id)
+        if found is None or not came_from_outside(self.context.store, row):
+            return None
+        self._returns[found.removal.row.id].add(row.id)
         return found
 
     def _holders(self, term: object) -> list[int]:
@@ -105,7 +113,7 @@ class RemovedRows(Index):
 
     def _standing(self, row: Row, removed_ids: Iterable[int]) -> Iterator[Removal]:
         for removal in map(self._removals.__getitem__, removed_ids):
-            if not (_could_be_one(row, removal.row) and self._log.came_after(row, removal)):
+            if not (removal.precedes(row) and _could_be_one(row, removal.row)):
                 continue
             if removal.row.id in self.context.rows:
                 self._returns[removal.row.id].add(row.id)
@@ -124,18 +132,16 @@ class RemovedRows(Index):
     def _by_wording(self, row: Row) -> _Return | None:
         from rules.duplicates.compare import compare
 
-        shared = Counter(row_id for stem in sorted(read(row.prose).stems) for row_id in self._holders(stem))
-        closest = [row_id for row_id, count in shared.most_common() if self._shares_enough(row, row_id, count)]
+        stems = sorted(read(row.prose).stems)
+        shared = Counter(chain.from_iterable(map(self._holders, stems)))
+        shares = {row_id: count / min(len(stems), self._sizes[row_id]) for row_id, count in shared.items()}
+        closest = sorted((each for each in shares if shares[each] >= _LEAST_SHARE), key=lambda each: -shares[each])
         for removal in islice(self._standing(row, closest), _MOST_TO_COMPARE):
             verdict = compare(removal.row, row, self.context)
             if verdict.kind == "duplicate":
                 score = verdict.score if verdict.model else None
                 return _Return(removal, "says the same as", verdict.score == 1, verdict.model, score)
         return None
-
-    def _shares_enough(self, row: Row, removed_id: int, count: int) -> bool:
-        sizes = (len(read(each.prose).stems) for each in (row, self._removals[removed_id].row))
-        return count * 4 >= min(sizes)
 
 
 @row_rule(

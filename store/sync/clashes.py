@@ -72,7 +72,7 @@ def _shown(row: Row | None, column: str, lens: Lens | None) -> str:
         return "(no such row)"
     if row.values.get(column) is None:
         return "(null)"
-    return as_text(lens.value(row.values[column])) if lens else excerpt(row.text(column), 200)
+    return as_text(lens.value(row.values[column], column)) if lens else excerpt(row.text(column), 200)
 
 
 def _what_happened(base: Row, now: Row | None) -> str:

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
 
+from store.file.loading import collector_paused
 from store.jsontext import as_text, digest
 from store.log.entries import Actor
 from store.progress import Progress
 from store.provenance import HumanLabel, Origin
 from store.rows import Row, RowChange, Values
 from store.scope import Scope
-from store.sync.bases import Base, Bases, Waiting, base_of, identity_of, note_change
+from store.sync.bases import Base, Bases, Waiting, format_of, identity_of, note_change
 from store.sync.clashes import clash_of
 from store.sync.forgetting import admit
 from store.sync.matching import Match, Theirs, match_complete, match_file
@@ -40,6 +41,7 @@ class IncomingRow:
         return column in self.labels and self.labels[column].digest == digest(self.values.get(column))
 
 
+@collector_paused()
 def take_in(
     transaction: Transaction,
     rows: Iterable[IncomingRow],
@@ -68,7 +70,7 @@ def take_in(
         matches, gone = match_file(intake.bases, theirs, progress), []
     for position, row in enumerate(progress.track(admitted, "Comparing rows")):
         if (match := matches.get(position)) is None:
-            intake.add(row, from_file=not complete)
+            intake.add(row, theirs[position].identity, from_file=not complete)
         elif complete:
             intake.take_upstream(match, row)
         else:
@@ -79,9 +81,7 @@ def take_in(
     intake.note_clean(matches)
     report = intake.report
     if intake.changes or intake.new_clashes:
-        # Ids only grow, so `first_row` tells later which rows came with or after this entry.
-        facts = {"clashes": len(report.clashes), "first_row": report.added[0].id if report.added else 0}
-        detail = {name: value for name, value in facts.items() if value} | (detail or {})
+        detail = ({"clashes": len(report.clashes)} if report.clashes else {}) | (detail or {})
         report.entry = transaction.record(action, actor, rows=intake.changes, detail=detail, progress=progress)
     note_change(transaction, intake.bases)
     return report
@@ -129,15 +129,10 @@ class _Intake:
                 if base.version is not None:
                     self.bases.put(match.row_id, base._replace(purged=False))
 
-    def add(self, incoming: IncomingRow, *, from_file: bool) -> None:
+    def add(self, incoming: IncomingRow, identity: str, *, from_file: bool) -> None:
         values = self._with_free_key(incoming) if incoming.origin.is_foreign else incoming.values
         row = Row(self._transaction.new_id(), incoming.table, values, incoming.origin, incoming.labels, incoming.scope)
-        self.bases.put(
-            row.id,
-            base_of(Version(row.table, values), row.origin, from_file=from_file)._replace(
-                identity=identity_of(incoming.version, incoming.origin)
-            ),
-        )
+        self.bases.put(row.id, Base(Version(row.table, values), format_of(row.origin), identity, from_file))
         self.changes.append(RowChange(None, row))
         self.report.added.append(row)
 
@@ -195,7 +190,7 @@ class _Intake:
             self.report.still_deleted += 1
         else:
             self.bases.drop_imported(row_id)
-            self.add(incoming, from_file=True)
+            self.add(incoming, identity_of(incoming.version, incoming.origin), from_file=True)
 
     def _remember(self, row_id: int, old: Base, version: Version | None, incoming: IncomingRow) -> None:
         """Record the new base, and beside it what the file said where that is something else."""

@@ -92,6 +92,7 @@ class PushPlan:
         yield self.summary
 
     def _difference(self, column: str, old: Any, new: Any) -> str:
+        old, new = (self.lens.value(value, column) for value in (old, new))
         if column in LIST_COLUMNS and isinstance(old, list | None) and isinstance(new, list):
             signed = [f"- {self._shown(item)}" for item in old or () if item not in new]
             signed += [f"+ {self._shown(item)}" for item in new if item not in (old or ())]
@@ -101,7 +102,7 @@ class PushPlan:
     def _shown(self, value: Any) -> str:
         if value is None:
             return "(null)"
-        return f"“{as_text(value)}”" if self.lens.unmask else excerpt(as_text(self.lens.value(value)), 200)
+        return f"“{as_text(value)}”" if self.lens.unmask else excerpt(as_text(value), 200)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -149,5 +150,6 @@ def _step_to_json(step: Step) -> dict[str, Any]:
         row = step.change.row.reference()
     else:
         row = {"table": step.found and step.found.stored.table.value, "key": None, "id": None}
-    fields = {column: {"before": old, "after": new} for column, (old, new) in differences(step).items()}
-    return row | {"kind": kind_of(step), "fields": fields} | ({"reason": step.reason} if step.reason else {})
+    changed = differences(step)
+    sides = {side: {name: pair[at] for name, pair in changed.items()} for at, side in enumerate(("before", "after"))}
+    return row | {"kind": kind_of(step)} | sides | ({"reason": step.reason} if step.reason else {})

@@ -1,6 +1,7 @@
 """Copying the three tables from Postgres."""
 
 from store.errors import UdmError
+from store.file.loading import collector_paused
 from store.log.entries import Actor
 from store.progress import Progress
 from store.provenance import Origin
@@ -21,6 +22,7 @@ class NothingInCommonError(UdmError):
     """The pull would empty the store or one of its tables. If that is meant, pull again with `force`."""
 
 
+@collector_paused()
 def pull(
     store: Store, address: Address, actor: Actor, progress: Progress | None = None, *, force: bool = False
 ) -> IntakeReport:

@@ -7,6 +7,7 @@ from datetime import UTC, tzinfo
 from typing import TYPE_CHECKING, Any
 
 from store.errors import UdmError
+from store.file.loading import collector_paused
 from store.lens import Lens
 from store.log.entries import Actor
 from store.progress import Progress
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from store.sync.upstream import Upstream
 
 
+@collector_paused()
 def plan_push(
     store: Store, address: Address, progress: Progress | None = None, *, lens: Lens | None = None, zone: tzinfo = UTC
 ) -> PushPlan:

@@ -1,7 +1,6 @@
 """What the log says about rows that people removed and values that they set."""
 
 import json
-from bisect import bisect_right
 from itertools import takewhile
 from typing import Any, NamedTuple
 
@@ -21,6 +20,10 @@ class Removal(NamedTuple):
     entry: Entry
     row: Row
 
+    def precedes(self, row: Row) -> bool:
+        """Ids only grow, so this is false for a row that was there at the time, such as a merge's survivor."""
+        return row.id > int(self.entry.detail.get("highest_id", row.id))
+
 
 class Removals:
     """Follows the log, reading only the entries that it has not seen."""
@@ -28,9 +31,6 @@ class Removals:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._last_entry = 0
-        self._first: Entry | None = None
-        # For each import or pull that added rows: its entry, and the id of its first row.
-        self._arrivals: list[tuple[int, int]] = []
 
     def catch_up(self) -> tuple[bool, list[Removal]]:
         """Whether the removals returned earlier are void, which a purge makes them, and those that are new."""
@@ -40,11 +40,9 @@ class Removals:
             entries = _entries_after(session, self._last_entry)
             void = bool(self._last_entry) and any(entry.action == "purge" for entry in entries)
             if void:
-                entries, self._arrivals = _entries_after(session, 0), []
+                entries = _entries_after(session, 0)
             self._last_entry = int(self._store.memory.meta.get("last_entry", 0))
-            self._arrivals += [(each.id, each.detail["first_row"]) for each in entries if "first_row" in each.detail]
             decisions = [each for each in entries if each.detail.get("removed") and each.action not in TRANSFER_ACTIONS]
-            self._first = self._first or next(iter(decisions), None)
             return void, [
                 Removal(entry, change.row)
                 for entry in decisions
@@ -52,30 +50,16 @@ class Removals:
                 if change.after is None
             ]
 
-    def may_have_come_back(self, row: Row) -> bool:
-        """A quick test that most rows fail: it came after the first removal."""
-        return self._first is not None and self._arrived_after(row, self._first)
 
-    def came_after(self, row: Row, removal: Removal) -> bool:
-        """True when `row` came from outside after the removal: not one that stayed, was restored or was typed in."""
-        return row.id > removal.row.id and self._arrived_after(row, removal.entry) and not self._was_typed_in(row)
-
-    def _arrived_after(self, row: Row, entry: Entry) -> bool:
-        memory = self._store.memory
-        if (placement := memory.placements.get(row.id)) is None:
-            return False
-        if placement.digest is None:
-            return row.id in memory.unrecorded or row.id > entry.detail.get("highest_id", 0)
-        at = bisect_right(self._arrivals, entry.id, key=lambda arrival: arrival[0])
-        if (placement.entry_id or 0) <= entry.id or at == len(self._arrivals):
-            return False
-        return row.id >= self._arrivals[at][1]
-
-    def _was_typed_in(self, row: Row) -> bool:
-        entries = reading.entries(self._store, row.id)
-        if not entries or entries[0].action in TRANSFER_ACTIONS:
-            return False
-        return any(each.before is None for each in reading.changes_of(self._store, entries[0].id, row_id=row.id).rows)
+def came_from_outside(store: Store, row: Row) -> bool:
+    """False for a row that a person added or approved, also while that is only a preview."""
+    query = (
+        "SELECT e.action, json_type(v.payload, '$.before') FROM udm_audit_values v "
+        "JOIN udm_audit_log e ON e.id = v.entry_id WHERE v.row_id = ? AND +v.kind = 'row' ORDER BY v.entry_id LIMIT 1"
+    )
+    with store.reading():
+        action, before = store.sqlite.execute(query, (row.id,)).fetchone() or (None, None)
+    return row.id in store.memory.rows and (before != "null" or action in TRANSFER_ACTIONS)
 
 
 def _entries_after(session: Session, entry_id: int) -> list[Entry]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import tzinfo
-from typing import Any, Literal
+from typing import Literal
 
 from store.jsontext import as_text
 from store.progress import Progress
@@ -84,8 +84,10 @@ def slot_of(version: Version) -> tuple[Table, str]:
     return version.table, as_text(version.key)
 
 
-def screened(tombstones: Tombstones, bases: Bases, rows: Sequence[Any], progress: Progress) -> list[Found]:
-    """Takes (version, place) pairs."""
+def screened(
+    tombstones: Tombstones, bases: Bases, rows: Sequence[tuple[Version, str | None]], progress: Progress
+) -> list[Found]:
+    """Upstream's rows, each with its place, passed through the tombstones."""
     sharing: dict[tuple[Table, str], int] = defaultdict(int)
     for version, _ in progress.track(rows, "Comparing rows"):
         sharing[slot_of(version)] += 1

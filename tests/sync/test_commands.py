@@ -139,6 +139,11 @@ def test_no_damaged_password_is_ever_shown(damage):
     assert "Zq81" not in shown and "Kp44" not in shown
 
 
+def test_an_address_given_as_the_store_is_not_shown(udm, database):
+    run = udm("pull", database.dsn, "--from", database.dsn)
+    assert (run.code, "--from" in run.err, PASSWORD in run.err) == (2, True, False)
+
+
 def test_missing_servers_skip_unless_they_are_required(monkeypatch):
     monkeypatch.setenv("UDM_TEST_REQUIRE", "postgres")
     with pytest.raises(pytest.fail.Exception, match="UDM_TEST_REQUIRE"):

@@ -1,5 +1,6 @@
 """pull, push and resolve."""
 
+import re
 import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -12,6 +13,7 @@ from tui.cli.invocation import FOUND, Invocation
 from tui.cli.options import command, store_argument
 
 if TYPE_CHECKING:
+    from store.sync.address import Address
     from store.sync.merging import Side
     from store.sync.plan import PushPlan
 
@@ -23,9 +25,8 @@ if TYPE_CHECKING:
 def pull(invocation: Invocation, dsn: str | None, force: bool) -> int:
     """Copy the three tables from Postgres, keeping your edits."""
     from store.sync import pulling
-    from store.sync.address import Address
 
-    address = Address.parse(dsn)
+    address = _address(invocation, dsn)
     workspace = invocation.open(writes=True, create=True)
     actor = invocation.actor(decision=False)
     report = pulling.pull(workspace.store, address, actor, invocation.progress, force=force).through(workspace.lens)
@@ -44,9 +45,8 @@ def pull(invocation: Invocation, dsn: str | None, force: bool) -> int:
 def push(invocation: Invocation, dsn: str | None, dry_run: bool, skip_refused: bool, yes: bool) -> int:
     """Preview the approved changes, then write them to Postgres in one transaction."""
     from store.sync import pushing
-    from store.sync.address import Address
 
-    address = Address.parse(dsn)
+    address = _address(invocation, dsn)
     workspace = invocation.open(writes=not dry_run)
     store, progress = workspace.store, invocation.progress
     actor = None if dry_run else invocation.actor(decision=False)
@@ -65,6 +65,15 @@ def push(invocation: Invocation, dsn: str | None, dry_run: bool, skip_refused: b
         plan = pushing.push(store, plan, actor, progress, skip_refused=skip_refused)
     invocation.report(plan.to_json() | {"dry_run": dry_run}, lambda: _outcome(plan, dry_run, skip_refused))
     return FOUND if plan.has_problems else 0
+
+
+def _address(invocation: Invocation, dsn: str | None) -> "Address":
+    from store.sync.address import Address
+
+    # A message about that "file" would show the password, and a pull would make a file name of it.
+    if re.match(r"postgres(ql)?:|.*\bpassword\s*=", str(invocation.store_path)):
+        raise UdmError("STORE is the SQLite file. The Postgres address goes after --from or --to, or in UDM_DSN.")
+    return Address.parse(dsn)
 
 
 def _is_attended(invocation: Invocation) -> bool:
