@@ -145,9 +145,9 @@ def _jobs(
             room = min(client.question_tokens - tokens(instructions), client.reply_tokens)
             if room < _LEAST_ROOM:
                 raise UdmError("The instructions leave no room for a conversation. Raise llm_context_tokens.")
-            schema = prompt.reply_schema(standard, profiles[owner])
             for piece in pieces(turns, room, lambda text: mask(tombstones.scrub(text)), workspace.context.zone):
                 progress.step("Preparing conversations", done, len(conversations))
+                schema = prompt.reply_schema(standard, profiles[owner], piece)
                 yield _Job(conversation, owner, profiles[owner], piece, Question(instructions, piece.text, schema))
 
 

@@ -6,11 +6,13 @@ from typing import Any, Self
 from pydantic import BaseModel, Field, model_validator
 
 from rules.factoids.standard import Standard
-from rules.llm.client import object_schema
+from rules.llm.client import object_schema, tokens
+from rules.llm.pieces import Piece
 from store.jsontext import dump
 
 UNNAMED = "The user"
 _MOST_ITEMS = 40
+_TOKENS_PER_FACT = 8
 
 _TASK = """\
 List what a coach should still know about {name} in six months: background, people, tastes, aims, worries, routines, \
@@ -87,8 +89,10 @@ def _described(name: str, standard: Standard, profile: Mapping[str, Any]) -> str
     return f"- {name}{f' {dump(definition)}' if definition else ''}, now {dump(profile.get(name))}"
 
 
-def reply_schema(standard: Standard, profile: Mapping[str, Any]) -> dict[str, Any]:
+def reply_schema(standard: Standard, profile: Mapping[str, Any], piece: Piece) -> dict[str, Any]:
     """The quote comes before the fact, so that the model writes the fact from it."""
+    # Left unbounded, a small model repeats itself until the reply is cut off.
+    most = min(_MOST_ITEMS, sum(1 + tokens(turn.words[:2000]) // _TOKENS_PER_FACT for turn in piece.turns))
     text = {"type": "string"}
     cited = {"message": {"type": "integer"}, "quote": text, "text": text}
     factoid = object_schema(
@@ -101,6 +105,4 @@ def reply_schema(standard: Standard, profile: Mapping[str, Any]) -> dict[str, An
     if names := field_names(standard, profile):
         value = {"anyOf": [text, {"type": "number"}, {"type": "boolean"}, {"type": "array", "items": text}]}
         lists["profileFields"] = object_schema(**cited, profileField={"type": "string", "enum": names}, newValue=value)
-    return object_schema(
-        **{name: {"type": "array", "items": item, "maxItems": _MOST_ITEMS} for name, item in lists.items()}
-    )
+    return object_schema(**{name: {"type": "array", "items": item, "maxItems": most} for name, item in lists.items()})
