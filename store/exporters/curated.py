@@ -51,7 +51,7 @@ def curated_copies(store: Store, lens: Lens, changes: Sequence[Unpushed], output
             why = "a scope applies" if lens.restricted else "the file can no longer be read"
             output.notes.append(f"{name[1]} is rebuilt from its rows alone, since {why}.")
         elif outcomes.unused:
-            output.notes.append(f"{name[1]} no longer holds the old text of {counted(outcomes.unused, 'change')}.")
+            output.notes.append(f"{name[1]} no longer holds the old text of {counted(outcomes.unused, 'edit')}.")
         holds = counted(len(changed[name]) + len(additions), "change")
         output.files.append(OutputFile(_free_name(name[1], taken), [text], f"a curated copy with {holds}"))
 

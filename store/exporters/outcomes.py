@@ -24,7 +24,7 @@ class Outcomes:
         pairs |= {change.row.id: (change.base, change.ours) for change in changes if change.base}
         for _, (base, ours) in sorted(pairs.items()):
             self._now[base.origin.owner, words_of(memory_text(base))].append(memory_text(ours) if ours else None)
-        # How many changes found no text to apply to.
+        # How many edits found no text to apply to.
         self.unused = 0
 
     def decide(self, said: Sequence[tuple[str | None, str]]) -> list[str | None]:
@@ -47,7 +47,7 @@ class Outcomes:
         now = self._now[saying]
         if present < len(now):
             now = sorted(now, key=lambda text: (text is None, words_of(text) != saying[1]))
-            self.unused += sum(text is None or words_of(text) != saying[1] for text in now[present:])
+            self.unused += sum(text is not None and words_of(text) != saying[1] for text in now[present:])
         return now[:present][::-1]
 
     def _is_purged(self, text: str) -> bool:

@@ -48,7 +48,7 @@ def sql_patch(store: Store, lens: Lens, zone: tzinfo, progress: Progress) -> Out
     counts = {kind: kinds[kind] for kind in ("added", "changed", "removed")}
     summary = ", ".join(f"{number:,} {kind}" for kind, number in counts.items())
     holders = Counter((row.table, row.key) for row in _as_upstream(store, everything))
-    body = list(_Statements(zone, {slot for slot, number in holders.items() if number > 1}).of(changes, progress))
+    body = list(_Statements(zone, holders).of(changes, progress))
     output = Output([OutputFile(FILE_NAME, [_HEADER.format(summary=summary), *_as_one(body)], summary)], counts)
     output.left_out = [f"{_name(each)}: {reasons[each.row.id]}" for each in own if each.row.id in reasons]
     if foreign := len(seen) - len(own):
@@ -94,9 +94,10 @@ def _text(text: str) -> str:
 
 
 class _Statements:
-    def __init__(self, zone: tzinfo, shared_keys: set[tuple[Table, str]]) -> None:
+    def __init__(self, zone: tzinfo, holders: Counter[tuple[Table, str]]) -> None:
         self._zone = zone
-        self._shared_keys = shared_keys
+        # How many rows upstream have each key, as the statements so far leave them.
+        self._holders = holders
 
     def of(self, changes: Sequence[Unpushed], progress: Progress) -> Iterator[str]:
         """Deletions, updates and then insertions, so that a key is free before another row takes it."""
@@ -105,7 +106,9 @@ class _Statements:
         later = []
         for change in progress.track(changes, "Writing the patch"):
             if change.base and change.kind in ("delete", "move"):
-                yield self._checked(f"DELETE FROM {change.base.table.full_name}", change.base, ())
+                statement = f"DELETE FROM {change.base.table.full_name}"
+                yield self._checked(statement, change.base, (), may_be_gone=change.kind == "delete")
+                self._holders[change.base.table, change.base.key] -= 1
         for change in progress.track(changes, "Writing the patch"):
             base, ours = change.base, change.ours
             if not (base and ours and change.kind in ("edit", "rename")):
@@ -119,6 +122,7 @@ class _Statements:
             settings = ", ".join(f"{column} = {value}" for column, value in values.items())
             checked = change.fields if change.kind == "edit" else ()
             yield self._checked(f"UPDATE {ours.table.full_name}\n    SET {settings}", base, checked)
+            self._holders[base.table, base.key] -= change.kind == "rename"
         yield from later
         for change in progress.track(changes, "Writing the patch"):
             if change.ours and change.kind in ("add", "move"):
@@ -128,15 +132,19 @@ class _Statements:
         values = ", ".join(self._value(row, column) for column in row.table.columns)
         return f"  INSERT INTO {row.table.full_name} ({', '.join(row.table.columns)})\n    VALUES ({values});\n"
 
-    def _checked(self, statement: str, base: Row, columns: Sequence[str]) -> str:
+    def _checked(self, statement: str, base: Row, columns: Sequence[str], *, may_be_gone: bool = False) -> str:
         """No `columns` means that the whole row must be as it was."""
-        is_shared = (base.table, base.key) in self._shared_keys
-        names = ["key", *columns] if columns and not is_shared else base.table.columns
+        holders, table = self._holders[base.table, base.key], base.table.full_name
+        names = ["key", *columns] if columns and holders == 1 else base.table.columns
         test = "\n      AND ".join(self._test(base, name) for name in names if name in base.values or name == "key")
-        if is_shared:
-            test = f"ctid = (SELECT ctid FROM {base.table.full_name} WHERE {test} LIMIT 1)"
+        with_key = f"(SELECT count(*) FROM {table} WHERE {self._test(base, 'key')})"
+        if holders > 1:
+            # One of several twins, and only while all are there: a second run must not take another.
+            test = f"ctid = (SELECT ctid FROM {table} WHERE {test} LIMIT 1)\n      AND {with_key} >= {holders}"
+        # No file shows that a row is gone, so a deletion that an earlier patch made can come round again.
+        failed = f"NOT FOUND AND {with_key} >= {holders}" if may_be_gone else "NOT FOUND"
         complaint = f"RAISE EXCEPTION '% is gone or has other values; nothing was changed', {_text(base.name)}"
-        return f"  {statement}\n    WHERE {test};\n  IF NOT FOUND THEN {complaint}; END IF;\n"
+        return f"  {statement}\n    WHERE {test};\n  IF {failed} THEN\n    {complaint};\n  END IF;\n"
 
     def _test(self, base: Row, column: str) -> str:
         value = base.values.get(column)

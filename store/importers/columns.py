@@ -45,7 +45,7 @@ def table_in_short_name(file_name: str) -> Table | None:
 
 def is_exactly_named(file_name: str) -> bool:
     """False for a neighbour such as `user_data_history_archive.csv`, which is another table."""
-    stem = re.sub(r"^public\.|(_rows)?( \(\d+\))?(\.\w+)+$", "", file_name.lower())
+    stem = re.sub(r"^public\.|(_rows)?( \(\d+\))?(\.\w+)+$", "", file_name[:255].lower())
     return any(stem == table.full_name for table in Table)
 
 

@@ -23,7 +23,6 @@ from store.wording import counted
 
 _SEPARATORS = ",;\t|"
 _MOST_LINES_ABOVE = 50
-_MOST_COLUMNS = 2_000
 _LINE_START = re.compile(r"\A|\r\n?|\n")
 _PSQL_FOOTER = re.compile(r"\(\d+ rows?\)")
 _BARE_NEWLINE = re.compile(r"(?<!\r)\n")
@@ -89,12 +88,10 @@ def _find_header(source: Source) -> _Header:
             for separator, splitter in splitters.items()
             if separator in opening
             and (line := splitter.line_at(start, number))
-            and (score := _score([cell for cell in line.cells[:_MOST_COLUMNS] if cell])) > 1
+            and (score := _score([cell for cell in line.cells if cell])) > 1
         ]
         if scored:
             _, separator, line = max(scored, key=lambda each: each[0])
-            if len(line.cells) > _MOST_COLUMNS:
-                raise limits.LimitError(f"{source.at(number)}: more than the limit of {_MOST_COLUMNS:,} columns.")
             padded = opening.count(f"{separator} ") == opening.count(separator)
             return _Header(line, CsvSplitter(source, separator, padded=padded), start)
     raise NoHeaderError(

@@ -6,6 +6,10 @@ from typing import NamedTuple
 
 from store.errors import UdmError
 from store.importers.source import LineCounter, Source
+from store.limits import LimitError
+
+# As many as a spreadsheet has.
+_MOST_CELLS = 16_384
 
 
 class CsvLine(NamedTuple):
@@ -39,6 +43,8 @@ class CsvSplitter:
             position = match.end()
             if not more:
                 return CsvLine(number, cells, all_quoted, position - start)
+            if len(cells) == _MOST_CELLS:
+                raise LimitError(f"{self._source.at(number)}: more than the limit of {_MOST_CELLS:,} columns.")
         return None
 
     def lines(self, start: int) -> Iterator[CsvLine]:

@@ -166,6 +166,7 @@ LONG = "x" * (limits.MAX_FIELD_CHARACTERS + 1)
 DEEP = "[" * 101 + "]" * 101
 OVERSIZED = {
     "profile.csv": f"key,title\na,{LONG}",
+    "wide.csv": "key,title\n" + "," * 20_000,
     "deep.csv": f"key,title,evidence\na,b,{DEEP}",
     "profile.json": json.dumps([{"key": "a", "tags": [LONG]}]),
     "deep.json": f'[{{"key": "a", "title": {DEEP}}}]',

@@ -101,7 +101,7 @@ def apply_patch(upstream, workspace, folder):
     return summary, run(upstream, "psql", "-X", "-v", "ON_ERROR_STOP=1", "-f", folder / "patch.sql", check=False)
 
 
-def change_much(workspace):
+def change_much(workspace, swap_keys=True):
     hives, cafe = (workspace.find(f"profile/{key}").id for key in ("hives", "cafe"))
     decide(
         workspace,
@@ -112,8 +112,9 @@ def change_much(workspace):
         Move(workspace.find("schedule/class").id, Table.HISTORY),
         Add(Table.PROFILE, {"key": "viola", "title": "Plays the viola"}),
     )
-    decide(workspace, Edit(cafe, {"key": "hives"}))
-    decide(workspace, Edit(hives, {"key": "cafe"}))
+    if swap_keys:
+        decide(workspace, Edit(cafe, {"key": "hives"}))
+        decide(workspace, Edit(hives, {"key": "cafe"}))
 
 
 @pytest.mark.parametrize("conforming", ["on", "off"])
@@ -156,8 +157,18 @@ def test_the_patch_deletes_one_of_two_identical_rows(upstream, make_workspace, t
     upstream.insert(ROWS[0])
     bring(workspace := make_workspace(), write(tmp_path, "dump.sql", run(upstream, "pg_dump").stdout))
     decide(workspace, Delete(workspace.store.memory.with_key("hives")[0].id))
-    apply_patch(upstream, workspace, tmp_path / "out")
-    assert upstream.execute("SELECT count(*) FROM {profile} WHERE key = 'hives'") == [(1,)]
+    for _ in range(2):
+        assert apply_patch(upstream, workspace, tmp_path / "out")[1].returncode == 0
+        assert upstream.execute("SELECT count(*) FROM {profile} WHERE key = 'hives'") == [(1,)]
+
+
+def test_a_second_patch_applies_after_importing_again(upstream, curated, tmp_path):
+    change_much(curated, swap_keys=False)
+    apply_patch(upstream, curated, tmp_path / "out")
+    assert not bring(curated, write(tmp_path, "dump.sql", run(upstream, "pg_dump").stdout)).has_clashes
+    decide(curated, Edit(curated.find("profile/viola").id, {"title": "Plays the cello"}))
+    assert apply_patch(upstream, curated, tmp_path / "out")[1].stderr == b""
+    assert upstream.everything() == by_key(curated.rows())
 
 
 def test_a_refused_survivor_holds_back_the_row_that_it_absorbed(make_workspace, udm, tmp_path):
