@@ -8,16 +8,17 @@ from store.rows import Row
 
 def compare(one: Row, other: Row, context: Context) -> Verdict:
     """It uses whichever models are loaded, and ignores "not the same" decisions."""
-    from rules.duplicates.finding.candidates import given_names
     from rules.duplicates.graph import NOBODY, owner_of, wording_of
     from rules.duplicates.judging.crowd import ALONE
     from rules.duplicates.judging.judge import Judge
     from rules.duplicates.judging.pair import Pair
+    from rules.duplicates.reading.names import given_names, shared_subject
     from rules.duplicates.reading.statement import Statement
 
     if len({owner_of(one), owner_of(other)} - {NOBODY}) > 1:
         return Verdict("different", 0, ("they have different owners",))
     if (wording := wording_of(one)) and wording == wording_of(other):
         return IDENTICAL
-    first, second = (Statement(row, context.zone_of(row), given_names(context)) for row in (one, other))
+    names = given_names(context.settings) | shared_subject(one, other)
+    first, second = (Statement(row, context.zone_of(row), names) for row in (one, other))
     return Judge(context).verdict(Pair(first, second, lambda _: 1.0), (ALONE, ALONE), Progress())

@@ -11,6 +11,7 @@ from tests.support import history, profile, schedule
 TIERS = pytest.mark.parametrize("tier", ["none", "small"])
 
 SAME = [
+    ("Rows on the river. Never in fog.", "Never in fog. Rows on the river."),
     ("Scared of deep water", "Afraid of deep water"),
     ("Allergic to walnuts", "Alergic to wallnuts"),
     ("Speaks Dutch and Polish", "Speaks Polish and Dutch"),
@@ -26,6 +27,7 @@ SAME = [
     ("Gosta de caminhar na praia", "Gosta muito de caminhar na praia"),
 ]
 DIFFERENT = [
+    ("Noor was generally in bed by ten on work nights.", "Noor does a sudoku in bed most nights."),
     ("Sister Ines lives in Braga", "Brother Tiago lives in Braga"),
     ("Her mother drinks coffee", "Drinks coffee"),
     ("Tiago is allergic to walnuts", "Allergic to walnuts"),

@@ -127,6 +127,13 @@ def test_only_rows_in_scope_are_shown(store_of):
     assert [match.row.key for match in resembling(workspace, Row(0, *profile("new", "Keeps bees")))] == ["a", "b"]
 
 
+def test_the_users_own_name_is_no_other_person(store_of):
+    rows = profile("named", "Noor plays the banjo"), profile("plain", "Plays the banjo")
+    more = [profile(each, f"Noor likes {each} best") for each in ("tea", "jam", "rain", "owls", "maps", "clay", "figs")]
+    assert grouped(store_of(*rows)) == []
+    assert grouped(store_of(*rows, nickname="Noor")) == grouped(store_of(*rows, *more)) == [["named", "plain"]]
+
+
 def test_rows_that_say_nothing_are_no_duplicates(store_of):
     assert grouped(store_of(profile("a", None), profile("b", " "), profile("c", "?"), profile("d", "?"))) == []
 
@@ -162,6 +169,16 @@ def test_findings_follow_changes_and_previews_leave_no_trace(store_of, tier):
         decide(workspace, change)
         assert reported(workspace) == grouped(workspace)
         assert len(grouped(workspace)) - len(before) == len(effect.caused) - len(effect.cleared)
+
+
+def test_a_conflict_is_found_under_unrelated_summaries(store_of):
+    workspace = store_of(
+        profile("a", "Drinks coffee every morning", "Two espressos at the station kiosk before the early train."),
+        profile(
+            "b", "No longer drinks coffee", "Her cardiologist advised against caffeine following some palpitations."
+        ),
+    )
+    assert conflicting(workspace) == [["a", "b"]]
 
 
 def test_a_thousand_rows_from_one_template_are_not_all_compared(store_of, verdicts):

@@ -28,16 +28,25 @@ from tests.duplicates.labelled import labelled_pairs, labelled_rows, scores
 from tests.support import DATA, fill
 
 # duplicates-final is held out, and must never be listed here.
-SETS = ["duplicates", *(f"duplicates-{each}" for each in ("second", "third", "fourth", "fifth", "sixth"))]
+SETS = ["duplicates", *(f"duplicates-{each}" for each in ("second", "third", "fourth", "fifth", "sixth", "seventh"))]
 TIERS = ("none", "small", "full")
 # How hard weights are pulled towards zero, and how much more a true pair counts than a false one.
 SHRINKAGE = {"none": 0.3, "small": 0.4, "full": 0.08}
 ALONE_SHARE = 0.15
-TRUE_PAIR_WEIGHT = {"none": 1.0, "small": 1.7, "full": 1.3}
+TRUE_PAIR_WEIGHT = {"none": 1.0, "small": 1.6, "full": 1.3}
 # More of these can only speak against a merge, and more of any other only for it, whatever a small sample suggests.
 AGAINST = {
     *("other_numbers", "other_names", "swap", "one_negative", "one_intended", "one_dated", "event_and_trait"),
-    *("one_word", "no_summaries", "other_subject", "swap_distance", "most_contradicted", "contradicted"),
+    *(
+        "one_word",
+        "no_summaries",
+        "own_claims",
+        "long_sentences",
+        "other_subject",
+        "swap_distance",
+        "most_contradicted",
+        "contradicted",
+    ),
 }
 _models = {}
 

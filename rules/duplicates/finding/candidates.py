@@ -1,6 +1,5 @@
 """Every wording in a store, numbered, with the means to find and lay out the pairs worth judging."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
@@ -11,27 +10,10 @@ from rules.duplicates.finding.meaning import Neighbours, Vectors
 from rules.duplicates.finding.wording import Buckets
 from rules.duplicates.judging.crowd import ALONE, Crowd, Crowds
 from rules.duplicates.judging.pair import Pair
+from rules.duplicates.reading.names import given_names, recurring_names
 from rules.duplicates.reading.statement import Statement, is_english, passage
-from rules.duplicates.reading.words import WORD, fold, stem
 from store.progress import Progress
 from store.rows import Row
-
-_ROWS_TO_SAMPLE = 500
-
-
-def given_names(context: Context) -> frozenset[str]:
-    return frozenset(map(fold, WORD.findall(context.settings.nickname or "")))
-
-
-def _recurring_names(rows: Sequence[Row]) -> frozenset[str]:
-    """A name in most titles is the user's own, as in stores whose every row starts "Noor …"."""
-    titles = [row.title[:200] for row in rows[:: len(rows) // _ROWS_TO_SAMPLE + 1]]
-    counts = Counter(word for title in titles for word in set(WORD.findall(title)) if word.istitle() and stem(word))
-    common = (word for word, count in counts.items() if count >= max(8, 0.4 * len(titles)))
-    # A verb that starts many titles is no name.
-    return frozenset(
-        fold(word) for word in common if not word.endswith(("s", "ed")) or any(f"{word}'" in each for each in titles)
-    )
 
 
 class Candidates:
@@ -40,7 +22,7 @@ class Candidates:
     def __init__(self, context: Context, rows: Sequence[Row], owners: Sequence[int], progress: Progress) -> None:
         self._context = context
         self.rows = list(rows)
-        self._names = given_names(context) | _recurring_names(rows)
+        self._names = given_names(context.settings) | recurring_names(rows)
         self._buckets = Buckets()
         self._buckets.fill(rows, owners, progress)
         self._common_from = max(10, 0.04 * len(rows))

@@ -29,13 +29,14 @@ class Neighbours:
         self._count = len(vectors)
         self._vectors = vectors
         self._owners = np.array(owners, dtype=np.int64)
-        self._later: list[tuple[Vectors, int]] = []
+        # Rows that come later stand apart, so that the large matrix is never copied.
+        self._later: Vectors = np.zeros((16, vectors.shape[1]), dtype=np.float32)
+        self._later_owners = np.zeros(16, dtype=np.int64)
         self._centres = _centres(vectors, progress)
         homes = np.concatenate([self._homes(part) for part in _parts(vectors, progress)] or [np.zeros((0, 1), int)])
         self._cells = [
             np.flatnonzero((homes == cell).any(axis=1)) for cell in progress.track(range(len(self._centres)), _LABEL)
         ]
-        self._later_cells: list[list[int]] = [[] for _ in self._cells]
         self.crowds = [ALONE] * len(vectors)
 
     def pairs(self, progress: Progress) -> Iterator[tuple[int, int]]:
@@ -61,18 +62,21 @@ class Neighbours:
         """A new row's neighbours and crowd. With `keep` it joins them, under the next number."""
         homes = self._homes(vector[None])[0].tolist()
         rows = np.unique(np.concatenate([self._cells[cell] for cell in homes]))
-        closeness = (self._vectors[rows] @ vector) * (self._owners[rows] == owner)
+        early, late = rows[rows < self._count], rows[rows >= self._count]
+        closeness = np.concatenate([self._vectors[early] @ vector, self._later[late - self._count] @ vector])
+        closeness *= np.concatenate([self._owners[early], self._later_owners[late - self._count]]) == owner
         nearest = np.argsort(-closeness)[: 8 * _NEIGHBOURS]
         found = dict(zip(rows[nearest].tolist(), closeness[nearest].tolist(), strict=True))
-        for row in {row for cell in homes for row in self._later_cells[cell]}:
-            other, its_owner = self._later[row - self._count]
-            found[row] = float(other @ vector) * (its_owner == owner)
         found = _nearest({row: value for row, value in found.items() if is_present(row)})
         crowd = Crowd.of(list(found.values()))
         if keep:
+            place = len(self.crowds) - self._count
+            if place == len(self._later):
+                self._later = np.resize(self._later, (2 * place, len(vector)))
+                self._later_owners = np.resize(self._later_owners, 2 * place)
+            self._later[place], self._later_owners[place] = vector, owner
             for cell in homes:
-                self._later_cells[cell].append(len(self.crowds))
-            self._later.append((vector, owner))
+                self._cells[cell] = np.append(self._cells[cell], len(self.crowds))
             self.crowds.append(crowd)
         return self._standing_out(found, crowd), crowd
 

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rules.duplicates.reading.statement import quotes
+from rules.duplicates.reading.vocabulary import ENDINGS, NEGATION_FILLERS, NEGATORS, NUMBERS, REFUSALS
 from rules.duplicates.reading.words import DOUBLED, stems
 from store.progress import Progress
 from store.rows import Row
@@ -24,6 +25,7 @@ Keys = NDArray[np.uint64]
 _BANDS, _PER_BAND = 6, 3
 _TITLE_WORDS = 8
 _BITS = 1024
+_LONG_ROW = 6
 # A bucket larger than this says little about its members, who then meet only their nearest in it.
 _SMALL_BUCKET = 10
 _MET_IN_A_LARGE_BUCKET = 2
@@ -31,6 +33,9 @@ _ROWS_PER_PIECE = 250
 _PARTS = 64
 _MIXERS = np.random.default_rng(0).integers(2**62, 2**63, (_BANDS * _PER_BAND + 1, 1), dtype=np.uint64) | np.uint64(1)
 _LARGE = 1_000_003
+_NUMBER, _NEGATION = 1, 2
+_NEGATING = frozenset(stems(" ".join([*NEGATORS, *REFUSALS, *ENDINGS, "doesn don isn won gave"])))
+_NOT_THE_POINT = _NEGATING.union(stems(" ".join([*NEGATION_FILLERS, *NUMBERS, "up"])))
 
 
 class _Hashes(dict[str, int]):
@@ -50,11 +55,13 @@ class _Bits(dict[int, int]):
 class Sketch:
     """A row's words as bits, which tell in a fraction of a microsecond roughly how many two rows share."""
 
-    __slots__ = ("anchors", "size", "title", "title_size", "words")
+    __slots__ = ("anchors", "size", "title", "title_size", "turn", "words")
 
-    def __init__(self, words: int, title: int, anchors: tuple[int, ...]) -> None:
+    def __init__(self, words: int, title: int, turn: int, anchors: tuple[int, ...]) -> None:
         self.words, self.size = words, words.bit_count()
         self.title, self.title_size = title, title.bit_count()
+        # Whether the title has a negation or a number, on which a conflict may turn. Neither is among its bits.
+        self.turn = turn
         # Hashes of the quotes and the starting hour.
         self.anchors = anchors
 
@@ -63,13 +70,22 @@ class Sketch:
             if anchor in other.anchors:
                 return True
         shared, fewest = (self.words & other.words).bit_count(), min(self.size, other.size)
-        # Long rows share words by chance, and the more so the longer they are.
-        if shared >= 0.5 * fewest and (
-            fewest < 6 or shared >= 0.35 * max(self.size, other.size) or shared >= 0.8 * fewest
-        ):
-            return shared > 0
-        in_titles = (self.title & other.title).bit_count()
-        return shared >= 0.35 * fewest and in_titles >= 0.65 * max(self.title_size, other.title_size, 1)
+        if shared and (self.turn or other.turn) and self._may_conflict(other):
+            return True
+        if shared <= 0.3 * fewest:
+            return False
+        in_titles = (self.title & other.title).bit_count() / max(self.title_size, other.title_size, 1)
+        if fewest < _LONG_ROW:
+            return shared >= 0.5 * fewest or in_titles >= 0.65
+        # Long rows share a phrase by chance, so they must share more.
+        return shared >= 0.9 * fewest or 2 * shared >= (0.62 - 0.25 * in_titles) * (self.size + other.size)
+
+    def _may_conflict(self, other: "Sketch") -> bool:
+        if self.turn == other.turn == _NUMBER:
+            return self.title == other.title and self.title_size > 1
+        denial, claim = (self, other) if self.turn == _NEGATION else (other, self)
+        is_denied = denial.turn == _NEGATION != claim.turn and denial.title & claim.title == denial.title
+        return is_denied and 2 * denial.title_size >= claim.title_size > 0
 
 
 class Buckets:
@@ -145,10 +161,12 @@ class Buckets:
             title = stems(row.title)
             distinct = {*title, *stems(row.summary)}
             counts.update(distinct)
-            words, title_words = list(map(hashed, distinct)), list(map(hashed, title))
+            point = [each for each in title if each not in _NOT_THE_POINT and not each[0].isdigit()]
+            turn = 0 if len(point) == len(title) else _NUMBER if _NEGATING.isdisjoint(title) else _NEGATION
+            words, title_words = list(map(hashed, distinct)), list(map(hashed, point or title))
             anchors = tuple(crc32(each.encode(errors="replace")) for each in _anchors(row))
             masks = (reduce(or_, [bit(each % _BITS) for each in group], 0) for group in (words, title_words))
-            sketches.append(Sketch(next(masks), next(masks), anchors))
+            sketches.append(Sketch(next(masks), next(masks), turn, anchors))
             first = title_words[:_TITLE_WORDS]
             own_keys.append({*first, *(x * _LARGE + y for x, y in pairwise(first)), sum(set(title_words)), *anchors})
             all_words.append(words or [0])

@@ -53,6 +53,7 @@ def of_wording(pair: Pair) -> Features:
         "bare_title_covered": max(share**3 * (not x.summary) for share, x in zip(titles, (a, b), strict=True)),
         "one_word": len(a.stems) < 2,
         "no_summaries": not (a.summary or b.summary or pair.overlaps),
+        "long_sentences": 0 if pair.overlaps else min(max(0, min(len(a.title_stems), len(b.title_stems)) - 3), 3) / 3,
         "same_opening": a.title_words[:1] != []
         and b.title_words[:1] != []
         and a.title_words[0].folded == b.title_words[0].folded,
@@ -80,14 +81,16 @@ def of_meaning(pair: Pair, crowds: Crowds, models: Models, progress: Progress) -
     words = models.embed([word.folded for word in one + two], progress)
     # A word that the other row lacks is as good as its nearest word there.
     nearest = np.clip((words[: len(one)] @ words[len(one) :].T - 0.3) / 0.5, 0, 1)
-    whole_matched, title_matched, worst, heads, least = [], [], [], [], []
+    whole_matched, title_matched, worst, heads, least, news = [], [], [], [], [], []
     for own, row, best in ((one, a, nearest.max(axis=1, initial=0)), (two, b, nearest.max(axis=0, initial=0))):
         other = b if row is a else a
+        best = best * [word.folded.isascii() for word in own]
         best = np.maximum(best, [pair.has(other.stems, word.stem) for word in own])
         weights = np.array([pair.weight(word.stem) for word in own])
         in_title = np.array([word.stem in row.title_stems for word in own], dtype=bool)
         whole_matched.append(float(best @ weights / (weights.sum() or 1)))
         title_matched.append(float(best[in_title] @ weights[in_title] / (weights[in_title].sum() or 1)))
+        news.append(float((1 - best[in_title]).sum()) * (not row.summary))
         heads.append(float(best[0]) if len(best) else 0)
         least.append(float(best.min(initial=1)))
         worst.append(float(best[in_title].min(initial=1)))
@@ -95,8 +98,9 @@ def of_meaning(pair: Pair, crowds: Crowds, models: Models, progress: Progress) -
         "meaning": whole,
         "margin": min(0.5, whole - (crowds[0].usual + crowds[1].usual) / 2) * 3,
         "lead": min(0.25, whole - max(crowd.rival(whole) for crowd in crowds)) * 3,
+        "own_claims": 0 if pair.overlaps else min(min(news), 4) / 2,
         "heads_alike": float(np.clip(min(heads), 0, 1)),
-        "least_word_missing": max(least),
+        "worst_word": max(least),
         "title_meaning": titles,
         "summary_meaning": summaries,
         "swap_distance": 1 - swapped,

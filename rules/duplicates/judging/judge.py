@@ -8,9 +8,10 @@ from pathlib import Path
 
 from rules.context import Context
 from rules.duplicates.judging import features
-from rules.duplicates.judging.features import Features
-from rules.duplicates.judging.guards import Objection, objection, swap_objection
 from rules.duplicates.judging.crowd import Crowds
+from rules.duplicates.judging.features import Features
+from rules.duplicates.judging.guards import objection, swap_objection
+from rules.duplicates.judging.objection import Objection
 from rules.duplicates.judging.pair import Pair
 from rules.duplicates.judging.verdict import LEAST_SCORE, Verdict
 from rules.settings import Tier
@@ -54,7 +55,7 @@ class Judge:
             found |= more()
             if tier == "none" and self.reads_meaning(pair):
                 continue
-            if pair.swap and 1 - found.get("swap_distance", 1) < _SYNONYMS_FROM and _is_only_difference(pair):
+            if pair.swap and _is_only_difference(pair) and not _swaps_synonyms(pair, found):
                 return _refusal(pair, swap_objection(pair))
             score = chance(fitted_weights()[tier], found)
             if score < WORTH_ENTAILMENT or not entail:
@@ -80,6 +81,12 @@ class Judge:
             if self.tier == "full":
                 questions = features.entailment_questions(pair)
                 yield "full", lambda: features.of_entailment(self.models.entail(questions, progress).tolist())
+
+
+def _swaps_synonyms(pair: Pair, found: Features) -> bool:
+    # To the model, all characters that it does not know are one and the same.
+    is_readable = all(word.folded.isascii() for side in pair.swap or () for word in side)
+    return is_readable and 1 - found.get("swap_distance", 1) >= _SYNONYMS_FROM
 
 
 def _is_only_difference(pair: Pair) -> bool:

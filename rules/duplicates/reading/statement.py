@@ -64,7 +64,9 @@ class Statement:
         self.title_quantities = quantities(self.title) + _members(self.title_words)
         self.quantities = self.title_quantities + quantities(self.summary)
         self.quantities += [each for each in _members(self.words[len(self.title_words) :]) if each.kind in _ANYWHERE]
-        self.names = {word.stem: word.written for clause in title + summary for word in _names(clause)}
+        self.names = {
+            word.stem: word.written for clause in title + summary for word in _names(clause) if word.stem in self.stems
+        }
         self.relatives = {known.RELATIVES[each] for each in self.folded & known.RELATIVES.keys()}
         self.title_relatives = {known.RELATIVES[w.folded] for w in self.title_words if w.folded in known.RELATIVES}
         self.subject = _subject(self.title_words)
