@@ -180,6 +180,7 @@ def database(postgres):
     made.execute(SCHEMA)
     yield made
     made.connection.close()
+    postgres.execute(f"DROP DATABASE {made.name} WITH (FORCE)")
 
 
 @contextmanager
