@@ -33,6 +33,8 @@ def plan_undo(store: Store, entry_id: int | None = None) -> Reversal:
     refusal = f"Entry {entry.id} cannot be undone"
     if changes.purged:
         raise UdmError(f"{refusal}: its values were purged.")
+    if not reading.is_untouched(store, entry.id):
+        raise UdmError(f"{refusal}: its stored values were changed. To check the log, run: udm-tui log STORE --verify")
     rows = [_reverse(store, entry, change) for change in changes.rows]
     _check_keys(store, entry, rows)
     for change in changes.decisions:

@@ -8,7 +8,7 @@ from sqlmodel import col, func, or_, select
 
 from store.decisions import Decision, DecisionChange
 from store.errors import UdmError
-from store.log.chain import GENESIS, PURGED, as_entry, last_record
+from store.log.chain import GENESIS, PURGED, as_entry, last_record, payload_digest
 from store.log.entries import INTAKE_ACTIONS, TRANSFER_ACTIONS, Entry, EntryChanges, ProposalChange
 from store.rows import Row, RowChange
 from store.schema.core import EntryRecord, ItemRecord
@@ -55,6 +55,13 @@ def changes_of(store: Store, entry_id: int, *, row_id: int | None = None, limit:
         changes = _decode(session.exec(query))
     changes.decisions[:] = [each for each in changes.decisions if row_id is None or row_id in each.decision.rows]
     return changes
+
+
+def is_untouched(store: Store, entry_id: int) -> bool:
+    """Whether the entry's stored values still match their digests."""
+    with store.reading() as session:
+        items = session.exec(select(ItemRecord).where(ItemRecord.entry_id == entry_id))
+        return all(payload_digest(item.salt, item.payload) == item.digest for item in items)
 
 
 def row_history(store: Store, row_id: int) -> list[tuple[Entry, EntryChanges]]:

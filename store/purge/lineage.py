@@ -41,7 +41,10 @@ def deleted_rows(store: Store) -> list[Row]:
 
 def find_to_purge(store: Store, address: str, lens: Lens) -> Row:
     """The row that TABLE/KEY or TABLE/@ID names: a standing one if there is one, else a deleted one."""
-    table, _, key = address.partition("/")
+    table, slash, key = address.partition("/")
+    if slash and not key.strip():
+        # An unset variable in a script must not erase whichever row has a blank key.
+        raise UdmError(f"{address!r} names no key. To purge a row whose key is blank, write {table}/@ID.")
     standing = [row for row in store.memory.all_rows() if key in (row.key, f"@{row.id}") and lens.sees(row.scope)]
     if any(row.table is Table.named(table) for row in standing):
         return find_row(address, standing)

@@ -8,12 +8,13 @@ from store.secrets.spans import Secret
 
 _NAMES = {
     "password": (
-        r"pass(?:word|wd|phrase|wort)|pass phrase|pwd|(?<=_)pass|senha|contraseña|palavra-passe|mot de passe|kennwort"
+        r"pass(?:word|wd|phrase|wort)|pass phrase|pwd?|(?<=_)pass|senha|contraseña|palavra-passe|mot de passe|kennwort"
         r"|wachtwoord|пароль|密码|密碼|パスワード|비밀번호"
     ),
     "PIN": (
         r"pin(?:[ _-]?(?:code|number))?|pass ?code|cvv2?|cvc|puk|(?:safe|lock) combination"
         r"|(?:security|door|gate|alarm|safe|garage|lock|lockbox|keypad|unlock|recovery|backup|2fa)[ _-]code"
+        r"|code(?= (?:for|to) (?:\w+ ){1,2}(?:door|gate|alarm|safe|garage|lock|lockbox|keypad|building)\b)"
     ),
     "key": (
         r"(?:api|access|secret|private|auth|signing|encryption|licen[cs]e|master|account|recovery|wi-?fi|wpa2?)"
@@ -22,7 +23,7 @@ _NAMES = {
 }
 # One of these stands in every name above, and looking for them is far quicker than the pattern.
 _CUE = re.compile(
-    "pass(?!port|e[dsn]|ing|ion)|pwd|pin(?![gek])|key|secret|token|code|cv[vc]|puk|combination|credential|phrase|senha|contraseña|kennwort|wachtwoord"
+    "pass(?!port|e[dsn]|ing|ion)|pw|login|pin(?![gek])|key|secret|token|code|cv[vc]|puk|combination|credential|phrase|senha|contraseña|kennwort|wachtwoord"
     "|пароль|密码|密碼|パスワード|비밀번호"
 )
 _ANY_NAME = "|".join(f"(?P<{kind}>{names})" for kind, names in _NAMES.items())
@@ -44,7 +45,16 @@ _DIGITS = re.compile(
 _SEED_PHRASE = re.compile(
     r"(?i:seed|recovery|mnemonic|backup) phrase(?: is:?|:) [\"']?(?P<value>[a-z]{3,8}(?: [a-z]{3,8}){11,23})\b"
 )
-_CLAUSE_ENDS = re.compile(r"[.,;!]?[ \t]*+(?:\Z|\n|\\n|\\*+\")|[.,;] ")
+_NAMED_AFTERWARDS = re.compile(
+    r"(?:^|(?<=[\s\"'“])|(?<=\\n))(?P<value>[^\s\"'“”\\‹›]{6,64}+)['”]? (?:as|is) (?:my|his|her|their|our|the|a)"
+    r"(?: [\w-]+){0,2} password\b(?! (?:manager|hint|vault))"
+)
+_LOGIN = re.compile(
+    r"(?i:login|credentials)(?: (?:for|to|on)(?: [\w.-]++){1,3}?)?(?: is| are|:) [\w.@+-]{1,64}+ ?[/:] ?"
+    r"(?P<value>[^\s/\"\\‹›]{6,64}+)(?!/)"
+)
+_MOST_READINGS = 10
+_CLAUSE_ENDS = re.compile(r"[.,;!]?[ \t]*+(?:\Z|\n|\\n|\\*+\")|[.,;] | (?:and|but) ")
 _PLACEHOLDER = re.compile(
     r"[\W_x]*|<.*>|\[.*\]|\{.*\}|\$\{?[A-Z_]+\}?|\$[{(].*|%\w+%|(?:your|my)[_-][a-z_-]+|(?:os|process)\.env.*"
     r"|[a-z_.]+[(\[]\)?|(?:~|\.\.?)?/[a-z._-]+/.*|https?://.*|null|none|nil|true|false|undefined|redacted|n/a",
@@ -58,6 +68,7 @@ _DESCRIPTION = re.compile(
     "|hidden|incorrect|insecure|invalid|kept|lost|long|mandatory|missing|necessary|never|new|none|not|okay|old"
     "|optional|out-of-date|private|ready|reset|safe|same|secret|secure|sensitive|sent|set|short|shown|simple|stolen"
     "|strong|temporary|that|there|this|unique|unknown|unset|valid|weak|what|written|wrong|yes|yours|mine|hers|theirs"
+    "|big|common|difficult|fresh|guessable|known|lengthy|lowercase|random|similar|tricky|uppercase"
     r"|.*(?:ed|ing|able|ly|where|less|ive|ous)",
     re.IGNORECASE,
 )
@@ -66,28 +77,41 @@ _DESCRIPTION = re.compile(
 @cache
 def _patterns() -> tuple[re.Pattern[str], list[tuple[str, re.Pattern[str]]]]:
     start = r"(?:(?<![a-z0-9])|(?<=\\[nrt])|(?<=pg)|(?-i:(?<=[a-z])(?=[A-Z]))|(?![a-z]))"
-    name = re.compile(rf"{start}(?:{_ANY_NAME}|(?P<variable>(?-i:(?<=[A-Z0-9]_)(?:KEY|PW))))(?![a-z])", re.IGNORECASE)
+    name = re.compile(rf"{start}(?:{_ANY_NAME}|(?P<variable>(?-i:(?<=[A-Z0-9]_)KEY)))(?![a-z])", re.IGNORECASE)
     links = [(link, re.compile(rf"(?i:{words}) {{0,8}}+(?:{_QUOTED}|{_BARE})")) for link, words in _LINKS]
     return name, links
 
 
 def named(text: str, lowered: str) -> Iterator[Secret]:
-    if not (_CUE.search(lowered) or "_PW" in text):
+    if not _CUE.search(lowered):
         return
     names, links = _patterns()
-    reached = 0
+    reached = read_in_vain = 0
     for name in names.finditer(text):
         if name.start() < reached:
             continue
         kind = "key" if name.lastgroup == "variable" else str(name.lastgroup)
         for link, pattern in links:
-            # The bound keeps a line of names without a space from being read once for each name.
-            if (match := pattern.match(text, name.end(), name.end() + 4096)) and (span := _value(kind, link, match)):
+            if (match := pattern.match(text, name.end())) is None:
+                continue
+            if span := _value(kind, link, match):
                 reached = span[1]
                 yield Secret(kind, *span)
                 break
+            # A line of names without a space must not be read again for each of them.
+            if (read_in_vain := read_in_vain + match.end() - name.end()) > _MOST_READINGS * len(text):
+                reached = match.end()
+    yield from _in_other_wordings(text, lowered)
+
+
+def _in_other_wordings(text: str, lowered: str) -> Iterator[Secret]:
     if "phrase" in lowered:
         yield from (Secret("key", *match.span("value")) for match in _SEED_PHRASE.finditer(text))
+    for cue, pattern in ((" password", _NAMED_AFTERWARDS), ("login", _LOGIN), ("credentials", _LOGIN)):
+        for match in pattern.finditer(text) if cue in lowered else ():
+            value = match["value"].rstrip(".,;)")
+            if _is_mixed(value, 6) and _is_random(value) and value.lower() not in _MANAGERS:
+                yield Secret("password", match.start("value"), match.start("value") + len(value))
 
 
 def _value(kind: str, link: str, match: re.Match[str]) -> tuple[int, int] | None:

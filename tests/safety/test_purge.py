@@ -278,3 +278,9 @@ def test_no_pull_brings_the_text_back_and_the_next_push_removes_it_upstream(udm,
     upstream = str(database.everything())
     assert "marmalade" in upstream and "Has a till" in upstream
     assert not [text for text in (*WORDS, KEY) if text in upstream]
+
+
+def test_a_row_with_a_blank_key_is_purged_only_by_its_id(udm, folder):
+    path = our_file(folder / "memory.db", [profile("", "Has no key at all")])
+    assert udm("purge", path, "profile/", *BY).code == 2 and files_holding(folder, "no key at all")
+    assert udm("purge", path, "profile/@1", *BY).code == 0 and not files_holding(folder, "no key at all")

@@ -24,6 +24,7 @@ SECRETS = [
     ("key", '{{"clientSecret": "{}"}}', RANDOM),
     ("key", "My API key for the weather service is {}.", "9f8e7d6c5b4a39281706f5e4d3c2b1a0"),
     ("key", "https://example.org/feed?token={}&page=2", RANDOM),
+    ("key", "https://example.org/?token=no&state=" + "a" * 300 + "&api_key={}", RANDOM),
     ("key", "Authorization: Bearer {}", RANDOM),
     ("key", "https://hooks.slack.com/services/{}", f"T01/B02/{RANDOM}"),
     ("key", "seed phrase: {}", "able baker cider delta eagle fable giant hotel index jolly koala lemon"),
@@ -43,6 +44,11 @@ SECRETS = [
     ("password", "login noor, password {}", "hunter22"),
     ("password", "a senha é {}", "gato1234"),
     ("password", "我的密码是{}。", "abc12345"),
+    ("password", "My wifi password is {} and the network is Home", "sunshine"),
+    ("password", "Her streaming login is noor@example.org / {}.", "Tulip#2024"),
+    ("password", "uses {} as her email password", "hunter22"),
+    ("password", "my pw is {}", "Tulip#2024"),
+    ("PIN", "The code for the garage is {}", "4471"),
     ("PIN", "My PIN is {}.", "4821"),
     ("PIN", "the PIN for my debit card is {}", "0042"),
     ("PIN", "Door code {}", "7731#"),
@@ -85,6 +91,9 @@ Forgot the password to her email
 Password reset on 2026-03-05
 password must be 12 characters long
 The password was changed on 05/03/2026
+Uses 1Password as her password manager
+The login is https://sso2.example.org/start
+The zip code is 94107
 Changes her PIN every 90 days
 Her secret is patience
 The secret to good bread is long-fermentation
@@ -166,7 +175,19 @@ def test_masking_is_idempotent_reversible_and_keeps_json(text):
 
 @pytest.mark.parametrize(
     "unit",
-    ["password", "pin ", "1", "1 ", "a://b:", "eyJaaaaaaaaa-", "sk-", "-----BEGIN PRIVATE KEY-----", "\\", "ssn "],
+    [
+        "password",
+        "pin ",
+        "token:",
+        "1",
+        "1 ",
+        "a://b:",
+        "eyJaaaaaaaaa-",
+        "sk-",
+        "-----BEGIN PRIVATE KEY-----",
+        "\\",
+        "ssn ",
+    ],
 )
 def test_a_long_repetition_ends(unit):
     assert mask(unit * (100_000 // len(unit)) + " PIN is 4821").endswith(MASK)

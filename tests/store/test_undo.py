@@ -217,3 +217,10 @@ def test_a_label_holds_when_a_columns_type_respells_the_value(tmp_path):
     with Store(their_file(tmp_path / "theirs.db", key="NUMERIC")) as store:
         apply(store, Edit(row := id_of(store, "plays_viola"), {"key": "007"}))
         assert (store.memory.rows[row].key, store.memory.rows[row].human_fields) == ("7", ["key"])
+
+
+def test_values_that_were_changed_in_the_log_are_not_written_back(store):
+    apply(store, Edit(1, {"title": "Ours"}))
+    sql(store.path, "UPDATE udm_audit_values SET payload = replace(payload, 'Keeps bees', 'Keeps wasps')")
+    with pytest.raises(UdmError, match="stored values were changed"):
+        undo(store, NOOR)
