@@ -25,7 +25,6 @@ from store.purge.texts import texts_of
 from store.rows import RowChange
 from store.store import Store
 from store.sync import forgetting
-from store.sync.bases import Bases
 from store.transaction import Transaction
 
 
@@ -73,7 +72,6 @@ def purge(
 def _erase(transaction: Transaction, plan: PurgePlan, actor: Actor, progress: Progress) -> Entry:
     sqlite, eraser, removed = transaction.sqlite, plan.eraser, plan.removed
     transaction.record_ids()
-    _pin_bases(transaction, plan)
     forgetting.forget(transaction, removed=sorted(removed), scrub=eraser.scrub)
     imported.scrub_turns(transaction, eraser.scrub)
     cited = (
@@ -104,14 +102,6 @@ def _erase(transaction: Transaction, plan: PurgePlan, actor: Actor, progress: Pr
     eraser.save(transaction)
     transaction.set_meta(UNFINISHED, "1")
     return entry
-
-
-def _pin_bases(transaction: Transaction, plan: PurgePlan) -> None:
-    """Sync reads the base of an adopted row from the log, so it is written down before the log loses it."""
-    bases = Bases(transaction.sqlite, transaction.memory)
-    for row_id in plan.rows_in_items - plan.removed:
-        if not (base := bases.base(row_id)).purged:
-            bases.put(row_id, base)
 
 
 def _relabelled(change: RowChange, actor: Actor, moment: str) -> RowChange:

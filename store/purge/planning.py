@@ -37,7 +37,6 @@ class PurgePlan:
     sharing: list[Row] = field(default_factory=list)
     # The log's items that lose their values: by entry, their positions.
     items: dict[int, list[int]] = field(default_factory=dict)
-    rows_in_items: set[int] = field(default_factory=set)
     # The memory that it was worked out from, and the log's length then.
     basis: tuple[Memory, str | None] | None = field(default=None, repr=False)
 
@@ -171,7 +170,6 @@ def _find_log_items(store: Store, plan: PurgePlan, progress: Progress) -> None:
     for entry, position, kind, row_id, payload in progress.track(lines, "Reading the log"):
         if payload != PURGED and (row_id in plan.removed or _item_holds(plan, kind, row_id, str(payload))):
             plan.items.setdefault(entry, []).append(position)
-            plan.rows_in_items.update([row_id] if kind != "decision" else [])
 
 
 def _item_holds(plan: PurgePlan, kind: str, row_id: int | None, payload: str) -> bool:
