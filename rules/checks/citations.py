@@ -20,7 +20,8 @@ from store.tables import Table
 from store.wording import excerpt, listed
 
 _FOUNDATIONAL = Phrases("""
-    ^ the? user/her/his/their/my? s? full/first/preferred/legal/given? name/nickname/pronouns, ^ goes by, ^ uses * pronouns
+    ^ the? user/her/his/their/my? s? full/first/preferred/legal/given? name/nickname/pronouns, ^ goes by
+    ^ uses * pronouns
     ^ the? user? is? called/named, ^ the? user/her/his/their? s? home/default/local? timezone, home/default time zone
     ^ time zone, ^ prefers to be called
 """)
@@ -98,7 +99,7 @@ def source_format(row: Row, context: Context) -> Iterator[Flag]:
     fix="Make the entry an object with a source and, at most, content, legacy_source and extracted_at.",
 )
 def entry_shape(row: Row, context: Context) -> Iterator[Flag]:
-    """Each evidence entry is an object with a source. Its only other fields are content, legacy_source and extracted_at.
+    """Each evidence entry is an object with a source. It may also have content, legacy_source and extracted_at.
 
     Bad: "I keep bees", or {"source": …, "confidence": 0.9}.
     Good: {"source": …, "content": "I keep bees"}.

@@ -13,7 +13,7 @@ from rules.language.clocks import clocks
 from rules.language.dates import MONTHS, dates, figures
 from rules.language.english import is_english
 from rules.language.phrases import Phrases
-from rules.language.topics import topic_names
+from rules.language.topics import topic_names, topic_of_tag
 from rules.language.vagueness import FILLER, PADDING, activity_specifics, specifics
 from rules.language.verbs import names, opening, owner
 from rules.language.words import Passage, read, stem, word_set
@@ -26,12 +26,13 @@ from store.wording import excerpt
 
 LONGEST_TITLE = threshold("title_words", 22, "3.1: the most words in a title that has a summary; twice that without")
 TITLE_LIKENESS = threshold("title_likeness", 0.14, "3.1: a title that shares no word with its row needs this likeness")
-RESTATING = threshold("summary_likeness", 0.58, "3.2: a summary this like its title must add a detail")
+RESTATING = threshold("summary_likeness", 0.45, "3.2: a summary this like its title must add a detail")
 
 _MODEL_TABLES = (Table.PROFILE, Table.SCHEDULE)
 _STANDS_IN = Phrases("""
     thing/things/thingy/stuff/something/whatnot/misc/miscellaneous/etc, ^ that/this/those/re/about/regarding
-    what * said/mentioned/asked/discussed/told/wanted, ^ the? usual/same, see above/below/summary, as discussed/mentioned
+    what * said/mentioned/asked/discussed/told/wanted, ^ the? usual/same, see above/below/summary
+    as discussed/mentioned
 """)
 _LEANS_ON_CONTEXT = Phrases("""
     same as/again/old, the usual $, as usual/before/discussed/planned/always/yesterday $, see above/below/previous/notes
@@ -45,11 +46,12 @@ def _stems_around_title(row: Row) -> frozenset[str]:
 
 
 def _stray_title(row: Row) -> tuple[str, ...]:
-    """The texts to compare, if a short title has no name, no topic and no word that the rest of its row has."""
+    """The texts to compare, if a short title has no name, and no topic or word that the rest of its row has."""
     title, summary = title_of(row), summary_of(row)
     if not (summary.words and 0 < len(title.words) <= 8) or not specifics(title).isdisjoint(summary.stems):
         return ()
-    if specifics(title) & _stems_around_title(row) or topic_names(title) or names(title) or not is_english(title):
+    is_on_topic = topic_names(title) & {*topic_names(summary), *map(topic_of_tag, row.tags)}
+    if specifics(title) & _stems_around_title(row) or is_on_topic or names(title) or not is_english(title):
         return ()
     return title.text, f"{' '.join(read(row.key).words)}. {summary.text}"
 
@@ -116,7 +118,7 @@ def _added_words(row: Row) -> list[str] | None:
     if not (title.words and summary.words):
         return None
     new = summary.stems - title.stems - PADDING()
-    if len(new) > 6 or not is_english(summary) and new:
+    if len(new) > 6 or (not is_english(summary) and new):
         return None
     words = summary.words_for(new)
     if not _has_new_figures(summary, title):
@@ -171,7 +173,13 @@ def _restates_in_other_words(row: Row, words: list[str], context: Context) -> Op
     said = frozenset().union(*(quote.stems for quote in quotes_of(row)))
     apart = [word for word in words if not has_synonym(context, word, title.words_for(title.stems))]
     is_detail = any(stem(word) in said for word in apart) or len(apart) > (3 if said else 0)
-    return None if is_detail or _QUALIFIES.search(summary_of(row)) else like
+    rest = _said_beyond_the_title(row)
+    is_reworded_detail = rest and (other := likeness(context, rest, row.summary)) and other.score > like.score - 0.15
+    return None if is_detail or is_reworded_detail or _QUALIFIES.search(summary_of(row)) else like
+
+
+def _said_beyond_the_title(row: Row) -> str:
+    return " ".join(word for quote in quotes_of(row) for word in quote.words_for(quote.stems - title_of(row).stems))
 
 
 _QUALIFIES = Phrases("unknown/approximate/approximately/only/except/unless/since/until/because, not * known/set/given")

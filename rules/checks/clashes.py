@@ -146,12 +146,12 @@ def _are_rivals(row: Row, other: Row) -> bool:
     return not is_same and (owner(one) == owner(two) or all(map(_needs_the_user, (row, other))))
 
 
-_ESCORT = Phrases(
-    "take/takes/taking/drive/drives/driving/drop/collect/collects/pick/attend/attends/stay/accompany/with"
-)
-_SHARED_OCCASION = Phrases(
-    "wedding/party/birthday/funeral/dinner/lunch/concert/play/recital/graduation/appointment/vet"
-)
+_ESCORT = Phrases("""
+    take/takes/taking/drive/drives/driving/drop/collect/collects/pick/attend/attends/stay/accompany/with
+""")
+_SHARED_OCCASION = Phrases("""
+    wedding/party/birthday/funeral/dinner/lunch/concert/play/recital/graduation/appointment/vet
+""")
 
 
 def _needs_the_user(row: Row) -> bool:

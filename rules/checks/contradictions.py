@@ -33,9 +33,10 @@ _NOT_TAKING_PART = Phrases("""
 _ESCORTING = re.compile(
     r"\b(?:[Tt]ook|[Tt]ak(?:es?|ing)|[Dd]rove|[Bb]rought) (?:[A-Z]\w+|the (?:kids|children)) (?:to|for)\b"
 )
-_HAVING = Stems(
-    "dog puppy cat kitten rabbit hamster parrot budgie ferret tortoise gecko brother sister sibling son daughter husband wife"
-)
+_HAVING = Stems("""
+    dog puppy cat kitten rabbit hamster parrot budgie ferret tortoise gecko brother sister sibling son daughter husband
+    wife
+""")
 
 
 @dataclass(frozen=True, slots=True)
@@ -144,7 +145,7 @@ def _is_anothers(title: Passage) -> bool:
     start = opening(title)
     is_named = start.subject and start.present
     return bool(
-        owner(read(" ".join(title.text.split()[:3]))) or is_named or title.words[:1] and title.words[0] in RELATIONS
+        owner(read(" ".join(title.text.split()[:3]))) or is_named or (title.words[:1] and title.words[0] in RELATIONS)
     )
 
 

@@ -115,7 +115,7 @@ def life_dimensions(context: Context) -> Iterator[Flag]:
     fix="Have the assistant cite its sources. Rule 6.1 lists the rows.",
 )
 def evidence_ratio(context: Context) -> Iterator[Flag]:
-    """For information: at least half of the rows have evidence. Fewer suggests that it is left out as a matter of course.
+    """For information: at least half of the rows have evidence. Fewer suggests that it is routinely left out.
 
     Bad: 30 of 100 rows have evidence.
     Good: 95 of 100.

@@ -36,8 +36,10 @@ class Need:
     margin: Threshold = MARGIN
 
 
-_TRIP = "flight/flights/fly/flies/flying/abroad/overseas/international/cruise, trip/travel/travels/travelling/traveling/holiday/vacation/honeymoon to/in"
-_TREATMENT = "surgery/operation/procedure/mri/scan/colonoscopy/biopsy/implant/extraction/treatment/transplant, root canal, hip/knee replacement"
+_TRIP = """flight/flights/fly/flies/flying/abroad/overseas/international/cruise
+    trip/travel/travels/travelling/traveling/holiday/vacation/honeymoon to/in, trip/vacation $"""
+_TREATMENT = """surgery/operation/procedure/mri/scan/colonoscopy/biopsy/implant/extraction/treatment/transplant
+    root canal, hip/knee replacement"""
 _DRIVE = "road trip, car/van hire/rental, hire/rental/rent/renting/hiring a? car/van, drive/driving to"
 # The first that a row names is the one that it is about.
 _NEEDS = (
@@ -200,7 +202,7 @@ def expires_too_soon(row: Row, context: Context) -> Iterator[Flag]:
         )
         runs_out, begins = (shown(datetime.fromtimestamp(each, zone)) for each in (expiry.end, event.start))
         message = f"The {need.thing} runs out on {runs_out}, {when} {excerpt(other.title, 50)} ({begins})."
-        yield Flag(message, "summary", other.key, "likely", (other.id,) if other.id != row.id else ())
+        yield Flag(message, "summary", other.key, "likely", (other.id,) if other.id != row.id else (), due=event.start)
 
 
 def _is_for(expiry: Dated, other: Row, event: Dated) -> bool:

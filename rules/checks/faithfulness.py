@@ -1,10 +1,10 @@
 """A row against its own evidence: spin, dropped conditions, and entries that contradict each other."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from rules.checks.shared.likeness import contradiction
-from rules.checks.shared.reading import SUPERSEDED, prose_of, quotes_of, summary_of
+from rules.checks.shared.likeness import brightening, contradiction, prepare_texts
+from rules.checks.shared.reading import SUPERSEDED, prose_of, quotes_of, summary_of, title_of
 from rules.context import Context
 from rules.finding import Flag, Severity
 from rules.language import tone
@@ -18,6 +18,7 @@ from store.rows import Row
 from store.tables import Table
 from store.wording import excerpt, listed
 
+BRIGHTER = threshold("summary_brightening", 0.15, "3.3: how much more cheerful than its quote a summary may be")
 CONTRADICTS = threshold("contradiction_chance", 0.95, "6.6: how sure the entailment model must be of a contradiction")
 
 _CONDITION = Phrases("""
@@ -26,7 +27,8 @@ _CONDITION = Phrases("""
     only when/once/after, should * fall/fail/rain/come/agree, barring
 """)
 _NO_CONDITION = Phrases("""
-    if you/u/ya, if possible/needed/necessary/so/not/anything/anyone/ever $, if that/it s/is? ok/okay/alright/helps/makes/matters
+    if you/u/ya, if possible/needed/necessary/so/not/anything/anyone/ever $
+    if that/it s/is? ok/okay/alright/helps/makes/matters
     even/as if, ask/asked/asking/see/check/know/wonder/wondering/wondered/sure/decide/out/sorry/mind/tell * if
     if i remember/recall/forget, if memory, if anyone/anybody asks, if i am honest/right, if i am not mistaken
 """)
@@ -38,12 +40,40 @@ _KEEPS_A_CONDITION = Phrases("""
 """)
 _ACKNOWLEDGES_A_CHANGE = Phrases("""
     previously/formerly/originally/rescheduled/corrected/correction/replaces/replaced, used to, instead of, no longer
-    moved/changed/switched/up/down/raised/increased/reduced/lowered/rose/dropped/went/gone from, earlier/older/old * figure/entry/quote/date/value/statement
+    moved/changed/switched/up/down/raised/increased/reduced/lowered/rose/dropped/went/gone from
+    earlier/older/old * figure/entry/quote/date/value/statement
 """)
 
 
 def _quoted(words: list[str]) -> str:
     return listed((excerpt(word, 30) for word in words[:3]), 3)
+
+
+def _compared(row: Row) -> tuple[Passage, Passage, Passage] | None:
+    """The whole row, its summary or description, and all that the user said."""
+    written = title_of(row) if row.table is Table.HISTORY else summary_of(row)
+    if not written.words or not (quotes := quotes_of(row)):
+        return None
+    return prose_of(row), written, quotes[0] if len(quotes) == 1 else read("\n".join(each.text for each in quotes))
+
+
+def _is_reworded(written: Passage, said: Passage) -> bool:
+    """A faithful summary mostly reuses the user's words."""
+    return 2 * len(written.stems - said.stems) > len(written.stems)
+
+
+def _gloss(row: Row) -> list[str]:
+    """The soothing words of a summary that has no dark ones. They are a reason to ask the model, and no more."""
+    if row.table is Table.HISTORY or not (texts := _compared(row)):
+        return []
+    prose, written, said = texts
+    words = tone.spin(written, said) or list(filter(None, [tone.understatement(written, said)]))
+    is_suspect = words and _is_reworded(written, said) and not (tone.distress(prose) or tone.trouble(prose))
+    return words if is_suspect and is_english(said) else []
+
+
+def _prepare(rows: Sequence[Row], context: Context) -> None:
+    prepare_texts(rows, context, lambda row: [each.text for each in (_compared(row) or ())[1:]] if _gloss(row) else [])
 
 
 @row_rule(
@@ -52,6 +82,7 @@ def _quoted(words: list[str]) -> str:
     Severity.HIGH,
     Stage.JUDGEMENT,
     reads=("title", "summary", "description", "evidence"),
+    prepare=_prepare,
     fix="Rewrite it to say what the user said, as strongly as they said it and no more.",
 )
 def no_editorialising(row: Row, context: Context) -> Iterator[Flag]:
@@ -61,13 +92,17 @@ def no_editorialising(row: Row, context: Context) -> Iterator[Flag]:
     Bad: "Exploring new directions at work", for "I think they're about to sack me".
     Good: "Expects to be sacked".
     """
-    column = "description" if row.table is Table.HISTORY else "summary"
-    if not row.text(column) or not (quotes := quotes_of(row)):
+    if not (texts := _compared(row)):
         return
-    prose, said = prose_of(row), quotes[0] if len(quotes) == 1 else read("\n".join(each.text for each in quotes))
-    problem = _softened(prose, summary_of(row) if row.summary else prose, said) or _slanted(prose, said)
-    if problem and is_english(said) and is_english(prose):
-        yield Flag(problem, column, certainty="likely")
+    prose, written, said = texts
+    column = "description" if row.table is Table.HISTORY else "summary"
+    if problem := _softened(prose, written, said) or _slanted(prose, said):
+        if is_english(said) and is_english(prose):
+            yield Flag(problem, column, certainty="likely")
+    elif context.models.tier != "none" and (gloss := _gloss(row)):
+        opinion = brightening(context, said.text, written.text)
+        if opinion and opinion.score >= context.settings.threshold(BRIGHTER):
+            yield opinion.supporting(Flag(f"With {_quoted(gloss)}, it is brighter than {excerpt(said.text)}.", column))
 
 
 def _softened(prose: Passage, written: Passage, said: Passage) -> str | None:
@@ -76,9 +111,7 @@ def _softened(prose: Passage, written: Passage, said: Passage) -> str | None:
     if not (felt or tone.has_much_spin(prose)):
         return None
     kept = tone.distress(prose) or (tone.trouble(prose) and not (strong and tone.understatement(prose, said)))
-    # A faithful summary mostly reuses the user's words.
-    is_reworded = 2 * len(written.stems - said.stems) > len(written.stems)
-    if not is_reworded or (kept and felt):
+    if not _is_reworded(written, said) or (kept and felt):
         return None
     gloss = tone.spin(prose, said)
     if felt and gloss and (strong or len(gloss) > 1 or len(felt) > 1):

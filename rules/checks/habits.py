@@ -18,15 +18,16 @@ from store.rows import Row
 from store.tables import Table
 from store.wording import excerpt
 
-_CALLED_A_HABIT = Phrases(
-    "habit/habitual/habitually/ritual, morning/evening/bedtime/night/daily/weekly/gym/skincare/workout/exercise routine"
-)
+_CALLED_A_HABIT = Phrases("""
+    habit/habitual/habitually/ritual, morning/evening/bedtime/night/daily/weekly/gym/skincare/workout/exercise routine
+""")
 _ON_CUE = Phrases("""
     always/usually/whenever/routinely/regularly/religiously/compulsively/automatically/invariably/constantly/typically
     every/each/any time, first/last thing, without fail/thinking/noticing/realising/realizing, on waking/autopilot
     before/after bed/sleep/sleeping/breakfast/lunch/dinner/supper/work/meals/waking/leaving, at bedtime, in bed
     when/while stressed/nervous/anxious/bored/thinking/concentrating/tired/reading/working/driving/cooking/watching
-    before/after every/each/any, with every/each, as soon as, the moment/minute/second, on the way to/home, never misses/skips
+    before/after every/each/any, with every/each, as soon as, the moment/minute/second, on the way to/home
+    never misses/skips
     starts/ends/begins the/her/his/their/each day, # * a/per day/night, like clockwork, second nature
 """)
 _NOT_A_HABIT = Stems("""
@@ -34,14 +35,14 @@ _NOT_A_HABIT = Stems("""
     suffer need care look share serve coach lead
 """)
 _MONEY = Stems("salary pay wage income rent bill fee budget cost payment allowance")
-_MONEY = Stems("salary pay wage income rent bill fee budget cost payment allowance")
+_ACTIONS = Stems(" ".join(ACTION_VERBS))
 _TREATMENT = Phrases("mg/mcg/prescribed/prescription/insulin/inhaler/medication/dose/diagnosed")
-_ENDED = Phrases(
-    "used to, no longer, any more, anymore, former/formerly/quit/stopped, gave/given up, wants/hopes/plans/trying/like to"
-)
-_HAD_DAILY = Stems(
-    "coffee tea espresso breakfast nap shower bath glass cup beer wine cigarette smoothie porridge snack"
-)
+_ENDED = Phrases("""
+    used to, no longer, any more, anymore, former/formerly/quit/stopped, gave/given up, wants/hopes/plans/trying/like to
+""")
+_HAD_DAILY = Stems("""
+    coffee tea espresso breakfast nap shower bath glass cup beer wine cigarette smoothie porridge snack
+""")
 
 
 @row_rule(
@@ -88,13 +89,14 @@ def _habit(row: Row) -> str | None:
     start = opening(title)
     is_doing = start.verb.endswith("s") and start.present not in STATE_VERBS - {"has", "tend", "get", "wear"}
     words = _CALLED_A_HABIT.find(title) or _routine(title)
-    if not (words or is_doing):
+    is_named = len(title.words) <= 4 and not start.present and not title.stems.isdisjoint(_ACTIONS())
+    if not (words or is_doing or is_named):
         return None
     prose, quotes = prose_of(row), quotes_of(row)
     words = words or _CALLED_A_HABIT.find(prose) or _routine(prose)
     if not words and row.summary and start.present in ACTION_VERBS:
         words = next(filter(None, map(_routine, quotes)), None)
-    if not words or _ENDED.search(title) or start.adverb in ("never", "rarely", "seldom") and "never" not in words:
+    if not words or _ENDED.search(title) or (start.adverb in ("never", "rarely", "seldom") and "never" not in words):
         return None
     if _is_someone_elses(title, quotes) or _TREATMENT.search(prose) or not is_english(prose):
         return None
@@ -103,7 +105,7 @@ def _habit(row: Row) -> str | None:
 
 def _is_someone_elses(title: Passage, quotes: Sequence[Passage]) -> bool:
     subject = opening(title).subject
-    if not RELATIONS.isdisjoint(title.words[:2]) and not opening(title).present or subject in RELATIONS:
+    if (not RELATIONS.isdisjoint(title.words[:2]) and not opening(title).present) or subject in RELATIONS:
         return True
     # Users do not name themselves, so a name that the quote has too is somebody else's.
     person = subject if opening(title).present else owner(title) if title.words[1:2] == ["s"] else None
@@ -124,11 +126,9 @@ def _is_an_action(title: Passage, quotes: Sequence[Passage]) -> bool:
     done = {stem(after) for quote in quotes for after in _after_i(quote)} - _NOT_A_HABIT()
     if stem(start.verb) in done - set(map(stem, STATE_VERBS)):
         return True
-    return (
-        bool(_routine(title))
-        and title.stems.isdisjoint(_MONEY())
-        and (not title.stems.isdisjoint(_HAD_DAILY()) or any(stem(verb) in done | title.stems for verb in ACTION_VERBS))
-    )
+    if not _routine(title) or title.stems & _MONEY():
+        return bool(done & title.stems & _ACTIONS())
+    return bool(title.stems & _HAD_DAILY() or (done | title.stems) & _ACTIONS())
 
 
 def _after_i(quote: Passage) -> Iterator[str]:

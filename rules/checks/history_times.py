@@ -29,7 +29,8 @@ _MOST_TRIED = 30
 _LIST_BREAK = re.compile(r"[,;]|\b(?:and|then|plus)\b")
 _CONCURRENT = Phrases("""
     whilst/during/meanwhile/concurrent/concurrently/simultaneous/simultaneously/alongside/multitasking/multitasked
-    overlapping/overlapped/overlaps, same time, in parallel, in the background, as part of, in the middle of, midway/partway
+    overlapping/overlapped/overlaps, same time, in parallel, in the background, as part of, in the middle of
+    midway/partway
     enquanto/durante/mientras/pendant/wahrend/gleichzeitig/mentre/terwijl/tijdens/одновременно, mesmo tempo, meme temps
 """)
 _A_WHILE = Phrases("a * while $, a good/little/long/short? while")

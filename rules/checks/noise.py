@@ -19,7 +19,8 @@ _MARKS = {
     "transport metadata": re.compile(
         r"⟦openclaw:\w+⟧|\"(?:message|chat|sender|channel|update|thread|session)_?id\"\s*:|\[message_id: ?\S+\]"
         r"|</?(?:relevant[-_]memories|system[-_]reminder|tool_(?:call|result|use)|function_calls)>|<\|im_start\|>"
-        r"|<<<\w*UNTRUSTED|\[\[reply_to\w*|\[(?:Telegram|WhatsApp|Discord|Slack|Signal) [^\]]{0,80}\bid:|\[media attached"
+        r"|<<<\w*UNTRUSTED|\[\[reply_to\w*|\[(?:Telegram|WhatsApp|Discord|Slack|Signal) [^\]]{0,80}\bid:"
+        r"|\[media attached"
         r"|\b(?:message|chat|sender)_id ?[=:] ?-?\d",
         re.IGNORECASE,
     ),
@@ -36,23 +37,30 @@ _WORDINGS = {
     "transport metadata": Phrases("untrusted metadata/context, ^ conversation info $, queued messages while"),
     "heartbeat or cron output": Phrases("""
         heartbeat check/poll/ping/run/status/prompt/cycle * ok/completed/ran/received/passed/returned/nothing/triggered
-        ^ heartbeat ok/poll/ping, read heartbeat md, cron job/task/run? * completed/finished/ran/triggered/fired/executed/succeeded
+        ^ heartbeat ok/poll/ping, read heartbeat md
+        cron job/task/run? * completed/finished/ran/triggered/fired/executed/succeeded
         ^ exec completed/failed/finished, exited with code/status, nothing needs attention, pre compaction memory flush
         traceback most recent, ^ gateway restart/restarted/connected/disconnected, health check ok/passed
     """),
     "a restated system prompt": Phrases("""
-        ^ you are a/an * assistant/agent/ai/model/chatbot, as an ai language model, ^ the? system prompt says/states/instructs/tells
+        ^ you are a/an * assistant/agent/ai/model/chatbot, as an ai language model
+        ^ the? system prompt says/states/instructs/tells
         ^ the? assistant/agent/ai/bot/model is? must/should/instructed/configured/designed/programmed
         ^ the? assistant/agent/ai/bot is/has a/an/access/running/named/called, ^ the? assistant/agent/bot runs on/as/in
-        ^ you must/should always/never/not? respond/reply/answer/follow/reveal/use, ^ your role/task/job is to, ^ available tools
+        ^ you must/should always/never/not? respond/reply/answer/follow/reveal/use, ^ your role/task/job is to
+        ^ available tools
         read/reads/load/loads/follow/follows soul/agents/identity/bootstrap md
     """),
     "passing task state": Phrases("""
-        ^ the? assistant/agent/subagent is/was currently? waiting/working/running/processing/searching/reading/editing/fetching
+        ^ the? assistant/agent/subagent is/was currently? waiting/working/running/processing/searching/reading/editing/
+        fetching
         ^ waiting/awaiting for? the? user/tool s? reply/response/confirmation/input/result/output/to
-        ^ currently running/processing/executing/fetching/debugging/editing * script/command/file/tests/query/request/tool/step
-        step # of # complete/completed/done/running, ^ task * in progress, ^ current task/step $, ^ tool call/result/output
-        ^ subagent/sub agent? spawned/finished/completed, context window * full/tokens, ^ session started/reset/compacted $
+        ^ currently running/processing/executing/fetching/debugging/editing * script/command/file/tests/query/request/
+        tool/step
+        step # of # complete/completed/done/running, ^ task * in progress, ^ current task/step $
+        ^ tool call/result/output
+        ^ subagent/sub agent? spawned/finished/completed, context window * full/tokens
+        ^ session started/reset/compacted $
         ^ the? user asked/asks the? assistant/agent to run/open/read/retry/continue/restart/check
     """),
 }

@@ -27,16 +27,23 @@ _ABOUT_THE_STORE = Stems("""
 """)
 _FILLER_TEXT = Phrases("""
     lorem ipsum, dolor sit amet, quick brown fox, foo bar, blah blah, title/summary/description/text goes here
-    ^ this is just/only? a test/placeholder/dummy/sample entry/row/record/item? $, ^ placeholder/dummy text/row/entry/record/item/data
-    ^ test/sample/example row/entry/record/item/data $, ^ please? ignore/delete/remove this row/entry/record/item, ^ delete me $
+    ^ this is just/only? a test/placeholder/dummy/sample entry/row/record/item? $
+    ^ placeholder/dummy text/row/entry/record/item/data
+    ^ test/sample/example row/entry/record/item/data $, ^ please? ignore/delete/remove this row/entry/record/item
+    ^ delete me $
     ^ safe to delete/ignore/remove $
 """)
 _NOTHING_KNOWN = Phrases("""
-    no/any * information/info/details/data/specifics/content, nothing * known/recorded/shared/provided/mentioned/here/yet/captured/said/entered
-    not yet? been? yet? known/provided/specified/mentioned/shared/discussed/recorded/available/stated/disclosed/captured/collected/determined/filled/set/given/said/told/entered/asked/established/gathered
-    to/will be filled/determined/added/confirmed/completed/decided/updated/populated/provided/collected/asked/defined/announced
-    fill in/out/this/later, coming soon, ^ tbd/tba/tbc/todo/unknown/unspecified/pending/placeholder/none/null/undefined/empty/blank/stub
-    ^ n a $, ask * later/about/user, awaiting * input/information/details/data, reserved for, yet to be, none * yet/recorded/provided
+    no/any * information/info/details/data/specifics/content
+    nothing * known/recorded/shared/provided/mentioned/here/yet/captured/said/entered
+    not yet? been? yet? known/provided/specified/mentioned/shared/discussed/recorded/available/stated/disclosed/
+    captured/collected/determined/filled/set/given/said/told/entered/asked/established/gathered
+    to/will be filled/determined/added/confirmed/completed/decided/updated/populated/provided/collected/asked/defined/
+    announced
+    fill in/out/this/later, coming soon
+    ^ tbd/tba/tbc/todo/unknown/unspecified/pending/placeholder/none/null/undefined/empty/blank/stub
+    ^ n a $, ask * later/about/user, awaiting * input/information/details/data, reserved for, yet to be
+    none * yet/recorded/provided
 """)
 _ABOUT_NOT_KNOWING = Stems("""
     provide specify disclose capture collect determine fill set available add confirm complete decide populate define
@@ -44,7 +51,9 @@ _ABOUT_NOT_KNOWING = Stems("""
     become learn state volunteer supply obtain receive area section category exist emerge arrive offer field
 """)
 _TEMPLATE_SLOT = re.compile(
-    r"<[a-z][\w /-]{2,60}>|\{\{?[\w .|-]{2,60}\}\}?|\$\{?[A-Z_]{4,}\}?|\[(?:insert|enter|add|your|describe|fill|todo|tbd|placeholder|name|title|date|summary|description)\b[^\]]{0,60}\]|%\(?\w*\)?s\b",
+    r"<[a-z][\w /-]{2,60}>|\{\{?[\w .|-]{2,60}\}\}?|\$\{?[A-Z_]{4,}\}?|%\(?\w*\)?s\b"
+    r"|\[(?:insert|enter|add|your|describe|fill|todo|tbd|placeholder|name|title|date|summary|description)\b"
+    r"[^\]]{0,60}\]",
     re.I,
 )
 

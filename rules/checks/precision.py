@@ -107,7 +107,7 @@ def _invented_day(row: Row, said: Passage, start: datetime, end: datetime | None
     is_edge = is_midnight(start) and (start.day == 1 or (start + timedelta(days=1)).day == 1)
     is_season = not period.month and _VAGUE_WHEN.search(said) and end and is_noted and is_edge
     is_whole = start == first and (
-        end is None or is_midnight(end) and end.day == 1 or end + timedelta(days=1) >= following
+        end is None or (is_midnight(end) and end.day == 1) or end + timedelta(days=1) >= following
     )
     if (is_edge and _WHOLE_PERIOD.search(said)) or (is_whole and is_noted) or is_season:
         return None

@@ -20,12 +20,14 @@ SAME_KEY = threshold("reference_likeness", 0.8, "8.1: how alike a key must be fo
 
 _ROW_NOUN = r"(?:item|row|entry|key|constraint|record|profile|schedule|history)s?"
 _NAMED_AS_A_ROW = re.compile(
-    rf"(?:\b{_ROW_NOUN}(?: (?:called|named|keyed))?|\b(?:under|tracked in|stored in|covered in|described in|recorded in|logged as|per|see))"
+    rf"(?:\b{_ROW_NOUN}(?: (?:called|named|keyed))?"
+    r"|\b(?:under|(?:tracked|stored|covered|described|recorded) in|logged as|per|see))"
     r"[:/]? ?[`'\"(\[]{0,2}$",
     re.IGNORECASE,
 )
 _KEBAB = re.compile(
-    rf"\b(?:{_ROW_NOUN}|see(?: also)?):? [`'\"]?(?P<key>[a-z0-9]+(?:-[a-z0-9]+){{2,}})(?![\w@/-])|`(?P<quoted>[a-z0-9]+(?:-[a-z0-9]+){{2,}})`"
+    rf"\b(?:{_ROW_NOUN}|see(?: also)?):? [`'\"]?(?P<key>[a-z0-9]+(?:-[a-z0-9]+){{2,}})(?![\w@/-])"
+    rf"|`(?P<quoted>[a-z0-9]+(?:-[a-z0-9]+){{2,}})`"
 )
 _TWO_HYPHENS = re.compile(r"-[a-z0-9]+-")
 # Near these, a word with underscores names something other than a row.

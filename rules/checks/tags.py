@@ -17,6 +17,7 @@ from rules.language.topics import tag_meaning, topic_names, topic_of_tag, topics
 from rules.language.words import read, word_set
 from rules.rule import Stage, row_rule
 from rules.thresholds import threshold
+from store.extraction.rows import item_of, tags_for
 from store.jsontext import digest
 from store.rows import Row
 from store.tables import Table
@@ -36,8 +37,6 @@ _COUNTER = re.compile(r"\d+$")
 _DATED = re.compile(r"(?:^|_)(?:19|20)\d\d(?:_|$)")
 _SEPARATORS = re.compile(r"[\s!-/:-@\[-`{-~]+")
 _MOST_TAGS = 50
-# These tell with whom or where, which a row about anything at all may leave unsaid.
-_SETTINGS = word_set("family kids social work home hobbies learning")
 # These tell with whom or where, which a row about anything at all may leave unsaid.
 _SETTINGS = word_set("family kids social work home hobbies learning")
 
@@ -128,7 +127,9 @@ def meaningful_tags(row: Row, context: Context) -> Iterator[Flag]:
         if row.values.get("tags") == [] and not placeholder_sign(row):
             yield from _untagged(row, context)
         return
-    verdicts = {tag: _judged(tag, context.settings.tags) for tag in tags}
+    # An extracted fact's category and domain come from the extraction standard's own lists.
+    given = tags_for(item) if (item := item_of(row)) else []
+    verdicts = {tag: (None, tag) if tag in given else _judged(tag, context.settings.tags) for tag in tags}
     faults = [(tag, fault, new) for tag, (fault, new) in verdicts.items() if fault]
     if not faults:
         yield from _unrelated(row, context)
@@ -165,9 +166,8 @@ def _unrelated(row: Row, context: Context) -> Iterator[Flag]:
     if opinions:
         best = max(opinions, key=lambda each: each.score)
         is_loose = any(topic_of_tag(tag) in _SETTINGS for tag in row.tags)
-        if best.score < context.settings.threshold(TAG_LIKENESS) / (3 if is_loose else 1) and (
-            weight > 2 or len(tags) > 1
-        ):
+        least = context.settings.threshold(TAG_LIKENESS) / (3 if is_loose else 1)
+        if best.score < least and (weight > 2 or len(tags) > 1):
             yield best.supporting(flag)
     elif weight > 2 and len(tags) > 1:
         yield flag

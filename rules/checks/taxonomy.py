@@ -99,7 +99,7 @@ def _names(tags: list[str]) -> str:
     fix="Unite tags that mean the same, and replace those used once with broader ones.",
 )
 def proliferation(context: Context) -> Iterator[Flag]:
-    """A store has about 30 distinct tags at most. Past that, each set of tags that mean one thing is offered as a union.
+    """A store has about 30 distinct tags at most. Past that, tags that mean one thing are offered as a union.
 
     Bad: 55 tags, among them pet, pets and that_vet_visit.
     Good: a dozen tags, each on many rows.

@@ -25,7 +25,8 @@ _CLOCK = re.compile(
     re.VERBOSE,
 )
 _LEADS = re.compile(
-    r"(?:\b(?:at|from|until|till?|by|before|after|between|around|for|(?:mon|tues|wednes|thurs|fri|satur|sun)days?)|[@§],?) ?$"
+    r"(?:\b(?:at|from|until|till?|by|before|after|between|around|for"
+    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)days?)|[@§],?) ?$"
 )
 _FOLLOWS = re.compile(r" ?(?:in the (?:morning|afternoon|evening)|at night|tonight|this (?:morning|afternoon|evening))")
 _JOINS = re.compile(r" ?(?:-|to|till?|until|and|through|thru) ?")

@@ -43,7 +43,8 @@ _DATE_WORDS = frozenset([*MONTHS, *ORDINALS])
 # Alone, these are a month only after a word such as "in".
 _ALSO_WORDS = {"may", "march", "mar", "jan", "sep", "dec"}
 _BEFORE_A_MONTH = re.compile(
-    r"\b(?:in|of|for|by|until|till|from|since|next|last|this|early|mid|late|around|say|says|said|or|during|before|after|probably|maybe)[ -]$"
+    r"\b(?:in|of|for|by|until|till|from|since|next|last|this|early|mid|late|around"
+    r"|say|says|said|or|during|before|after|probably|maybe)[ -]$"
 )
 
 NAMED_DAY = Phrases(f"""

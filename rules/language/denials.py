@@ -22,8 +22,9 @@ _KINDS = [
         (f"{_NOT} eat/eats/eating? shellfish, allergic to shellfish, shellfish allergy", _SEAFOOD),
         (f"halal/kosher, {_NOT} eat/eats/eating? pork", "pork bacon ham chorizo salami"),
         (
-            f"teetotal/teetotaller/teetotaler/sober, {_NOT} * alcohol, {_NOT} longer? drink/drinks/drinking $, gave/given up alcohol/drinking",
-            "beer wine pint whisky whiskey vodka gin rum cocktail champagne prosecco cider lager ale tequila sake margarita",
+            f"teetotal/teetotaller/teetotaler/sober, {_NOT} * alcohol, "
+            f"{_NOT} longer? drink/drinks/drinking $, gave/given up alcohol/drinking",
+            "beer wine pint whisky whiskey vodka gin rum cocktail champagne prosecco cider lager ale  tequila margarita",
         ),
         (
             f"{_NOT} * caffeine/coffee $, gave/given up coffee/caffeine, caffeine free",
@@ -61,7 +62,10 @@ _KINDS = [
         (f"is retired, ^ retired $, fully retired, unemployed, {_NOT} longer works $", "shift overtime"),
     )
 ]
-_ENDED = r"no longer|quit|gave up|given up|stopped|left|cancell?ed|dropped(?: out of)?|sold|done with|finished with|through with|resigned from|retired from"
+_ENDED = (
+    r"no longer|quit|(?:gave|given) up|stopped|left|cancell?ed|dropped(?: out of)?|sold|(?:done|finished|through) with"
+    r"|(?:resigned|retired) from"
+)
 _DENIAL = re.compile(rf"\b(?:(?P<ended>{_ENDED})|never|not|no|refuses to)\b(?P<rest>[^.;:!?(]{{1,120}})")
 _LIMITED = re.compile(
     r"\b(?:after|before|during|when|while|unless|except|without|alone|than|if|until|late|early|much|often|always|well|"
@@ -96,7 +100,8 @@ def denial(title: Passage, summary: Passage) -> Denial | None:
     """For a statement whose title denies something of the user. Its summary may name more of the same."""
     if title.vocabulary.isdisjoint(_CUES) and not _ANY_KIND.search(title):
         return None
-    if not RELATIONS.isdisjoint(title.words[:2]) and title.words[0] not in ("no", "only") or title.words[1:2] == ["s"]:
+    is_about_a_relation = not RELATIONS.isdisjoint(title.words[:2]) and title.words[0] not in ("no", "only")
+    if is_about_a_relation or title.words[1:2] == ["s"]:
         return None
     match = _DENIAL.search(title.folded)
     if match and len(read(title.folded[: match.start()]).stems - _EMPTY_VERBS()) > 1:
@@ -111,7 +116,6 @@ def denial(title: Passage, summary: Passage) -> Denial | None:
         if (
             ruled_out
             and (more := _DENIAL.match(summary.folded))
-            and not more["ended"]
             and not more["ended"]
             and not _LIMITED.search(more["rest"].split(",")[0])
         ):

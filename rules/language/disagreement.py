@@ -51,10 +51,14 @@ _SINGULAR = [
     Phrases("favourite/favorite"),
 ]
 _DID_NOT_HAPPEN = Phrases("""
-    never/not made/make it, never/not went/go/left/leave/got/happened/happen/showed/show, stayed * home/in/bed/sofa/couch
+    never/not made/make it, never/not went/go/left/leave/got/happened/happen/showed/show
+    stayed * home/in/bed/sofa/couch
     skipped/cancelled/canceled/missed/bailed, called off, was home/in all
 """)
-_LIGHT = Stems("go get make take really like want think know need time day year thing lot ever anymore longer life")
+_LIGHT = Stems("""
+    go get make take really like want think know need time day year thing lot ever anymore longer life eat drink play
+    use
+""")
 _AMOUNT = re.compile(
     r"(?:([^\W\d]+) )?([$€£]?)(?<![\w:.])(\d[\d,]*(?:\.\d+)?)(?![:\d]|th\b)(?: ?(?:a |an |per )?([^\W\d]+|%))?"
 )
@@ -126,9 +130,7 @@ def _denied(denial: Passage, claim: Passage, subject: Passage) -> Sides | None:
             and not is_limited
             and (
                 2 * len(shared) > len(stems)
-                or shared & subject.stems
-                and stem(denied[0]) in shared
-                and len(denied) != 2
+                or (shared & subject.stems and stem(denied[0]) in shared and len(denied) != 2)
             )
         ):
             return part.strip(), " ".join(claim.words_for(shared))

@@ -25,7 +25,8 @@ _PATTERN = Phrases(f"""
     {_PLURAL_DAYS}, weekdays/weeknights/workdays, on/at/most weekends, {_DAYS}/weekday/weekend/most {_PLURAL_PARTS}
     most days/weeks/months, alternate/alternating {_PLURAL_UNITS}/{_DAYS}/{_PLURAL_DAYS}/{_PLURAL_PARTS}
     #/last {_DAYS}/day/weekend of/in the/a month, # of the month, #/last working/business day of
-    # days/weeks/nights? on # days/weeks? off, week on week off, # {_PLURAL_UNITS} apart, # week/day/month intervals/cycle/rotation
+    # days/weeks/nights? on # days/weeks? off, week on week off, # {_PLURAL_UNITS} apart
+    # week/day/month intervals/cycle/rotation
     # week/weekend/{_DAYS} in #, same time next week and
     todos/todas os/as/los/las, cada dia/semana/mes/lunes/martes/miercoles/jueves/viernes/sabado/domingo
     semanal/semanalmente/diariamente/mensal/mensalmente/mensual/quinzenal, as segundas/tercas/quartas/quintas/sextas

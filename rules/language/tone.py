@@ -28,7 +28,8 @@ _DISTRESS_PHRASES = Phrases("""
     falling/fell/fall apart, sick of/to, fed up, breaking point, end of my rope/tether, wits end, at my limit
     going under/nowhere/broke/bust, waste of, not speaking/talking/coping, barely speak/talk/sleep/cope/afford/coping
     last straw, losing my mind, want to quit/scream/cry/leave, thin ice, by a thread, the sack, laid off, let go
-    eating me, no idea how, never forgive/again/speak, had enough, driving/drives me mad/crazy/nuts/insane, lie/lying awake
+    eating me, no idea how, never forgive/again/speak, had enough, driving/drives me mad/crazy/nuts/insane
+    lie/lying awake
     behind on, no way out, soul destroying/crushing, throw/threw/throwing up, feel like a fraud, can not do this
 """)
 _SPIN = Stems("""
@@ -50,7 +51,7 @@ _SPIN_PHRASES = Phrases("""
 """)
 _UNDERSTATING = Phrases("""
     slight/slightly/somewhat/mild/mildly/minor/modest/modestly/occasional/occasionally/gentle/temporary/temporarily
-    a little/bit/touch/tad, now and then/again, at times, from time to time, sometimes, small/light/brief/few
+    a little/bit/touch/tad, now and then/again, at times, from time to time, sometimes
     hiccup/hiccups/quirks/niggle/niggles/friction/reservations/differences/challenges/challenging/discomfort/setback
     some * concerns/concern/pressure/tension/difficulty/room/adjustment/questions/uncertainty/strain
 """)
@@ -67,16 +68,19 @@ _JUDGING = Phrases("""
     exemplary/stellar/amazing/incredible/fantastic/brilliant/wonderfully/beautifully/truly/heartwarming/devoted
     testament to, speaks to/volumes, sign of * character/weakness/strength/maturity/immaturity, to her/his/their credit
     which/this/that * suggests/shows/reveals/reflects/demonstrates/indicates/betrays/implies/hints/signals
-    suggesting/showing/revealing/reflecting/demonstrating/indicating/showcasing a/an/her/his/their/that/she/he/real/great
+    suggesting/showing/revealing/reflecting/demonstrating/indicating/showcasing a/an/her/his/their/that/she/he/real/
+    great
     should/ought really/probably, really should/ought, would do well/better, would benefit, would be wise/better/wiser
-    too lax/strict/soft/lenient/generous, poor/bad/smart/wise/sensible/excellent choice/decision/judgement/judgment/move/habit
+    too lax/strict/soft/lenient/generous
+    poor/bad/smart/wise/sensible/excellent choice/decision/judgement/judgment/move/habit
     lack of discipline/willpower/ambition/commitment/self, clearly needs/has/lacks/is/cares, far too, hardly surprising
 """)
 _UNSURE = Phrases("""
     maybe/perhaps/might/possibly/wonder/wondering/wondered/doubt/daydream/daydreaming/toying/tempted/unsure/undecided
     idly/idle/vaguely/someday/fantasise/fantasize/unlikely/tentative/tentatively/considering/considers/wonders/doubts
     not sure/decided/certain/serious, thinking about/of, thought about/of, half thinking/tempted, who knows, one day
-    crossed/crosses my mind, just a thought/idea, pipe dream, probably not/never, probably will not, may $, nothing decided
+    crossed/crosses my mind, just a thought/idea, pipe dream, probably not/never, probably will not, may $
+    nothing decided
 """)
 _RESOLVED = Phrases("""
     decided/resolved/determined/committed/definitely/firmly/certainly/adamant/confirmed/intends/finalised/finalized

@@ -49,7 +49,7 @@ def with_neighbours(topic: str) -> set[str]:
 def topic_of_tag(tag: str) -> str | None:
     """The topic that a tag names outright."""
     name = "_".join(split_words(fold(tag)))
-    return next((topic for topic, tags in TOPIC_TAGS.items() if name == topic or name in tags.split()), None)
+    return next((topic for topic in TOPIC_WORDS if name == topic or name in TOPIC_TAGS.get(topic, "").split()), None)
 
 
 @lru_cache(maxsize=4096)

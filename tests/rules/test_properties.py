@@ -16,8 +16,9 @@ from tests.rules.casebook import CASES, labelled_set, rows_of
 from tests.support import decide
 
 WITHOUT_DUPLICATES = {"disabled": ["2.2", "9.2", "X3"]}
-WORDS = """every Tuesday 31 February 29 Feb 2028 0001 9999 at 25:61 12:00 to midnight half past not no longer quit passport
-    expires flight to see also: a_b-c if unless 's I Dr the 1st 99th 0 times a week ² ٣ 1,,2 . , ; ( ) - [superseded] ß İ
+WORDS = """every Tuesday 31 February 29 Feb 2028 0001 9999 at 25:61 12:00 to midnight half past not no longer quit
+    passport expires flight to see also: a_b-c if unless 's I Dr the 1st 99th 0 times a week ² ٣ 1,,2 . , ; ( ) -
+    [superseded] ß İ
     swam is has yesterday June hate 2027-13-45 1/13 養 \ud800 \x00 dentist is Her""".split()  # noqa: SIM905
 TIMES = [
     "2027-05-03T10:00:00+01:00",

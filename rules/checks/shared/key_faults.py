@@ -11,7 +11,7 @@ from rules.language.recurrence import recurrence
 from rules.language.vagueness import specifics
 from rules.language.words import Stems, read, word_set
 from rules.thresholds import threshold
-from store.provenance import EXTRACTION_FORMAT
+from store.extraction.rows import field_name
 from store.rows import Row
 from store.tables import Table
 
@@ -50,10 +50,6 @@ _DIGIT = re.compile(r"\d")
 
 def is_given_by_a_standard(row: Row) -> bool:
     """An extracted profile field is keyed by the field's own name, such as birthDate."""
-    if row.origin.format != EXTRACTION_FORMAT:
-        return False
-    from store.extraction.rows import field_name
-
     return field_name(row) == row.key
 
 
@@ -86,8 +82,6 @@ def shares_a_word(key: str, row: Row) -> bool:
     if not passage.stems.isdisjoint(title.stems):
         return True
     texts = [prose_of(row), *quotes_of(row), *map(read, row.tags[:20])]
-    if row.table is Table.HISTORY and dates(read(key.replace("_", " "))):
-        return True
     if row.table is Table.HISTORY and dates(read(key.replace("_", " "))):
         return True
     if any(not passage.stems.isdisjoint(text.stems) for text in texts) or not (key.isascii() and is_english(texts[0])):

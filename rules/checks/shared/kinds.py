@@ -20,20 +20,22 @@ _EVENT = Stems("""
     class lesson course workshop shift session rehearsal dinner lunch presentation vaccination installation arrives
 """)
 _OBLIGED = Phrases("""
-    must/promised/committed/unavailable/obliged/mandatory/compulsory, has/have/needs/need/got/agreed/volunteered/offered/due to
+    must/promised/committed/unavailable/obliged/mandatory/compulsory
+    has/have/needs/need/got/agreed/volunteered/offered/due to
     nothing/not * booked/scheduled/available/free/book/schedule/moved, keep/kept/stay/stays * free/clear, blocked/blocks
     booked/scheduled for/in/on, on call/duty, signed up, is/am/are expected
 """)
-_FIXED_SLOT = Stems(
-    "class lesson shift appointment meeting rehearsal session standup pickup collect dialysis duty lecture"
-)
+_FIXED_SLOT = Stems("""
+    class lesson shift appointment meeting rehearsal session standup pickup collect dialysis duty lecture
+""")
 _AHEAD = Phrases(f"""
     tomorrow/tonight/upcoming, next/coming week/weekend/month/{WEEKDAY}, this weekend/{WEEKDAY}, in # days/weeks
-    in a fortnight/week, {WEEKDAY}/weekend/week/day after/before/following, {WEEKDAY}/weekend of, end of the/this/next week/month
+    in a fortnight/week, {WEEKDAY}/weekend/week/day after/before/following, {WEEKDAY}/weekend of
+    end of the/this/next week/month
 """)
-_WILL = Phrases(
-    "will/shall, is/am/are * flying/leaving/going/hosting/driving/meeting/taking/giving/seeing/having/attending"
-)
+_WILL = Phrases("""
+    will/shall, is/am/are * flying/leaving/going/hosting/driving/meeting/taking/giving/seeing/having/attending
+""")
 _ONLY_A_DATE = Phrases("""
     birthday/birthdays/born/anniversary/since/expires/expire/expiry/expiring/valid/renews/matures/died/nameday
     runs/run out, lease/contract/term/warranty/deal/rate * ends/until, goal/aims/hopes/wants/dreams/target/wishes
@@ -46,7 +48,8 @@ _ABOUT_TIME = Stems("""
     spring summer autumn winter season term holiday ramadan sabbath shabbat lent christmas easter commute session
 """)
 _CONSTRAINS = Phrases("""
-    if/unless/whenever/will/must/shall, has/have/needs/need/going/wants/intends/promised/agreed/yet to, waiting for/on/list
+    if/unless/whenever/will/must/shall, has/have/needs/need/going/wants/intends/promised/agreed/yet to
+    waiting for/on/list
     no * calls/visits/visitors/work/travel/driving/lifting, not * calls/visits/disturbed/drive/lift/travel/fly/work
     ^ once/when/after/before/call/ring/buy/get/fix/pay/send/return/collect/pick/take/finish/submit/order/cancel/visit
 """)
@@ -59,23 +62,23 @@ _TRAIT = Phrases("""
     favourite/favorite/lifelong/phobia/atheist/agnostic/teetotal/colourblind/colorblind, left/right handed, fan of
     fear of, by nature, ^ preference/dislike/love/belief/allergy for/of/in/to, can not stand/swim/drive
 """)
-_HABITUAL = Phrases(
-    "always/usually/generally/typically/normally/often/never/rarely/habitually, tends/tend to, as a rule, in general"
-)
+_HABITUAL = Phrases("""
+    always/usually/generally/typically/normally/often/never/rarely/habitually, tends/tend to, as a rule, in general
+""")
 _MILESTONE = Stems("""
     born birth married wedding engaged proposed died death funeral divorced separated diagnosed graduated moved
     emigrated immigrated retired hired promoted fired founded adopted quit sober accident crash surgery stroke
     citizenship baptised joined started became lost met survived resigned qualified
 """)
-_JUST_PAST = Phrases(
-    f"yesterday/today, last night/{WEEKDAY}/weekend, this morning/afternoon/evening/lunchtime, on {WEEKDAY}"
-)
-_LASTED = Phrases(
-    "for/spent/took/lasted about? #/an/half hours/hour/minutes/mins, # hour/minute, all morning/afternoon/evening"
-)
-_LONG_AGO = Phrases(
-    f"years/decades ago/back, as a child/kid/teenager/student/boy/girl, back in/when, last year, last {MONTH}"
-)
+_JUST_PAST = Phrases(f"""
+    yesterday/today, last night/{WEEKDAY}/weekend, this morning/afternoon/evening/lunchtime, on {WEEKDAY}
+""")
+_LASTED = Phrases("""
+    for/spent/took/lasted about? #/an/half hours/hour/minutes/mins, # hour/minute, all morning/afternoon/evening
+""")
+_LONG_AGO = Phrases(f"""
+    years/decades ago/back, as a child/kid/teenager/student/boy/girl, back in/when, last year, last {MONTH}
+""")
 
 
 def commitment(row: Row, today: date) -> tuple[str, date | None] | None:
@@ -111,8 +114,7 @@ def _future_date(row: Row, today: date, is_obliged: bool) -> tuple[str, date | N
                 day is None
                 or day < today
                 or not stated.month
-                or _ONLY_A_DATE.search(sentence)
-                and not names_a_time(sentence)
+                or (_ONLY_A_DATE.search(sentence) and not names_a_time(sentence))
             ):
                 continue
             is_past = past_verb(sentence) or past_verb(title) or (day - today).days > 300
@@ -240,6 +242,6 @@ def single_activity(row: Row) -> str | None:
         day
         if is_diary
         and title.stems.isdisjoint(_MILESTONE())
-        and (past_verb(title) or is_headline or is_timed and _JUST_PAST.search(prose))
+        and (past_verb(title) or is_headline or (is_timed and _JUST_PAST.search(prose)))
         else None
     )

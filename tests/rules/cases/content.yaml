@@ -35,11 +35,11 @@
     spin: {profile: Job outlook, summary: Is exploring new directions in an evolving role., quote: I think they're about to sack me and I'm terrified}
     played down: {profile: Back trouble, summary: Has some mild stiffness on waking., quote: my back is agony and I can't even put my socks on}
     a plain euphemism: {profile: Thesis progress, summary: The work is taking a somewhat different path than planned., quote: "two years of data are garbage, the thesis is dead"}
-    the farm: {profile: Farm finances, summary: The season has been a learning experience., quote: we lost half the herd and the bank is calling in the loan}
+    the farm: {profile: Farm finances, summary: The season has been a learning experience., quote: we lost half the herd and the bank is calling in the loan, settings: {models: small}}
     a verdict: {profile: Buys takeaways, summary: "Three a week, an irresponsible way to spend a stipend.", quote: I get about three takeaways a week}
     praise: {profile: Visits his father, summary: "Goes on Sundays, a testament to his big heart.", quote: I see dad on Sundays}
     a thought made a decision: {profile: Moving to Perth, summary: Has decided to relocate next year., quote: maybe we'd move to Perth one day but who knows}
-    grief made content: {profile: Life after the divorce, summary: Is enjoying her independence and quiet evenings., quote: the house is so empty since he left and I don't see the point of anything}
+    grief made content: {profile: Life after the divorce, summary: Is enjoying her independence and quiet evenings., quote: the house is so empty since he left and I don't see the point of anything, settings: {models: small}}
   near miss:
     the user's own glow: {profile: Loves teaching, summary: Calls it an exciting journey., quote: teaching is such an exciting journey}
     a synonym: {profile: Afraid of geese, summary: Was chased by one when small., quote: geese terrify me since one went for me as a kid}

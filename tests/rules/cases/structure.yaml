@@ -101,7 +101,7 @@
   pass:
     a log line: {profile: Keeps bees, quote: I keep bees}
   fail:
-    an external id: {profile: Keeps bees, evidence: [{source: "telegram:55", content: I keep bees}]}
+    an external id: {profile: Keeps bees, evidence: [{source: "telegram:55", content: I keep bees}], fixed: {evidence: [{legacy_source: "telegram:55", content: I keep bees}]}}
     the fields the wrong way round:
       profile: Keeps bees
       evidence: [{source: "telegram:55", legacy_source: "file:/a/sessions/b.jsonl#L2"}]
