@@ -12,12 +12,13 @@ from store.errors import InvalidValueError, UdmError
 from store.log.entries import Actor
 from store.progress import Progress
 from store.search.checks import DEFAULT_TOP, Check, delete_checks, read_checks, save_checks
-from store.secrets import ERASED, MASK
+from store.secrets import ERASED, MASK, mask, secrets_in
 
 if TYPE_CHECKING:
     from rules.search.results import Hit
 
 LAYERS = {1: "One fact", 2: "All candidates for an ambiguous question", 3: "Facts joined across conversations"}
+_NO_SECRETS = "a stored check cannot hold a secret or its mask; use the words around it"
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +61,20 @@ def pin_check(
 ) -> Check:
     """Replaces a check of the same question. Raises InvalidValueError, by "question", "facts", "layer" or "top"."""
     check = validated({"question": question, "facts": list(facts), "layer": layer, "in": within, "top": top})
+    if workspace.lens.unmask:
+        _refuse_secrets_of_hits(workspace, check)
     return add_checks(workspace, [check], actor)[0]
+
+
+def _refuse_secrets_of_hits(workspace: Workspace, check: Check) -> None:
+    """A password without the words around it could not be masked when the check is shown."""
+    from rules.search.searching import search
+
+    hits = search(workspace, check.question, within=check.within, limit=check.top).hits
+    secrets = [secret for text in texts_of(hits) for _, secret in secrets_in(text)]
+    for name, texts in (("question", [check.question]), ("facts", check.facts)):
+        if len(missing_facts(secrets, texts)) < len(secrets):
+            raise InvalidValueError({name: _NO_SECRETS})
 
 
 def load_checks(workspace: Workspace, paths: Iterable[Path], actor: Actor) -> list[Check]:
@@ -69,8 +83,10 @@ def load_checks(workspace: Workspace, paths: Iterable[Path], actor: Actor) -> li
 
 
 def add_checks(workspace: Workspace, checks: Sequence[Check], actor: Actor) -> list[Check]:
-    if any(MASK in text for check in checks for text in (check.question, *check.facts)):
-        raise InvalidValueError({"facts": f"a masked value ({MASK}) cannot be required; use the words around it"})
+    for check in checks:
+        for name, texts in (("question", [check.question]), ("facts", check.facts)):
+            if any(MASK in mask(text) for text in texts):
+                raise InvalidValueError({name: _NO_SECRETS})
     return save_checks(workspace.store, [replace(check, scope=workspace.lens.scope) for check in checks], actor)
 
 
@@ -84,7 +100,7 @@ def remove_checks(workspace: Workspace, ids: Collection[int]) -> None:
 def suggested_fact(hit: "Hit") -> str:
     """What to offer as the required fact when a hit is pinned: its opening words, for a person to shorten."""
     text = (hit.row.title if hit.row and hit.text.startswith(hit.row.title.strip()) else "") or hit.text
-    return " ".join(max(text.replace(ERASED, MASK).split(MASK), key=len).split()[:12])
+    return " ".join(max(mask(text).replace(ERASED, MASK).split(MASK), key=len).split()[:12])
 
 
 def run_checks(

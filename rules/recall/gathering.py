@@ -46,7 +46,7 @@ class Weights:
     saturation: float = 0.7
 
 
-def gather(corpus: Corpus, question: Question, limit: int, weights: Weights = Weights()) -> list[Ranked]:  # noqa: B008
+def gather(corpus: Corpus, question: Question, limit: int, weights: Weights = Weights()) -> list[Ranked]:
     """It reads every turn, so it is for the conversations of one case and not for a whole store."""
     scores = score_all(corpus, wanted_words(question.text, corpus), question.vector)
     documents = corpus.documents(np.flatnonzero(corpus.slots["alive"]).tolist())

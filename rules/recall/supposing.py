@@ -3,8 +3,6 @@
 from collections import ChainMap
 from collections.abc import Mapping, Sequence
 
-import numpy as np
-
 from rules.recall.checks import texts_of
 from rules.recall.facts import missing_facts
 from rules.search.answering import Question, answer
@@ -19,6 +17,8 @@ from store.rows import Row, RowChange
 from store.search.checks import Check
 from store.search.index_file import Document
 
+_MOST_EMBEDDED = 500
+
 
 def losses(
     workspace: Workspace, checks: Sequence[Check], changes: Sequence[RowChange], progress: Progress
@@ -32,7 +32,7 @@ def losses(
     readings = [source.reading(row) for row in progress.track(after.values(), "Trying recall checks")]
     documents = [document for reading in readings for document in reading.documents]
     words = set().union(*(reading.words for reading in readings))
-    vectors = _vectors(index, documents, progress)
+    vectors = _new_vectors(index, documents, progress)
     questions = [Question.of(check.question, Filters(), index, progress) for check in checks]
     rows = workspace.store.memory.rows
     new_rows = ChainMap({row_id: row for row_id, row in after.items() if row}, rows)
@@ -51,9 +51,14 @@ def losses(
     return index.using(compare, progress)
 
 
-def _vectors(index: SearchIndex, documents: list[Document], progress: Progress) -> Floats | None:
-    """Past what a check waits for, the documents go without, as they would just after the change."""
-    if not 0 < len(documents) <= WORTH_WAITING_FOR:
-        return None
-    vectors = index.vectors([each.passage for each in documents], progress)
-    return None if vectors is None else vectors * np.array([[bool(each.passage)] for each in documents], np.float32)
+def _new_vectors(index: SearchIndex, documents: list[Document], progress: Progress) -> dict[str, Floats]:
+    """For the documents whose text would change. Past what is worth a preview's wait, the old vectors stand in."""
+
+    def passages(corpus: Corpus) -> dict[str, str]:
+        held = corpus.documents(corpus.file.slots_of([each.source for each in documents]))
+        return {each.source: each.passage for each in held.values()}
+
+    old = index.using(passages, progress)
+    changed = [each for each in documents if each.passage not in ("", old.get(each.source))][:_MOST_EMBEDDED]
+    vectors = index.vectors([each.passage for each in changed], progress)
+    return {} if vectors is None else {each.source: vector for each, vector in zip(changed, vectors, strict=True)}

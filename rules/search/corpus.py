@@ -159,27 +159,35 @@ class Corpus:
 
 
 class Supposed(Corpus):
-    """A corpus as it would be if some sources had other documents. Nothing is written."""
+    """A corpus as it would be if some rows were other than they are. Nothing is written."""
 
     def __init__(
         self,
         real: Corpus,
         sources: Collection[str],
         documents: Sequence[Document],
-        vectors: Floats | None,
+        vectors: Mapping[str, Floats],
         words: set[str],
     ) -> None:
+        """A document whose source is not in `vectors` keeps the vector that the source has now."""
         vars(self).update(vars(real))
-        self._real, self._first = real, len(real.slots)
+        self._real, self._words = real, _with(real.words(), words)
         self.slots, self.sources, self.facets = real.slots.copy(), dict(real.sources), dict(real.facets)
-        self.slots[real.file.slots_of(sources)] = 0
-        self._words = _with(real.words(), words)
-        self._added = dict(enumerate(documents, self._first))
+        old = real.file.slots_of(sources)
+        embedded = {int(real.slots["source"][slot]): slot for slot in old if real.slots["embedded"][slot]}
+        self.slots[old] = 0
+        self._added = dict(enumerate(documents, len(real.slots)))
         self._place([each.outline(slot) for slot, each in self._added.items()])
-        self._added_vectors = None if vectors is None else quantised(vectors)
+        fresh = {slot: vectors[each.source] for slot, each in self._added.items() if each.source in vectors}
+        self._fresh, self._fresh_vectors = list(fresh), quantised(np.array(list(fresh.values()), np.float32))
+        self._inherited = {
+            slot: embedded[code]
+            for slot, each in self._added.items()
+            if each.passage and (code := self.sources[each.source]) in embedded
+        }
+        self.slots["embedded"][[*self._fresh, *self._inherited]] = True
         self._added_postings: defaultdict[str, dict[int, int]] = defaultdict(dict)
         for slot, document in self._added.items():
-            self.slots["embedded"][slot] = vectors is not None and vectors[slot - self._first].any()
             for term, count in Counter(document.terms).items():
                 self._added_postings[term][slot] = count
 
@@ -195,11 +203,11 @@ class Supposed(Corpus):
         )
 
     def similarity(self, vector: Floats) -> Floats:
-        cosines = np.zeros(len(self.slots), np.float32)
-        cosines[: self._first] = self._real.similarity(vector)
-        if self._added_vectors is not None:
-            added = _products(self._added_vectors, vector / np.float32(_SCALE))
-            cosines[self._first : self._first + len(added)] = added
+        real = self._real.similarity(vector)
+        cosines = np.concatenate([real, np.zeros(len(self.slots) - len(real), np.float32)])
+        cosines[list(self._inherited)] = real[list(self._inherited.values())]
+        if self._fresh:
+            cosines[self._fresh] = _products(self._fresh_vectors, vector / np.float32(_SCALE))
         return cosines
 
 

@@ -11,7 +11,7 @@ from rules.search.corpus import Corpus, Floats
 from rules.search.sources import Reading, RowSource, TurnSource
 from store.jsontext import digest
 from store.progress import Progress
-from store.search.index_file import BrokenIndexError, IndexFile
+from store.search.index_file import BrokenIndexError, DamagedIndexError, IndexFile
 
 if TYPE_CHECKING:
     from rules.workspace import Workspace
@@ -51,6 +51,8 @@ class SearchIndex:
         # `_lock` guards the corpus and is held briefly. The other two say who does the long work.
         self._lock = threading.RLock()
         self._reading, self._embedding = threading.Lock(), threading.Lock()
+        # A token for each thread that will see the reading through.
+        self._finishers: set[object] = set()
         workspace.store.listeners.append(self.source.notice)
 
     def retire(self) -> None:
@@ -69,7 +71,11 @@ class SearchIndex:
         """
 
         def attempt() -> T:
-            self._catch_up(progress, wait=wait)
+            try:
+                self._finishers.update([attempt] if wait else [])
+                self._catch_up(progress, wait=wait)
+            finally:
+                self._finishers.discard(attempt)
             self._embed(progress, embed, wait=wait)
             with self._lock:
                 return work(self._current())
@@ -77,13 +83,13 @@ class SearchIndex:
         for failures in range(4):
             try:
                 return attempt()
-            except BrokenIndexError:
-                # A purge or another process came between. If that was not it, the file is damaged or cannot grow.
+            except BrokenIndexError as error:
+                # A purge or another process came between, or the file is damaged or cannot grow.
                 with self._lock:
                     self._corpus = None
-                    if failures == 2:
+                    if isinstance(error, DamagedIndexError):
                         IndexFile.discard(self._workspace.context.cache, self._name)
-                    self._in_memory |= failures == 3
+                    self._in_memory |= failures >= 2
         return attempt()
 
     def vectors(self, texts: list[str], progress: Progress) -> Floats | None:
@@ -106,7 +112,7 @@ class SearchIndex:
             workspace.store.refresh(progress)
         context = workspace.context
         identity = digest([_VERSION, metadata.version("udm-tui"), str(context.zone), str(context.logs.folder)])
-        file = IndexFile(None if self._in_memory else context.cache, self._name, identity)
+        file = IndexFile(context.cache, self._name, identity, in_memory=self._in_memory)
         corpus = Corpus(file, progress)
         weakref.finalize(corpus, file.close)
         self._stamps, self._waiting = file.stamps(), []
@@ -114,14 +120,17 @@ class SearchIndex:
         self._corpus, self._was_open = corpus, True
 
     def _catch_up(self, progress: Progress, *, wait: bool) -> None:
-        with _turn(self._reading, progress, lambda: not wait and self._is_compared and self.unread > 0) as mine:
+        def may_leave() -> bool:
+            return not wait and self._is_compared and self.unread > self.source.quickly_read
+
+        with _turn(self._reading, progress, may_leave) as mine:
             if not mine:
                 return
             with self._lock:
                 self._open(progress)
             self._drop_stale(progress)
             total = self.unread
-            while self._waiting:
+            while self._waiting and not (self._finishers and may_leave()):
                 readings: dict[str, Reading] = {}
                 size = 0
                 for source in reversed(self._waiting[-_DOCUMENTS_PER_WRITE:]):

@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from rules.language.words import FUNCTION_WORDS
+from rules.language.words import FUNCTION_WORDS, word_set
 from rules.search.corpus import Corpus
 from rules.search.terms import is_unspaced, term_of, words_of
 
@@ -20,8 +20,9 @@ _COMPLETION_WEIGHT = 0.7
 _CORRECTION_WEIGHT = 0.7
 # A single Han character or kana says less than a pair.
 _CHARACTER_WEIGHT = 0.3
-# Function words that are also a month, a name or a unit, and so may be what is looked for.
-_IGNORED = (FUNCTION_WORDS | {"t", "m", "d", "ll", "ve", "re"}) - {"may"}
+_CONTRACTED = word_set("t m d ll ve re don doesn didn isn aren wasn weren hasn hadn couldn wouldn shouldn")
+# May is also a month.
+_IGNORED = (FUNCTION_WORDS | _CONTRACTED) - {"may"}
 
 
 @dataclass
@@ -77,8 +78,14 @@ def _correct(wanted: Wanted, corpus: Corpus, *, is_unfinished: bool) -> None:
     if not near and is_unfinished and len(word) > 4:
         alike = words[bisect_left(words, word[0]) : bisect_left(words, chr(ord(word[0]) + 1))]
         near = process.extract(word, alike, scorer=OSA.distance, processor=lambda w: w[: len(word)], score_cutoff=1)
-    known = [(distance, other) for other, distance, _ in near if other not in _IGNORED]
+    known = [(distance, other) for other, distance, _ in near if _is_likely_slip(word, other, distance)]
     known = [(distance, other) for distance, other in known if _occurs(term_of(other), corpus)]
     best = [other for distance, other in known if distance == known[0][0]][:_MOST_CORRECTIONS]
     wanted.terms = {term_of(other): _CORRECTION_WEIGHT for other in best}
     wanted.corrected = best[0] if best else None
+
+
+def _is_likely_slip(typed: str, meant: str, distance: int) -> bool:
+    """People seldom get the first letter wrong: “song” is another word, and no slip for “long”."""
+    starts_alike = typed[0] == meant[0] or typed[:2] == meant[1::-1]
+    return meant not in _IGNORED and (starts_alike or (distance == 1 and len(typed) > 5))

@@ -70,7 +70,7 @@ class Results:
     @property
     def notes(self) -> list[str]:
         """What the user should know about these results, a sentence each."""
-        notes = [f"Read “{typed}” as “{meant}”." for typed, meant in self.corrections.items()]
+        notes = [f"Nothing has “{typed}”, so “{meant}” was tried." for typed, meant in self.corrections.items()]
         if self.unread:
             notes.append(f"{counted(self.unread, 'row' if self.within == 'rows' else 'conversation')} not indexed yet.")
         elif self.unembedded:

@@ -50,6 +50,9 @@ class Reading:
 
 
 class Source:
+    # A search waits for so many to be read, and goes on without them if there are more.
+    quickly_read = 0
+
     def __init__(self, workspace: "Workspace", lens: Lens) -> None:
         self.workspace, self.lens = workspace, lens
 
@@ -72,25 +75,27 @@ class Source:
 
 
 class RowSource(Source):
+    quickly_read = 250
+
     def __init__(self, workspace: "Workspace", lens: Lens) -> None:
         super().__init__(workspace, lens)
         self._changed: set[int] = set()
-        self._compared = False
+        self._compared: object = None
 
     def notice(self, row_ids: set[int]) -> None:
         self._changed.update(row_ids)
 
     def forget(self) -> None:
-        self._compared = False
+        self._compared = None
 
     def stale(self, stamps: Mapping[str, str], progress: Progress) -> list[str]:
         ids = {self._changed.pop() for _ in range(len(self._changed))}
-        if not self._compared:
+        state = (self.workspace.context.logs.folder, imported.revision(self.workspace.store))
+        if state != self._compared:
             ids.update(list(self.workspace.store.memory.rows), map(int, stamps))
-        self._compared = False
         tracked = progress.track(sorted(ids), "Comparing rows")
         stale = [str(each) for each in tracked if not self._is_current(each, stamps.get(str(each)))]
-        self._compared = True
+        self._compared = state
         return stale
 
     def read(self, source: str, progress: Progress) -> Reading:
@@ -108,7 +113,8 @@ class RowSource(Source):
         text, quotes = row_text(row, self.lens), [show(quote) for quote in row.quotes]
         tags = tuple(sorted({show(tag) for tag in row.tags}))
         labels = {row.provenance(column).label for column in (row.table.title_column, *row.human_fields)}
-        facets = Facets((row.table.value,), tags, tuple(sorted(labels)), tuple(sorted({turn.actor for turn in cited})))
+        actors = {turn.actor for turn in cited if self.lens.sees(turn.scope)}
+        facets = Facets((row.table.value,), tags, tuple(sorted(labels)), tuple(sorted(actors)))
         head = reading.terms(text)
         # A key mostly repeats the title.
         key = [term for term in reading.terms(show(row.key)).split() if f" {term} " not in f" {head} "]
@@ -189,7 +195,11 @@ class TurnSource(Source):
         # Logs are not ours to purge, but what was purged must not come back into the cache from them.
         whole = turn.words or turn.text[: 2 * _LONGEST_NOISE]
         text = self.lens.text(self._purged.scrub(whole) if self._purged else whole)
-        text = imported.storable(text if turn.words else text[:_LONGEST_NOISE])
+        if not turn.words:
+            # What the first cut left of a secret is not recognised as one, so the end must go.
+            was_cut = len(whole) < len(turn.text)
+            text = text[: -_LONGEST_NOISE // 2 if was_cut else None][:_LONGEST_NOISE]
+        text = imported.storable(text)
         if not (head := reading.terms(text)):
             return
         day = self._day(turn.time)

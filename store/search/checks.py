@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 from sqlmodel import col, select
 
@@ -52,7 +52,7 @@ def save_checks(store: Store, checks: Iterable[Check], actor: Actor) -> list[Che
         for check in checks:
             question = storable(purged.scrub(check.question))
             scope = None if check.scope == Scope() else dump(asdict(check.scope))
-            fields = {
+            fields: dict[str, Any] = {
                 "facts": dump([purged.scrub(fact) for fact in check.facts]),
                 "layer": check.layer,
                 "top": check.top,
@@ -61,7 +61,9 @@ def save_checks(store: Store, checks: Iterable[Check], actor: Actor) -> list[Che
                 "created_at": transaction.timestamp,
             }
             key = (question, check.within, scope)
-            record = known.setdefault(key, RecallCheckRecord(question=question, within=check.within, scope=scope))
+            record = known.setdefault(
+                key, RecallCheckRecord(question=question, within=check.within, scope=scope, **fields)
+            )
             session.add(record.sqlmodel_update(fields))
             saved[key] = record
         session.flush()

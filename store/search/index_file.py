@@ -3,7 +3,6 @@
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from store.cache import Cache
@@ -26,6 +25,10 @@ _PER_QUERY = 500
 
 class BrokenIndexError(UdmError):
     """The index cannot be used as it is. It can always be made again."""
+
+
+class DamagedIndexError(BrokenIndexError):
+    """Opening it again will not help."""
 
 
 class Document(NamedTuple):
@@ -67,15 +70,20 @@ class Outline(NamedTuple):
 
 
 class IndexFile:
-    """For one thread at a time. Without a cache it lies in memory."""
+    """For one thread at a time. With `in_memory` it works on a copy, for when the file is contested or cannot grow."""
 
-    def __init__(self, cache: Cache | None, name: str, identity: str) -> None:
-        self._path: Path | None = None
+    def __init__(self, cache: Cache, name: str, identity: str, *, in_memory: bool = False) -> None:
         with _guarded():
-            if cache:
-                self._path = cache.file(name)
-                self._inode = self._path.stat().st_ino
-            self._sqlite = sqlite3.connect(self._path or ":memory:", timeout=5, check_same_thread=False)
+            self._path = cache.file(name)
+            self._inode = self._path.stat().st_ino
+            self._file = self._sqlite = sqlite3.connect(self._path, timeout=2, check_same_thread=False)
+            if in_memory:
+                self._sqlite = sqlite3.connect(":memory:", check_same_thread=False)
+                with suppress(sqlite3.Error), self._file:
+                    # A backup would wait for ever on a locked file; a read gives up.
+                    self._file.execute("BEGIN")
+                    self._file.execute("SELECT count(*) FROM sqlite_master").fetchall()
+                    self._file.backup(self._sqlite)
             self._sqlite.execute("PRAGMA synchronous = OFF")
             self._sqlite.execute("PRAGMA cache_size = -16000")
             self._sqlite.executescript(_SCHEMA)
@@ -94,13 +102,13 @@ class IndexFile:
 
     def close(self) -> None:
         self._sqlite.close()
+        self._file.close()
 
     @property
     def is_outdated(self) -> bool:
         """True once the cache was erased, or another process wrote here."""
         try:
-            replaced = self._path is not None and self._path.stat().st_ino != self._inode
-            return replaced or self._data_version() != self._version
+            return self._path.stat().st_ino != self._inode or self._data_version() != self._version
         except (OSError, sqlite3.Error):
             return True
 
@@ -195,4 +203,7 @@ def _guarded() -> Iterator[None]:
     try:
         yield
     except (sqlite3.Error, OSError) as error:
-        raise BrokenIndexError(f"The search index cannot be used ({error}).") from error
+        is_passing = getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_READONLY_DBMOVED"))
+        raise (BrokenIndexError if is_passing else DamagedIndexError)(
+            f"The search index cannot be used ({error})."
+        ) from error

@@ -37,7 +37,8 @@ def recall(
 ) -> int:
     """Check that the memory still answers questions, or run evaluation cases.
 
-    It runs the checks kept in STORE and those in any FILEs, and exits 1 if one fails.
+    It runs the checks kept in STORE and those in any FILEs, and exits 1 if one fails. Cases are a
+    measurement, and exit 0 whatever they score.
     """
     if cases:
         if run.store_path or save or remove:
@@ -109,11 +110,7 @@ def _run_cases(run: Invocation, path: Path, facts: Path | None, limit: int) -> i
 
     report = run_cases(path, run.settings, facts_file=facts, limit=limit, progress=run.progress, notify=run.warn)
     run.report(report.to_json(), lambda: _case_lines(report, limit))
-    return FOUND if any(_fell_short(result) for result in report.results) else 0
-
-
-def _fell_short(result: "CaseResult") -> bool:
-    return not result.judged.passed if result.judged else bool(result.missing)
+    return 0
 
 
 def _case_lines(report: "CasesReport", limit: int) -> Iterator[str]:
