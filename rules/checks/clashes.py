@@ -30,7 +30,7 @@ from store.tables import Table
 from store.wording import excerpt, listed
 
 _MOST_NAMED = 3
-_MOST_TRIED = 30
+_MOST_TRIED = 20
 # Anything longer is a trip or a stay, within which other things are meant to happen.
 _LONGEST = 14 * HOUR
 # Without an end, only its start is known to be taken.
@@ -51,9 +51,11 @@ class Slot:
 
     def occasions(self, after: float, before: float) -> Iterator[tuple[float, float]]:
         """The start and end of each time that it takes place within the period."""
+        if self.start.timestamp() >= before:
+            return
         if self.weekdays:
-            day = datetime.fromtimestamp(after - DAY, self.start.tzinfo).date()
-            days = (day + timedelta(days=step) for step in range(int((before - after) // DAY) + 3))
+            day = datetime.fromtimestamp(after - self.length - HOUR, self.start.tzinfo).date()
+            days = (day + timedelta(days=step) for step in range(int((before - after + self.length + HOUR) // DAY) + 2))
             starts = [
                 datetime.combine(each, self.start.timetz()).timestamp()
                 for each in days

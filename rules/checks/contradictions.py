@@ -61,7 +61,8 @@ def _claim(row: Row) -> Claim | None:
 def _words(row: Row) -> frozenset[str]:
     if row.table is Table.PROFILE:
         return frozenset()
-    return title_of(row).stems.union(f"@{role}" for role in role_holders(prose_of(row)))
+    roles = role_holders(prose_of(row))
+    return title_of(row).stems.union(f"@{role}" for role in roles) if roles else title_of(row).stems
 
 
 class Claims(Index):

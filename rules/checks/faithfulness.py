@@ -11,7 +11,7 @@ from rules.language import tone
 from rules.language.disagreement import denies_the_event, disagreement
 from rules.language.english import is_english
 from rules.language.phrases import Phrases
-from rules.language.words import Passage, read
+from rules.language.words import Passage, read, word_set
 from rules.rule import Stage, row_rule
 from rules.thresholds import threshold
 from store.rows import Row
@@ -21,10 +21,11 @@ from store.wording import excerpt, listed
 BRIGHTER = threshold("summary_brightening", 0.15, "3.3: how much more cheerful than its quote a summary may be")
 CONTRADICTS = threshold("contradiction_chance", 0.95, "6.6: how sure the entailment model must be of a contradiction")
 
+_REFUSING = word_set("not no never avoids refuses without")
 _CONDITION = Phrases("""
     if/unless/depending/depends/dependent/assuming/contingent/conditional/permitting/providing/provisional/pending
     provided that/the/i/we/she/he/they/it/my/there, as/so long as, subject to, on condition, in the event, hinges on
-    only when/once/after, should * fall/fail/rain/come/agree, barring
+    only when/once/after, should * fall/fail/rain/come/agree, barring, only * should, fingers crossed the/my/that
 """)
 _NO_CONDITION = Phrases("""
     if you/u/ya, if possible/needed/necessary/so/not/anything/anyone/ever $
@@ -108,10 +109,10 @@ def no_editorialising(row: Row, context: Context) -> Iterator[Flag]:
 def _softened(prose: Passage, written: Passage, said: Passage) -> str | None:
     strong = tone.distress(said)
     felt = strong or tone.trouble(said)
-    if not (felt or tone.has_much_spin(prose)):
+    if not (felt or tone.has_much_spin(prose)) or not _is_reworded(written, said):
         return None
     kept = tone.distress(prose) or (tone.trouble(prose) and not (strong and tone.understatement(prose, said)))
-    if not _is_reworded(written, said) or (kept and felt):
+    if kept and felt:
         return None
     gloss = tone.spin(prose, said)
     if felt and gloss and (strong or len(gloss) > 1 or len(felt) > 1):
@@ -119,7 +120,9 @@ def _softened(prose: Passage, written: Passage, said: Passage) -> str | None:
     more = strong or (felt if tone.emphasis(said) else [])
     if more and (less := tone.understatement(written, said)):
         return f"The user said {_quoted(more)}; the row plays it down as {excerpt(less)}."
-    if len(strong) > 1:
+    # "Will not eat olives" is faithful to "I hate olives".
+    is_unrelated = 4 * len(written.stems & said.stems) <= len(written.stems) and prose.vocabulary.isdisjoint(_REFUSING)
+    if len(strong) > 1 or (is_unrelated and any(map(tone.is_meant, strong))):
         return f"The user said {_quoted(strong)}, and nothing of that feeling is left in the row."
     return f"{_quoted(gloss)} put a gloss on it that the user did not." if len(gloss) > 2 else None
 
@@ -127,7 +130,7 @@ def _softened(prose: Passage, written: Passage, said: Passage) -> str | None:
 def _slanted(prose: Passage, said: Passage) -> str | None:
     if verdict := tone.judgement(prose, said):
         return f"{excerpt(verdict)} is the writer's opinion, and not something that the user said."
-    if sides := tone.hardened(prose, said):
+    if sides := tone.hardened(prose, said) or tone.exaggeration(prose, said):
         return f"The user said {excerpt(sides[0])}; the row makes it {excerpt(sides[1])}."
     return None
 

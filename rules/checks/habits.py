@@ -28,13 +28,19 @@ _ON_CUE = Phrases("""
     when/while stressed/nervous/anxious/bored/thinking/concentrating/tired/reading/working/driving/cooking/watching
     before/after every/each/any, with every/each, as soon as, the moment/minute/second, on the way to/home
     never misses/skips
-    starts/ends/begins the/her/his/their/each day, # * a/per day/night, like clockwork, second nature
+    starts/ends/begins the/her/his/their/each day, # * a/per day/night, like clockwork
+    on the/her/his/their/my drive/way/walk/commute home/to/in, the night before, can not * without, each/every * twice
+    second nature
 """)
 _NOT_A_HABIT = Stems("""
     pay earn owe cost rent send work commute teach manage supervise charge receive save contribute spend employ
     suffer need care look share serve coach lead
 """)
 _MONEY = Stems("salary pay wage income rent bill fee budget cost payment allowance")
+# A title with these tells of an ability or a possession, whatever its summary says about how often.
+_HOW_OR_WHAT = Phrases(
+    "badly/poorly/slowly/well/fluently/fast, drives/rides/uses/plays/keeps a/an #, drives/rides a/an"
+)
 _ACTIONS = Stems(" ".join(ACTION_VERBS))
 _TREATMENT = Phrases("mg/mcg/prescribed/prescription/insulin/inhaler/medication/dose/diagnosed")
 _ENDED = Phrases("""
@@ -89,8 +95,8 @@ def _habit(row: Row) -> str | None:
     start = opening(title)
     is_doing = start.verb.endswith("s") and start.present not in STATE_VERBS - {"has", "tend", "get", "wear"}
     words = _CALLED_A_HABIT.find(title) or _routine(title)
-    is_named = len(title.words) <= 4 and not start.present and not title.stems.isdisjoint(_ACTIONS())
-    if not (words or is_doing or is_named):
+    is_named = len(title.words) <= 5 and not start.present and title.stems & (_ACTIONS() | _HAD_DAILY())
+    if not words and (not (is_doing or is_named) or _HOW_OR_WHAT.search(title)):
         return None
     prose, quotes = prose_of(row), quotes_of(row)
     words = words or _CALLED_A_HABIT.find(prose) or _routine(prose)
@@ -127,7 +133,7 @@ def _is_an_action(title: Passage, quotes: Sequence[Passage]) -> bool:
     if stem(start.verb) in done - set(map(stem, STATE_VERBS)):
         return True
     if not _routine(title) or title.stems & _MONEY():
-        return bool(done & title.stems & _ACTIONS())
+        return bool(done & title.stems & _ACTIONS() or title.stems & _HAD_DAILY())
     return bool(title.stems & _HAD_DAILY() or (done | title.stems) & _ACTIONS())
 
 

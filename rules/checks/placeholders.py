@@ -17,7 +17,8 @@ from store.wording import excerpt
 
 _TEST_WORDS = Stems("""
     test sample example dummy placeholder demo mock fake temp tmp debug stub template foo bar baz foobar qux asdf
-    qwerty blah xxx xx xyz abc tbd tba tbc todo fixme null nil undefined nan n na empty blank untitled unnamed lorem
+    qwerty blah xxx
+    yyy zzz xx xyz abc tbd tba tbc todo fixme null nil undefined nan n na empty blank untitled unnamed lorem
     ipsum hello world ignore delete remove default value text string field insert enter fill describe unknown
 """)
 _ABOUT_THE_STORE = Stems("""
@@ -26,7 +27,8 @@ _ABOUT_THE_STORE = Stems("""
     connection integration unit fixture extractor extraction upsert job script whether disregard initial
 """)
 _FILLER_TEXT = Phrases("""
-    lorem ipsum, dolor sit amet, quick brown fox, foo bar, blah blah, title/summary/description/text goes here
+    lorem ipsum, dolor sit amet, quick brown fox, foo bar, blah blah
+    title/summary/description/text/details/content goes/go here
     ^ this is just/only? a test/placeholder/dummy/sample entry/row/record/item? $
     ^ placeholder/dummy text/row/entry/record/item/data
     ^ test/sample/example row/entry/record/item/data $, ^ please? ignore/delete/remove this row/entry/record/item

@@ -181,7 +181,9 @@ def pattern_in_summary(row: Row, context: Context) -> Iterator[Flag]:
         return
     for place, text in [*texts, *(("The user", quote) for quote in quotes)]:
         pattern = recurrence(text)
-        if pattern and pattern.phrase != "yearly" and not _IN_PASSING.search(text):
+        # What happens daily is seldom the appointment that a title dates.
+        is_an_aside = pattern and pattern.period == 1 and any(each.day for each in dates(title_of(row)))
+        if pattern and pattern.phrase != "yearly" and not (is_an_aside or _IN_PASSING.search(text)):
             verb = "said" if place == "The user" else "says"
             yield Flag(
                 f"{place} {verb} {excerpt(pattern.phrase)}, and the summary gives no pattern.",

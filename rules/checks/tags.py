@@ -37,6 +37,7 @@ _COUNTER = re.compile(r"\d+$")
 _DATED = re.compile(r"(?:^|_)(?:19|20)\d\d(?:_|$)")
 _SEPARATORS = re.compile(r"[\s!-/:-@\[-`{-~]+")
 _MOST_TAGS = 50
+_LONGEST_TAG = 60
 # These tell with whom or where, which a row about anything at all may leave unsaid.
 _SETTINGS = word_set("family kids social work home hobbies learning")
 
@@ -51,6 +52,8 @@ def _judged(tag: str, accepted: tuple[str, ...]) -> tuple[str | None, str | None
     """What is wrong with a tag, and what it should become. Becoming "" is being dropped, and None is not known."""
     if tag in accepted:
         return None, tag
+    if len(tag) > _LONGEST_TAG:
+        return "fits this one row only", None
     tidy = _tidied(tag)
     words = [_COUNTER.sub("", word) for word in tidy.split("_")]
     if tidy not in _ALSO_REAL and all(not word or word in _MEANINGLESS for word in words):

@@ -24,7 +24,7 @@ _KINDS = [
         (
             f"teetotal/teetotaller/teetotaler/sober, {_NOT} * alcohol, "
             f"{_NOT} longer? drink/drinks/drinking $, gave/given up alcohol/drinking",
-            "beer wine pint whisky whiskey vodka gin rum cocktail champagne prosecco cider lager ale  tequila margarita",
+            "beer wine pint whisky whiskey vodka gin rum cocktail champagne prosecco cider  lager tequila margarita",
         ),
         (
             f"{_NOT} * caffeine/coffee $, gave/given up coffee/caffeine, caffeine free",
@@ -55,6 +55,7 @@ _KINDS = [
             f"{_NOT} have/has/keep/keeps/own? any/other? pets/animals, only pet/pets/animal/animals",
             "dog puppy cat kitten rabbit hamster parrot budgie ferret tortoise gecko",
         ),
+        (f"{_NOT} * licence/license $", "drive"),
         (f"only child, {_NOT} have/has? any? siblings, no brothers or sisters", "brother sister sibling"),
         (f"childless/childfree, child free, {_NOT} have/has? any? children/kids", "son daughter"),
         ("is single $, ^ single $, unmarried, never married, not married, lives alone", "husband wife"),

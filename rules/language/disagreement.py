@@ -20,10 +20,6 @@ _ALTERNATIVES = """
     left | right
     morning mornings | evening evenings night nights
     early earliest lark | late latest owl
-    married wife husband | single unmarried | divorced
-    rent renting rented tenant landlord | own bought mortgage
-    vegetarian vegan | steak beef pork chicken lamb bacon burger meat
-    teetotal sober | beer beers wine pint pints whisky vodka gin
     passed | failed
     won | lost
     oldest eldest older | youngest younger
@@ -40,7 +36,16 @@ _ALTERNATIVES = """
     drove drive driving | walked walk | cycled cycle | bus | train | flew fly
     alone myself | together
 """
-_GROUPS = [[Stems(side) for side in line.split("|")] for line in _ALTERNATIVES.strip().splitlines()]
+# These conflict even where the two statements have no other word in common.
+_STATES = """
+    married wife husband | single unmarried | divorced
+    rent renting rented tenant | outright mortgage homeowner
+    died dead deceased | alive lives retired
+"""
+_GROUPS, _STATE_GROUPS = (
+    [[Stems(side) for side in line.split("|")] for line in lines.strip().splitlines()]
+    for lines in (_ALTERNATIVES, _STATES)
+)
 # Things of which a person has one, so that two different names are a conflict.
 _SINGULAR = [
     Phrases("born/raised/hometown/childhood, grew/grow/brought up, originally from, home town"),
@@ -62,6 +67,7 @@ _LIGHT = Stems("""
 _AMOUNT = re.compile(
     r"(?:([^\W\d]+) )?([$€£]?)(?<![\w:.])(\d[\d,]*(?:\.\d+)?)(?![:\d]|th\b)(?: ?(?:a |an |per )?([^\W\d]+|%))?"
 )
+_FORMAL = {"dad": "father", "mum": "mother", "mom": "mother", "mam": "mother", "gran": "grandmother"}
 _PAST_STATE = Phrases("used to, back then/when/in, as a kid/child/teenager/student, when i was, at first, originally")
 
 
@@ -74,7 +80,10 @@ def disagreement(one: Passage, other: Passage, subject: Passage) -> Sides | None
     if denial := _denied(other, one, subject):
         return denial[1], denial[0]
     shared = {each for each in one.stems & other.stems if not each[0].isdigit()} - _LIGHT()
-    if not (shared or (one.stems & subject.stems and other.stems & subject.stems)):
+    state = next(_alternatives(one, other, _STATE_GROUPS), None)
+    if state and not _has_both(subject, state):
+        return state
+    if not shared:
         return next(_names(one, other, shared), None)
     for compare in (_times, _amounts, _alternatives):
         if sides := next(compare(one, other), None):
@@ -104,6 +113,8 @@ def _person(passage: Passage) -> str | None:
 
 def _about_different_people(one: Passage, other: Passage) -> bool:
     first, second = _person(one), _person(other)
+    if first and second and _FORMAL.get(first, first) == _FORMAL.get(second, second):
+        return False
     if first and second:
         # A name and its short form, such as Margaret and Maggie, are one person.
         return (
@@ -182,6 +193,11 @@ def _quantities(passage: Passage) -> list[tuple[float, str, set[str], str]]:
     return found
 
 
+def _same_kind(unit: str, other: str, words: list[set[str]]) -> bool:
+    """A bare number may be in the other's unit, if the statements share more than a name."""
+    return not (unit or other) or (not (unit and other) and len(words[0] & words[1]) > 1)
+
+
 def _amounts(one: Passage, other: Passage) -> Iterator[Sides]:
     first, second = _quantities(one), _quantities(other)
     words = [{each for each in passage.stems if not each[0].isdigit()} for passage in (one, other)]
@@ -192,16 +208,16 @@ def _amounts(one: Passage, other: Passage) -> Iterator[Sides]:
         rivals = [
             each for each in second if (unit and each[1] == unit) or (each[2] == before and not (unit and each[1]))
         ]
-        if not rivals and len(first) == len(second) == 1 and alike >= 0.4 and not (unit and second[0][1]):
+        if not rivals and len(first) == len(second) == 1 and alike >= 0.4 and _same_kind(unit, second[0][1], words):
             rivals = second
         values = {each[0] for each in first}
         if rivals and alike >= 0.2 and all(each[0] != value for each in second) and rivals[0][0] not in values:
             yield written, rivals[0][3]
 
 
-def _alternatives(one: Passage, other: Passage) -> Iterator[Sides]:
+def _alternatives(one: Passage, other: Passage, groups: list[list[Stems]] = _GROUPS) -> Iterator[Sides]:
     first, second = affirmed(one), affirmed(other)
-    for group in _GROUPS:
+    for group in groups:
         mine, theirs = ([side for side in group if side() & each.stems] for each in (first, second))
         if mine and theirs and not set(mine) & set(theirs):
             yield first.words_for(mine[0]())[0], second.words_for(theirs[0]())[0]

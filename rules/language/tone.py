@@ -2,7 +2,7 @@
 
 from rules.language.negation import affirmed
 from rules.language.phrases import Phrases
-from rules.language.words import Passage, Stems
+from rules.language.words import Passage, Stems, word_set
 
 _DISTRESS = Stems("""
     hate loathe despise detest dread terrified terrify terrifying petrified panic miserable misery awful terrible
@@ -14,6 +14,10 @@ _DISTRESS = Stems("""
     fucking fucked screwed bankrupt doomed dying killing torture lonely depressed grim vile shambles wreck dreadfully
     resent worst pathetic insufferable intolerable crippling scared frightened sacked fired broke skint brittle
     tenuous precarious collapsing sinking bleeding haemorrhaging hemorrhaging hostile mortified appalling atrocious
+""")
+_FIGURATIVE = word_set("""
+    nightmare hell killing dying rubbish crap shit sucks fucking broke worst terrible awful horrible useless shattered
+    knackered wrecked ruin ruins ruined scream shout yell bleeding sinking cheat fired cry tears
 """)
 _TROUBLE = Stems("""
     afraid fear scare scary anxious anxiety worry nervous stress stressful upset angry anger annoyed irritated sad
@@ -66,6 +70,7 @@ _JUDGING = Phrases("""
     unfortunately/sadly/regrettably/thankfully/worryingly/alarmingly/arguably/tellingly/predictably/understandably
     excessive/extravagant/wasteful/frivolous/indulgent/lazy/selfish/selfless/unhealthy/irrational/unreasonable/childish
     exemplary/stellar/amazing/incredible/fantastic/brilliant/wonderfully/beautifully/truly/heartwarming/devoted
+    accomplished/gifted/talented/masterful/outstanding/exceptional, better spent/used, wastes/wasting/squanders
     testament to, speaks to/volumes, sign of * character/weakness/strength/maturity/immaturity, to her/his/their credit
     which/this/that * suggests/shows/reveals/reflects/demonstrates/indicates/betrays/implies/hints/signals
     suggesting/showing/revealing/reflecting/demonstrating/indicating/showcasing a/an/her/his/their/that/she/he/real/
@@ -106,6 +111,19 @@ def spin(passage: Passage, said: Passage) -> list[str]:
     added = (passage.stems & _SPIN()) - said.stems
     phrase = _added(_SPIN_PHRASES, passage, said)
     return [*([phrase] if phrase else []), *(affirmed(passage).words_for(added) if added else [])]
+
+
+def is_meant(word: str) -> bool:
+    """False for strong words that are as often a figure of speech, as in "parking is a nightmare"."""
+    return word not in _FIGURATIVE
+
+
+def exaggeration(passage: Passage, said: Passage) -> tuple[str, str] | None:
+    """The mild words in `said`, and the strong one that `passage` makes of them."""
+    if passage.stems.isdisjoint(_DISTRESS()) or not (mild := _UNDERSTATING.find(said)) or distress(said):
+        return None
+    strong = distress(passage)
+    return (mild, strong[0]) if strong else None
 
 
 def has_much_spin(passage: Passage) -> bool:

@@ -24,7 +24,7 @@ _LABELS = Stems("""
     tell say said ask happen keep get go come make take put give let use try bear regard concerning re please
     note noted save reference way kind type lot couple few many time date day week month deadline due meeting
     life stuff like dislike favourite favorite thing tidbit snippet insight conversation chat message share bring
-    arrangement obligation regular recurring weekly daily monthly yes definitely maybe probably actually today
+    arrangement list obligation regular recurring weekly daily monthly yes definitely maybe probably actually today
 """)
 _ACTIVITIES = Stems("""
     work meeting call phone errand chore admin task job session activity busy productive progress spend catch
@@ -34,6 +34,7 @@ _ACTIVITIES = Stems("""
     special report bunch number range variety load handful outstanding accumulate pile involve focus engage
     require necessary appropriate expect end stay head pop step turn wrap manage address tackle accomplish achieve
     effort project people forward ahead top track plate loose tie care went well decent solid fair amount part
+    overall lots
     touch base sync discussion visit outing trip different mix uneventful lazy yesterday tonight ongoing anyway
 """)
 # A summary that adds only these to its title adds nothing.

@@ -99,6 +99,8 @@ def opening(passage: Passage) -> Opening:
     place, subject, adverb = 0, "", ""
     while words[place] in _PRONOUNS:
         place += 1
+    if words[place] in ("double", "triple", "batch", "meal", "re"):
+        place += 1
     first, second = words[place : place + 2]
     is_verb = first in _ADVERBS or is_past_form(first) or (first.endswith("s") and base_form(first))
     if not is_verb and (second in _ADVERBS or is_past_form(second) or (second.endswith("s") and base_form(second))):

@@ -6,24 +6,28 @@ from rules.checks.shared.reading import is_recurring, pattern_of, prose_of, quot
 from rules.context import Context
 from rules.language.clocks import names_a_time, ranges
 from rules.language.dates import DAY_WORDS, MONTH, MONTHS, NAMED_DAY, WEEKDAY, dates, weekdays
+from rules.language.negation import affirmed
 from rules.language.phrases import Phrases
 from rules.language.recurrence import OPEN_ENDED, recurrence
 from rules.language.verbs import STATE_VERBS, opening, past_verb
 from rules.language.words import Passage, Stems
 from store.rows import Row
 
+_DAYPART = Phrases("morning/mornings/afternoon/afternoons/evening/evenings/night/nights")
+_PLANNING = Stems("schedule reschedule book appointment meeting calendar slot available unavailable call shift plan")
 _CALENDAR_WORDS = DAY_WORDS | MONTHS.keys() | {"weekday", "weekdays", "daily", "every"}
 _EVENT = Stems("""
     appointment appt booking booked reservation reserved scheduled meeting interview exam test surgery operation
     procedure scan checkup consultation flight flies departure wedding funeral party concert gig ticket conference
     deadline due hearing viewing inspection service delivery visit trip ceremony graduation recital tournament race
     class lesson course workshop shift session rehearsal dinner lunch presentation vaccination installation arrives
+    talk jury audition orientation closing settlement
 """)
 _OBLIGED = Phrases("""
     must/promised/committed/unavailable/obliged/mandatory/compulsory
     has/have/needs/need/got/agreed/volunteered/offered/due to
     nothing/not * booked/scheduled/available/free/book/schedule/moved, keep/kept/stay/stays * free/clear, blocked/blocks
-    booked/scheduled for/in/on, on call/duty, signed up, is/am/are expected
+    can not work/do/meet/attend/make, booked/scheduled for/in/on, on call/duty, signed up, is/am/are expected
 """)
 _FIXED_SLOT = Stems("""
     class lesson shift appointment meeting rehearsal session standup pickup collect dialysis duty lecture
@@ -55,12 +59,13 @@ _CONSTRAINS = Phrases("""
 """)
 _STILL_BINDS = Phrases("""
     until/till/must/will/upcoming/ongoing/pending/due/deadline/awaiting, has/have/needs/need/got to, follow up
-    can/may/should not, not allowed, for the next, for another, next week/month/year/appointment/visit, needs a/an
+    for the next, for another, next week/month/year/appointment/visit, needs a/an
 """)
+_FORBIDS = Phrases("can/may/should/must not, not allowed")
 _TRAIT = Phrases("""
     allergic/intolerant/vegetarian/vegan/afraid/scared/fond/fluent/introvert/introverted/extrovert/perfectionist
     favourite/favorite/lifelong/phobia/atheist/agnostic/teetotal/colourblind/colorblind, left/right handed, fan of
-    fear of, by nature, ^ preference/dislike/love/belief/allergy for/of/in/to, can not stand/swim/drive
+    would rather, fear of, by nature, ^ preference/dislike/love/belief/allergy for/of/in/to, can not stand/swim/drive
 """)
 _HABITUAL = Phrases("""
     always/usually/generally/typically/normally/often/never/rarely/habitually, tends/tend to, as a rule, in general
@@ -90,7 +95,11 @@ def commitment(row: Row, today: date) -> tuple[str, date | None] | None:
         return None
     obliged = _OBLIGED.find(prose)
     is_event = bool(obliged or not prose.stems.isdisjoint(_EVENT()) or _WILL.search(prose))
-    if (pattern := recurrence(prose)) and pattern.weekdays and names_a_time(prose):
+    if (
+        (pattern := recurrence(prose))
+        and pattern.weekdays
+        and (names_a_time(prose) or (obliged and _DAYPART.search(prose)))
+    ):
         is_slot = not title_of(row).stems.isdisjoint(_FIXED_SLOT()) and (pattern.period or 7) > 1.5
         if (obliged or is_slot) and not past_verb(title_of(row)):
             return pattern.phrase, None
@@ -121,7 +130,8 @@ def _future_date(row: Row, today: date, is_obliged: bool) -> tuple[str, date | N
             if (is_past and not stated.year and not _OBLIGED.search(sentence)) or recurrence(sentence):
                 continue
             is_headline = stated.day and (dates(title) or not _is_a_trait(title))
-            if is_headline or (is_obliged and not title.stems.isdisjoint(_EVENT())):
+            is_fixed = is_obliged or (names_a_time(prose) and any(each.day for each in dates(prose)))
+            if is_headline or (is_fixed and not title.stems.isdisjoint(_EVENT())):
                 days = {(each.month, each.day) for each in dates(prose) if each.day}
                 return str(stated), day if stated.day and len(days) == 1 else None
     return None
@@ -147,9 +157,7 @@ def is_timeless(row: Row, context: Context) -> bool:
     if is_stated and not is_dated:
         # A trait's summary may speak of time in passing. It takes more than that to make it a constraint.
         return (
-            title.stems.isdisjoint(_ABOUT_TIME())
-            and len(prose.stems & _ABOUT_TIME()) < 2
-            and not _OBLIGED.search(title)
+            title.stems.isdisjoint(_ABOUT_TIME()) and prose.stems.isdisjoint(_PLANNING()) and not _OBLIGED.search(title)
         )
     return prose.stems.isdisjoint(_ABOUT_TIME()) and not (_CONSTRAINS.search(prose) or title.stems & _EVENT())
 
@@ -165,7 +173,7 @@ def past_incident(row: Row, context: Context) -> str | None:
     stated = [each for text in (prose, *quotes_of(row)) for each in dates(text)]
     if any(each.year and (each.year, each.month or 12) >= (now.year, now.month) for each in stated) and not last:
         return None
-    binds = _STILL_BINDS.search(prose) or OPEN_ENDED.search(prose)
+    binds = _STILL_BINDS.search(affirmed(prose)) or _FORBIDS.search(prose) or OPEN_ENDED.search(prose)
     if (binds and not end) or (is_recurring(row) and not (end and past_verb(title))) or _is_a_trait(title):
         return None
     told = next(filter(None, map(past_verb, (text.clauses()[0] for text in quotes_of(row) if text.clauses()))), None)
@@ -228,7 +236,10 @@ def single_activity(row: Row) -> str | None:
     day = _JUST_PAST.find(prose) or next((str(each) for each in dates(prose) if each.day), None)
     if not day and not (past_verb(title) and summary_of(row).words):
         return None
-    if recurrence(prose) or not any(map(past_verb, (prose, *quotes_of(row)))) or _TRAIT.search(title):
+    is_past = any(map(past_verb, (prose, *quotes_of(row)))) or (
+        ranges(prose) and _JUST_PAST.find(*quotes_of(row)) == "today"
+    )
+    if recurrence(prose) or not is_past or _TRAIT.search(title):
         return None
     quotes = quotes_of(row)
     if not day:

@@ -39,6 +39,8 @@
     a verdict: {profile: Buys takeaways, summary: "Three a week, an irresponsible way to spend a stipend.", quote: I get about three takeaways a week}
     praise: {profile: Visits his father, summary: "Goes on Sundays, a testament to his big heart.", quote: I see dad on Sundays}
     a thought made a decision: {profile: Moving to Perth, summary: Has decided to relocate next year., quote: maybe we'd move to Perth one day but who knows}
+    hatred left out: {profile: Feelings about nursing, summary: Finds the ward demanding but is staying engaged., quote: I hate this job}
+    blown up: {profile: Commute, summary: Is devastated by it., quote: the commute's a bit annoying}
     grief made content: {profile: Life after the divorce, summary: Is enjoying her independence and quiet evenings., quote: the house is so empty since he left and I don't see the point of anything, settings: {models: small}}
   near miss:
     the user's own glow: {profile: Loves teaching, summary: Calls it an exciting journey., quote: teaching is such an exciting journey}
@@ -76,6 +78,7 @@
     a flight: {profile: Flying to Accra, summary: "Leaves on July 9, 2027; ticket is booked.", fixed: schedule}
     a promise: {profile: Helping Marek move house, summary: Agreed to bring the van next Saturday., fixed: schedule}
     a fixed slot: {profile: Tutors on Wednesdays, summary: Has to be online every Wednesday from 17:00 to 19:00.}
+    a blocked afternoon: {profile: Cannot work Thursday afternoons, summary: Takes her father to dialysis.}
     a trait: {schedule: Is shy with strangers, summary: Warms up slowly., fixed: profile}
     a possession: {schedule: Two parrots, summary: An African grey and a cockatiel.}
   near miss:
@@ -91,6 +94,7 @@
     undated: {schedule: Broke her arm in 2016, summary: Healed fully., fixed: profile}
     dated: {schedule: Emigrated from Ghana, summary: "Approximate, 2009.", starts_at: "2009-01-01T00:00Z", ends_at: "2010-01-01T00:00Z"}
     a noun for a title: {schedule: Barn fire, summary: Lightning struck it; the insurer paid., quote: lightning took the old barn years ago}
+    no follow-up: {schedule: Knee surgery in 2019, summary: "Fully recovered, no follow-up needed.", quote: had knee surgery in 2019}
   near miss:
     still binding: {schedule: Broke her arm, summary: No lifting until 20 June.}
     a stale appointment: {schedule: Eye test, summary: At 10:00., starts_at: "2027-02-04T10:00Z", quote: booked an eye test for 4 Feb at 10}
@@ -117,11 +121,14 @@
     two days: {schedule: Viva, quote: [viva is on 3 June, my viva's the 17th of June]}
     two places: {profile: Brother Kofi, quote: [Kofi lives in Leeds, my brother Kofi lives in Toronto]}
     opposites: {profile: Cilantro, quote: [I love cilantro, I hate cilantro]}
+    dead and alive: {profile: Father, quote: ["dad's retired and lives in Cork", my father died when I was six]}
     a kind: {profile: Diet, quote: [I've been vegetarian for ten years, had my usual steak last night]}
   near miss:
     marked: {profile: Rent, quote: ["[superseded] my rent is 700", my rent is 850]}
     told in the summary: {profile: Rent, summary: Went up from 700 to 850., quote: [my rent is 700, my rent is 850]}
     two people: {profile: Children's ages, quote: [Idris is 7, Layla is 10]}
+    two measures: {profile: Has a dog called Rex, quote: [Rex is 4, Rex weighs 20 kg]}
+    two activities: {profile: Swims and cycles, quote: [I swim on Mondays, I cycle on Saturdays]}
     there and back: {schedule: Trip to Accra, quote: [flying to Accra on 9 July, back from Accra on 30 July]}
     a limit: {profile: Drinks coffee, quote: [I have a coffee every morning, no coffee after lunch]}
 "8.2":
