@@ -27,6 +27,9 @@ SAME = [
     ("Gosta de caminhar na praia", "Gosta muito de caminhar na praia"),
 ]
 DIFFERENT = [
+    ("Ines is a nurse in Braga", "Tiago is a teacher in Braga"),
+    ("Went sailing last week", "Went sailing three weekends ago"),
+    ("Has a dog named Rex", "Has a dog named Max"),
     ("Noor was generally in bed by ten on work nights.", "Noor does a sudoku in bed most nights."),
     ("Sister Ines lives in Braga", "Brother Tiago lives in Braga"),
     ("Her mother drinks coffee", "Drinks coffee"),

@@ -40,7 +40,6 @@ AGAINST = {
     *(
         "one_word",
         "no_summaries",
-        "own_claims",
         "long_sentences",
         "other_subject",
         "swap_distance",

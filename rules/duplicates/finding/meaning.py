@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from rules.duplicates.judging.crowd import ALONE, Crowd
+from rules.duplicates.judging.crowd import ALONE, FEW_ROWS, Crowd
 from store.progress import Progress
 
 Vectors = NDArray[np.float32]
@@ -52,7 +52,7 @@ class Neighbours:
                 values = np.take_along_axis(closeness, nearest, axis=1).tolist()
                 for row, others, each in zip(cell[part].tolist(), cell[nearest].tolist(), values, strict=True):
                     best[row] = _nearest(best[row] | dict(zip(others, each, strict=True)), but=row)
-        self.crowds = [Crowd.of(list(each.values())) for each in progress.track(best, _LABEL)]
+        self.crowds = [Crowd.of(list(each.values()), self._count) for each in progress.track(best, _LABEL)]
         for row, found in enumerate(progress.track(best, _LABEL)):
             yield from ((row, other) for other in self._standing_out(found, self.crowds[row]))
 
@@ -68,7 +68,7 @@ class Neighbours:
         nearest = np.argsort(-closeness)[: 8 * _NEIGHBOURS]
         found = dict(zip(rows[nearest].tolist(), closeness[nearest].tolist(), strict=True))
         found = _nearest({row: value for row, value in found.items() if is_present(row)})
-        crowd = Crowd.of(list(found.values()))
+        crowd = Crowd.of(list(found.values()), len(self.crowds))
         if keep:
             place = len(self.crowds) - self._count
             if place == len(self._later):
@@ -86,7 +86,7 @@ class Neighbours:
         for row, closeness in found.items():
             other = self.crowds[row]
             bar = min((crowd.usual + other.usual) / 2 + 0.04, max(crowd.first, other.first) - 0.01)
-            if closeness >= max(_LEAST_CLOSENESS, bar):
+            if closeness >= max(_LEAST_CLOSENESS, bar if len(self.crowds) > FEW_ROWS / 2 else 0):
                 wanted.append(row)
         return wanted
 

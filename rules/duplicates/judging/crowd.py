@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
-# The floor keeps a store of a few rows from making every pair stand out, and the cap keeps many wordings of one fact
-# from hiding each other.
+# The cap keeps many wordings of one fact from hiding each other.
 _FLOOR, _CAP = 0.3, 0.65
+# Among few rows every pair stands out, so there the floor rises towards what is usual in a full store.
+FEW_ROWS = 80
+_FLOOR_ALONE = 0.45
 
 
 class Crowd(NamedTuple):
@@ -15,10 +17,11 @@ class Crowd(NamedTuple):
     usual: float
 
     @classmethod
-    def of(cls, nearest_first: Sequence[float]) -> Self:
+    def of(cls, nearest_first: Sequence[float], rows: int) -> Self:
+        floor = _FLOOR + (_FLOOR_ALONE - _FLOOR) * max(0, 1 - rows / FEW_ROWS)
         first, second, *_ = *nearest_first[:2], 0, 0
         rest = nearest_first[2:] or [0]
-        return cls(*(round(max(_FLOOR, each), 4) for each in (first, second, min(_CAP, sum(rest) / len(rest)))))
+        return cls(*(round(max(floor, each), 4) for each in (first, second, min(_CAP, sum(rest) / len(rest)))))
 
     def rival(self, closeness: float) -> float:
         """The nearest neighbour other than the one at `closeness`."""
@@ -26,4 +29,4 @@ class Crowd(NamedTuple):
 
 
 Crowds = tuple[Crowd, Crowd]
-ALONE = Crowd.of([])
+ALONE = Crowd.of([], 0)

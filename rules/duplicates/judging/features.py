@@ -81,7 +81,10 @@ def of_meaning(pair: Pair, crowds: Crowds, models: Models, progress: Progress) -
     words = models.embed([word.folded for word in one + two], progress)
     # A word that the other row lacks is as good as its nearest word there.
     nearest = np.clip((words[: len(one)] @ words[len(one) :].T - 0.3) / 0.5, 0, 1)
-    whole_matched, title_matched, worst, heads, least, news = [], [], [], [], [], []
+    # A word that both rows have is spoken for: "Spanish" must not vouch for "speaks" against "is learning".
+    free = [[not pair.has(other.stems, word.stem) for word in own] for own, other in ((one, b), (two, a))]
+    nearest *= np.outer(*free)
+    whole_matched, title_matched, worst, heads, least = [], [], [], [], []
     for own, row, best in ((one, a, nearest.max(axis=1, initial=0)), (two, b, nearest.max(axis=0, initial=0))):
         other = b if row is a else a
         best = best * [word.folded.isascii() for word in own]
@@ -90,7 +93,6 @@ def of_meaning(pair: Pair, crowds: Crowds, models: Models, progress: Progress) -
         in_title = np.array([word.stem in row.title_stems for word in own], dtype=bool)
         whole_matched.append(float(best @ weights / (weights.sum() or 1)))
         title_matched.append(float(best[in_title] @ weights[in_title] / (weights[in_title].sum() or 1)))
-        news.append(float((1 - best[in_title]).sum()) * (not row.summary))
         heads.append(float(best[0]) if len(best) else 0)
         least.append(float(best.min(initial=1)))
         worst.append(float(best[in_title].min(initial=1)))
@@ -98,7 +100,6 @@ def of_meaning(pair: Pair, crowds: Crowds, models: Models, progress: Progress) -
         "meaning": whole,
         "margin": min(0.5, whole - (crowds[0].usual + crowds[1].usual) / 2) * 3,
         "lead": min(0.25, whole - max(crowd.rival(whole) for crowd in crowds)) * 3,
-        "own_claims": 0 if pair.overlaps else min(min(news), 4) / 2,
         "heads_alike": float(np.clip(min(heads), 0, 1)),
         "worst_word": max(least),
         "title_meaning": titles,

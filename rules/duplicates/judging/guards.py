@@ -92,6 +92,22 @@ def _name_in_front(pair: Pair, row: Statement, other: Statement) -> Word | None:
     return words[0] if (same_verb or copula) and not turns else None
 
 
+def _different_subjects(pair: Pair) -> Objection | None:
+    """ "Ines is a nurse in Braga" and "Tiago is a teacher in Braga"."""
+    leads = []
+    for row, other in pair.both_ways:
+        if len(row.title_words) < 3 or row.subject:
+            return None
+        lead, verb = row.title_words[:2]
+        is_a_subject = (
+            lead.stem in row.stems and verb.folded in known.COMMON_VERBS and not lead.folded.endswith(("ing", "ly"))
+        )
+        if not is_a_subject or pair.has(other.stems, lead.stem):
+            return None
+        leads.append(lead.written)
+    return against(*leads)
+
+
 def _different_names(pair: Pair) -> Objection | None:
     if pair.swap:
         one, two = pair.swap
@@ -111,6 +127,7 @@ def swap_objection(pair: Pair) -> Objection:
 def _gives_a_second_value(pair: Pair, value: Word) -> bool:
     lead = [word.folded for word in pair.a.title_words[: pair.a.title_words.index(value)]]
     is_single = not known.SINGLE_VALUED.isdisjoint(lead[-4:]) or lead[-2:] in (["works", "at"], ["works", "for"])
+    is_single = is_single and lead[:2] not in (["has", "a"], ["owns", "a"])
     return is_single and is_standing(pair) and not (pair.a.is_negative or pair.b.is_negative)
 
 
@@ -149,6 +166,7 @@ _GUARDS: tuple[Callable[[Pair], Objection | None], ...] = (
     _different_occasions,
     _habit_and_its_slot,
     _different_people,
+    _different_subjects,
     _different_names,
     different_numbering,
     different_quantities,

@@ -23,7 +23,7 @@ WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 # Below this score from embeddings, a pair is not worth the entailment model's time.
 WORTH_ENTAILMENT = 0.04
 # Two words in one place of one sentence are different things unless they are at least this close in meaning.
-_SYNONYMS_FROM = 0.72
+_SYNONYMS_FROM = {"none": 1.0, "small": 0.72, "full": 0.55}
 Weights = dict[str, dict[str, float]]
 
 
@@ -51,11 +51,12 @@ class Judge:
             return _refusal(pair, objected)
         score, tier = 0.0, "none"
         found: Features = {}
+        synonyms_from = _SYNONYMS_FROM["small" if self.tier == "full" and not entail else self.tier]
         for tier, more in self.stages(pair, crowds, progress):
             found |= more()
             if tier == "none" and self.reads_meaning(pair):
                 continue
-            if pair.swap and _is_only_difference(pair) and not _swaps_synonyms(pair, found):
+            if pair.swap and _is_only_difference(pair) and _swap_closeness(pair, found) < synonyms_from:
                 return _refusal(pair, swap_objection(pair))
             score = chance(fitted_weights()[tier], found)
             if score < WORTH_ENTAILMENT or not entail:
@@ -83,10 +84,10 @@ class Judge:
                 yield "full", lambda: features.of_entailment(self.models.entail(questions, progress).tolist())
 
 
-def _swaps_synonyms(pair: Pair, found: Features) -> bool:
+def _swap_closeness(pair: Pair, found: Features) -> float:
     # To the model, all characters that it does not know are one and the same.
     is_readable = all(word.folded.isascii() for side in pair.swap or () for word in side)
-    return is_readable and 1 - found.get("swap_distance", 1) >= _SYNONYMS_FROM
+    return 1 - found.get("swap_distance", 1) if is_readable else 0
 
 
 def _is_only_difference(pair: Pair) -> bool:

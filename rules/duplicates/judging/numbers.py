@@ -3,7 +3,7 @@
 from rules.duplicates.judging.objection import Objection, against, is_standing
 from rules.duplicates.judging.pair import Pair
 from rules.duplicates.reading import vocabulary as known
-from rules.duplicates.reading.quantities import CLOCK, CODE, DAY, PLAIN, YEAR, Quantity
+from rules.duplicates.reading.quantities import CLOCK, CODE, DAY, PLAIN, RELATIVE, YEAR, Quantity
 from rules.duplicates.reading.statement import Statement
 from rules.duplicates.reading.words import stem
 
@@ -58,7 +58,7 @@ def _is_a_value(x: Quantity, y: Quantity, pair: Pair) -> bool:
         return x.kind != "side" or "handed" in pair.a.folded
     if x.kind == "frequency":
         return True
-    if x.kind in known.CLASSES or x.kind in (YEAR, DAY, CODE):
+    if x.kind in known.CLASSES or x.kind in (YEAR, DAY, RELATIVE, CODE):
         return x.kind == CODE and "is" in pair.a.folded and pair.a.title.lower().rstrip(".").endswith(x.shown)
     return x.is_measure or x.kind == CLOCK or x.after in _VALUE_FOLLOWS or (x.kind != PLAIN and _counts(x, pair))
 

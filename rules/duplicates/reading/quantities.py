@@ -8,6 +8,7 @@ from rules.duplicates.reading.vocabulary import CLASSES, MULTIPLIERS, NUMBERS, U
 from rules.duplicates.reading.words import fold, stem
 
 CLOCK, YEAR, CODE, DAY, PLAIN = "clock", "calendar year", "code", "day of the month", "number"
+RELATIVE = "relative date"
 _HALF_DAY = 12 * 60
 _SPELLED = "|".join(sorted(NUMBERS, key=len, reverse=True))
 _HOUR = rf"(?:{_SPELLED}|\d\d?)"
@@ -21,6 +22,7 @@ _QUANTITY = re.compile(
     | (?P<digits>(?:(?<!\S)-)?\d{{1,15}}(?:[.,]\d{{1,15}}){{0,4}})(?P<suffix>[a-zμ]*)(?![a-z0-9])
     | (?P<code>[a-z]*\d[a-z0-9]*|(?:a|b|ab|o)[+-](?!\w))
     | (?P<spelled>(?:{_SPELLED})(?:[ -](?:{_SPELLED}|hundred|thousand|million))*|once(?=\sa\b)|twice)\b
+    | (?P<relative>(?:last|next)\s(?:week|weekend|month|year))\b
     | (?P<noon>noon|midday|midnight)\b
     )""",
     re.VERBOSE,
@@ -63,6 +65,8 @@ def _read(match: re.Match[str], text: str) -> Iterator[Quantity]:
         yield Quantity(YEAR, int(match["iso"]), shown)
         yield Quantity("month", _MONTHS[int(match["month"]) - 1], shown)
         yield Quantity(DAY, int(match["day"]), shown)
+    elif match["relative"]:
+        yield Quantity(RELATIVE, shown, shown)
     elif match["code"]:
         yield Quantity(CODE, shown, shown)
     elif match["digits"] or match["spelled"]:
@@ -96,8 +100,8 @@ def _number(match: re.Match[str], text: str) -> Iterator[Quantity]:
         kind = CODE
     elif before in ("€", "£", "$"):
         kind, shown, value = UNITS[before], before + shown, value * MULTIPLIERS.get(word, 1)
-    elif shown in ("once", "twice"):
-        kind = "time"
+    elif shown in ("once", "twice") or (following and text.startswith(" ago", following.end())):
+        kind = "time" if shown in ("once", "twice") else RELATIVE
     elif word in UNITS:
         kind, shown = UNITS[word], shown if suffix else text[match.start() : following.end() if following else None]
     elif suffix in ("st", "nd", "rd", "th") or (value <= 31 and {word, before} & CLASSES["month"].keys()):

@@ -74,16 +74,19 @@ RELATIVES = _groups("""
     stepdaughter, stepmother, stepfather, boss manager supervisor, colleague coworker, neighbour neighbor, landlord
     landlady, roommate flatmate housemate, friend, dog puppy, cat kitten
 """)
+# After one of these, the first word of a title is its subject.
+COMMON_VERBS = _words("is was has had lives works likes loves plays studies teaches wants takes")
 # They name someone other than the user without saying which relative.
 OTHER_PEOPLE = _words("partner spouse parents children kids child baby toddler sibling siblings grandchildren")
 SYNONYMS = _groups("""
     afraid scared frightened terrified fear fears fearful phobia, like likes liked love loves loved enjoy enjoys
-    enjoyed adores fond, allergic allergy allergies, buy buys bought purchase purchases purchased,
+    enjoyed adores fond prefers, allergic allergy allergies, buy buys bought purchase purchases purchased,
     live lives living lived resides residing, child children kid kids, start starts started begin begins began,
     favourite favorite, colour color, film films movie movies, holiday vacation, flat apartment, doctor dr physician,
     big large, short brief concise, answer answers reply replies response responses, phone phones phoned rang,
     go goes going went, take takes taking took, run runs running ran, eat eats eating ate, drive drives driving drove,
-    swim swims swimming swam, make makes making made, bike bicycle, worried worries worry anxious
+    swim swims swimming swam, make makes making made, bike bicycle,
+    fly flying flight flights plane planes, worried worries worry anxious
 """)
 
 # Within one class, two rows that name different members are about different things.
