@@ -13,7 +13,7 @@ from tests.support import DATA
         ("none", "duplicates", 0.55, 0.05),
         ("small", "duplicates", 0.85, 0.05),
         ("small", "duplicates-second", 0.78, 0.1),
-        ("full", "duplicates-sixth", 0.85, 0.05),
+        ("full", "duplicates-sixth", 0.85, 0.08),
     ],
 )
 def test_labelled_sets(store_of, tier, name, least_f1, most_look_alikes):

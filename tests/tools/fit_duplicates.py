@@ -29,11 +29,13 @@ from tests.support import DATA, fill
 
 # duplicates-final is held out, and must never be listed here.
 SETS = ["duplicates", *(f"duplicates-{each}" for each in ("second", "third", "fourth", "fifth", "sixth", "seventh"))]
+# A memory written to break other rules, without repeats. The sets above are half duplicates, and real stores are not.
+WITHOUT_DUPLICATES = "rules"
 TIERS = ("none", "small", "full")
 # How hard weights are pulled towards zero, and how much more a true pair counts than a false one.
 SHRINKAGE = {"none": 0.3, "small": 0.4, "full": 0.08}
 ALONE_SHARE = 0.15
-TRUE_PAIR_WEIGHT = {"none": 1.0, "small": 1.6, "full": 1.3}
+TRUE_PAIR_WEIGHT = {"none": 1.0, "small": 1.8, "full": 1.3}
 # More of these can only speak against a merge, and more of any other only for it, whatever a small sample suggests.
 AGAINST = {
     *("other_numbers", "other_names", "swap", "one_negative", "one_intended", "one_dated", "event_and_trait"),
@@ -71,9 +73,9 @@ def opened(name, tier):
 @cache
 def measured(name):
     """For each candidate pair that no guard objects to: its features by tier, its truth, and how much it counts."""
-    true = labelled_pairs(DATA / name, "duplicates")
+    true = labelled_pairs(DATA / name, "duplicates") if name in SETS else set()
     found = {tier: [] for tier in TIERS}
-    for tier in TIERS:
+    for tier in TIERS if name in SETS else TIERS[:2]:
         with opened(name, tier) as workspace, patch.object(Graph, "_judge"):
             graph = Graph(workspace.context, workspace.rows(), Progress())
             for numbers in graph.candidates.pairs(Progress()):
@@ -108,6 +110,7 @@ def regress(found, shrinkage):
 
 
 def fit(names):
+    names = [*names, WITHOUT_DUPLICATES]
     return {tier: regress([each for name in names for each in measured(name)[tier]], SHRINKAGE[tier]) for tier in TIERS}
 
 
@@ -124,5 +127,9 @@ if __name__ == "__main__":
     if "--check" in sys.argv:
         check()
     else:
-        fitted = {"written_by": "tests/tools/fit_duplicates.py", "fitted_on": SETS, "weights": fit(SETS)}
+        fitted = {
+            "written_by": "tests/tools/fit_duplicates.py",
+            "fitted_on": [*SETS, WITHOUT_DUPLICATES],
+            "weights": fit(SETS),
+        }
         judge.WEIGHTS_FILE.write_text(json.dumps(fitted, indent=2) + "\n")

@@ -58,7 +58,10 @@ class Judge:
                 continue
             if pair.swap and _is_only_difference(pair) and _swap_closeness(pair, found) < synonyms_from:
                 return _refusal(pair, swap_objection(pair))
-            score = chance(fitted_weights()[tier], found)
+            below, score = score, chance(fitted_weights()[tier], found)
+            if tier == "full" and found["no_summaries"] and found["long_sentences"]:
+                # The model lets any vague sentence follow from another on its topic, so here it may not decide alone.
+                score = min(score, math.sqrt(below * score))
             if score < WORTH_ENTAILMENT or not entail:
                 break
         if not pair.swap and found["least_covered"] == 1 and not found["one_negative"]:
