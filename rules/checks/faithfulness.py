@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from rules.checks.shared.likeness import brightening, contradiction, prepare_texts
+from rules.checks.shared.likeness import Opinion, brightening, contradiction, prepare_texts
 from rules.checks.shared.reading import SUPERSEDED, prose_of, quotes_of, summary_of, title_of
 from rules.context import Context
 from rules.finding import Flag, Severity
 from rules.language import tone
-from rules.language.disagreement import denies_the_event, disagreement
+from rules.language.disagreement import denies_the_event, disagreement, is_settled_by_words
 from rules.language.english import is_english
 from rules.language.phrases import Phrases
 from rules.language.words import Passage, read, word_set
@@ -166,6 +166,30 @@ def conditions_stated(row: Row, context: Context) -> Iterator[Flag]:
             return
 
 
+def _unmarked_pairs(row: Row) -> list[tuple[Passage, Passage]]:
+    if len(row.evidence) < 2 or SUPERSEDED.search(prose_of(row)) or _ACKNOWLEDGES_A_CHANGE.search(prose_of(row)):
+        return []
+    return list(combinations({quote.text: quote for quote in quotes_of(row)}.values(), 2))
+
+
+def _prepare_pairs(rows: Sequence[Row], context: Context) -> None:
+    if context.models.tier == "full":
+        for one, other in (pair for row in rows for pair in _unmarked_pairs(row)):
+            _entailed_conflict(one, other, context)
+
+
+def _entailed_conflict(one: Passage, other: Passage, context: Context) -> Opinion | None:
+
+    if context.models.tier != "full" or not _are_english(one, other) or is_settled_by_words(one, other):
+        return None
+    opinion = contradiction(context, one.text, other.text)
+    return opinion if opinion and opinion.score >= context.settings.threshold(CONTRADICTS) else None
+
+
+def _are_english(*passages: Passage) -> bool:
+    return all(map(is_english, passages))
+
+
 @row_rule(
     "6.6",
     "Evidence agrees",
@@ -173,6 +197,7 @@ def conditions_stated(row: Row, context: Context) -> Iterator[Flag]:
     Stage.JUDGEMENT,
     source="1.1",
     reads=("evidence", "summary"),
+    prepare=_prepare_pairs,
     fix="Find out which holds, and start the other quote with [superseded], or remove it.",
 )
 def evidence_agrees(row: Row, context: Context) -> Iterator[Flag]:
@@ -181,22 +206,15 @@ def evidence_agrees(row: Row, context: Context) -> Iterator[Flag]:
     Bad: "my rent is 700" and "my rent is 850".
     Good: "[superseded] my rent is 700" and "my rent is 850".
     """
-    if len(row.evidence) < 2:
-        return
-    prose = prose_of(row)
-    if SUPERSEDED.search(prose) or _ACKNOWLEDGES_A_CHANGE.search(prose):
-        return
-    for one, other in combinations(dict.fromkeys(quotes_of(row)), 2):
+    for one, other in _unmarked_pairs(row):
         pair = f"{excerpt(one.text, 50)} and {excerpt(other.text, 50)}"
-        sides = disagreement(one, other, prose) if is_english(one) and is_english(other) else None
+        sides = disagreement(one, other, prose_of(row)) if _are_english(one, other) else None
         if not sides and row.table is Table.HISTORY and denies_the_event(one, other):
             yield Flag(f"Of {pair}, one says that it did not happen.", "evidence", certainty="likely")
         elif sides:
             message = f"{excerpt(sides[0], 30)} against {excerpt(sides[1], 30)}, in {pair}."
             yield Flag(message, "evidence", certainty="likely")
-        elif (opinion := contradiction(context, one.text, other.text)) and opinion.score >= context.settings.threshold(
-            CONTRADICTS
-        ):
+        elif opinion := _entailed_conflict(one, other, context):
             yield opinion.supporting(Flag(f"{pair} contradict each other.", "evidence"))
         else:
             continue

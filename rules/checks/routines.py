@@ -17,7 +17,7 @@ from rules.language.recurrence import Pattern
 from rules.language.topics import topic_names
 from rules.language.vagueness import activity_specifics
 from rules.language.verbs import names, owner
-from rules.language.words import Stems, read, stem
+from rules.language.words import Stems, read, split_words, stem
 from rules.rule import Stage, row_rule
 from rules.thresholds import threshold
 from store.rows import Row
@@ -48,8 +48,7 @@ class Routine:
 
 def _routine(row: Row) -> Routine | None:
     pattern = pattern_of(row) if row.table is Table.SCHEDULE else None
-    title = title_of(row)
-    if not (pattern and pattern.period and pattern.period <= 31) or _NOT_AN_ACTIVITY.search(title):
+    if not (pattern and pattern.period and pattern.period <= 31) or _NOT_AN_ACTIVITY.search(title := title_of(row)):
         return None
     words = (activity_specifics(title) | activity_specifics(read(row.key))) - _ANY_ROUTINE()
     # A person turns up in history for many reasons.
@@ -113,7 +112,7 @@ def _week(moment: datetime) -> int:
 
 
 def _words(row: Row) -> frozenset[str]:
-    return title_of(row).stems | read(row.key).stems
+    return title_of(row).stems.union(map(stem, split_words(row.key[:200].lower())))
 
 
 @row_rule(

@@ -73,7 +73,9 @@ _PAST_STATE = Phrases("used to, back then/when/in, as a kid/child/teenager/stude
 
 def disagreement(one: Passage, other: Passage, subject: Passage) -> Sides | None:
     """The words on each side that conflict. `subject` is what both are evidence for."""
-    if _about_different_people(one, other) or bool(_PAST_STATE.search(one)) != bool(_PAST_STATE.search(other)):
+    # What once was may have changed since, unless it is a death.
+    then, now = (bool(_PAST_STATE.search(each)) and "died" not in each.vocabulary for each in (one, other))
+    if then != now or _about_different_people(one, other):
         return None
     if denial := _denied(one, other, subject):
         return denial
@@ -90,6 +92,13 @@ def disagreement(one: Passage, other: Passage, subject: Passage) -> Sides | None
             return None if _has_both(subject, sides) else sides
     sides = next(_names(one, other, shared), None)
     return None if sides and _has_both(subject, sides) else sides
+
+
+def is_settled_by_words(one: Passage, other: Passage) -> bool:
+    """An entailment model sees a conflict in any two people, figures or days, and in any denial of a shared word."""
+    is_alike = all(map(_quantities, (one, other))) or all(map(weekdays, (one, other)))
+    is_denied = (denied_parts(one) or denied_parts(other)) and one.stems & other.stems
+    return bool(is_alike or is_denied or _about_different_people(one, other))
 
 
 def denies_the_event(one: Passage, other: Passage) -> Sides | None:

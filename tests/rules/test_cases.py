@@ -20,8 +20,8 @@ def test_every_rule_has_each_kind_of_case_and_is_documented(rule):
 def test_case(case, make_workspace, tmp_path):
     workspace, expected = case.open(make_workspace, tmp_path)
     workspace.audit.run(only=[case.rule])
-    if workspace.settings.models != "none" and workspace.context.models.tier == "none":
-        pytest.skip("the embedding model cannot be had")
+    if workspace.context.models.tier != workspace.settings.models:
+        pytest.skip(f"--models {workspace.settings.models} cannot be had")
     findings = workspace.audit.findings.of_rule(case.rule)
     status, reason = workspace.audit.standing(case.rule)
     assert "could not judge" not in (reason or "")

@@ -13,7 +13,7 @@ from store.editing.changes import Add, Delete, Edit
 from store.rows import Row
 from store.tables import Table
 from tests.rules.casebook import CASES, labelled_set, rows_of
-from tests.support import decide
+from tests.support import decide, profile
 
 WITHOUT_DUPLICATES = {"disabled": ["2.2", "9.2", "X3"]}
 WORDS = """every Tuesday 31 February 29 Feb 2028 0001 9999 at 25:61 12:00 to midnight half past not no longer quit
@@ -133,3 +133,17 @@ def _some_change(chance, workspace, pool):
     shared = [name for name in row.table.columns if name in values]
     edit = Edit(row.id, {name: values[name] for name in chance.sample(shared, 2)})
     return chance.choice([Delete(row.id), Add(table, values), edit])
+
+
+def test_a_reference_follows_the_row_that_it_names(make_workspace):
+    workspace = make_workspace(profile("bees", "Keeps bees", "See also: weekly_hive_check."), profile("hive", "Hive"))
+    workspace.audit.run(only=["8.1"])
+    target, seen = workspace.find("profile/hive").id, []
+    for change in (
+        Edit(target, {"key": "weekly_hive_checks"}),
+        Edit(target, {"key": "weekly_hive_check"}),
+        Delete(target),
+    ):
+        decide(workspace, change)
+        seen.append([finding.is_fixable for finding in workspace.audit.findings.of_rule("8.1")])
+    assert seen == [[True], [], [False]]

@@ -120,6 +120,7 @@
     a denial: {profile: Drinks coffee, quote: [I have a coffee every morning, I never drink coffee]}
     two days: {schedule: Viva, quote: [viva is on 3 June, my viva's the 17th of June]}
     two places: {profile: Brother Kofi, quote: [Kofi lives in Leeds, my brother Kofi lives in Toronto]}
+    by entailment: {profile: Home, quote: [we have a big garden, our place has no outdoor space], settings: {models: full}}
     opposites: {profile: Cilantro, quote: [I love cilantro, I hate cilantro]}
     dead and alive: {profile: Father, quote: ["dad's retired and lives in Cork", my father died when I was six]}
     a kind: {profile: Diet, quote: [I've been vegetarian for ten years, had my usual steak last night]}
