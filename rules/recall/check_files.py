@@ -6,9 +6,9 @@ from typing import Any
 from rules.recall.facts import comparable
 from store.conversations.cases import HISTORIES, load_yaml
 from store.errors import InvalidValueError, UdmError
-from store.importers.decoding import decode
-from store.limits import MAX_LINE_BYTES, parse_json
+from store.limits import parse_json
 from store.search.checks import DEFAULT_TOP, Check
+from store.search.text_files import read_text
 
 _FIELDS = ("question", "facts", "layer", "in", "top")
 _LONGEST_TEXT = 2000
@@ -21,9 +21,8 @@ def read_data(path: Path) -> Any:
     try:
         if not path.is_file():
             raise UdmError(f"{path} is not a file." if path.exists() else f"{path} does not exist.")
-        if path.stat().st_size > MAX_LINE_BYTES:
-            raise UdmError(f"{path} is larger than the limit of {MAX_LINE_BYTES // 2**20} MiB.")
-        text, _ = decode(path.read_bytes(), str(path), None)
+        with path.open("rb") as file:
+            text = read_text(file, str(path))
     except OSError as error:
         raise UdmError(f"Cannot read {path}: {error.strerror}.") from error
     return parse_json(text, str(path)) if path.suffix.lower() == ".json" else load_yaml(text, str(path))

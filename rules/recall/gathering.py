@@ -39,6 +39,8 @@ class Weights:
     # How steeply a turn's worth falls with its conversation's match, and with its own.
     conversation: float = 4.0
     turn: float = 1.0
+    # Without embeddings, the match of a turn that has none of the question's words. It may still be the answer.
+    least_match: float = 0.25
     # What a turn is worth without a new value, and a plain number against a date, amount or code.
     plain_turn: float = 0.05
     plain_number: float = 0.1
@@ -52,7 +54,8 @@ def gather(corpus: Corpus, question: Question, limit: int, weights: Weights = We
     documents = corpus.documents(np.flatnonzero(corpus.slots["alive"]).tolist())
     slots = sorted(documents, key=lambda slot: (documents[slot].source, documents[slot].position))
     turns = [documents[slot] for slot in slots]
-    chosen = choose(turns, scores.fused[slots].astype(float), limit, weights) if turns else []
+    least = weights.least_match if question.vector is None else 0
+    chosen = choose(turns, least + (1 - least) * scores.fused[slots].astype(float), limit, weights) if turns else []
     return [Ranked(round(score, 4), turns[place], bool(scores.by_meaning[slots[place]])) for place, score in chosen]
 
 

@@ -88,14 +88,10 @@ def _filters(named: dict[str, tuple[str, ...]]) -> "Filters":
 
 def _read_queries(path: Path) -> list[str]:
     """A blank line is a query too, so that the answers stay in step with the lines."""
-    from store.importers.decoding import decode
-    from store.limits import MAX_LINE_BYTES
+    from store.search.text_files import read_text
 
     with click.open_file(path, "rb") as file:
-        data = file.read(MAX_LINE_BYTES + 1)
-    if len(data) > MAX_LINE_BYTES:
-        raise UdmError(f"{path} is larger than the limit of {MAX_LINE_BYTES // 2**20} MiB.")
-    text, _ = decode(data, str(path), None)
+        text = read_text(file, str(path))
     return [line.removesuffix("\r") for line in text.removesuffix("\n").split("\n")] if text else []
 
 
