@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rules.audit.result import Effect
+from rules.evidence.links import orphans
+from rules.recall.breaking import broken_checks
 from rules.workspace import Workspace
 from store.decisions import DecisionChange
 from store.progress import Progress
@@ -21,8 +23,6 @@ class Consequences:
 def consequences(
     workspace: Workspace, rows: Sequence[RowChange], decisions: Sequence[DecisionChange], progress: Progress
 ) -> Consequences:
-    from rules.evidence.links import orphans
-
     progress.step("Working out the preview")
     leaves = any(change.before and (not change.after or {"key", "evidence"} & {*change.fields}) for change in rows)
     return Consequences(
@@ -30,7 +30,3 @@ def consequences(
         [orphan.message for orphan in orphans(workspace, rows, progress)] if leaves else [],
         broken_checks(workspace, rows, progress),
     )
-
-
-def broken_checks(workspace: Workspace, rows: Sequence[RowChange], progress: Progress) -> list[str]:
-    return []

@@ -50,6 +50,8 @@ class Flag:
     score: float | None = None
     # The position of the evidence entry concerned.
     entry: int | None = None
+    # When it falls due, in Unix seconds. Such findings are listed soonest first.
+    due: float | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,7 +13,7 @@ from store.log.entries import Entry, EntryChanges
 from store.rows import Row, RowChange
 from store.wording import counted, listed
 
-_COUNTED = ("added", "changed", "removed")
+_COUNTED = ("added", "changed", "removed", "pushed")
 
 
 def changes_in_scope(
@@ -39,6 +39,8 @@ def totals(entry: Entry) -> str:
     detail = entry.detail
     parts = [f"{detail[name]:,} {name}" for name in _COUNTED if isinstance(detail.get(name), int) and detail[name]]
     parts += [counted(detail[name], name[:-1]) for name in ("proposals", "turns") if isinstance(detail.get(name), int)]
+    if isinstance(clashes := detail.get("clashes"), int) and clashes:
+        parts.append(counted(clashes, "clash", "clashes"))
     if entry.undoes is not None:
         parts.insert(0, f"entry {entry.undoes}")
     ops = detail.get("ops")

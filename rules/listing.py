@@ -102,6 +102,10 @@ class Listing:
         if self._tests:
             passing = (each for each in progress.track(ids_in_order, "") if all(t(stored[each]) for t in self._tests))
             ids_in_order = list(passing)
+        if query.rule and query.sort == "worst first":
+            found = audit.findings.of_rule(query.rule)
+            if due := {each.row.id: each.flag.due for each in reversed(found) if each.row and each.flag.due}:
+                return sorted(ids_in_order, key=lambda each: due.get(each, 0))
         key = self._sort_key(len(rules))
         keys = {each: key(stored[each]) for each in progress.track(ids_in_order, "")}
         return sorted(ids_in_order, key=keys.__getitem__)

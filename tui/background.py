@@ -89,6 +89,8 @@ class Background:
         audit.run(progress)
         audit.get_ready(progress)
         prepare_links(self._workspace, progress)
+        # The first call reads every row, which the first rename would otherwise wait for.
+        self._workspace.store.memory.mentioning("")
         # What is in memory now stays there, and walking it again would make the collector stall keys.
         gc.freeze()
         try:

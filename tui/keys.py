@@ -55,7 +55,7 @@ GROUPS: dict[str, dict[str, Action]] = {
     },
     "Review": {
         "fix": Action("f", "fix", "Preview the fix, or open the form where one needs a fact"),
-        "fix_all": Action("F", "fix all", "Preview all ready fixes in view as one approval"),
+        "fix_all": Action("F", "all", "Preview all ready fixes in view as one approval"),
         "edit": Action("e", "edit", "Edit in a form"),
         "editor": Action("E", "$EDITOR", "Edit in $EDITOR"),
         "dismiss_finding": Action("x", "dismiss", "Dismiss the finding, with a reason"),
@@ -102,7 +102,7 @@ GROUPS: dict[str, dict[str, Action]] = {
         "verify": Action("v", "verify", "Check the log's chain"),
         "search_in": Action("ctrl+t", "rows/turns", "Search rows or turns"),
         "narrow": Action("ctrl+f", "filter", "Filter the results by table, tag, provenance, actor or date"),
-        "pin": Action("ctrl+r", "pin as check", "Pin the question and the selected hit as a recall check"),
+        "pin": Action("ctrl+r", "pin", "Pin the question and the selected hit as a recall check"),
         "load_checks": Action("a", "load", "Load recall checks from a file"),
         "unpin": Action("d", "remove", "Remove the recall check"),
         "pull": Action("p", "pull", "Pull from Postgres"),
@@ -124,7 +124,16 @@ GROUPS: dict[str, dict[str, Action]] = {
     },
 }
 ACTIONS = {name: action for group in GROUPS.values() for name, action in group.items()}
-_KEY_NAMES = {"escape": "esc", "pagedown": "pgdn", "pageup": "pgup", "up": "↑", "down": "↓", "left": "←", "right": "→"}
+_KEY_NAMES = {
+    "escape": "esc",
+    "slash": "/",
+    "pagedown": "pgdn",
+    "pageup": "pgup",
+    "up": "↑",
+    "down": "↓",
+    "left": "←",
+    "right": "→",
+}
 
 
 def bind(name: str, caption: str | None = None, *, show: bool = True) -> Binding:

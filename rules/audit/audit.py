@@ -4,6 +4,7 @@ import threading
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 
 from rules.audit.checker import Checker
 from rules.audit.findings import Findings
@@ -22,6 +23,16 @@ _ROWS_PER_BATCH = 32
 Place = tuple[str, int | None]
 
 
+@dataclass(frozen=True)
+class _Pass:
+    """One pass over the rows, which it saw as they stood after so many changes."""
+
+    rows: dict[int, Row]
+    changes_seen: int
+    saved: SavedStage
+    progress: Progress
+
+
 class Audit:
     def __init__(self, context: Context) -> None:
         self.context = context
@@ -32,8 +43,11 @@ class Audit:
         # Started rules follow changes, once their indexes are built. Finished ones have seen every row.
         self._started: dict[str, Rule] = {}
         self._finished: set[str] = set()
-        # Rows that changed while a rule with saved findings had no index yet, by index.
-        self._owed: dict[type[Index], list[RowChange]] = {}
+        # Rules that stood on saved findings, without their indexes, when a row changed. They must run again.
+        self._behind: set[str] = set()
+        self._changes_seen = 0
+        # The changes that the index being built has not seen.
+        self._missed: list[Sequence[RowChange]] | None = None
         self._kinds = Counter((row.table, row.origin.is_foreign) for row in list(context.rows.values()))
         self._lock = threading.RLock()
         self._turnstile = threading.RLock()
@@ -64,13 +78,15 @@ class Audit:
     def run(self, progress: Progress | None = None, *, only: Collection[str] | None = None) -> None:
         """Check every row against the rules not yet finished. After a cancellation it can be called again."""
         progress = progress or Progress()
-        with self._in_turn():
-            rows = dict(self.context.rows)
-        marks = row_marks(rows.values(), progress)
-        for stage in Stage:
-            wanted = [rule for rule in self.rules.values() if rule.stage is stage and rule.id in (only or self.rules)]
-            if rules := self._runnable(wanted, progress):
-                self._run_stage(rules, rows, SavedStage(self.context, stage, marks, progress), progress)
+        wanted = [rule for rule in self.rules.values() if rule.id in (only or self.rules)]
+        while not all(self.is_settled(rule.id) for rule in wanted):
+            with self._in_turn():
+                rows, changes_seen = dict(self.context.rows), self._changes_seen
+            marks = row_marks(rows.values(), progress)
+            for stage in Stage:
+                if rules := self._runnable([rule for rule in wanted if rule.stage is stage], progress):
+                    saved = SavedStage(self.context, stage, marks, progress)
+                    self._run_stage(rules, _Pass(rows, changes_seen, saved, progress))
 
     def get_ready(self, progress: Progress | None = None) -> None:
         """Do what previews need and no more: load the models and build the indexes."""
@@ -90,20 +106,17 @@ class Audit:
 
     def _build(self, kind: type[Index], progress: Progress) -> None:
         with self._in_turn():
-            rows, decisions = dict(self.context.rows), self.context.decisions
-            owed = self._owed.setdefault(kind, [])
-            already = len(owed)
-        index = kind(self.context)
-        index.build(sorted(rows.values(), key=lambda row: row.id), progress)
-        with self._in_turn():
-            affected = _replay(index, owed[already:])
-            self.context.indexes[kind] = index
-            del self._owed[kind]
-            if already or affected or decisions is not self.context.decisions:
-                # Saved findings predate these changes, and the rows that they affected can no longer be told.
-                for rule in self._started.values():
-                    if kind in rule.needs:
-                        self._finished.discard(rule.id)
+            rows, self._missed = list(self.context.rows.values()), []
+        try:
+            index = kind(self.context)
+            index.build(sorted(rows, key=lambda row: row.id), progress)
+            with self._in_turn():
+                for changes in self._missed:
+                    _take_out(index, changes)
+                    _put_in(index, changes)
+                self.context.indexes[kind] = index
+        finally:
+            self._missed = None
 
     def _runnable(self, rules: Sequence[Rule], progress: Progress, *, finished_too: bool = False) -> list[Rule]:
         rules = [rule for rule in rules if rule.id not in self._unavailable]
@@ -115,59 +128,54 @@ class Audit:
                 self._unavailable[rule.id] = reason
         return [rule for rule in rules if rule.id not in self._unavailable]
 
-    def _run_stage(self, rules: list[Rule], rows: dict[int, Row], saved: SavedStage, progress: Progress) -> None:
+    def _run_stage(self, rules: list[Rule], run: _Pass) -> None:
         for rule in rules:
-            with self._in_turn():
-                if not saved.covers(rule) or self.context.rows != rows or rule.id in self._started:
-                    needs = rule.needs
-                else:
-                    needs = ()
-                    for kind in rule.needs:
-                        if kind not in self.context.indexes:
-                            self._owed.setdefault(kind, [])
-            for kind in needs:
-                self.index(kind, progress)
+            if not self._may_reuse(rule, run):
+                for kind in rule.needs:
+                    self.index(kind, run.progress)
         with self._in_turn():
             self._started.update({rule.id: rule for rule in rules})
-            moved_on = self.context.rows != rows
+            self._behind.difference_update(rule.id for rule in rules)
             ids = sorted(self.context.rows)
-        reused = {rule.id for rule in rules if saved.covers(rule) and not (rule.needs and self._is_ready(rule))}
         flags: dict[str, FlagsByRow] = {rule.id: {} for rule in rules if rule.check_row}
         for start in range(0, len(ids) if flags else 0, _ROWS_PER_BATCH):
-            progress.step(f"Checking {rules[0].stage} rules", start, len(ids))
-            batch = ids[start : start + _ROWS_PER_BATCH]
-            for rule in rules:
-                if rule.check_row:
-                    known = {row for row in batch if saved.is_unchanged(row)} if rule.id in reused else set()
-                    self._check_batch(rule, batch, known, rows, saved, flags[rule.id])
+            for rule_id, found in flags.items():
+                run.progress.step(f"Checking {rules[0].stage} rules", start, len(ids))
+                self._check_batch(self.rules[rule_id], ids[start : start + _ROWS_PER_BATCH], run, found)
         with self._in_turn():
             for rule in rules:
                 if rule.check_store:
                     self.findings.put(rule.id, None, self._checker.check(rule, None))
-            self._finished.update(rule.id for rule in rules)
+            is_unchanged = self._changes_seen == run.changes_seen
+            self._finished.update(rule.id for rule in rules if rule.id not in self._behind)
             self.findings.revision += 1
-            moved_on = moved_on or self.context.rows != rows
-        keep = [rule.id for rule in rules if rule.check_row and not rule.volatile]
-        if not moved_on:
-            saved.save({each: flags[each] for each in keep if each not in self._checker.failures}, progress)
+        if is_unchanged:
+            keep = [each for each in flags if not (self.rules[each].volatile or each in self._checker.failures)]
+            run.saved.save({each: flags[each] for each in keep}, run.progress)
 
-    def _check_batch(
-        self, rule: Rule, ids: list[int], known: set[int], rows: dict[int, Row], saved: SavedStage, out: FlagsByRow
-    ) -> None:
+    def _may_reuse(self, rule: Rule, run: _Pass) -> bool:
+        return run.saved.covers(rule) and not (rule.needs and self._changes_seen != run.changes_seen)
+
+    def _check_batch(self, rule: Rule, ids: list[int], run: _Pass, found: FlagsByRow) -> None:
+        def is_saved(row: Row) -> bool:
+            return may_reuse and row is run.rows.get(row.id) and run.saved.is_unchanged(row.id)
+
+        def batch() -> list[Row]:
+            return [row for row in map(self.context.rows.get, ids) if row and row.table in rule.tables]
+
+        may_reuse = self._may_reuse(rule, run)
         if rule.prepare:
-            fresh = (rows[row_id] for row_id in ids if row_id not in known and row_id in rows)
-            rule.prepare([row for row in fresh if rule.applies_to(row)], self.context)
+            rule.prepare([row for row in batch() if rule.applies_to(row) and not is_saved(row)], self.context)
         with self._in_turn():
-            for row_id in ids:
-                if (row := self.context.rows.get(row_id)) is None or row.table not in rule.tables:
-                    continue
-                if row_id in known and row is rows.get(row_id):
-                    flags = saved.flags(rule).get(row_id, ())
-                else:
-                    flags = self._checker.flags(rule, row) if self._is_ready(rule) else ()
+            may_reuse = self._may_reuse(rule, run)
+            if not (may_reuse or self._is_ready(rule)):
+                self._behind.add(rule.id)
+                return
+            for row in batch():
+                flags = run.saved.flags(rule).get(row.id, ()) if is_saved(row) else self._checker.flags(rule, row)
                 if flags:
-                    out[row_id] = flags
-                self.findings.put(rule.id, row_id, self._checker.place(rule, row, flags))
+                    found[row.id] = flags
+                self.findings.put(rule.id, row.id, self._checker.place(rule, row, flags))
 
     def _is_ready(self, rule: Rule) -> bool:
         return all(kind in self.context.indexes for kind in rule.needs)
@@ -178,9 +186,17 @@ class Audit:
             memory = self.context.store.memory
             pairs = ((self.context.rows.get(row_id), memory.rows.get(row_id)) for row_id in row_ids)
             changes = [RowChange(before, after) for before, after in pairs if before or after]
-            for kind, owed in self._owed.items():
-                owed += changes
-                self._finished -= {rule.id for rule in self._started.values() if kind in rule.needs}
+            if not changes and memory.decisions == self.context.decisions:
+                return
+            self._changes_seen += 1
+            if self._missed is not None:
+                self._missed.append(changes)
+            for rule in self._started.values():
+                if not self._is_ready(rule):
+                    self._behind.add(rule.id)
+                    self._finished.discard(rule.id)
+                    for change in changes:
+                        self.findings.put(rule.id, change.row.id, ())
             for change in changes:
                 for row, step in ((change.before, -1), (change.after, 1)):
                     if row:
@@ -298,13 +314,6 @@ def _put_in(index: Index, changes: Sequence[RowChange]) -> set[int]:
     for row in new:
         index.add(row)
     return {other for row in new for other in index.affected(row)}
-
-
-def _replay(index: Index, changes: Sequence[RowChange]) -> set[int]:
-    affected: set[int] = set()
-    for change in changes:
-        affected |= {change.row.id} | _take_out(index, [change]) | _put_in(index, [change])
-    return affected
 
 
 def _only_in(these: Mapping[Place, Sequence[Finding]], those: Mapping[Place, Sequence[Finding]]) -> list[Finding]:

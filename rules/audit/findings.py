@@ -41,10 +41,12 @@ class Findings:
         self.revision += 1
 
     def of_rule(self, rule_id: str, *, dismissed: bool = False) -> list[Finding]:
-        """In the order of the rows."""
+        """In the order of the rows, or of the times at which they fall due."""
         groups = self._by_rule[rule_id].copy()
         found = (finding for row_id in sorted(groups, key=lambda each: each or 0) for finding in groups[row_id])
-        return [finding for finding in found if bool(finding.dismissal) == dismissed]
+        return sorted(
+            (each for each in found if bool(each.dismissal) == dismissed), key=lambda each: each.flag.due or 0
+        )
 
     def of_row(self, row_id: int, *, dismissed: bool = False) -> list[Finding]:
         """Worst first. It includes a pair or group that is reported on another of its rows."""

@@ -64,6 +64,7 @@ def _history(workspace: Workspace, row: Row) -> Iterator[Json]:
         decisions = [
             {"kind": each.decision.kind, "rule": each.decision.rule, "reason": each.decision.reason}
             for each in changes.decisions
+            if workspace.sees_all(each.decision.rows)
         ]
         yield about | {"changes": steps, "decisions": decisions, "purged": bool(changes.purged)}
 

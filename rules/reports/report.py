@@ -2,17 +2,21 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
 from rules.audit.result import RuleResult
 from rules.finding import Finding, Severity
 from rules.workspace import Workspace
+from store.lens import Lens
 from store.tables import Table
 
 
 @dataclass(frozen=True)
 class Report:
-    store_name: str
+    # Relative to the working folder, so that a code host can place it; elsewhere, its name alone.
+    store_path: str
+    lens: Lens
     benchmark: str
     models: str
     rows: dict[str, int]
@@ -23,9 +27,11 @@ class Report:
 
     @classmethod
     def of(cls, workspace: Workspace, baseline: frozenset[str] | None = None) -> Self:
+        path = workspace.store.path.resolve()
         counts = Counter(row.table for row in workspace.rows())
         return cls(
-            workspace.store.path.name,
+            (path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else Path(path.name)).as_posix(),
+            workspace.lens,
             workspace.settings.benchmark,
             workspace.context.models.tier,
             {table.value: counts[table] for table in Table},
@@ -33,6 +39,10 @@ class Report:
             workspace.audit.results(),
             baseline,
         )
+
+    @property
+    def store_name(self) -> str:
+        return self.store_path.rpartition("/")[2]
 
     @property
     def failed(self) -> list[RuleResult]:

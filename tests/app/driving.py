@@ -4,6 +4,9 @@ import asyncio
 import time
 from contextlib import ExitStack, asynccontextmanager
 
+from textual import events
+from textual.keys import key_to_character
+
 from tests.support import NOW, ZONE
 from tui.cli.invocation import Invocation
 from tui.launch import make_app
@@ -23,10 +26,16 @@ class User:
         deadline, quiet = time.monotonic() + _PATIENCE_SECONDS, 0
         while quiet < 2 and self.app.is_running and not self.app._exit:
             assert time.monotonic() < deadline, f"still busy:\n{self.screen}"
+            await self._keys_handled()
             await self.pilot.pause(0.02)
             quiet = quiet + 1 if self._is_idle() else 0
             if quiet == 1 and self.app.is_open:
                 self.app.tab.tick()
+
+    async def _keys_handled(self):
+        handled = asyncio.Event()
+        if self.app.call_later(handled.set):
+            await asyncio.wait_for(handled.wait(), _PATIENCE_SECONDS)
 
     def _is_idle(self):
         app = self.app
@@ -44,6 +53,18 @@ class User:
     async def type(self, text):
         for character in text:
             await self.app._press_keys([character])
+        await self.settle()
+
+    async def type_at_once(self, *keys):
+        """As a terminal delivers a burst: without waiting for the app between keys."""
+        for key in keys:
+            self.app.post_message(
+                events.Key(key, "/" if key == "slash" else key_to_character(key) if key != "enter" else None)
+            )
+        await self.settle()
+
+    async def paste(self, text):
+        self.app.post_message(events.Paste(text))
         await self.settle()
 
     async def retype(self, text):

@@ -3,7 +3,10 @@
 from pathlib import Path
 
 from rules.finding import Severity
+from rules.reports.junit import to_junit
+from rules.reports.markdown import markdown_lines
 from rules.reports.report import Report
+from rules.reports.sarif import to_sarif
 from rules.reports.text import text_lines
 from rules.workspace import Workspace
 from store.errors import UdmError
@@ -34,8 +37,15 @@ def print_audit(
         _print_judged(invocation, workspace, report)
     elif invocation.format == "json":
         invocation.print_json(report.to_json())
+    elif invocation.format == "sarif":
+        invocation.print_json(to_sarif(report))
+    elif invocation.format == "junit":
+        invocation.print_document(to_junit(report))
+    elif invocation.format == "markdown":
+        invocation.print_document("\n".join(markdown_lines(report)))
     else:
-        invocation.print("\n".join(text_lines(report)))
+        for line in text_lines(report):
+            invocation.print(line)
     return FOUND if fail_on != "never" and report.fails(Severity(fail_on)) else 0
 
 

@@ -48,8 +48,8 @@ def propose(invocation: Invocation, file: Path) -> None:
 @click.option("--all", "everything", is_flag=True, help="All but the stale ones and those with findings.")
 def approve(invocation: Invocation, ids: Sequence[int], everything: bool) -> None:
     """Apply proposals, as one log entry."""
-    from rules.consequences import broken_checks
     from rules.inbox.review import review
+    from rules.recall.breaking import broken_checks
     from store.editing import approval
     from tui.cli.printing import change_lines
 
@@ -64,7 +64,7 @@ def approve(invocation: Invocation, ids: Sequence[int], everything: bool) -> Non
     left = [{"id": each.id, "reason": each.why_left} for each in reviewed if everything and not each.is_clean]
     plan = workspace.plan([change for each in taken for change in each.changes])
     for check in broken_checks(workspace, plan.rows, invocation.progress):
-        invocation.warn(f"This breaks a recall check: {check}")
+        invocation.warn(f"Warning: {check}")
     entry = approval.approve(workspace.store, plan, actor, [each.id for each in taken]) if taken else None
     for each in left:
         invocation.warn(f"Left proposal {each['id']} ({each['reason']}).")

@@ -53,6 +53,7 @@ class Invocation:
         self.format = format
         self.progress = TerminalProgress()
         self._opened: list[Workspace] = []
+        self.created = False
 
     @cached_property
     def settings(self) -> "Settings":
@@ -80,8 +81,6 @@ class Invocation:
             self.warn(f"{counted(withheld, 'row')} outside the scope ({settings.lens.scope}) withheld.")
         return workspace
 
-    created = False
-
     def close(self, *, failed: bool) -> None:
         self.progress.clear()
         for workspace in self._opened:
@@ -102,8 +101,12 @@ class Invocation:
 
     def print(self, text: str = "") -> None:
         """A result, masked, with control characters made visible."""
+        self.print_document(self.settings.lens.text(text))
+
+    def print_document(self, text: str) -> None:
+        """Markdown or XML whose stored text was masked before it was escaped; masking it again could break it."""
         self.progress.clear()
-        sys.stdout.write(visible(self.settings.lens.text(text)) + "\n")
+        sys.stdout.write(visible(text) + "\n")
 
     def print_json(self, data: Any, *, indent: int | None = 2) -> None:
         self.progress.clear()

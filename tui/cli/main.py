@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 
 import click
+from click.shell_completion import CompletionItem
 
 from store.errors import UdmError
 from store.secrets import mask
@@ -65,6 +66,15 @@ class _Program(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         completing_a_command = ctx.resilient_parsing and not args
         return super().parse_args(ctx, args if completing_a_command else _command_first(args))
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        """The first word may be a command, an option of the default command, or a store."""
+        default = self.get_command(ctx, DEFAULT_COMMAND)
+        assert default is not None
+        if incomplete.startswith("-"):
+            return default.shell_complete(click.Context(default, ctx, resilient_parsing=True), incomplete)
+        commands = [CompletionItem(name) for name in COMMANDS if name.startswith(incomplete)]
+        return commands or [CompletionItem(incomplete, type="file")]
 
     def format_usage(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         formatter.write_usage(ctx.command_path, "[OPTIONS] STORE")

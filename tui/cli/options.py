@@ -33,7 +33,8 @@ COMMON = [
 class _Command(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for heading, common in (("Options", False), ("Options of every command", True)):
-            records = (each.get_help_record(ctx) for each in self.get_params(ctx) if (each in COMMON) == common)
+            options = (each for each in self.get_params(ctx) if isinstance(each, click.Option))
+            records = (each.get_help_record(ctx) for each in options if (each in COMMON) == common)
             with formatter.section(heading):
                 formatter.write_dl([record for record in records if record])
 

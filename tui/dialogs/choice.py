@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.content import Content
 from textual.widgets import Input
 
 from tui.dialogs.dialog import Dialog
 from tui.keys import bind
 from tui.text import muted, spread
+from tui.widgets.list_box import ListBox, typed_keys
 from tui.widgets.picker import Picker
 
 if TYPE_CHECKING:
@@ -29,14 +30,8 @@ class Option(Generic[T]):
     note: Content = Content()  # noqa: RUF009
 
 
-def list_keys() -> list[BindingType]:
-    """For a screen whose list moves while a text box has the focus; it needs `action_move`."""
-    steps = {"down": 1, "up": -1, "pagedown": 10, "pageup": -10}
-    return [Binding(key, f"move({step})", show=False, priority=True) for key, step in steps.items()]
-
-
 class Choice(Dialog, Generic[T]):
-    BINDINGS: ClassVar[list[BindingType]] = [bind("accept", "choose"), *list_keys()]
+    BINDINGS: ClassVar[list[BindingType]] = [bind("accept", "choose")]
 
     def __init__(self, title: str, options: Sequence[Option[T]], then: Callable[[T], Any], cursor: int = 0) -> None:
         super().__init__(title, classes="small")
@@ -44,9 +39,9 @@ class Choice(Dialog, Generic[T]):
         self._then = then
         self._cursor = cursor
         self._typed = ""
-        self._box = Input(placeholder="type to narrow", compact=True)
         self._list: Picker[Option[T]] = Picker(lambda option, width: spread(option.text, option.note, width))
         self._list.can_focus = False
+        self._box = ListBox(self._list, placeholder="type to narrow")
 
     def body(self) -> ComposeResult:
         yield self._box
@@ -54,6 +49,7 @@ class Choice(Dialog, Generic[T]):
 
     def on_mount(self) -> None:
         self._list.show(self._options, self._cursor, empty=muted("There is nothing to choose."))
+        self._list.styles.height = min(max(len(self._options), 1), self.app.size.height * 3 // 5)
         self.set_focus(self._box)
 
     @on(Input.Changed)
@@ -64,9 +60,6 @@ class Choice(Dialog, Generic[T]):
             matching = [each for each in self._options if all(word in each.text.plain.casefold() for word in words)]
             matching.sort(key=lambda each: not each.text.plain.casefold().startswith(typed))
             self._list.show(matching, 0, empty=muted("Nothing matches."))
-
-    def action_move(self, lines: int) -> None:
-        self._list.move(lines)
 
     @on(Picker.Clicked)
     def _clicked(self) -> None:
@@ -81,18 +74,8 @@ class Choice(Dialog, Generic[T]):
                 await result
 
 
-async def typed_keys(*boxes: Any) -> None:
-    """Wait until text boxes have taken in the keys typed before this one, which a priority binding overtakes."""
-    import asyncio
-
-    for box in boxes:
-        while box.message_queue_size:
-            await asyncio.sleep(0)
-    await asyncio.sleep(0)
-
-
 def choose(
     app: "UdmApp", title: str, options: Sequence[Option[T]], then: Callable[[T], Any], current: T | None = None
 ) -> Awaitable[Any]:
-    cursor = next((at for at, option in enumerate(options) if option.value == current), 0)
+    cursor = next((at for at, option in enumerate(options) if current is not None and option.value == current), 0)
     return app.push_screen(Choice(title, options, then, cursor))

@@ -10,25 +10,25 @@ from textual.content import Content
 from textual.widgets import Input
 
 from rules.citing import Quotable, closest, quotable_turns
-from tui.dialogs.choice import list_keys
 from tui.dialogs.dialog import Dialog
 from tui.keys import bind
 from tui.text import LONGEST_SHOWN, masked, muted, shown, shown_line
 from tui.views.evidence import turn_lead
+from tui.widgets.list_box import ListBox
 from tui.widgets.pane import Block, Pane
 from tui.widgets.picker import Picker
 
 
 class Citing(Dialog):
-    BINDINGS: ClassVar[list[BindingType]] = [bind("accept", "cite this"), *list_keys()]
+    BINDINGS: ClassVar[list[BindingType]] = [bind("accept", "cite this")]
 
     def __init__(self, about: str, take: Callable[[str, str], None]) -> None:
         super().__init__("Where did the user say it?", classes="tall")
         self._take = take
         self._turns: list[Quotable] | None = None
-        self._box = Input(about, placeholder="words to look for", compact=True)
         self._list: Picker[Quotable] = Picker(_draw, id="choices")
         self._list.can_focus = False
+        self._box = ListBox(self._list, about, placeholder="words to look for")
         self._whole = Pane()
 
     def body(self) -> ComposeResult:
@@ -58,9 +58,6 @@ class Citing(Dialog):
         if found := self._list.current:
             words = shown(found.turn.user_words, limit=LONGEST_SHOWN)
             self._whole.show([Block((words,), turn_lead(found.turn), muted("RAW"))])
-
-    def action_move(self, lines: int) -> None:
-        self._list.move(lines)
 
     @on(Picker.Clicked)
     def action_accept(self) -> None:

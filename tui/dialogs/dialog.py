@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # Called once what a dialog was opened for has been written.
 OnDone = Callable[[], object] | None
+_FRAME_LINES, _NOTICE_LINES = 3, 3
 
 
 class Dialog(ModalScreen[None], inherit_bindings=False):
@@ -48,6 +49,14 @@ class Dialog(ModalScreen[None], inherit_bindings=False):
         """A line above the keys; an empty one takes it away."""
         self._notice.update(shown(message, style) if isinstance(message, str) else message)
         self._notice.display = bool(message)
+        self.on_resize()
+
+    def on_resize(self) -> None:
+        """A dialog is as high as its content, and what scrolls gives way where the screen is lower."""
+        if not self.has_class("tall"):
+            height = self.app.size.height * 9 // 10 if self.has_class("-wide") else self.app.size.height
+            for scrolling in self.query("Pane, #fields"):
+                scrolling.styles.max_height = height - _FRAME_LINES - (_NOTICE_LINES if self._notice.display else 0)
 
     def close(self) -> None:
         if self.is_active:

@@ -15,12 +15,12 @@ from store.editing.changes import Change
 from store.errors import InvalidValueError, UdmError
 from store.rows import Values
 from store.times import parse_zone
-from tui.dialogs.choice import typed_keys
 from tui.dialogs.dialog import Dialog, OnDone
 from tui.dialogs.form_fields import Field
 from tui.dialogs.preview import Item, preview
 from tui.keys import bind, hint, key_of
 from tui.text import WARNING
+from tui.widgets.list_box import typed_keys
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,10 @@ from textual.widgets import Input, Static
 
 from store.errors import UdmError
 from store.visible import one_line
-from tui.dialogs.choice import typed_keys
 from tui.dialogs.dialog import Dialog, OnDone
 from tui.keys import bind
 from tui.text import muted
+from tui.widgets.list_box import typed_keys
 
 # To be called once the work has succeeded.
 Finished = Callable[[], None]

@@ -14,13 +14,14 @@ from rules.listing import SORTS, VISITS, Item, Listing, Query, findings_of
 from store.progress import Progress
 from store.rows import Row
 from tui.dialogs.approval import Approval
-from tui.dialogs.choice import Option, choose, list_keys, typed_keys
+from tui.dialogs.choice import Option, choose
 from tui.jobs import Job
 from tui.keys import bind, hidden
 from tui.screens.tab import Tab
-from tui.text import muted, shown_line
+from tui.text import MUTED, muted, shown_line
 from tui.views import review_notes
 from tui.views.rows import field_blocks
+from tui.widgets.list_box import ListBox, typed_keys
 from tui.widgets.pane import Block, Pane
 from tui.widgets.picker import Picker
 from tui.widgets.row_list import RowList
@@ -48,7 +49,7 @@ class Browsing(Tab):
             self.place.query = replace(self.view, rule=None)
         self.rule_list, self.rows = RuleList(self.workspace), RowList(self.workspace)
         self.fields, self.violations = Pane(id="fields"), Violations()
-        self._find = FindBox(self.place.query.text, placeholder="find in keys, text, tags and quotes", compact=True)
+        self._find = FindBox(self.rows, self.view.text, placeholder="find in keys, text, tags and quotes")
         self._find.display = False
         self._inspected: Item | None = None
         self._wanted = self.place.item
@@ -127,7 +128,8 @@ class Browsing(Tab):
         current = self.rows.current
         self.rows.follow(row_ids, self._empty_note())
         is_own_decision = isinstance(self.app.screen, Approval) and self.app.screen.is_writing
-        if is_own_decision and current == self.rows.current and self.rows.is_done_with(self._urgency):
+        is_settled = current in row_ids or self.workspace.audit.is_complete
+        if is_own_decision and is_settled and current == self.rows.current and self.rows.is_done_with(self._urgency):
             self.rows.place(self.rows.cursor + 1)
         self.rows.was_moved = True
         self._show_all()
@@ -161,7 +163,8 @@ class Browsing(Tab):
             self.violations.forget()
         self.rows.set_title(review_notes.rows_title(self.view), self._position())
         if row:
-            self.fields.set_title(shown_line(workspace.store.memory.address(row)))
+            source = shown_line(f"from {row.origin.source}" if row.origin.source else "", MUTED)
+            self.fields.set_title(shown_line(workspace.store.memory.address(row)), source)
             self.fields.show(field_blocks(row, self.view.text.split()), keep_place=is_same)
             self._load_evidence(row)
         else:
@@ -204,10 +207,11 @@ class Browsing(Tab):
         self.violations.select_next()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return self.focused is not self._find or action in ("accept", "clear", "next_pane", "previous_pane")
+        return self.focused is not self._find or action in ("next_pane", "previous_pane")
 
     def action_find(self) -> None:
         self.minimize()
+        self._find.value = self.view.text
         self._find.display = True
         self.set_focus(self._find)
 
@@ -222,15 +226,17 @@ class Browsing(Tab):
         self._find.display = self.focused is self._find
 
     async def action_accept(self) -> None:
-        if self.focused is self._find:
-            await typed_keys(self._find)
-            await self.look_at(replace(self.view, text=self._find.value.strip()))
-        elif self.focused is self.rule_list:
+        if self.focused is self.rule_list:
             await self._rule_chosen()
+            self.set_focus(self.rows)
         else:
             await self.open_item()
-            return
+
+    async def keep_finding(self, text: str) -> None:
         self.set_focus(self.rows)
+        await self.look_at(
+            replace(self.view, text=text), self.rows.current if self.rows.was_moved or not text else None
+        )
 
     async def open_item(self) -> None:
         """What Enter does on a row."""
@@ -243,10 +249,8 @@ class Browsing(Tab):
             self.rows.marked.clear()
             self.rows.redraw()
             self.inspect()
-        elif view.text or self.focused is self._find:
-            self.set_focus(self.rows)
-            self._find.value = ""
-            await self.look_at(replace(view, text=""), self.rows.current)
+        elif view.text:
+            await self.keep_finding("")
         elif view != Query(sort=view.sort):
             only_rule = View.of(view).applied_to(Query(sort=view.sort))
             await self.look_at(only_rule if only_rule != view else Query(sort=view.sort), self.rows.current)
@@ -279,10 +283,13 @@ class Browsing(Tab):
         await choose_filter(self.app, self.view, self.look_at)
 
 
-class FindBox(Input):
-    """Up and down move through the rows while it has the focus."""
+class FindBox(ListBox):
+    BINDINGS: ClassVar[list[BindingType]] = [bind("accept", "keep"), bind("clear")]
+    screen: Browsing
 
-    BINDINGS: ClassVar[list[BindingType]] = list_keys()
+    async def action_accept(self) -> None:
+        await typed_keys(self)
+        await self.screen.keep_finding(self.value.strip())
 
-    def action_move(self, lines: int) -> None:
-        self.screen.query_one(RowList).move(lines)
+    async def action_clear(self) -> None:
+        await self.screen.keep_finding("")

@@ -64,7 +64,7 @@ class OverviewScreen(Tab):
 
     def _line(self, name: str, share: float, figure: str, style: str = "$primary") -> Block:
         name_width = 16 if self._findings.width < 50 else 23
-        width = max(self._findings.width - name_width - _FIGURE_WIDTH - 2, 4)
+        width = max(self._findings.width - name_width - _FIGURE_WIDTH - 3, 4)
         line = bar(share, width, style) + Content(figure.rjust(_FIGURE_WIDTH + 1))
         return Block((line,), fit(Content(name), name_width - 1) + " ")
 

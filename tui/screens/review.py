@@ -18,6 +18,7 @@ from tui.flows import editing
 from tui.keys import bind, hidden, key_of, writes
 from tui.screens.browsing import Browsing
 from tui.views.raw import json_blocks
+from tui.widgets.violations import SECRETS_RULE
 
 
 class ReviewScreen(Browsing):
@@ -64,7 +65,7 @@ class ReviewScreen(Browsing):
             return
         finding = self._selected_finding()
         changes = finding.changes
-        if finding.rule == "X1":
+        if finding.rule == SECRETS_RULE:
             await self.action_purge()
         elif len(changes) == 1 and isinstance(merge := changes[0], Merge):
             await self._merge([merge.keep, *merge.absorb])

@@ -125,11 +125,14 @@ class SyncScreen(Listed[Waiting]):
 
     @writes
     async def action_pull(self) -> None:
-        from store.sync.pulling import pull
+        from store.sync.pulling import NothingInCommonError, pull
 
         async def go(address: Address, finished: Finished) -> None:
             def work(progress: Progress) -> list[str]:
-                report = pull(self.workspace.store, address, self.app.actor, progress).through(self.app.lens)
+                try:
+                    report = pull(self.workspace.store, address, self.app.actor, progress).through(self.app.lens)
+                except NothingInCommonError as error:
+                    raise UdmError(f"{error} That is done on the command line: udm-tui pull STORE --force") from error
                 return [*report.notes, *report.lines()]
 
             await run_and_report(self.app, "Pull", work, finished)

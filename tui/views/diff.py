@@ -16,7 +16,7 @@ from tui.text import BAD, GOOD, LONGEST_SHOWN, MUTED, label, lens, masked, muted
 from tui.views.values import entry_text, field_lead, field_width, value_text
 from tui.widgets.pane import Block, paragraph
 
-_WORDS = re.compile(r"\s+|[A-Za-zÀ-ɏЀ-ӿ0-9_]+|.", re.DOTALL)
+_WORDS = re.compile(r"\s+|[0-9]+|[^\W\d_぀-鿿]+|.", re.DOTALL)
 # Unchanged text longer than this is folded, so that a small change in a long field stays in view.
 _CONTEXT = 160
 _LONGEST_COMPARED = 4000

@@ -46,6 +46,6 @@ def entry_blocks(workspace: Workspace, entry: Entry, row_id: int | None = None) 
         notes.append(f"The values of {counted(len(changes.purged), 'change')} were purged.")
     if withheld:
         notes.append(f"{counted(withheld, 'change')} outside the scope withheld.")
-    if row_id is None and totals(entry):
+    if row_id is None and totals(entry) and len(changes.rows) + len(changes.decisions) != 1:
         notes.append(f"In all: {totals(entry)}.")
     return blocks + [paragraph(muted(note)) for note in notes]

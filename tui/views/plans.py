@@ -32,6 +32,8 @@ def step_line(step: Step, workspace: Workspace) -> Content:
     if first.before and first.after and len(first.fields) == 1 and first.fields[0] not in ("key", "evidence"):
         new = value_text(first.after.values.get(first.fields[0])).plain
         return _title(step) + muted(f"  {first.fields[0]} → ") + shown_line(new)
+    if first.before and first.after and first.before.name == first.after.name and first.fields:
+        return _title(step) + muted(f"  {', '.join(first.fields)}")
     return _title(step) + "  " + shown_line(first.row.title)
 
 
@@ -104,7 +106,7 @@ def warning_blocks(known: Consequences | None) -> list[Block]:
     """What goes above the diff, since it must not be missed."""
     if known is None:
         return []
-    warnings = [(f"Breaks a recall check: {text}", BAD) for text in known.broken_checks]
+    warnings = [(text, BAD) for text in known.broken_checks]
     warnings += [(text, WARNING) for text in known.orphans]
     blocks = [Block((shown(text, style),), Content.styled("! ", f"bold {style}")) for text, style in warnings]
     more = [paragraph(muted(f"… and {len(blocks) - _MOST_LISTED:,} more"))] if len(blocks) > _MOST_LISTED else []

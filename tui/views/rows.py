@@ -42,7 +42,7 @@ def row_line(row: Row, lead: Content, width: int, words: Iterable[str] = ()) -> 
     """`lead` is already as wide as its column."""
     end = (Content.styled(f"{row.table:<9}", MUTED) if width >= 90 else Content()) + fit(short_label(row), 5)
     room = width - lead.cell_length - end.cell_length - 2
-    key_width = min(room * 2 // 5, 34)
+    key_width = min(room // 3, 34)
     key = shown_line(row.key, "bold") if row.key.strip() else muted(f"@{row.id}")
     cells = fit(key, key_width) + " " + fit(shown_line(row.title), room - key_width)
     return lead + highlighted(cells, words) + " " + end
@@ -64,7 +64,7 @@ def field_blocks(row: Row, words: Sequence[str] = ()) -> list[Block]:
             is_labelled = text is texts[-1] and (value is not None or column in row.labels)
             blocks.append(Block((highlighted(text, words),), lead, note if is_labelled else None))
     origin = row.origin
-    known = [("from", origin.source), ("owner", origin.owner), ("its id", origin.original_id), ("scope", scope), *extra]
+    known = [("owner", origin.owner), ("its id", origin.original_id), ("scope", scope), *extra]
     for name, value in dict(known).items():
         if value not in (None, ""):
             blocks.append(Block((value_text(value).stylize(MUTED),), field_lead(name, width), muted("RAW")))

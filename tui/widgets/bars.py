@@ -12,9 +12,10 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from tui.keys import ACTIONS, hint, key_of
-from tui.text import MUTED, fit, spread
+from tui.text import MUTED, spread
 
 TABS = ("review", "duplicates", "inbox", "log", "overview", "search", "recall", "sync")
+_SHORT_NAMES = {"duplicates": "Dupes", "overview": "Totals"}
 
 
 class Bar(Widget):
@@ -35,7 +36,7 @@ class Bar(Widget):
 
     def render_line(self, y: int) -> Strip:
         start, width = Content.assemble(*(piece for piece, _ in self._pieces)), self.size.width
-        line = spread(start, self._end, width) if self._end else fit(start, width)
+        line = spread(start, self._end, width) if self._end else start.truncate(width, pad=True)
         return Strip(line.render_segments(self.visual_style))
 
     async def on_click(self, event: events.Click) -> None:
@@ -50,25 +51,20 @@ class Bar(Widget):
 
 class Tabs(Bar):
     def update(self, current: str, counts: dict[str, str]) -> None:
-        pieces: list[tuple[Content, str | None]] = []
-        for name in TABS:
-            count = f" {counts[name]}" if counts.get(name) else ""
-            style = "bold reverse $text-primary" if name == current else ""
-            number = Content.styled(f" {key_of(name)} ", style or MUTED)
-            pieces.append((number + Content.styled(f"{ACTIONS[name].caption}{count} ", style), name))
-        if sum(piece.cell_length for piece, _ in pieces) > self.app.size.width:
-            pieces = [(piece[1:-1] + " ", name) for piece, name in pieces]
-        if sum(piece.cell_length for piece, _ in pieces) > self.app.size.width + 1:
-            pieces = [(_shortened(piece, name or "", current), name) for piece, name in pieces]
-        self.set(pieces, Content())
+        """Where the screen is narrow, the padding goes first, and then the other tabs' long names."""
+        for padding, names in ((" ", {}), ("", {}), ("", _SHORT_NAMES)):
+            pieces = [(_tab(name, current, counts.get(name), names, padding), name) for name in TABS]
+            if sum(piece.cell_length for piece, _ in pieces) <= self.app.size.width + 1:
+                break
+        self.set([*pieces], Content())
 
 
-def _shortened(piece: Content, name: str, current: str) -> Content:
-    short = {"duplicates": "Dupes", "overview": "Totals"}.get(name)
-    if short is None or name == current:
-        return piece
-    start = piece.plain.index(ACTIONS[name].caption)
-    return piece[:start] + short + piece[start + len(ACTIONS[name].caption) :]
+def _tab(name: str, current: str, count: str | None, names: dict[str, str], padding: str) -> Content:
+    caption = ACTIONS[name].caption if name == current else names.get(name, ACTIONS[name].caption)
+    key, rest = f"{padding}{key_of(name)}:", f"{caption}{f'({count})' if count else ''}{padding}"
+    if name == current:
+        return Content.styled(key + rest, "bold reverse $text-primary") + " "
+    return Content.assemble((key, MUTED), rest, " ")
 
 
 class StatusBar(Bar):

@@ -98,7 +98,11 @@ class Pane(Lines):
     def _wrap(self) -> None:
         self._wrapped_at = self.width
         if self.width > 2:
-            self._lines = [(line, block.item) for block in self.blocks for line in block.lines(self.width - 1)]
+            self._lines = [
+                (line, block.item)
+                for block in self.blocks
+                for line in block.lines(self.width - (2 if self.width > 60 else 1))
+            ]
             self.virtual_size = Size(0, len(self._lines))
         self.redraw()
 

@@ -11,6 +11,10 @@ from tui.keys import hint
 from tui.text import KEY, MUTED, label, mark, minute, muted, shown
 from tui.widgets.pane import BLANK, Block, Pane, paragraph
 
+# Editing a secret away would leave it in the log, so this rule's fix is a purge.
+SECRETS_RULE = "X1"
+_CRAMPED = 14
+
 
 class Violations(Pane):
     def __init__(self) -> None:
@@ -67,6 +71,7 @@ class Violations(Pane):
         blocks, evidence = [] if self.findings else list(self._nothing), dict(self._evidence)
         for at, finding in enumerate(self.findings):
             own = self._finding_blocks(finding, is_selected=at == self._selected)
+            blocks += [BLANK] if at and self.height > _CRAMPED else []
             blocks += [Block(each.columns, each.lead, each.note, at) for each in own]
             if finding.flag.entry is not None:
                 blocks += evidence.pop(finding.flag.entry, [])
@@ -88,7 +93,8 @@ class Violations(Pane):
             said = f"Dismissed by {dismissal.by}, {minute(dismissal.timestamp)}: {dismissal.reason}"
             blocks.append(paragraph(shown(said, f"italic {MUTED}"), indent=3))
         elif is_selected:
-            how = hint("fix", "fix:" if finding.is_fixable else "edit:") if finding.row or finding.is_fixable else None
+            verb = "purge:" if rule.id == SECRETS_RULE else "fix:" if finding.is_fixable else "edit:"
+            how = hint("fix", verb) if finding.row or finding.is_fixable else None
             blocks.append(paragraph(how + " " if how and self._can_write else "", shown(finding.fix), indent=3))
         return blocks
 

@@ -1,0 +1,1 @@
+"""One GitHub issue per violated rule."""

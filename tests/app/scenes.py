@@ -1,0 +1,83 @@
+"""The screens that have a snapshot and a screenshot, on the demo's data. `python -m tests.app.scenes` saves them."""
+
+import asyncio
+import os
+import re
+import sys
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from unittest.mock import patch
+
+from tests.app.driving import running
+
+WIDE, SMALL = (132, 36), (80, 24)
+FIX = ("@pottery_class", "f", "enter")
+
+
+@dataclass
+class Scene:
+    """A step is a key, "@key" to go to a row, or '"text' to type. `shows` must be on the screen."""
+
+    steps: tuple
+    shows: str
+    size: tuple = WIDE
+    options: dict = field(default_factory=dict)
+    no_colour: bool = False
+
+
+SCENES = {
+    "review": Scene((*FIX, "@morning_swim"), "wrong speaker"),
+    "review-80x24-light": Scene((), "f fix: Swap", SMALL, {"theme": "light"}),
+    "review-no-colour": Scene(("@learning_japanese",), "moved", SMALL, no_colour=True),
+    "preview": Scene(("@ines_visit", "f"), "Clears 1 violation"),
+    "fix-all": Scene(("F", "down", "space"), "ticked"),
+    "form": Scene(("@studio_job", "f"), "enter preview", SMALL),
+    "duplicates": Scene(("2", "down"), "One fact in 2 rows?"),
+    "merge": Scene(("2", "down", "enter"), "Text that would be lost"),
+    "inbox": Scene(("3", "down"), "F1"),
+    "log": Scene((*FIX, "2", "down", "f", "enter", "4"), "merge by Noor"),
+    "overview": Scene((*FIX, "5"), "By section"),
+    "search": Scene(("6", '"honey or bees'), "keeps_bees"),
+    "recall": Scene(("6", '"What is she allergic to?', "ctrl+r", "enter", "escape", "7"), "✓ found"),
+    "sync": Scene((*FIX, "8"), "1 unpushed change"),
+    "replay": Scene(("@emergency_fund", "v"), "machine turns folded"),
+    "help": Scene(("question_mark",), "Edit in a form"),
+    "welcome": Scene((), "No store is open", SMALL, {"demo": False}),
+}
+
+
+async def play(scene):
+    """The scene's screen as text and as SVG, with the clock stopped and nothing that blinks."""
+    with (
+        patch("store.times.timestamp", return_value="2027-05-01T11:00:00+00:00"),
+        patch.dict(os.environ, {"NO_COLOR": "1"} if scene.no_colour else {}),
+        patch("tui.app._MESSAGE_SECONDS", 0),
+    ):
+        async with running(size=scene.size, **{"demo": True} | scene.options) as user:
+            for step in scene.steps:
+                await {"@": user.go_to, '"': user.type}.get(step[0], user.press)(step.lstrip('@"'))
+            for box in user.app.screen.query("Input, TextArea"):
+                box.cursor_blink = False
+            await user.settle()
+            return user.screen, _self_contained(user.app.export_screenshot(title="udm-tui --demo", simplify=True))
+
+
+def _self_contained(svg):
+    """Without web fonts or the random ids, and with its spaces kept by any viewer."""
+    svg = re.sub(r"\s*@font-face \{.*?\}", "", svg, flags=re.DOTALL)
+    svg = re.sub(r"terminal-\d+", "terminal", svg).replace("font-size: 20px", "font-size: 19.825px")
+    svg = svg.replace("<svg ", '<svg xml:space="preserve" ', 1)
+    return "".join(f"{line.rstrip()}\n" for line in svg.splitlines())
+
+
+def main(folder):
+    with tempfile.TemporaryDirectory() as home:
+        os.environ |= {"XDG_CONFIG_HOME": home, "XDG_CACHE_HOME": home}
+        os.environ.pop("NO_COLOR", None)
+        for name, scene in SCENES.items():
+            (folder / f"{name}.svg").write_text(asyncio.run(play(scene))[1])
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

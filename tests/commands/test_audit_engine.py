@@ -1,0 +1,118 @@
+"""The audit checks no row twice without need, and never reports a stale or a broken result as sound."""
+
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+
+from rules.audit.checker import Checker
+from rules.workspace import Workspace
+from store.editing.changes import Delete, Edit
+from store.errors import CancelledError
+from store.progress import Progress
+from tests.app.rows import AFRAID, BEES, FLAT, REVERSED_CLASS, SCARED
+from tests.support import decide
+
+
+@pytest.fixture
+def workspace(make_workspace):
+    return make_workspace(BEES, FLAT, REVERSED_CLASS, SCARED, AFRAID)
+
+
+@pytest.fixture
+def checked(monkeypatch):
+    """How often each row was given to a rule whose findings may be kept."""
+    counts, flags = Counter(), Checker.flags
+
+    def counting(self, rule, row):
+        if row and not rule.volatile:
+            counts[row.key] += 1
+        return flags(self, rule, row)
+
+    monkeypatch.setattr(Checker, "flags", counting)
+    return counts
+
+
+def reopened(workspace):
+    return Workspace(workspace.store, workspace.settings)
+
+
+def outcome(workspace):
+    workspace.audit.run()
+    return [
+        (each.rule.id, each.status, [finding.to_json() for finding in each.findings])
+        for each in workspace.audit.results()
+    ]
+
+
+def fresh_outcome(workspace):
+    workspace.context.cache.erase()
+    return outcome(reopened(workspace))
+
+
+def test_reopening_an_unchanged_store_checks_nothing_again(workspace, checked):
+    first = outcome(workspace)
+    assert checked
+    checked.clear()
+    assert (outcome(reopened(workspace)), checked) == (first, {})
+
+
+def test_a_change_rechecks_only_the_rows_that_it_affects(workspace, checked):
+    workspace.audit.run()
+    checked.clear()
+    decide(workspace, Delete(1))
+    assert set(checked) == {"rents_flat"}
+    assert [finding.rule for finding in workspace.audit.findings.of_row(2)] == ["8.1"]
+
+
+@pytest.mark.parametrize("is_ready", [True, False])
+def test_saved_findings_follow_a_change(workspace, is_ready):
+    workspace.audit.run()
+    again = reopened(workspace)
+    again.audit.run()
+    if is_ready:
+        again.audit.get_ready()
+    decide(again, Delete(1), Edit(5, {"title": "Plays viola", "summary": None}))
+    assert outcome(again) == outcome(reopened(workspace)) == fresh_outcome(workspace)
+
+
+class Meddling(Progress):
+    def __init__(self, at, action):
+        super().__init__()
+        self.left, self.action = at, action
+
+    def show(self, label, done, total):
+        self.left -= 1
+        if self.left == 0:
+            self.action(self)
+
+
+@pytest.mark.parametrize("is_saved", [True, False])
+@pytest.mark.parametrize("step", range(1, 40, 3))
+def test_a_change_or_a_cancellation_in_the_middle_of_a_run_is_not_missed(workspace, step, is_saved):
+    if is_saved:
+        outcome(reopened(workspace))
+
+    def meddle(progress):
+        decide(workspace, Delete(1), Delete(5))
+        if step % 2:
+            progress.cancel()
+
+    try:
+        workspace.audit.run(Meddling(step, meddle))
+    except CancelledError:
+        assert not workspace.audit.is_complete
+    assert outcome(workspace) == outcome(reopened(workspace)) == fresh_outcome(workspace)
+
+
+def test_a_rule_that_breaks_down_is_not_checked_rather_than_passed(workspace):
+    workspace.audit.rules["1.3"] = replace(workspace.audit.rules["5.4"], id="1.3", check_row=lambda row, context: 1 / 0)
+    workspace.audit.run()
+    status, reason = workspace.audit.standing("1.3")
+    assert (status, "schedule/pottery_class" in reason) == ("not_checked", True)
+
+
+def test_a_damaged_cache_costs_only_time(workspace):
+    first = outcome(workspace)
+    workspace.context.cache.put("findings", "mechanical", b"not a pickle")
+    assert outcome(reopened(workspace)) == first
