@@ -120,6 +120,15 @@ def test_one_moment_in_two_zones_is_one_occasion(store_of):
     assert verdict(store_of(), one, other).kind == "duplicate"
 
 
+def test_concurrent_activities_are_two_events(store_of):
+    times = "2027-04-01T18:00:00Z", "2027-04-01T19:00:00Z"
+    rows = (
+        history("a", "Phoned the bank while cooking", *times),
+        history("b", "Cooked a lentil stew with barley", *times),
+    )
+    assert verdict(store_of(models="small"), *rows).reasons == ("one went on during the other",)
+
+
 def test_a_reason_never_quotes_part_of_a_secret(store_of):
     keys = [f"Shop key is SHOP_API_KEY=fake-{tail}" for tail in ("7Qm2x9Lp4Vt8Rz1K", "5Bn3y8Mq6Wu7Sa2J")]
     result = verdict(store_of(), *keys)

@@ -43,6 +43,7 @@ AGAINST = {
         "one_word",
         "no_summaries",
         "long_sentences",
+        "long_rows",
         "other_subject",
         "swap_distance",
         "most_contradicted",

@@ -70,7 +70,7 @@ class Sketch:
             if anchor in other.anchors:
                 return True
         shared, fewest = (self.words & other.words).bit_count(), min(self.size, other.size)
-        if shared and (self.turn or other.turn) and self._may_conflict(other):
+        if (self.turn or other.turn) and shared >= 0.2 * fewest and self._may_conflict(other, shared / (fewest or 1)):
             return True
         if shared <= 0.3 * fewest:
             return False
@@ -80,9 +80,10 @@ class Sketch:
         # Long rows share a phrase by chance, so they must share more.
         return shared >= 0.9 * fewest or 2 * shared >= (0.62 - 0.25 * in_titles) * (self.size + other.size)
 
-    def _may_conflict(self, other: "Sketch") -> bool:
+    def _may_conflict(self, other: "Sketch", shared: float) -> bool:
         if self.turn == other.turn == _NUMBER:
-            return self.title == other.title and self.title_size > 1
+            # Two amounts conflict only if little else tells the rows apart.
+            return self.title == other.title and shared >= 0.7
         denial, claim = (self, other) if self.turn == _NEGATION else (other, self)
         is_denied = denial.turn == _NEGATION != claim.turn and denial.title & claim.title == denial.title
         return is_denied and 2 * denial.title_size >= claim.title_size > 0

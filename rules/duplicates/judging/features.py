@@ -54,6 +54,7 @@ def of_wording(pair: Pair) -> Features:
         "one_word": len(a.stems) < 2,
         "no_summaries": not (a.summary or b.summary or pair.overlaps),
         "long_sentences": 0 if pair.overlaps else min(max(0, min(len(a.title_stems), len(b.title_stems)) - 3), 3) / 3,
+        "long_rows": 0 if pair.overlaps or not a.summary else min(max(0, len(a.stems) - 6), 6) / 6 * (1 - max(whole)),
         "same_opening": a.title_words[:1] != []
         and b.title_words[:1] != []
         and a.title_words[0].folded == b.title_words[0].folded,
@@ -83,7 +84,7 @@ def of_meaning(pair: Pair, crowds: Crowds, models: Models, progress: Progress) -
     nearest = np.clip((words[: len(one)] @ words[len(one) :].T - 0.3) / 0.5, 0, 1)
     # A word that both rows have is spoken for: "Spanish" must not vouch for "speaks" against "is learning".
     free = [[not pair.has(other.stems, word.stem) for word in own] for own, other in ((one, b), (two, a))]
-    nearest *= np.outer(*free)
+    nearest *= np.outer(free[0], free[1])
     whole_matched, title_matched, worst, heads, least = [], [], [], [], []
     for own, row, best in ((one, a, nearest.max(axis=1, initial=0)), (two, b, nearest.max(axis=0, initial=0))):
         other = b if row is a else a

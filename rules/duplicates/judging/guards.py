@@ -1,5 +1,6 @@
 """Differences that rule a merge out, however alike two rows read."""
 
+import re
 from collections.abc import Callable
 
 from rules.duplicates.judging.numbers import different_numbering, different_quantities
@@ -12,6 +13,7 @@ from rules.duplicates.reading.statement import Statement, Word
 from store.tables import Table
 
 _EITHER_ORDER = {"and", "or", "with", "и", "和", "e", "y", "et", "und"}
+_CONCURRENT = re.compile(r"\b(?:(?:mean)?while|whilst|concurrent|simultaneous|at the same time)", re.IGNORECASE)
 _PAST = {("is", "was"), ("are", "were"), ("has", "had")}
 
 
@@ -49,6 +51,14 @@ def _names_another_date(row: Statement, dated: Statement) -> bool:
         if named and named.isdisjoint([*true, *(each.value for each in dated.quantities)]):
             return True
     return False
+
+
+def _concurrent_activities(pair: Pair) -> Objection | None:
+    """Rule 1.6 asks overlapping events to say that they were concurrent, and those that do are two events."""
+    if pair.a.table is pair.b.table is Table.HISTORY and pair.covered(pair.a.stems, pair.b.stems) < 0.5:
+        marked = [bool(_CONCURRENT.search(row.title)) for row in (pair.a, pair.b)]
+        return Objection("one went on during the other") if marked[0] != marked[1] else None
+    return None
 
 
 def _habit_and_its_slot(pair: Pair) -> Objection | None:
@@ -164,6 +174,7 @@ def _different_tense(pair: Pair) -> Objection | None:
 
 _GUARDS: tuple[Callable[[Pair], Objection | None], ...] = (
     _different_occasions,
+    _concurrent_activities,
     _habit_and_its_slot,
     _different_people,
     _different_subjects,
