@@ -1,12 +1,13 @@
 """Two commitments at one time."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import islice, takewhile
 
 from rules.checks.shared.intervals import Intervals, Span
+from rules.checks.shared.ordered import OrderedGroups
 from rules.checks.shared.reading import (
     DAY,
     HOUR,
@@ -97,7 +98,7 @@ class Slots(Index):
         super().__init__(context)
         self.slots: dict[int, Slot] = {}
         self.once = Intervals()
-        self.weekly: defaultdict[int, set[int]] = defaultdict(set)
+        self._weekly: OrderedGroups[int] = OrderedGroups()
         self._by_hour: defaultdict[int, set[int]] = defaultdict(set)
 
     def add(self, row: Row) -> None:
@@ -108,20 +109,25 @@ class Slots(Index):
             for hour in slot.hours():
                 self._by_hour[hour].add(row.id)
                 if slot.weekdays:
-                    self.weekly[hour].add(row.id)
+                    self._weekly.add(hour, row.id)
 
     def remove(self, row: Row) -> None:
         if slot := self.slots.pop(row.id, None):
             self.once.discard(row.id)
             for hour in slot.hours():
                 self._by_hour[hour].discard(row.id)
-                self.weekly[hour].discard(row.id)
+                if slot.weekdays:
+                    self._weekly.remove(hour, row.id)
 
     def affected(self, row: Row) -> Iterable[int]:
         slot = self.slots.get(row.id)
         if slot and slot.weekdays:
-            return {other for hour in slot.hours() for other in self._by_hour[hour]}
+            hours = (hour for hour in slot.hours() if row.id in self._tried(hour))
+            return {other for hour in hours for other in self._by_hour[hour]}
         return self.once.neighbours(row.id)
+
+    def _tried(self, hour: int) -> Sequence[int]:
+        return self._weekly[hour][:_MOST_TRIED]
 
     def clashing(self, row_id: int, now: float) -> Iterator[tuple[int, float]]:
         """The other rows, each with the next time at which they clash. Each pair comes up for one of its rows."""
@@ -131,7 +137,7 @@ class Slots(Index):
                 return
             earlier = takewhile(lambda other: other < span, self.once.overlapping(span.start, span.end))
             yield from ((other.row, span.start) for other in islice(earlier, _MOST_TRIED))
-        weekly = {other for hour in slot.hours() for other in self.weekly.get(hour, ()) if span or other < row_id}
+        weekly = {other for hour in slot.hours() for other in self._tried(hour) if span or other < row_id}
         for other in sorted(weekly)[:_MOST_TRIED]:
             rival = self.slots[other]
             after = span.start if span else max(now, slot.start.timestamp(), rival.start.timestamp())
