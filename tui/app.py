@@ -23,7 +23,7 @@ from store.lens import Lens
 from store.progress import Progress
 from store.visible import visible
 from tui.jobs import Jobs
-from tui.text import masked, shown_line
+from tui.text import WARNING, masked, shown_line
 from tui.themes import DARK, FALLBACKS, LIGHT
 from tui.widgets.bars import TABS, is_refused
 
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from tui.screens.tab import Tab
 
 _MESSAGE_SECONDS = 8
+_STANDING_WIDTH = 50
 
 
 def _tab(name: str) -> Screen[Any]:
@@ -164,6 +165,10 @@ class UdmApp(App[None]):
         self.notify(visible(masked(message)), severity="warning", timeout=10, markup=False)
 
     def complain(self, error: UdmError) -> None:
+        """What fits into the status bar goes there, where it covers nothing."""
+        if self.is_open and len(self.screen_stack) == 1 and len(str(error)) <= self.size.width - _STANDING_WIDTH:
+            self.say(shown_line(str(error), f"bold {WARNING}"))
+            return
         self.notify(visible(masked(str(error))), severity="error", timeout=10, markup=False)
 
     async def on_event(self, event: events.Event) -> None:

@@ -85,10 +85,14 @@ class Background:
     def _audit(self, audit: "Audit", progress: Progress) -> None:
         from rules.evidence.links import prepare_links
         from rules.evidence.remembering import remember_verified
+        from rules.recall.checks import stored_checks
+        from rules.search.searching import WORTH_WAITING_FOR, prepare_search
 
         audit.run(progress)
         audit.get_ready(progress)
         prepare_links(self._workspace, progress)
+        if stored_checks(self._workspace):
+            prepare_search(self._workspace, progress, within=["rows"], embed=WORTH_WAITING_FOR)
         # The first call reads every row, which the first rename would otherwise wait for.
         self._workspace.store.memory.mentioning("")
         # What is in memory now stays there, and walking it again would make the collector stall keys.

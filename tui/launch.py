@@ -45,11 +45,15 @@ def _is_large(path: Path) -> bool:
     return path.is_file() and path.stat().st_size > _QUICK_BYTES
 
 
-def launch(invocation: Invocation, *, is_demo: bool) -> NoReturn:
+def tune_interpreter() -> None:
     # A key's handler waits this long for the interpreter whenever background work has it.
     sys.setswitchinterval(0.0005)
     # With a large store in memory, a full collection takes long enough to be felt as a stall.
     gc.set_threshold(20_000, 20, 10_000)
+
+
+def launch(invocation: Invocation, *, is_demo: bool) -> NoReturn:
+    tune_interpreter()
     with ExitStack() as cleanup:
         app = make_app(invocation, cleanup, is_demo=is_demo)
         app.run()

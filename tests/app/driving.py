@@ -12,7 +12,7 @@ from tui.cli.invocation import Invocation
 from tui.launch import make_app
 
 OPTIONS = {"models": "none", "now": NOW, "timezone": ZONE, "by": "Noor"}
-_PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 120
 
 
 class User:
@@ -23,7 +23,7 @@ class User:
 
     async def settle(self):
         """Wait until the audit and everything that a key set going has ended and been drawn."""
-        deadline, quiet = time.monotonic() + _PATIENCE_SECONDS, 0
+        deadline, quiet = time.monotonic() + PATIENCE_SECONDS, 0
         while quiet < 2 and self.app.is_running and not self.app._exit:
             assert time.monotonic() < deadline, f"still busy:\n{self.screen}"
             await self._keys_handled()
@@ -35,7 +35,7 @@ class User:
     async def _keys_handled(self):
         handled = asyncio.Event()
         if self.app.call_later(handled.set):
-            await asyncio.wait_for(handled.wait(), _PATIENCE_SECONDS)
+            await asyncio.wait_for(handled.wait(), PATIENCE_SECONDS)
 
     def _is_idle(self):
         app = self.app
@@ -82,7 +82,7 @@ class User:
         await self.settle()
 
     async def until(self, text):
-        deadline = time.monotonic() + _PATIENCE_SECONDS
+        deadline = time.monotonic() + PATIENCE_SECONDS
         while text not in self.screen:
             assert time.monotonic() < deadline, f"{text!r} never appeared:\n{self.screen}"
             await asyncio.sleep(0.05)

@@ -82,7 +82,7 @@ async def test_undo_refuses_with_a_reason_and_a_row_has_its_history(store_of):
         assert "Entry 3: edit by Noor" in user.screen
         assert "- Keeps two beehives " in user.screen
         await user.press("escape", "4", "down", "u")
-        assert "by entry 3; undo that first" in user.toasts
+        assert "by entry 3; undo that first" in user.screen + user.toasts
         await user.press("v")
         assert "The log verifies" in user.screen
 
@@ -217,7 +217,7 @@ async def test_the_models_opinion_is_labelled_and_changes_no_row(store_of):
     path = store_of(fact("thing", "Thing", "Keeps two beehives in Marvila."))
     async with running(path) as user:
         await user.press("J")
-        assert "--llm" in user.toasts
+        assert "--llm" in user.screen + user.toasts
     with Stub() as stub:
         verdict = {"rule": "3.1", "reason": "It says nothing.", "verdict": "fail", "field": "title"}
         stub.usual = {"verdicts": [verdict | {"rewrite": "Keeps two beehives"}]}

@@ -29,7 +29,7 @@ from tui.widgets.rule_list import RuleList, View
 from tui.widgets.violations import Violations
 
 # While the audit fills in, the list is sorted again no more often than this, times what a sort takes.
-_RESORT_SECONDS, _RESORT_SHARE = 1.0, 10
+_RESORT_SECONDS, _RESORT_SHARE = 0.2, 10
 # In place of the findings' revision: the list was sorted when the audit was complete.
 _FINAL = -2
 
@@ -129,12 +129,12 @@ class Browsing(Tab):
         self.rows.follow(row_ids, self._empty_note())
         is_own_decision = isinstance(self.app.screen, Approval) and self.app.screen.is_writing
         is_settled = current in row_ids or self.workspace.audit.is_complete
+        self.rows.was_moved |= is_own_decision
         if is_own_decision and is_settled and current == self.rows.current and self.rows.is_done_with(self._urgency):
             self.rows.place(self.rows.cursor + 1)
-        self.rows.was_moved = True
         self._show_all()
         if not self._leave_finished_rule():
-            self._relist(keep_order=self.workspace.audit.is_complete)
+            self.reload()
 
     def _leave_finished_rule(self) -> bool:
         """When a person has cleared the rule in view, the next failing one takes its place."""
