@@ -6,6 +6,7 @@ from datetime import datetime, tzinfo
 from rules.evidence.replay import Citation, Fold, Replay, Step
 from rules.reports.inert import fenced, inert, quoted
 from store.conversations.turns import Turn
+from store.lens import Lens
 from store.visible import one_line
 from store.wording import counted, listed
 
@@ -61,19 +62,24 @@ def replay_lines(replay: Replay, zone: tzinfo, *, fold: bool = True) -> Iterator
             yield one_line(f"    ↳ cited by {_names(item.citations)}")
 
 
-def replay_markdown(replay: Replay, zone: tzinfo, *, fold: bool = True) -> str:
-    blocks = [f"# Conversation {inert(replay.conversation.id)}", *map(inert, _about(replay, zone))]
+def replay_markdown(replay: Replay, zone: tzinfo, lens: Lens, *, fold: bool = True) -> str:
+    """Wholly masked. The replay's turns already are, and the names around them are masked here."""
+
+    def name(stored: str) -> str:
+        return inert(lens.text(stored))
+
+    blocks = [f"# Conversation {name(replay.conversation.id)}", *map(name, _about(replay, zone))]
     if replay.summary:
         extracts = (f"- L{each.line}, {each.actor}: {inert(each.text)}" for each in replay.summary)
         blocks += ["## Summary", str(replay.summary_provenance), "\n".join(extracts)]
     blocks.append("## Timeline")
     for item in replay.timeline(fold=fold):
         if isinstance(item, Fold):
-            blocks.append(f"*{inert(item.caption)}*")
+            blocks.append(f"*{name(item.caption)}*")
             continue
         turn, body = item.turn, _body(item, fold)
-        blocks.append(f"**L{turn.line} {turn.actor}** {clock(turn.time, zone)} {inert(turn.tool or '')}".rstrip())
+        blocks.append(f"**L{turn.line} {turn.actor}** {clock(turn.time, zone)} {name(turn.tool or '')}".rstrip())
         blocks.append(quoted(body) if body == turn.words else fenced(body))
         if item.citations:
-            blocks.append(f"Cited by {inert(_names(item.citations))}.")
+            blocks.append(f"Cited by {name(_names(item.citations))}.")
     return "\n\n".join(blocks)

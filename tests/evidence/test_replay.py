@@ -188,3 +188,20 @@ def test_any_text_stays_text_in_markdown(text):
     assert {token.type for token in inline_tokens(quoted(text))} <= {"text", "code_inline", "hardbreak"}
     assert [token.type for token in MARKDOWN.parse(fenced(text))] == ["fence"]
     assert isinstance(artefacts(text), list)
+
+
+@pytest.mark.parametrize("command", [("replay", "chat"), ("pack", "profile/odd")])
+def test_markdown_is_masked_once_and_before_it_is_escaped(udm, chat, sessions, command):
+    said = f"The pin: `none`, and API_KEY={KEY}"
+    workspace = chat([user(said)], profile("odd", "Has a shop", evidence=[cite(said)]))
+    options = ("--sessions", sessions, "--models", "none", "--format", "markdown")
+    shown = udm(command[0], workspace.store.path, command[1], *options).out
+    assert f"> {inert(said.replace(KEY, MASK))}" in shown and KEY not in shown
+
+
+def test_a_secret_in_a_conversation_id_is_masked_in_markdown(udm, tmp_path):
+    store, name = tmp_path / "new.db", f"API_KEY={KEY}"
+    udm("import", store, write_json(tmp_path / "events.json", [event("hello", base_id=name)]))
+    for wanted in ((), (name,)):
+        shown = udm("replay", store, *wanted, "--format", "markdown").out
+        assert f"API_KEY={MASK}" in shown and KEY not in shown

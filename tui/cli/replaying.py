@@ -33,9 +33,10 @@ def replay_conversation(invocation: Invocation, conversation: str | None, unfold
         return _list(invocation)
     workspace = invocation.open()
     shown = replay(workspace, conversation, progress=invocation.progress)
+    zone = workspace.context.zone
     if invocation.format == "markdown":
-        return invocation.print(replay_markdown(shown, workspace.context.zone, fold=not unfold))
-    return invocation.report(shown.to_json(), lambda: replay_lines(shown, workspace.context.zone, fold=not unfold))
+        return invocation.print_document(replay_markdown(shown, zone, workspace.lens, fold=not unfold))
+    return invocation.report(shown.to_json(), lambda: replay_lines(shown, zone, fold=not unfold))
 
 
 def _list(invocation: Invocation) -> None:
@@ -51,16 +52,17 @@ def _list(invocation: Invocation) -> None:
         reason = workspace.context.logs.why_unavailable() or "the log folder holds no logs"
         invocation.warn(f"No conversation was imported, and {reason}.")
 
-    def lines() -> list[str]:
-        plain = [
-            f"{clock(each.started, workspace.context.zone):<16}  {counted(each.turn_count, 'turn'):>11}  "
-            f"{each.status:<6}  {each.id}  {'; '.join(each.scopes)}".rstrip()
-            for each in found
-        ]
-        markdown = invocation.format == "markdown"
-        return [f"- {inert(workspace.lens.text(line))}" if markdown else one_line(line) for line in plain]
-
-    invocation.report({"conversations": [each.to_json() for each in found], "withheld": withheld}, lines)
+    lines = (
+        f"{clock(each.started, workspace.context.zone):<16}  {counted(each.turn_count, 'turn'):>11}  "
+        f"{each.status:<6}  {each.id}  {'; '.join(each.scopes)}".rstrip()
+        for each in found
+    )
+    if invocation.format == "markdown":
+        for line in lines:
+            invocation.print_document(f"- {inert(workspace.lens.text(line))}")
+    else:
+        data = {"conversations": [each.to_json() for each in found], "withheld": withheld}
+        invocation.report(data, lambda: map(one_line, lines))
 
 
 def _set_scope(invocation: Invocation, conversation: str | None, wanted: str) -> None:
@@ -90,4 +92,7 @@ def pack(invocation: Invocation, rows: tuple[str, ...]) -> None:
 
     workspace = invocation.open()
     packed = build_pack(workspace, [workspace.find(address) for address in rows], invocation.progress)
-    invocation.report(packed, lambda: [pack_markdown(packed)])
+    if invocation.format == "markdown":
+        invocation.print_document(pack_markdown(packed))
+    else:
+        invocation.print_json(packed)
