@@ -1,11 +1,11 @@
 """The inbox: changes that wait for a person's decision."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
-from sqlmodel import col, func, select
+from sqlmodel import Integer, col, column, func, select
 
 from store.editing.changes import Change, Edit, change_from_json, change_to_json, rows_of
 from store.errors import UdmError
@@ -90,8 +90,13 @@ def propose(store: Store, drafts: Iterable[Draft]) -> list[int]:
         return add_proposals(transaction, drafts)
 
 
-def proposals(store: Store, status: Status = "pending") -> list[Proposal]:
+def proposals(store: Store, status: Status = "pending", *, only: Collection[int] | None = None) -> list[Proposal]:
+    """Oldest first. With `only`, no other proposal is read."""
     query = select(ProposalRecord).where(ProposalRecord.status == status).order_by(col(ProposalRecord.id))
+    if only is not None:
+        # One parameter holds them all, since SQLite limits how many a statement has.
+        ids = select(column("value", Integer)).select_from(func.json_each(dump(list(only))))
+        query = query.where(col(ProposalRecord.id).in_(ids))
     with store.reading() as session:
         return [
             Proposal(
@@ -103,6 +108,17 @@ def proposals(store: Store, status: Status = "pending") -> list[Proposal]:
             )
             for record in session.exec(query)
         ]
+
+
+def rejected_records(store: Store, format: str) -> list[tuple[int, Any]]:
+    """The id and the original record of each rejected proposal that came in this format."""
+    query = select(ProposalRecord.id, ProposalRecord.origin).where(
+        ProposalRecord.status == "rejected", col(ProposalRecord.origin).contains(dump(format))
+    )
+    with store.reading() as session:
+        found = session.exec(query.order_by(col(ProposalRecord.id)))
+        origins = ((number or 0, Origin.from_json(json.loads(text))) for number, text in found)
+        return [(number, origin.record) for number, origin in origins if origin.format == format]
 
 
 def pending_count(store: Store) -> int:

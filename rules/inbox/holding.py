@@ -7,7 +7,7 @@ from rules.workspace import Workspace
 from store.extraction.items import Item, plain_words
 from store.jsontext import digest
 from store.progress import Progress
-from store.proposals import proposals
+from store.proposals import rejected_records
 from store.provenance import EXTRACTION_FORMAT
 
 
@@ -15,9 +15,9 @@ def hold_repeats(workspace: Workspace, reviewed: Sequence[Reviewed]) -> None:
     """The same words from another message are a new proposal, which must not undo a rejection or be stored twice."""
     if not any(each.item for each in reviewed):
         return
-    rejected = (each for each in proposals(workspace.store, "rejected") if each.origin.format == EXTRACTION_FORMAT)
     earlier = {
-        _claim(Item.of(each.origin.record)): f"proposal {each.id} said the same, and was rejected" for each in rejected
+        _claim(Item.of(record)): f"proposal {number} said the same, and was rejected"
+        for number, record in rejected_records(workspace.store, EXTRACTION_FORMAT)
     }
     for each in reviewed:
         if each.item and each.item.text:

@@ -25,9 +25,9 @@ from store.secrets import restore_masked
 __all__ = ["Reviewed", "not_checked", "pending", "review", "revise"]
 
 
-def pending(workspace: Workspace) -> list[Proposal]:
-    """The pending proposals in scope, oldest first."""
-    return [proposal for proposal in proposals(workspace.store) if _in_scope(workspace, proposal)]
+def pending(workspace: Workspace, only: Collection[int] | None = None) -> list[Proposal]:
+    """The pending proposals in scope, or `only` those, oldest first."""
+    return [proposal for proposal in proposals(workspace.store, only=only) if _in_scope(workspace, proposal)]
 
 
 def not_checked(workspace: Workspace) -> dict[str, str]:
@@ -43,7 +43,7 @@ def review(
     `causes` also works out the audit findings that each plain change would cause, which needs the audit's indexes.
     """
     progress = progress or Progress()
-    waiting = [proposal for proposal in pending(workspace) if only is None or proposal.id in only]
+    waiting = pending(workspace, only)
     checker = FactoidChecker(workspace.settings)
     items = ItemReviewer(workspace, checker, Keys(workspace.store.memory, filter(None, map(_fixed_key, waiting))))
     reviewed = [

@@ -13,7 +13,7 @@ from store.extraction.reading import read_extraction
 from store.extraction.rows import extraction_details
 from store.extraction.writing import approved_extraction
 from store.lens import Lens
-from store.proposals import Draft, propose, reject
+from store.proposals import Draft, proposals, propose, reject
 from store.provenance import Label, Origin
 from store.scope import Scope
 from store.secrets import MASK
@@ -274,3 +274,13 @@ def test_purged_text_does_not_come_back(udm, make_workspace, tmp_path):
     accept_clean(workspace)
     assert [row.title for row in workspace.rows()] == ["Noor has hives."]
     assert b"chapel" not in workspace.store.path.read_bytes()
+
+
+def test_only_the_proposals_asked_for_are_read(make_workspace):
+    workspace = make_workspace(**LISTS)
+    first, second, third = take(workspace, *(factoid(f"Noor keeps {each}.") for each in ("bees", "hens", "goats")))
+    with workspace.store.writing() as transaction:
+        transaction.sqlite.execute("UPDATE udm_proposals SET change = 'unreadable' WHERE id = ?", (second,))
+    assert [each.id for each in review(workspace, only=[third, first])] == [first, third]
+    assert [each.id for each in proposals(workspace.store, only=range(third, 50_000))] == [third]
+    assert review(workspace, only=[]) == []

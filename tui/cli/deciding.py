@@ -101,7 +101,7 @@ def _chosen(workspace: "Workspace", ids: Sequence[int], everything: bool) -> lis
 
     if bool(ids) == everything:
         raise UdmError("Name proposals by their ids, or give --all. To list them, run: udm-tui inbox STORE")
-    waiting = dict.fromkeys(proposal.id for proposal in pending(workspace))
+    waiting = dict.fromkeys(proposal.id for proposal in pending(workspace, ids or None))
     for missing in (each for each in ids if each not in waiting):
         if (status := status_of(workspace.store, missing)) in (None, "pending"):
             raise UdmError(f"There is no proposal {missing}.")
