@@ -41,6 +41,10 @@ def _content(version: Version) -> object:
     return digest([version.table, said]) if said else None
 
 
+def _says_the_same(one: Version | None, other: Version | None) -> bool:
+    return one is not None and other is not None and _content(one) == _content(other)
+
+
 def _title(version: Version) -> object:
     return as_text(version.values.get(version.table.title_column)) or None
 
@@ -67,6 +71,25 @@ class Matcher:
         self._progress = progress
         self.matches: dict[int, Match] = {}
         self.taken: set[int] = set()
+
+    def by_passed_key(self, marks: Sequence[Mark]) -> None:
+        """A key that passed from one row to another here has passed there too, as after a SQL patch."""
+        owners = {mark.identity: mark.row_id for mark in marks}
+        own = {row.identity: row.version for row in self._rows if not row.is_foreign}
+        for position, theirs in enumerate(self._progress.track(self._rows, "Matching rows")):
+            if theirs.is_foreign or position in self.matches or theirs.identity not in owners:
+                continue
+            version, earlier = theirs.version, owners[theirs.identity]
+            holders = self._bases.memory.with_key(as_text(version.key), version.table)
+            if len(holders) != 1 or (row := holders[0]).id == earlier or row.id in self.taken:
+                continue
+            base = self._bases.base(row.id)
+            # Where a row still says what it did under its old key, it is their row that has not moved.
+            stayed = _says_the_same(version, self._bases.base(earlier).version) or _says_the_same(
+                own.get(base.identity), base.version
+            )
+            if base.version and not (stayed or base.is_foreign) and _says_the_same(version, self._bases.ours(row.id)):
+                self._take(position, Match(row.id))
 
     def by_identity(self, marks: Iterable[Mark], *, as_imported: bool = False) -> None:
         remembered: dict[str, list[Mark]] = defaultdict(list)
@@ -152,6 +175,7 @@ class Matcher:
 def match_complete(bases: Bases, rows: Sequence[Theirs], progress: Progress) -> tuple[dict[int, Match], list[int]]:
     """For all of upstream's rows: the matches, and the ids of the rows that upstream no longer holds."""
     matcher, marks = Matcher(bases, rows, progress), bases.marks(progress, own_only=True)
+    matcher.by_passed_key(marks)
     matcher.by_identity(marks)
     matcher.by_present_key()
     matcher.by_content(marks)
@@ -171,6 +195,7 @@ def match_file(bases: Bases, rows: Sequence[Theirs], progress: Progress) -> dict
         if in_use.get(mark.identity, mark.row_id) == mark.row_id or (mark.identity, mark.digest) in stated
     ]
     matcher.by_identity(still_meant, as_imported=True)
+    matcher.by_passed_key(marks)
     matcher.by_identity(marks)
     matcher.by_present_key()
     return matcher.matches

@@ -254,3 +254,30 @@ def test_any_damaged_rows_come_in_as_they_are_and_only_once(make_workspace, firs
     assert not take(workspace, *second, complete=complete).clashes
     assert take(workspace, *second, complete=complete).entry is None
     assert waiting(workspace) == []
+
+
+def swap_keys(workspace):
+    bees, van = id_of(workspace, "profile/bees"), id_of(workspace, "profile/van")
+    for row_id, key in ((bees, "spare"), (van, "bees"), (bees, "van")):
+        decide(workspace, Edit(row_id, {"key": key}))
+
+
+@pytest.mark.parametrize("complete", [False, True])
+def test_keys_swapped_on_both_sides_do_not_clash(workspace, complete):
+    swap_keys(workspace)
+    swapped = [profile("van", "Keeps bees", tags=["hobbies"]), profile("bees", "Owns a van")]
+    for _ in range(2):
+        report = take(workspace, *swapped, complete=complete)
+        assert (report.clashes, report.added, report.removed, waiting(workspace)) == ([], [], [], [])
+    assert titles(workspace) == {"van": "Keeps bees", "bees": "Owns a van"}
+
+
+@pytest.mark.parametrize("complete", [False, True])
+def test_a_key_that_passed_only_here_still_means_its_old_row(make_workspace, complete):
+    workspace, twins = make_workspace(), [profile("bees", "Keeps bees"), profile("hives", "Keeps bees")]
+    take(workspace, *twins)
+    decide(workspace, Delete(id_of(workspace, "profile/bees")))
+    decide(workspace, Edit(id_of(workspace, "profile/hives"), {"key": "bees"}))
+    before = waiting(workspace)
+    report = take(workspace, *twins, complete=complete)
+    assert (report.clashes, report.added, waiting(workspace)) == ([], [], before)
