@@ -8,7 +8,8 @@ from typing import Any, Self
 from store.errors import UdmError
 from store.extraction.items import same_value
 from store.jsontext import as_text, dump
-from store.limits import MAX_FIELD_CHARACTERS, check_depth, parse_json
+from store.limits import check_depth, parse_json
+from store.text_files import read_file
 from store.wording import listed
 
 _TRUTHS = {"yes": True, "true": True, "no": False, "false": False}
@@ -38,12 +39,10 @@ class ProfileSchema:
     @classmethod
     def read(cls, path: Path) -> Self:
         try:
-            if not path.is_file() or path.stat().st_size > MAX_FIELD_CHARACTERS:
-                raise UdmError(f"profile_schema: {path} is not a file of at most {MAX_FIELD_CHARACTERS:,} bytes.")
-            text = path.read_text(encoding="utf-8-sig")
-        except (OSError, ValueError) as error:
-            raise UdmError(f"profile_schema: {path} cannot be read ({error}).") from error
-        return cls(parse_json(text, str(path)), str(path))
+            schema = parse_json(read_file(path), str(path))
+        except UdmError as error:
+            raise UdmError(f"profile_schema: {error}") from error
+        return cls(schema, str(path))
 
     def problem(self, field: str, value: Any) -> str | None:
         """Why the field cannot have the value, or None."""

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rules.workspace import Workspace
-from store.conversations.importing import read_conversations
 from store.conversations.logs import Logs
+from store.conversations.reading import read_conversations
 from store.conversations.turns import Conversation
 from store.errors import UdmError
 from store.extraction.message_lists import read_message_list

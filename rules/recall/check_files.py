@@ -4,28 +4,15 @@ from pathlib import Path
 from typing import Any
 
 from rules.recall.facts import comparable
-from store.conversations.cases import HISTORIES, load_yaml
+from store.conversations.cases import HISTORIES
 from store.errors import InvalidValueError, UdmError
-from store.limits import parse_json
 from store.search.checks import DEFAULT_TOP, Check
-from store.search.text_files import read_text
+from store.text_files import read_data
 
 _FIELDS = ("question", "facts", "layer", "in", "top")
 _LONGEST_TEXT = 2000
 _MOST_FACTS = 200
 _HIGHEST_TOP = 1000
-
-
-def read_data(path: Path) -> Any:
-    """A JSON file by its name, and otherwise YAML."""
-    try:
-        if not path.is_file():
-            raise UdmError(f"{path} is not a file." if path.exists() else f"{path} does not exist.")
-        with path.open("rb") as file:
-            text = read_text(file, str(path))
-    except OSError as error:
-        raise UdmError(f"Cannot read {path}: {error.strerror}.") from error
-    return parse_json(text, str(path)) if path.suffix.lower() == ".json" else load_yaml(text, str(path))
 
 
 def read_check_file(path: Path) -> list[Check]:

@@ -5,33 +5,10 @@ from typing import Any, get_args
 
 from store.conversations.turns import CASE_FORMAT, Conversation, Speaker, Turn
 from store.errors import UdmError
-from store.limits import MAX_FIELD_CHARACTERS, MAX_JSON_DEPTH
+from store.limits import MAX_FIELD_CHARACTERS
 from store.times import parse_time
 
 HISTORIES = "conversation_histories"
-_MOST_ALIASES = 100
-
-
-def load_yaml(text: str, where: str) -> Any:
-    """Plain data within the limits, with every scalar kept as the text that it is in the file."""
-    import yaml
-
-    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-    try:
-        depth = aliases = 0
-        for event in yaml.parse(text, loader):
-            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            aliases += isinstance(event, yaml.AliasEvent)
-            if depth > MAX_JSON_DEPTH or aliases > _MOST_ALIASES:
-                raise UdmError(
-                    f"{where}: YAML is past the limit of {MAX_JSON_DEPTH} levels or {_MOST_ALIASES} aliases."
-                )
-        return yaml.load(text, loader)
-    except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise UdmError(f"{where}{line}: not valid YAML ({error.problem}).") from error
-    except (yaml.YAMLError, ValueError) as error:
-        raise UdmError(f"{where}: not valid YAML (it holds a character that YAML does not allow).") from error
 
 
 def case_conversations(case: Mapping[str, Any], where: str, source: str | None = None) -> list[Conversation]:

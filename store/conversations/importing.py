@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
 from store.conversations.imported import insert_turns, note_change, storable
-from store.conversations.reading import read_conversations
 from store.conversations.turns import EVENT_FORMAT, Conversation, Turn
 from store.progress import Progress
 from store.schema.conversations import ConversationRecord
@@ -13,8 +12,6 @@ from store.secrets import mask
 from store.tombstones import Tombstones
 from store.transaction import Transaction
 from store.wording import counted
-
-__all__ = ["ConversationReport", "add_conversations", "read_conversations"]
 
 
 @dataclass

@@ -1,6 +1,5 @@
 """Recognising a file of conversations by its content, and reading it."""
 
-import codecs
 import json
 import re
 from collections.abc import Iterator
@@ -8,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from store.conversations.cases import HISTORIES, case_conversations, load_yaml
+from store.conversations.cases import HISTORIES, case_conversations
 from store.conversations.log_database import LogDatabase
 from store.conversations.log_files import LogCopy
 from store.conversations.log_folder import log_file
@@ -16,8 +15,11 @@ from store.conversations.openclaw import UnreadableLogError, read_log
 from store.conversations.pointers import log_name
 from store.conversations.turns import Conversation
 from store.errors import UdmError
-from store.limits import MAX_UNPACKED_BYTES, parse_json
+from store.importers.decoding import glimpse
+from store.importers.source import Source
+from store.limits import parse_json
 from store.progress import Progress
+from store.text_files import parse_data
 
 _SNIFFED_BYTES = 2**20
 _SNIFFED_LINES = 50
@@ -27,38 +29,29 @@ _CASE = re.compile(rf'^{HISTORIES}\s*:|(?<!\\)"{HISTORIES}"\s*:\s*\[', re.MULTIL
 
 def read_conversations(path: Path, progress: Progress | None = None) -> list[Conversation] | None:
     """An OpenClaw log, archive or database, activity events, or an evaluation case. None: not such a file."""
-    if not path.is_file():
-        return None
-    try:
-        with path.open("rb") as file:
-            start = file.read(_SNIFFED_BYTES)
-        if start.startswith(b"SQLite format 3\0"):
-            return _read_database(path, progress)
-        encoding = "utf-16" if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
-        beginning = start.decode(encoding, errors="replace")
-        log = log_file(path.resolve(), path.name)
-        if _is_log(log):
-            return [_whole(log, progress)]
-        if _EVENTS.match(beginning):
-            from store.conversations.events import read_events
+    return conversations_in(Source.on_disk(path), progress) if path.is_file() else None
 
-            return read_events(_event_records(_text(path, encoding), str(path), progress), path.name)
-        if path.suffix.lower() in (".yaml", ".yml", ".json") and _CASE.search(beginning):
-            text = _text(path, encoding)
-            case = parse_json(text, str(path)) if path.suffix.lower() == ".json" else load_yaml(text, str(path))
-            return case_conversations(case, str(path), path.name) if isinstance(case, dict) else None
-    except OSError as error:
-        raise UdmError(f"Cannot read {path}: {error.strerror}.") from error
+
+def conversations_in(source: Source, progress: Progress | None = None) -> list[Conversation] | None:
+    """The same for any file of an import. OpenClaw's own are read only from the disk."""
+    start = source.read_bytes(_SNIFFED_BYTES)
+    if path := source.path:
+        try:
+            if start.startswith(b"SQLite format 3\0"):
+                return _read_database(path, progress)
+            if _is_log(log := log_file(path.resolve(), path.name)):
+                return [_whole(log, progress)]
+        except OSError as error:
+            raise UdmError(f"Cannot read {path}: {error.strerror}.") from error
+    beginning = glimpse(start)
+    if _EVENTS.match(beginning):
+        from store.conversations.events import read_events
+
+        return read_events(_event_records(source.text, source.name, progress), source.file_name)
+    if source.suffix in (".yaml", ".yml", ".json") and _CASE.search(beginning):
+        case = parse_data(source.text, source.name, is_json=source.suffix == ".json")
+        return case_conversations(case, source.name, source.file_name) if isinstance(case, dict) else None
     return None
-
-
-def _text(path: Path, encoding: str) -> str:
-    if path.stat().st_size > MAX_UNPACKED_BYTES:
-        raise UdmError(f"{path} is larger than the limit of {MAX_UNPACKED_BYTES // 2**20:,} MiB.")
-    try:
-        return path.read_bytes().decode(encoding)
-    except UnicodeDecodeError as error:
-        raise UdmError(f"{path} is not UTF-8 text: byte {error.start:,} cannot be read.") from error
 
 
 def _event_records(text: str, where: str, progress: Progress | None) -> Iterator[tuple[Any, str, str]]:

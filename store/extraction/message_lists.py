@@ -5,10 +5,9 @@ from typing import Any
 
 from store.conversations.turns import Conversation, Speaker, Turn
 from store.conversations.wrapping import own_words
-from store.errors import UdmError
 from store.extraction.items import Item
-from store.limits import MAX_LINE_BYTES, parse_json
 from store.scope import Scope
+from store.text_files import read_data
 from store.times import parse_time
 
 MESSAGE_LIST_FORMAT = "messages"
@@ -17,13 +16,7 @@ _SPEAKERS: dict[str, Speaker] = {"user": "user", "assistant": "assistant", "syst
 
 def read_message_list(path: Path) -> Conversation | None:
     """None: not such a file."""
-    if path.suffix.lower() != ".json" or not path.is_file() or path.stat().st_size > MAX_LINE_BYTES:
-        return None
-    try:
-        text = path.read_bytes().decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise UdmError(f"{path} is not UTF-8 text: byte {error.start:,} cannot be read.") from error
-    return conversation_of(parse_json(text, str(path)), path.name)
+    return conversation_of(read_data(path), path.name) if path.suffix.lower() == ".json" else None
 
 
 def conversation_of(data: Any, source: str) -> Conversation | None:

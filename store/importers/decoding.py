@@ -22,14 +22,22 @@ _MOST_IN_RUNS = 0.25
 
 def decode(data: bytes, name: str, stated: str | None) -> tuple[str, str]:
     """The text without its byte-order mark, and the encoding used. A mark outranks `stated`."""
-    encoding = next((encoding for mark, encoding in _MARKS if data.startswith(mark)), None)
-    encoding = encoding or stated or _unmarked_utf16(data) or _utf8_or_western(data, name)
+    encoding = _marked(data) or stated or _unmarked_utf16(data) or _utf8_or_western(data, name)
     try:
         return data.decode(encoding).removeprefix("\ufeff"), encoding
     except UnicodeDecodeError as error:
         raise _undecodable(data, name, error.start, encoding) from error
     except (LookupError, UnicodeError) as error:
         raise UdmError(f"--encoding {encoding} is no text encoding. Try one such as cp1252 or shift_jis.") from error
+
+
+def glimpse(start: bytes) -> str:
+    """The beginning of a file as text, right enough to tell its kind."""
+    return start.decode(_marked(start) or _unmarked_utf16(start) or "utf-8", errors="replace").removeprefix("\ufeff")
+
+
+def _marked(data: bytes) -> str | None:
+    return next((encoding for mark, encoding in _MARKS if data.startswith(mark)), None)
 
 
 def _unmarked_utf16(data: bytes) -> str | None:

@@ -2,7 +2,7 @@
 
 import re
 
-from store.conversations.importing import read_conversations
+from store.conversations.reading import conversations_in
 from store.errors import UdmError
 from store.importers import columns, markdown, mem0
 from store.importers.batch import Batch, FileRead, NotOursError
@@ -31,6 +31,12 @@ class EmptyFileError(NotOursError):
 
 def read_file(batch: Batch, source: Source, around: Surroundings) -> None:
     """Raises NotOursError, with nothing added to `batch`, for a file that holds nothing that we import."""
+    _read_by_kind(batch, source, around)
+    if source.guessed_encoding:
+        batch.warn(f"{source.name} is not UTF-8, so it was read as Windows-1252. If that is wrong, add --encoding.")
+
+
+def _read_by_kind(batch: Batch, source: Source, around: Surroundings) -> None:
     is_table = columns.table_in_name(source.file_name) is not None
     if not is_table and _read_as_conversations(batch, source):
         return
@@ -42,12 +48,10 @@ def read_file(batch: Batch, source: Source, around: Surroundings) -> None:
     if source.head.startswith(b"PGDMP"):
         raise UdmError(f"{source.name} is a custom-format dump. Make it plain: pg_restore -f dump.sql {source.name}")
     _read_text(batch, source, around)
-    if source.guessed_encoding:
-        batch.warn(f"{source.name} is not UTF-8, so it was read as Windows-1252. If that is wrong, add --encoding.")
 
 
 def _read_as_conversations(batch: Batch, source: Source) -> bool:
-    conversations = read_conversations(source.path, batch.progress) if source.path else None
+    conversations = conversations_in(source, batch.progress)
     if conversations is not None:
         batch.conversations += conversations
         batch.files.append(FileRead(source.name, "conversations", len(conversations), "conversation"))

@@ -43,16 +43,13 @@ class Source:
     @cached_property
     def head(self) -> bytes:
         """Enough of the beginning to tell what kind of file it is."""
-        return self._read(4096)
+        return self.read_bytes(4096)
 
     @property
     def has_utf8_mark(self) -> bool:
         return self.head.startswith(codecs.BOM_UTF8)
 
-    def read_bytes(self) -> bytes:
-        return self._read(None)
-
-    def _read(self, size: int | None) -> bytes:
+    def read_bytes(self, size: int | None = None) -> bytes:
         if self.path is None:
             return self._data[:size]
         try:

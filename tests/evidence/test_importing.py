@@ -1,3 +1,4 @@
+import gzip
 import json
 from contextlib import suppress
 
@@ -6,7 +7,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from store.conversations import imported
-from store.conversations.importing import add_conversations, read_conversations
+from store.conversations.importing import add_conversations
+from store.conversations.reading import read_conversations
 from store.errors import UdmError
 from store.scope import Scope
 from store.secrets import MASK
@@ -175,3 +177,15 @@ def test_a_damaged_file_gives_turns_or_a_message(tmp_path, name, start, length, 
     with suppress(UdmError):
         for conversation in read_conversations(tmp_path / name) or ():
             assert all(isinstance(turn.text, str) and turn.line > 0 for turn in conversation.turns)
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("e.json", "cp1252"), ("e.json", "utf-16-le"), ("e.json", "utf-32"), ("e.json.gz", "utf-8")],
+)
+def test_events_are_read_however_they_were_saved(udm, tmp_path, name, encoding):
+    content = json.dumps([event("Tomé keeps bees")], ensure_ascii=False).encode(encoding)
+    (tmp_path / name).write_bytes(gzip.compress(content) if name.endswith(".gz") else content)
+    imported = udm("import", tmp_path / "new.db", tmp_path / name)
+    assert (imported.code, "Windows-1252" in imported.err) == (0, encoding == "cp1252")
+    assert "Tomé keeps bees" in udm("replay", tmp_path / "new.db", "desk").out

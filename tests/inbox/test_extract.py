@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from rules.inbox.review import review
 from rules.llm.client import tokens
 from rules.llm.extract import extract
-from store.conversations.importing import read_conversations
+from store.conversations.reading import read_conversations
 from store.errors import CancelledError
 from store.extraction.message_lists import conversation_of
 from store.progress import Progress

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from rules.search.searching import Filters, prepare_search, search
 from store.conversations.imported import set_conversation_scope
-from store.conversations.importing import add_conversations, read_conversations
+from store.conversations.importing import add_conversations
+from store.conversations.reading import read_conversations
 from store.editing.changes import Edit, SetScope
 from store.lens import Lens
 from store.provenance import Label

@@ -88,7 +88,7 @@ def _filters(named: dict[str, tuple[str, ...]]) -> "Filters":
 
 def _read_queries(path: Path) -> list[str]:
     """A blank line is a query too, so that the answers stay in step with the lines."""
-    from store.search.text_files import read_text
+    from store.text_files import read_text
 
     with click.open_file(path, "rb") as file:
         text = read_text(file, str(path))
