@@ -1,10 +1,11 @@
 """The one filter between the store and anything shown: scope first, then masking."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from store.scope import Scope
-from store.secrets import mask, mask_value
+from store.secrets import mask, mask_value, name_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,3 +31,7 @@ class Lens:
     def value(self, value: Any, name: str | None = None) -> Any:
         """A JSON value with its secrets masked. `name` is its column, which may itself say that it is a secret."""
         return value if self.unmask else mask_value(value, name)
+
+    def cell(self, values: Mapping[str, Any], column: str) -> Any:
+        """One value of a row, masked as it is within the whole row."""
+        return self.value(values.get(column), name_of(column, values))

@@ -6,7 +6,7 @@ from rules.context import Context
 from rules.finding import Flag, Severity
 from rules.rule import Stage, row_rule
 from store.rows import Row
-from store.secrets import secrets_in
+from store.secrets import name_of, secrets_in
 from store.tables import PROSE_COLUMNS, TIME_COLUMNS
 from store.wording import listed
 
@@ -34,13 +34,13 @@ def no_secrets(row: Row, context: Context) -> Iterator[Flag]:
     for column, value in row.values.items():
         if column == "evidence" and isinstance(value, list):
             for position, entry in enumerate(value):
-                yield from _flags(entry, column, f"Evidence entry {position + 1}", position)
+                yield from _flags(secrets_in(entry), column, f"Evidence entry {position + 1}", position)
         elif value and column not in TIME_COLUMNS:
-            yield from _flags(value, column, f"The {column} field")
+            yield from _flags(secrets_in(value, name_of(column, row.values)), column, f"The {column} field")
 
 
-def _flags(value: object, column: str, place: str, entry: int | None = None) -> Iterator[Flag]:
-    if kinds := list(dict.fromkeys(kind for kind, _ in secrets_in(value, column))):
+def _flags(secrets: Iterator[tuple[str, str]], column: str, place: str, entry: int | None = None) -> Iterator[Flag]:
+    if kinds := list(dict.fromkeys(kind for kind, _ in secrets)):
         yield Flag(
             f"{place} holds {listed(_NAMES.get(kind, f'a {kind}') for kind in kinds)}.",
             field=column,

@@ -57,7 +57,9 @@ def _history(workspace: Workspace, row: Row) -> Iterator[Json]:
         for change in changes.rows:
             # What the row said while it was outside the scope stays withheld.
             before, after = (
-                {name: side.values.get(name) for name in change.fields} if side and workspace.sees(side) else None
+                {name: workspace.lens.cell(side.values, name) for name in change.fields}
+                if side and workspace.sees(side)
+                else None
                 for side in (change.before, change.after)
             )
             steps.append({"before": before, "after": after, "reason": change.reason})

@@ -217,7 +217,7 @@ def row_text(row: Row, lens: Lens) -> str:
     """Title and summary, each masked as it is wherever it is shown."""
     if lens.unmask:
         return row.prose
-    shown = {column: lens.text(row.text(column)) for column in (row.table.title_column, "summary")}
+    shown = {column: lens.cell(row.values, column) for column in (row.table.title_column, "summary")}
     return Row(row.id, row.table, shown).prose
 
 

@@ -44,7 +44,7 @@ def events(store: Store, lens: Lens, progress: Progress | None = None) -> Iterat
             "undoes": entry.undoes,
             "hash": entry.hash,
             "counts": counts,
-            "changes": [_change(change) for change in changes],
+            "changes": [_change(change, lens) for change in changes],
             "decisions": [
                 {"kind": each.kind, "rows": each.rows, "rule": each.rule, "reason": each.reason} for each in decisions
             ],
@@ -92,9 +92,11 @@ def _is_seen(store: Store, change: RowChange, lens: Lens) -> bool:
     return all(lens.sees(row.scope) for row in states if row)
 
 
-def _change(change: RowChange) -> dict[str, Any]:
+def _change(change: RowChange, lens: Lens) -> dict[str, Any]:
     sides = {"before": change.before, "after": change.after}
-    values = {side: row and {name: row.values.get(name) for name in change.fields} for side, row in sides.items()}
+    values = {
+        side: row and {name: lens.cell(row.values, name) for name in change.fields} for side, row in sides.items()
+    }
     return {"row": change.row.name, "id": change.row.id, **values, "reason": change.reason}
 
 

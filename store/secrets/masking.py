@@ -7,7 +7,7 @@ from typing import Any
 
 from store.errors import UdmError
 from store.secrets.credentials import credentials
-from store.secrets.names import is_placeholder, kind_named, named
+from store.secrets.names import is_placeholder, kind_named, kind_titled, named
 from store.secrets.numbers import numbers
 from store.secrets.spans import ERASED, MASK, Secret
 
@@ -85,7 +85,7 @@ def _masked(value: Any, name: Any, *, numbers_too: bool) -> Any:
     if isinstance(value, Mapping):
         return {
             mask(key) if isinstance(key, str) and not key.isalpha() else key: (
-                _masked(item, _name_of(key, value, name), numbers_too=numbers_too)
+                _masked(item, name_of(key, value, name), numbers_too=numbers_too)
             )
             for key, item in value.items()
         }
@@ -96,8 +96,15 @@ def _masked(value: Any, name: Any, *, numbers_too: bool) -> Any:
     return mask(value) if isinstance(value, str) else value
 
 
-def _name_of(key: Any, siblings: Mapping[Any, Any], outer: Any) -> Any:
-    """A value may be named beside it, {"field": "password", "new": …}, or above it, {"password": {"value": …}}."""
+def name_of(key: Any, siblings: Mapping[Any, Any], outer: Any = None) -> Any:
+    """What says whether `siblings[key]` is a secret.
+
+    A value may be named beside it, {"field": "password", "new": …}, or above it, {"password": {"value": …}}.
+    A row's summary is named by its title.
+    """
+    if key == "summary" and isinstance(title := siblings.get("title"), str) and isinstance(siblings.get(key), str):
+        kind = kind_titled(title, siblings[key])
+        return "token" if kind == "key" else kind or key
     if key not in _VALUE_KEYS:
         return key
     return siblings.get("profileField") or siblings.get("field") or siblings.get("name") or outer
@@ -120,7 +127,7 @@ def secrets_in(value: Any, name: str | None = None) -> Iterator[tuple[str, str]]
         for key, item in value.items():
             if isinstance(key, str) and not key.isalpha():
                 yield from secrets_in(key)
-            yield from secrets_in(item, _name_of(key, value, name))
+            yield from secrets_in(item, name_of(key, value, name))
     elif isinstance(value, list | tuple):
         for item in value:
             yield from secrets_in(item, name)

@@ -36,7 +36,7 @@ _VERB = r"(?:is|was|are|to|as|be|é|es|est|ist|lautet)(?: (?:now|still|just|alwa
 _ASIDE = r"(?: (?:for|to|of|on|at|in|from|i|has|had|will|was|got|changed|reset|d[aoeu]|für)\b(?: [\w'’.@-]++){0,6}?)?"
 _LINKS = (
     ("assigned", r"(?:[_-]?(?:\d{1,2}|prod|dev|test|live|value|base|id))?\\*+[\"'*]{0,2}+ {0,8}+(?:=>|:=|[=:：])\**"),
-    ("said", rf"{_ASIDE}(?: {_VERB}\b[:,]?|['’]s|:| [-–—] )|[是为為は][:：]?"),
+    ("said", rf"{_ASIDE}(?: {_VERB}\b[:,]?|['’]s|:| [-–—] |\.(?= \S++\Z))|[是为為は][:：]?"),
     ("beside", r" \(?"),
 )
 _DIGITS = re.compile(
@@ -54,6 +54,9 @@ _LOGIN = re.compile(
     r"(?P<value>[^\s/\"\\‹›]{6,64}+)(?!/)"
 )
 _MOST_READINGS = 10
+_LONGEST_TITLE = 200
+# A short plain word under "Forgot her password" is more often a remark: "Twice".
+_ONE_VALUE = re.compile(r"(?![^\W\d_]{1,11}\Z)\S{3,200}|[0-9 -]{4,30}")
 _CLAUSE_ENDS = re.compile(r"[.,;!]?[ \t]*+(?:\Z|\n|\\n|\\*+\")|[.,;] | (?:and|but) ")
 _PLACEHOLDER = re.compile(
     r"[\W_x]*|<.*>|\[.*\]|\{.*\}|\$\{?[A-Z_]+\}?|\$[{(].*|%\w+%|(?:your|my)[_-][a-z_-]+|(?:os|process)\.env.*"
@@ -102,6 +105,16 @@ def named(text: str, lowered: str) -> Iterator[Secret]:
             if (read_in_vain := read_in_vain + match.end() - name.end()) > _MOST_READINGS * len(text):
                 reached = match.end()
     yield from _in_other_wordings(text, lowered)
+
+
+def kind_titled(title: str, summary: str) -> str | None:
+    """The kind of secret that a summary is, where it is nothing else and the title names it: "Wi-Fi password"."""
+    value = summary.strip().rstrip(".")
+    if len(title) > _LONGEST_TITLE or not _ONE_VALUE.fullmatch(value):
+        return None
+    lead = f"{title.strip().rstrip('.:')}: "
+    found = named(lead + value, (lead + value).lower())
+    return next((each.kind for each in found if each.start == len(lead) and each.end >= len(lead + value) - 1), None)
 
 
 def _in_other_wordings(text: str, lowered: str) -> Iterator[Secret]:

@@ -72,7 +72,8 @@ def _shown(row: Row | None, column: str, lens: Lens | None) -> str:
         return "(no such row)"
     if row.values.get(column) is None:
         return "(null)"
-    return as_text(lens.value(row.values[column], column)) if lens else excerpt(row.text(column), 200)
+    text = as_text((lens or Lens()).cell(row.values, column))
+    return text if lens else excerpt(text, 200)
 
 
 def _what_happened(base: Row, now: Row | None) -> str:

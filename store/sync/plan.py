@@ -76,7 +76,7 @@ class PushPlan:
         """The preview: each row that is written, with its old and new values upstream."""
         for step in self.writes:
             yield f"{kind_of(step):<7}{name_of(step)}"
-            for column, (old, new) in differences(step).items():
+            for column, (old, new) in differences(step, self.lens).items():
                 yield f"         {column}: {self._difference(column, old, new)}"
 
     def problem_lines(self) -> Iterator[str]:
@@ -92,7 +92,6 @@ class PushPlan:
         yield self.summary
 
     def _difference(self, column: str, old: Any, new: Any) -> str:
-        old, new = (self.lens.value(value, column) for value in (old, new))
         if column in LIST_COLUMNS and isinstance(old, list | None) and isinstance(new, list):
             signed = [f"- {self._shown(item)}" for item in old or () if item not in new]
             signed += [f"+ {self._shown(item)}" for item in new if item not in (old or ())]
@@ -109,10 +108,10 @@ class PushPlan:
             "to": str(self.address),
             "pushed": self.pushed,
             **self.counts,
-            "changes": [_step_to_json(step) for step in self.writes],
+            "changes": [_step_to_json(step, self.lens) for step in self.writes],
             "clashes": [clash.to_json() for clash in self.clashes],
-            "refused": [_step_to_json(step) for step in self.refused],
-            "held": [_step_to_json(step) for step in self.with_status("held")],
+            "refused": [_step_to_json(step, self.lens) for step in self.refused],
+            "held": [_step_to_json(step, self.lens) for step in self.with_status("held")],
             "already_upstream": len(self.with_status("there")),
             "left_out": len(self.left_out),
             "notes": self.notes,
@@ -135,21 +134,22 @@ def name_of(step: Step) -> str:
     return change.row.name
 
 
-def differences(step: Step) -> dict[str, tuple[Any, Any]]:
-    """By column, upstream's value before and after. Purged text is in neither."""
+def differences(step: Step, lens: Lens) -> dict[str, tuple[Any, Any]]:
+    """By column, upstream's value before and after, masked. Purged text is in neither."""
     if step.change is None or step.target is None:
         return {}
     found = step.found and step.found.admitted
     old = found.values if found and found.table is step.target.table else {}
-    pairs = {column: (old.get(column), step.target.values.get(column)) for column in step.columns}
-    return {column: pair for column, pair in pairs.items() if pair[0] != pair[1] and (old or pair[1])}
+    new = step.target.values
+    changed = (column for column in step.columns if old.get(column) != new.get(column) and (old or new.get(column)))
+    return {column: (lens.cell(old, column), lens.cell(new, column)) for column in changed}
 
 
-def _step_to_json(step: Step) -> dict[str, Any]:
+def _step_to_json(step: Step, lens: Lens) -> dict[str, Any]:
     if step.change:
         row = step.change.row.reference()
     else:
         row = {"table": step.found and step.found.stored.table.value, "key": None, "id": None}
-    changed = differences(step)
+    changed = differences(step, lens)
     sides = {side: {name: pair[at] for name, pair in changed.items()} for at, side in enumerate(("before", "after"))}
     return row | {"kind": kind_of(step)} | sides | ({"reason": step.reason} if step.reason else {})

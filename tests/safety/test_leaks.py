@@ -19,13 +19,15 @@ OURS = {"visibility": "team", "tenant_id": "acme", "user_id": "noor"}
 THEIRS = {"visibility": "org", "tenant_id": "globex", "user_id": "tiago"}
 # Every key and text that is out of scope has this word.
 HIDDEN = "zanzibar"
-SECRETS = ("7Qm2x9Lp4Vt8Rz1K", "4111 1111 1111 1111", "Otter!2024", "plainword")
+SECRETS = ("7Qm2x9Lp4Vt8Rz1K", "4111 1111 1111 1111", "Otter!2024", "plainword", "Heron77x", "Egret88y")
 PASTED = f"for the shop use SHOP_API_KEY=fake-{SECRETS[0]}"
 SAID = [PASTED, f"I fly to {HIDDEN} on Mondays"]
 MONDAY = {"starts_at": "2027-06-07T07:00:00Z", "ends_at": "2027-06-07T09:00:00Z"}
 ROWS = [
     profile("shop", "Runs a shop", f"Pays with {SECRETS[1]}", evidence=[cite(PASTED), cite("flies weekly", 3)], **OURS),
     profile("shop_again", "Runs a shop", f"The password is {SECRETS[2]}", password=SECRETS[3], **OURS),
+    profile("wifi", "Wi-Fi password", SECRETS[4], **OURS),
+    profile("wifi_again", "Wi-Fi password", SECRETS[4], **OURS),
     profile("clashing", "Has a till", **OURS),
     profile("absorbing", "Likes spice", **OURS),
     schedule("flight", "Opens the shop", **MONDAY, **OURS),
@@ -43,6 +45,8 @@ READING = [
         for command in (
             "show profile/shop",
             "show profile/shop_again",
+            "show profile/wifi",
+            "search password",
             "duplicates",
             "inbox",
             "log",
@@ -56,11 +60,11 @@ READING = [
             "addresses --all",
             "recall",
             "issues --repo noor/memory --dry-run",
-            "pack profile/shop profile/shop_again",
+            "pack profile/shop profile/shop_again profile/wifi",
         )
     ),
     "log --format events",
-    "show profile/@7",
+    "show profile/@9",
 ]
 WRITING = [
     "undo",
@@ -94,6 +98,7 @@ def prepared(udm, tmp_path):
         apply(store, *(Edit(id_of(store, key), {"title": "Has tills"}) for key in ("clashing", f"{HIDDEN}_clash")))
         apply(store, Dismiss(hidden, "3.1", f"fine in {HIDDEN}"), Distinct((shop, hidden), f"not {HIDDEN}"))
         apply(store, Delete(id_of(store, f"{HIDDEN}_gone"), f"left {HIDDEN}"))
+        apply(store, Edit(id_of(store, "wifi"), {"summary": SECRETS[5]}))
         waiting = [
             Edit(shop, {"title": f"Logs in with password {SECRETS[2]}"}),
             Edit(hidden, {"title": f"Trades in {HIDDEN}"}),
@@ -152,7 +157,7 @@ def test_no_secret_is_shown(udm, prepared):
 
 
 def test_unmask_shows_them(udm, prepared):
-    shown = outputs(udm, prepared, ["show profile/shop", "show profile/shop_again"], "--unmask")
+    shown = outputs(udm, prepared, ["show profile/shop", "show profile/shop_again", "log"], "--unmask")
     assert all(leaks(shown, secret) for secret in SECRETS)
 
 

@@ -215,3 +215,32 @@ def test_x1_flags_only_the_row_with_the_secret_and_never_repeats_it(make_workspa
     assert (finding.row.key, finding.flag.field, finding.flag.entry) == ("shop", "evidence", 1)
     assert "purge" in finding.fix
     assert "7Qm2" not in json.dumps(finding.to_json())
+
+
+@pytest.mark.parametrize(
+    ("title", "summary", "is_secret"),
+    [
+        ("Wi-Fi password", "Heron77x", True),
+        ("Password for the guest network:", "correcthorsebattery.", True),
+        ("Door code", "4471#", True),
+        ("Bank PIN", "4471", True),
+        ("Shop API key", RANDOM, True),
+        ("Wi-Fi", "Heron77x", False),
+        ("Wi-Fi password", "On the fridge", False),
+        ("Wi-Fi password", "1Password", False),
+        ("Forgot her password", "Twice", False),
+        ("Changed her password", "2027-03-01", False),
+        ("Password manager", "KeePass2", False),
+        ("Resets her password", "automatically", False),
+        ("Post code", "4700-001", False),
+    ],
+)
+def test_a_summary_is_a_secret_where_the_title_names_it(make_workspace, title, summary, is_secret):
+    workspace = make_workspace(profile("a", title, summary))
+    workspace.audit.run(only=["X1"])
+    row = workspace.find("profile/a")
+    shown = MASK if is_secret else summary
+    assert (Lens().cell(row.values, "summary"), Lens().value(row.values)["summary"]) == (shown, shown)
+    assert [each.flag.field for each in workspace.audit.findings.of_rule("X1", dismissed=False)] == [
+        "summary"
+    ] * is_secret

@@ -1,17 +1,16 @@
 """Rows and changes as lines of plain text."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from store.jsontext import dump
 from store.lens import Lens
-from store.rows import RowChange
+from store.rows import Row, RowChange
 from store.visible import one_line
 
 
-def value_line(value: Any, column: str, lens: Lens) -> str:
+def value_line(row: Row, column: str, lens: Lens) -> str:
     """On one line, so that stored text cannot pose as a line of ours."""
-    seen = lens.value(value, column)
+    seen = lens.cell(row.values, column)
     return one_line(seen if isinstance(seen, str) and seen.strip() else dump(seen))
 
 
@@ -25,6 +24,6 @@ def change_lines(change: RowChange, lens: Lens) -> Iterator[str]:
     for column in change.fields:
         for sign, row in (("-", before), ("+", after)):
             if row and row.values.get(column) is not None:
-                yield f"    {sign} {one_line(column)}: {value_line(row.values[column], column, lens)}"
+                yield f"    {sign} {one_line(column)}: {value_line(row, column, lens)}"
     if change.reason:
         yield f"    reason: {one_line(change.reason)}"

@@ -29,8 +29,8 @@ def show(invocation: Invocation, address: str) -> None:
     def lines() -> Iterator[str]:
         yield one_line(f"{row.name} (id {row.id})")
         width = max(map(len, row.values), default=0)
-        for column, value in row.values.items():
-            yield f"  {one_line(column):<{width}}  {value_line(value, column, lens)}  [{row.provenance(column)}]"
+        for column in row.values:
+            yield f"  {one_line(column):<{width}}  {value_line(row, column, lens)}  [{row.provenance(column)}]"
         about = [("from", row.origin.source), ("owner", row.origin.owner), ("original id", row.origin.original_id)]
         for name, text in dict([*about, ("scope", str(row.scope)), *extraction_details(row)]).items():
             yield from [one_line(f"  {name}: {text}")] if text else []
@@ -47,8 +47,8 @@ def show(invocation: Invocation, address: str) -> None:
                 )
 
     fields = {
-        column: {"value": lens.value(value, column), "provenance": row.provenance(column).to_json()}
-        for column, value in row.values.items()
+        column: {"value": lens.cell(row.values, column), "provenance": row.provenance(column).to_json()}
+        for column in row.values
     }
     data = row.reference() | {
         "fields": fields,
