@@ -21,6 +21,7 @@ from store.errors import UdmError
 from store.lens import Lens
 from store.progress import Progress
 from store.rows import Row
+from store.tombstones import Tombstones
 from store.wording import counted, listed
 
 _SHORTEST_PREFIX = 4
@@ -187,9 +188,9 @@ def _build(workspace: Workspace, copy: Conversation, lens: Lens, progress: Progr
     progress = progress or Progress()
     seen = _in_scope(copy, lens)
     citing, unplaced = _citing(workspace, seen, progress)
-    steps = []
+    steps, purged = [], Tombstones.of(workspace.store)
     for place, turn in enumerate(progress.track(seen.turns, "Reading the conversation")):
-        shown, entries = masked(turn, lens), citing.get(place, [])
+        shown, entries = masked(turn, lens, purged), citing.get(place, [])
         misattributed = [(row.evidence[at], each) for row, at, each in entries if _is_misattributed(each)]
         in_words = all(quote_spans(entry, each, shown.words, lens) for entry, each in misattributed)
         text = (shown.words if in_words else "") or shown.text

@@ -13,6 +13,7 @@ from store.lens import Lens
 from store.progress import Progress
 from store.provenance import Provenance
 from store.rows import Row
+from store.tombstones import Tombstones
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +78,8 @@ def evidence_of(
     """One view per evidence entry. `lens` replaces the workspace's, as while a key shows the secrets."""
     verdicts = settled_verdicts(workspace, row, progress)
     copies = (copy_with(workspace, each, progress) if each.cited or each.found else None for each in verdicts)
-    return [_view(row, at, verdicts[at], copy, neighbours, lens or workspace.lens) for at, copy in enumerate(copies)]
+    lens, purged = lens or workspace.lens, Tombstones.of(workspace.store) if verdicts else Tombstones()
+    return [_view(row, at, verdicts[at], copy, neighbours, lens, purged) for at, copy in enumerate(copies)]
 
 
 def settled_verdicts(workspace: Workspace, row: Row, progress: Progress | None = None) -> list[Checked]:
@@ -90,10 +92,15 @@ def settled_verdicts(workspace: Workspace, row: Row, progress: Progress | None =
     return verdicts
 
 
-def masked(turn: Turn, lens: Lens) -> Turn:
-    text = lens.text(turn.text)
-    words = text if turn.words == turn.text else lens.text(turn.words)
-    return replace(turn, text=text, words=words, links=tuple((kind, lens.text(value)) for kind, value in turn.links))
+def masked(turn: Turn, lens: Lens, purged: Tombstones) -> Turn:
+    """A log on disk still holds what was purged from the store, and that is not shown or packed again."""
+
+    def shown(text: str) -> str:
+        return lens.text(purged.scrub(text))
+
+    text = shown(turn.text)
+    words = text if turn.words == turn.text else shown(turn.words)
+    return replace(turn, text=text, words=words, links=tuple((kind, shown(value)) for kind, value in turn.links))
 
 
 def quote_spans(entry: Any, checked: Checked, text: str, lens: Lens) -> list[Span]:
@@ -114,14 +121,20 @@ def copy_with(workspace: Workspace, checked: Checked, progress: Progress | None 
 
 
 def _view(
-    row: Row, position: int, checked: Checked, copy: Conversation | None, neighbours: int, lens: Lens
+    row: Row,
+    position: int,
+    checked: Checked,
+    copy: Conversation | None,
+    neighbours: int,
+    lens: Lens,
+    purged: Tombstones,
 ) -> EvidenceView:
     entry = row.evidence[position]
     source, content = (entry.get(name) if isinstance(entry, dict) else None for name in ("source", "content"))
     anchors = [turn for turn in (checked.cited, checked.found) if turn]
     turns = []
     for turn in _around(copy, anchors, neighbours, lens) if copy else ():
-        shown = masked(turn, lens)
+        shown = masked(turn, lens, purged)
         text, spans = shown.words or shown.text, []
         if turn == checked.found and not (spans := quote_spans(entry, checked, text, lens)):
             text = shown.text

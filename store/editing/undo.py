@@ -12,7 +12,7 @@ from store.rows import Row, RowChange
 from store.store import Store
 
 _FINAL = {
-    "purge": "a purge cannot be undone",
+    "purge": "it is a purge, which is final",
     "conversation-scope": "set the conversation's scope again instead",
     "resolve": "a settled clash cannot be reopened; edit the row instead",
 } | dict.fromkeys(TRANSFER_ACTIONS, "only a person's decisions can be undone")

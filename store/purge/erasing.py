@@ -11,6 +11,8 @@ from store.decisions import DecisionChange
 from store.editing.approval import StaleError
 from store.editing.changes import Add, change_from_json, rows_of
 from store.errors import UdmError
+from store.extraction.items import AS_PROPOSED, Item
+from store.extraction.rows import item_of
 from store.jsontext import digest
 from store.log.chain import PURGED
 from store.log.entries import Actor, Entry
@@ -130,11 +132,18 @@ def _empty_proposals(transaction: Transaction, plan: PurgePlan) -> None:
     if not plan.removed:
         return
     about = []
-    for number, text in transaction.sqlite.execute("SELECT id, change FROM udm_proposals WHERE status != 'purged'"):
+    # An item that was edited before its approval was proposed under other words, and so under another key.
+    records = [row.origin.record for row in plan.lineage.versions if item_of(row)]
+    records += [first for each in records if (first := Item.of(each).values.get(AS_PROPOSED))]
+    query = "SELECT id, change FROM udm_proposals WHERE status != 'purged'"
+    for number, text in transaction.sqlite.execute(query):
         # One that cannot be read is left to the sweep.
         with suppress(ValueError, KeyError, TypeError):
             change = change_from_json(json.loads(text))
-            adds_it = isinstance(change, Add) and plan.eraser.admit(change.table, change.set) is None
+            adds_it = isinstance(change, Add) and (
+                plan.eraser.admit(change.table, change.set) is None
+                or (change.origin is not None and change.origin.record in records)
+            )
             if adds_it or plan.removed & {*rows_of(change)}:
                 about.append((number,))
     statement = "UPDATE udm_proposals SET status = 'purged', change = '{}', expects = '{}', origin = '{}' WHERE id = ?"

@@ -8,6 +8,7 @@ import pytest
 from sqlalchemy import LargeBinary
 from sqlmodel import SQLModel
 
+from rules.inbox.review import review, revise
 from store.editing.approval import StaleError
 from store.editing.changes import Add, Confirm, Delete, Dismiss, Distinct, Edit, Merge
 from store.editing.undo import undo
@@ -26,6 +27,7 @@ from store.store import Store
 from store.sync.unpushed import unpushed
 from store.tables import Table
 from store.tombstones import Tombstones
+from tests.inbox.support import LISTS, accept, factoid, take
 from tests.postgres import database, postgres  # noqa: F401
 from tests.store.files import PROFILE, ROWS, apply, files_holding, id_of, our_file, sql, their_file, write_export
 from tests.support import NOOR, cite, history, profile
@@ -284,3 +286,38 @@ def test_a_row_with_a_blank_key_is_purged_only_by_its_id(udm, folder):
     path = our_file(folder / "memory.db", [profile("", "Has no key at all")])
     assert udm("purge", path, "profile/", *BY).code == 2 and files_holding(folder, "no key at all")
     assert udm("purge", path, "profile/@1", *BY).code == 0 and not files_holding(folder, "no key at all")
+
+
+def test_a_password_that_only_its_title_marks_is_purged(udm, folder, tmp_path):
+    path, export = folder / "new.db", write_export(tmp_path / "export", [profile("wifi", "Wi-Fi password", "Ibis7!")])
+    udm("import", path, export)
+    assert udm("purge", path, "profile/wifi", "--secrets-only", *BY).code == 0
+    udm("import", path, export)
+    with Store(path) as store:
+        assert_gone(store, "Ibis7!")
+        assert [(row.title, row.summary) for row in store.memory.all_rows()] == [("Wi-Fi password", ERASED)]
+
+
+@pytest.mark.parametrize("secrets_only", [False, True])
+def test_an_extracted_item_loses_its_first_wording_and_its_citation(make_workspace, secrets_only):
+    workspace = make_workspace(**LISTS)
+    citation = {"source": "convo:chat#L2", "quote": f"{SAID}, and {PASTED}", "verified": True}
+    record = factoid(f"Noor sees Dr Quillfeather with API_KEY={KEY}x.", citation=citation)
+    take(workspace, record)
+    accept(workspace, revise(workspace, review(workspace)[0], {"text": "Noor visits a lung clinic."}))
+    (row,) = workspace.rows()
+    assert row.origin.record["asProposed"] == record
+    (purge_secret if secrets_only else purge_row)(workspace.store, row.id, NOOR)
+    assert_gone(workspace.store, KEY, *(() if secrets_only else (*WORDS, "lung clinic")))
+    assert len(workspace.rows()) == secrets_only
+
+
+@pytest.mark.parametrize("command", ["replay chat --unfold", "pack profile/other", "show profile/other"])
+def test_purged_text_is_not_shown_again_from_a_log(udm, folder, tmp_path, command):
+    rows = [ILLNESS, profile("other", "Has a cough", evidence=[cite("I have a cough")])]
+    path, (name, *rest) = folder / "new.db", command.split()
+    udm("import", path, write_export(tmp_path / "export", rows, ["I have a cough", SAID]))
+    assert SAID in udm(name, path, *rest, "--models", "none").out
+    udm("purge", path, "profile/sarcoidosis_care", *BY)
+    shown = udm(name, path, *rest, "--models", "none", "--unmask").out
+    assert ERASED in shown and SAID not in shown
