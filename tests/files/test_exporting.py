@@ -152,7 +152,7 @@ def test_exports_are_private_in_scope_and_unmasked(make_workspace, udm, tmp_path
     run = udm("export", workspace.store.path, "--to", out, "--format", format, "--scope", "team", "--readonly")
     assert (run.code, workspace.store.path.read_bytes()) == (0, before)
     assert "1 row outside the scope" in run.err
-    assert all(f"Wrote {path}" in run.out for path in out.iterdir())
+    assert all(str(path) in run.out for path in out.iterdir())
     assert {stat.S_IMODE(path.stat().st_mode) for path in (out, *out.iterdir())} == {0o700, 0o600}
     text = "".join(path.read_text() for path in out.iterdir())
     assert ("hidden" in text, "For nobody" in text, secret in text) == (False, False, format != "extraction")
@@ -173,3 +173,9 @@ def test_a_target_that_cannot_be_written_gives_a_message(make_workspace, udm, tm
         run = udm("export", store, "--to", target)
         assert (run.code, run.err.count("\n")) == (2, 1)
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["provenance.json"]
+
+
+def test_a_script_that_asks_for_json_gets_a_json_summary(make_workspace, udm, tmp_path):
+    exporting = ("export", make_workspace(*ROWS).store.path, "--to", tmp_path / "out")
+    assert udm(*exporting, "--format", "json").json == udm(*exporting, "--summary", "json").json
+    assert udm(*exporting).out.startswith("Wrote")
