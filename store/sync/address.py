@@ -15,7 +15,7 @@ META_NAME = "upstream"
 _SHOWN_OPTIONS = ("hostaddr", "service", "sslmode", "sslrootcert")
 _SECRET_OPTIONS = ("password", "sslpassword", "oauth_client_secret", "scram_client_key", "scram_server_key")
 _UNREADABLE = (
-    "The Postgres address cannot be read. Write it as postgresql://USER:PASSWORD@HOST:PORT/DATABASE, "
+    "The Postgres address cannot be read. Write it as postgresql://<user>:<password>@<host>:<port>/<database>, "
     "and in the password write @ as %40, / as %2F, % as %25 and a space as %20."
 )
 

@@ -150,3 +150,7 @@ def test_missing_servers_skip_unless_they_are_required(monkeypatch):
         servers.unavailable("postgres", "Postgres is not installed")
     with pytest.raises(pytest.skip.Exception, match="not installed"):
         servers.unavailable("pgbouncer", "PgBouncer is not installed")
+
+
+def test_the_advice_for_an_unreadable_address_is_not_taken_for_a_secret(udm, tmp_path):
+    assert "postgresql://<user>:<password>@<host>" in udm("pull", tmp_path / "new.db", "--from", "garbage").err
