@@ -6,6 +6,7 @@ from datetime import datetime, tzinfo
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar, cast
 
+from rules.audit.clock import Clock
 from rules.settings import Settings
 from store.cache import Cache
 from store.decisions import Decision
@@ -61,6 +62,7 @@ class Context:
         self.rows: dict[int, Row] = dict(store.memory.rows)
         self.decisions: Mapping[str, Decision] = dict(store.memory.decisions)
         self.indexes: dict[type[Index], Index] = {}
+        self.clock = Clock(self._now, is_fixed=settings.now is not None)
 
     def index(self, kind: type[AnIndex]) -> AnIndex:
         """An index that the rule names in `needs`."""
@@ -88,6 +90,10 @@ class Context:
 
     @property
     def now(self) -> datetime:
+        """A check that needs less than the exact time asks `clock`."""
+        return self.clock.exactly()
+
+    def _now(self) -> datetime:
         now = self.settings.now or datetime.now(self.zone)
         return now if now.tzinfo else now.replace(tzinfo=self.zone)
 

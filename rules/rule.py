@@ -61,6 +61,7 @@ class Options(TypedDict, total=False):
     tables: Sequence[Table]
     needs: Sequence[type[Index]]
     volatile: bool
+    reads_logs: bool
     native_only: bool
     mutual: bool
     unavailable: Callable[[Context], str | None]
@@ -78,8 +79,10 @@ class Rule(Description):
     tables: Sequence[Table] = tuple(Table)
     # The indexes through which it sees other rows.
     needs: Sequence[type[Index]] = ()
-    # It reads the clock, the labels or the audit log, so its findings are never cached.
+    # It reads the labels or the audit log, so its findings are never cached.
     volatile: bool = False
+    # It reads conversation logs, as every rule of the evidence stage does.
+    reads_logs: bool = False
     # Another tool's memories cannot meet it, so it is not checked for them.
     native_only: bool = False
     # A finding is reported once, and shown on its related rows too.

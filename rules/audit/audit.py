@@ -1,16 +1,16 @@
 """The audit of one store. It runs once, in the background if need be, and then follows every change."""
 
-import threading
-from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import AbstractContextManager
 
 from rules.audit.checker import Checker
 from rules.audit.findings import Findings
-from rules.audit.result import Effect, RuleResult, Status
-from rules.audit.saved import FlagsByRow, SavedStage, row_marks
-from rules.context import AnIndex, Context, Index
+from rules.audit.indexing import Indexing, RowCounts
+from rules.audit.pacing import paced
+from rules.audit.result import Effect, Place, RuleResult, Status, only_in
+from rules.audit.state import State
+from rules.audit.sweep import Sweep
+from rules.context import AnIndex, Context
 from rules.finding import Finding
 from rules.registry import configured_rules
 from rules.rule import Rule, Stage
@@ -18,19 +18,6 @@ from store.decisions import Decision, DecisionChange
 from store.progress import Progress
 from store.rows import Row, RowChange
 from store.wording import counted
-
-_ROWS_PER_BATCH = 32
-Place = tuple[str, int | None]
-
-
-@dataclass(frozen=True)
-class _Pass:
-    """One pass over the rows, which it saw as they stood after so many changes."""
-
-    rows: dict[int, Row]
-    changes_seen: int
-    saved: SavedStage
-    progress: Progress
 
 
 class Audit:
@@ -40,145 +27,53 @@ class Audit:
         self.findings = Findings({rule.id for rule in self.rules.values() if rule.mutual})
         self._checker = Checker(context)
         self._unavailable = dict.fromkeys(context.settings.rules.disabled, "disabled in the settings")
-        # Started rules follow changes, once their indexes are built. Finished ones have seen every row.
-        self._started: dict[str, Rule] = {}
-        self._finished: set[str] = set()
-        # Rules that stood on saved findings, without their indexes, when a row changed. They must run again.
-        self._behind: set[str] = set()
-        self._changes_seen = 0
-        # The changes that the index being built has not seen.
-        self._missed: list[Sequence[RowChange]] | None = None
-        self._kinds = Counter((row.table, row.origin.is_foreign) for row in list(context.rows.values()))
-        self._lock = threading.RLock()
-        self._turnstile = threading.RLock()
-        self._building = threading.RLock()
+        self._state = State()
+        self._indexing = Indexing(context, self._state)
 
-    @contextmanager
-    def held(self) -> Iterator[None]:
+    def held(self) -> AbstractContextManager[None]:
         """Keeps rows, indexes and findings still. It goes ahead of a background run."""
-        with self._turnstile, self._lock:
-            yield
-
-    @contextmanager
-    def _in_turn(self) -> Iterator[None]:
-        with self._turnstile:
-            self._lock.acquire()
-        try:
-            yield
-        finally:
-            self._lock.release()
+        return self._state.held()
 
     @property
     def is_complete(self) -> bool:
         return all(self.is_settled(rule_id) for rule_id in self.rules)
 
     def is_settled(self, rule_id: str) -> bool:
-        return rule_id in self._finished or rule_id in self._unavailable
+        return rule_id in self._state.finished or rule_id in self._unavailable
 
     def run(self, progress: Progress | None = None, *, only: Collection[str] | None = None) -> None:
         """Check every row against the rules not yet finished. After a cancellation it can be called again."""
         progress = progress or Progress()
+        steps = paced(progress, len(self.context.rows))
         wanted = [rule for rule in self.rules.values() if rule.id in (only or self.rules)]
+        self._indexing.build([RowCounts], progress)
         while not all(self.is_settled(rule.id) for rule in wanted):
-            with self._in_turn():
-                rows, changes_seen = dict(self.context.rows), self._changes_seen
-            marks = row_marks(rows.values(), progress)
+            sweep = Sweep(self.context, self._state, self._indexing, self._checker, self.findings, steps)
             for stage in Stage:
                 if rules := self._runnable([rule for rule in wanted if rule.stage is stage], progress):
-                    saved = SavedStage(self.context, stage, marks, progress)
-                    self._run_stage(rules, _Pass(rows, changes_seen, saved, progress))
+                    sweep.run_stage(rules)
 
     def get_ready(self, progress: Progress | None = None) -> None:
         """Do what previews need and no more: load the models and build the indexes."""
-        progress = progress or Progress()
-        for rule in self._runnable(list(self.rules.values()), progress, finished_too=True):
-            for kind in rule.needs:
-                self.index(kind, progress)
-            with self._in_turn():
-                self._started[rule.id] = rule
+        rules = self._runnable(list(self.rules.values()), progress or Progress(), finished_too=True)
+        self._indexing.build((kind for rule in rules for kind in rule.needs), progress)
+        with self._state.in_turn():
+            self._state.started.update({rule.id: rule for rule in rules})
 
     def index(self, kind: type[AnIndex], progress: Progress | None = None) -> AnIndex:
         """The index, built if need be. Read it inside `held`, and do not call this from there."""
-        with self._building:
-            if kind not in self.context.indexes:
-                self._build(kind, progress or Progress())
+        self._indexing.build([kind], progress)
         return self.context.index(kind)
-
-    def _build(self, kind: type[Index], progress: Progress) -> None:
-        with self._in_turn():
-            rows, self._missed = list(self.context.rows.values()), []
-        try:
-            index = kind(self.context)
-            index.build(sorted(rows, key=lambda row: row.id), progress)
-            with self._in_turn():
-                for changes in self._missed:
-                    _take_out(index, changes)
-                    _put_in(index, changes)
-                self.context.indexes[kind] = index
-        finally:
-            self._missed = None
 
     def _runnable(self, rules: Sequence[Rule], progress: Progress, *, finished_too: bool = False) -> list[Rule]:
         rules = [rule for rule in rules if rule.id not in self._unavailable]
-        rules = [rule for rule in rules if finished_too or rule.id not in self._finished]
+        rules = [rule for rule in rules if finished_too or rule.id not in self._state.finished]
         if any(rule.stage.uses_models for rule in rules):
             self.context.models.load(progress)
         for rule in rules:
             if rule.unavailable and (reason := rule.unavailable(self.context)):
                 self._unavailable[rule.id] = reason
         return [rule for rule in rules if rule.id not in self._unavailable]
-
-    def _run_stage(self, rules: list[Rule], run: _Pass) -> None:
-        for rule in rules:
-            if not self._may_reuse(rule, run):
-                for kind in rule.needs:
-                    self.index(kind, run.progress)
-        with self._in_turn():
-            self._started.update({rule.id: rule for rule in rules})
-            self._behind.difference_update(rule.id for rule in rules)
-            ids = sorted(self.context.rows)
-        flags: dict[str, FlagsByRow] = {rule.id: {} for rule in rules if rule.check_row}
-        for start in range(0, len(ids) if flags else 0, _ROWS_PER_BATCH):
-            for rule_id, found in flags.items():
-                run.progress.step(f"Checking {rules[0].stage} rules", start, len(ids))
-                self._check_batch(self.rules[rule_id], ids[start : start + _ROWS_PER_BATCH], run, found)
-        with self._in_turn():
-            for rule in rules:
-                if rule.check_store:
-                    self.findings.put(rule.id, None, self._checker.check(rule, None))
-            is_unchanged = self._changes_seen == run.changes_seen
-            self._finished.update(rule.id for rule in rules if rule.id not in self._behind)
-            self.findings.revision += 1
-        if is_unchanged:
-            keep = [each for each in flags if not (self.rules[each].volatile or each in self._checker.failures)]
-            run.saved.save({each: flags[each] for each in keep}, run.progress)
-
-    def _may_reuse(self, rule: Rule, run: _Pass) -> bool:
-        return run.saved.covers(rule) and not (rule.needs and self._changes_seen != run.changes_seen)
-
-    def _check_batch(self, rule: Rule, ids: list[int], run: _Pass, found: FlagsByRow) -> None:
-        def is_saved(row: Row) -> bool:
-            return may_reuse and row is run.rows.get(row.id) and run.saved.is_unchanged(row.id)
-
-        def batch() -> list[Row]:
-            return [row for row in map(self.context.rows.get, ids) if row and row.table in rule.tables]
-
-        may_reuse = self._may_reuse(rule, run)
-        if rule.prepare:
-            rule.prepare([row for row in batch() if rule.applies_to(row) and not is_saved(row)], self.context)
-        with self._in_turn():
-            may_reuse = self._may_reuse(rule, run)
-            if not (may_reuse or self._is_ready(rule)):
-                self._behind.add(rule.id)
-                return
-            for row in batch():
-                flags = run.saved.flags(rule).get(row.id, ()) if is_saved(row) else self._checker.flags(rule, row)
-                if flags:
-                    found[row.id] = flags
-                self.findings.put(rule.id, row.id, self._checker.place(rule, row, flags))
-
-    def _is_ready(self, rule: Rule) -> bool:
-        return all(kind in self.context.indexes for kind in rule.needs)
 
     def follow(self, row_ids: Collection[int]) -> None:
         """Take in the store's changes to these rows, and recheck only what they affect."""
@@ -188,19 +83,15 @@ class Audit:
             changes = [RowChange(before, after) for before, after in pairs if before or after]
             if not changes and memory.decisions == self.context.decisions:
                 return
-            self._changes_seen += 1
-            if self._missed is not None:
-                self._missed.append(changes)
-            for rule in self._started.values():
-                if not self._is_ready(rule):
-                    self._behind.add(rule.id)
-                    self._finished.discard(rule.id)
+            self._state.changes_seen += 1
+            self._state.touched.update(change.row.id for change in changes)
+            self._indexing.note(changes)
+            for rule in self._state.started.values():
+                if not self._indexing.is_ready(rule):
+                    self._state.behind.add(rule.id)
+                    self._state.finished.discard(rule.id)
                     for change in changes:
                         self.findings.put(rule.id, change.row.id, ())
-            for change in changes:
-                for row, step in ((change.before, -1), (change.after, 1)):
-                    if row:
-                        self._kinds[row.table, row.origin.is_foreign] += step
             for (rule_id, row_id), found in self._check(self._apply(changes, dict(memory.decisions))).items():
                 self.findings.put(rule_id, row_id, found)
             self.findings.revision += 1
@@ -219,14 +110,14 @@ class Audit:
             finally:
                 self._apply([RowChange(change.after, change.before) for change in forward], standing)
             old = self._check(places)
-            ready = [rule.id for rule in self._started.values() if self._is_ready(rule)]
+            ready = [rule.id for rule in self._state.started.values() if self._indexing.is_ready(rule)]
             pending = [rule_id for rule_id in self.rules if rule_id not in ready and rule_id not in self._unavailable]
-            return Effect(_only_in(old, new), _only_in(new, old), pending)
+            return Effect(only_in(old, new), only_in(new, old), pending)
 
     def check_row(self, row: Row) -> list[Finding]:
         """A row's own findings, dismissed ones too, without a whole run. Call `get_ready` first."""
         with self.held():
-            rules = [rule for rule in self._started.values() if rule.check_row and self._is_ready(rule)]
+            rules = [rule for rule in self._state.started.values() if rule.check_row and self._indexing.is_ready(rule)]
             places: list[Place] = [(rule.id, row.id) for rule in rules]
             for rule in (rule for rule in rules if rule.mutual):
                 places += [(rule.id, other) for kind in rule.needs for other in self.context.index(kind).affected(row)]
@@ -238,7 +129,7 @@ class Audit:
         """The digest for a dismissal of this rule on this row."""
         rule = self.rules[rule_id]
         with self.held():
-            if self._is_ready(rule) and rule.needs:
+            if self._indexing.is_ready(rule) and rule.needs:
                 flags = self._checker.flags(rule, row)
             else:
                 flags = tuple(finding.flag for finding in self.findings.get(rule_id, row.id if row else None))
@@ -247,25 +138,25 @@ class Audit:
     def _apply(self, changes: Sequence[RowChange], decisions: Mapping[str, Decision]) -> list[Place]:
         """Move rows and indexes on, and return the places whose findings may differ for it."""
         context = self.context
-        affected = {kind: _take_out(index, changes) for kind, index in context.indexes.items()}
+        affected = self._indexing.take_out(changes)
         context.decisions = decisions
         for change in changes:
             if change.after:
                 context.rows[change.row.id] = change.after
             else:
                 del context.rows[change.row.id]
-        for kind, index in context.indexes.items():
-            affected[kind] |= _put_in(index, changes)
+        for kind, more in self._indexing.put_in(changes).items():
+            affected[kind] |= more
         changed = {change.row.id for change in changes}
         places: list[Place] = []
-        for rule in filter(self._is_ready, self._started.values()):
+        for rule in filter(self._indexing.is_ready, self._state.started.values()):
             ids = sorted(changed.union(*(affected[kind] for kind in rule.needs)))
             places += [(rule.id, row_id) for row_id in ids] if rule.check_row else [(rule.id, None)]
         return places
 
     def _check(self, places: Sequence[Place]) -> dict[Place, Sequence[Finding]]:
         rows = self.context.rows
-        for rule in self._started.values():
+        for rule in self._state.started.values():
             if rule.prepare:
                 batch = [rows[row_id] for rule_id, row_id in places if rule_id == rule.id and row_id in rows]
                 rule.prepare([row for row in batch if rule.applies_to(row)], self.context)
@@ -280,11 +171,12 @@ class Audit:
         rule = self.rules[rule_id]
         if rule_id in self._unavailable:
             return "not_checked", self._unavailable[rule_id]
-        if rule_id not in self._finished:
+        if rule_id not in self._state.finished:
             return "pending", None
         if rule.check_store and self.context.settings.lens.restricted:
             return "not_checked", "it reads the whole store, and a scope is set"
-        foreign, native = (sum(self._kinds[table, kind] for table in rule.tables) for kind in (True, False))
+        counts = self.context.index(RowCounts).counts
+        foreign, native = (sum(counts[table, kind] for table in rule.tables) for kind in (True, False))
         skipped = foreign if rule.native_only else 0
         reason = self._checker.failures.get(rule_id)
         unchecked = reason or (skipped and not native)
@@ -299,29 +191,3 @@ class Audit:
             found, dismissed = (self.findings.of_rule(rule.id, dismissed=each) for each in (False, True))
             results.append(RuleResult(rule, status, found, dismissed, reason))
         return results
-
-
-def _take_out(index: Index, changes: Sequence[RowChange]) -> set[int]:
-    old = [change.before for change in changes if change.before]
-    affected = {other for row in old for other in index.affected(row)}
-    for row in old:
-        index.remove(row)
-    return affected
-
-
-def _put_in(index: Index, changes: Sequence[RowChange]) -> set[int]:
-    new = [change.after for change in changes if change.after]
-    for row in new:
-        index.add(row)
-    return {other for row in new for other in index.affected(row)}
-
-
-def _only_in(these: Mapping[Place, Sequence[Finding]], those: Mapping[Place, Sequence[Finding]]) -> list[Finding]:
-    """Open findings are matched by rule and row, so that a reworded one is neither cleared nor caused."""
-    only = []
-    for place, findings in these.items():
-        own, other = ([each for each in group if not each.dismissal] for group in (findings, those[place]))
-        if len(own) > len(other):
-            known = {(each.flag.field, each.flag.subject) for each in other}
-            only += sorted(own, key=lambda each: (each.flag.field, each.flag.subject) in known)[: len(own) - len(other)]
-    return sorted(only, key=lambda finding: finding.severity.rank)

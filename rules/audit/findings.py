@@ -22,6 +22,10 @@ class Findings:
     def get(self, rule_id: str, row_id: int | None) -> Sequence[Finding]:
         return self._by_rule[rule_id].get(row_id, ())
 
+    def owners(self, rule_id: str) -> Collection[int | None]:
+        """The rows on which a rule's findings are reported. A live view: read it under the audit's lock."""
+        return self._by_rule[rule_id].keys()
+
     def put(self, rule_id: str, row_id: int | None, findings: Sequence[Finding]) -> None:
         old = self.get(rule_id, row_id)
         if not (old or findings):

@@ -1,10 +1,13 @@
 """Flags kept in the cache folder, so that reopening a store checks only what has changed."""
 
+import hashlib
+import math
 import pickle
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import asdict
-from functools import cache
+from dataclasses import asdict, dataclass
+from functools import cache, cached_property
+from itertools import islice
 from pathlib import Path
 
 import rules
@@ -16,9 +19,24 @@ from store.jsontext import digest
 from store.progress import Progress
 from store.rows import Row
 
-FlagsByRow = dict[int, tuple[Flag, ...]]
 _NOT_READ_BY_RULES = {"now", "readonly", "fail_on", "by", "scope", "tenant", "user", "unmask", "theme", "keys"}
-_ROWS_PER_PIECE = 1000
+# Pickling holds the interpreter's lock, so it is done in pieces small enough for keys to get through.
+_ROWS_PER_PIECE = 200
+_ID_BYTES, _MARK_BYTES = 8, 20
+_DAMAGE = (pickle.PickleError, EOFError, TypeError, ValueError, AttributeError, ImportError, IndexError)
+
+
+@dataclass
+class Outcome:
+    """One rule's flags by row, under None for the whole store, and the time for which they hold."""
+
+    flags: dict[int | None, tuple[Flag, ...]]
+    since: float
+    until: float = math.inf
+    # The rows that were added or changed after the flags were worked out.
+    changed: frozenset[int] = frozenset()
+    # It was saved for exactly these rows, so saving it again would change nothing.
+    is_current: bool = False
 
 
 @cache
@@ -27,70 +45,86 @@ def _code_version() -> str:
     return digest([(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files])
 
 
-def row_marks(rows: Collection[Row], progress: Progress) -> dict[int, str]:
-    """All of a row that a rule which is not volatile may read."""
-    return {
-        row.id: f"{row.digest} {row.table} {row.origin.format} {row.origin.owner or ''} {row.scope}"
-        for row in progress.track(rows, "Comparing rows")
-    }
+def _mark(row: Row) -> bytes:
+    """The row's id, and a digest of all else in it that a rule which is not volatile may read."""
+    read = f"{row.digest} {row.table.value} {row.origin.format} {row.origin.owner!r} {row.assigned_scope}"
+    hashed = hashlib.blake2b(read.encode(errors="replace"), digest_size=_MARK_BYTES - _ID_BYTES)
+    return row.id.to_bytes(_ID_BYTES, signed=True) + hashed.digest()
 
 
-class SavedStage:
-    """One stage's flags from the last run. A rule that sees other rows is reused only if no row has changed."""
+class Saved:
+    """Flags from earlier runs, held against these rows. Those that rest on other rows last until any row changes."""
 
-    def __init__(self, context: Context, stage: Stage, marks: Mapping[int, str], progress: Progress) -> None:
-        self._cache = context.cache
-        self._stage = stage
-        self._marks = marks
-        self._stamp = digest(
+    def __init__(self, context: Context, rows: Mapping[int, Row], progress: Progress) -> None:
+        self._context = context
+        self._progress = progress
+        self._marks = bytearray()
+        for row_id in progress.track(sorted(rows), "Comparing rows"):
+            self._marks += _mark(rows[row_id])
+        self._version = hashlib.sha256(self._marks).hexdigest()
+        self._settings = context.settings.model_dump(mode="json", exclude=_NOT_READ_BY_RULES)
+        self._distinct = digest([asdict(each) for each in context.decisions.values() if each.kind == "distinct"])
+        self._changed_since: dict[str, frozenset[int]] = {self._version: frozenset()}
+        self._marked: set[Stage] = set()
+
+    @cached_property
+    def _logs(self) -> str:
+        return self._context.logs.signature()
+
+    def _stamp(self, rule: Rule) -> str:
+        context = self._context
+        return digest(
             [
                 _code_version(),
-                context.settings.model_dump(mode="json", exclude=_NOT_READ_BY_RULES),
+                self._settings,
                 str(context.zone),
-                [context.models.signature, context.logs.signature()] if stage.uses_models else None,
+                context.models.signature if rule.stage.uses_models else None,
+                self._logs if rule.reads_logs or rule.stage is Stage.EVIDENCE else None,
+                [self._version, self._distinct] if rule.needs or rule.check_store else None,
             ]
         )
-        self._distinct = digest([asdict(each) for each in context.decisions.values() if each.kind == "distinct"])
-        self._old_marks: Mapping[int, str] = {}
-        self._flags: dict[str, FlagsByRow] = {}
-        self.is_current = False
-        saved = self._cache.get("findings", stage)
+
+    def load(self, rule: Rule) -> Outcome | None:
+        wanted = self._stamp(rule)
         # The cache is the user's own, and a damaged one only costs time.
-        with suppress(pickle.PickleError, EOFError, TypeError, ValueError, AttributeError, ImportError, IndexError):
-            stamp, distinct, old_marks, pieces = pickle.loads(saved or b"")
-            if stamp == self._stamp:
-                self._flags = {rule_id: _joined(parts, progress) for rule_id, parts in pieces.items()}
-                self._old_marks = old_marks
-                self.is_current = old_marks == marks and distinct == self._distinct
+        with suppress(*_DAMAGE):
+            stamp, version, since, until, pieces = pickle.loads(self._context.cache.get("findings", rule.id) or b"")
+            if stamp != wanted or rule.volatile or not self._context.clock.is_within(since, until):
+                return None
+            if (changed := self._changed(version, rule.stage)) is None:
+                return None
+            outcome = Outcome({}, since, until, changed, version == self._version)
+            for piece in pieces:
+                self._progress.step("Reading saved findings")
+                outcome.flags.update(pickle.loads(piece))
+            return outcome
+        return None
 
-    def covers(self, rule: Rule) -> bool:
-        return rule.id in self._flags and (self.is_current or not rule.needs)
+    def _changed(self, version: str, stage: Stage) -> frozenset[int] | None:
+        if version not in self._changed_since:
+            marks = self._context.cache.get("marks", stage) or b""
+            if hashlib.sha256(marks).hexdigest() != version:
+                return None
+            old, new = (self._split(each) for each in (marks, bytes(self._marks)))
+            fresh = (mark for mark in self._progress.track(new, "Comparing rows") if mark not in old)
+            self._changed_since[version] = frozenset(int.from_bytes(mark[:_ID_BYTES], signed=True) for mark in fresh)
+        return self._changed_since[version]
 
-    def flags(self, rule: Rule) -> FlagsByRow:
-        return self._flags[rule.id]
+    def _split(self, marks: bytes) -> set[bytes]:
+        starts = self._progress.track(range(0, len(marks), _MARK_BYTES), "Comparing rows")
+        return {marks[start : start + _MARK_BYTES] for start in starts}
 
-    def is_unchanged(self, row_id: int) -> bool:
-        return self.is_current or self._old_marks.get(row_id) == self._marks.get(row_id)
-
-    def save(self, flags: Mapping[str, FlagsByRow], progress: Progress) -> None:
-        if not (self.is_current and flags.keys() <= self._flags.keys()):
-            pieces = {rule_id: _pieces(by_row, progress) for rule_id, by_row in flags.items()}
-            self._cache.put("findings", self._stage, pickle.dumps((self._stamp, self._distinct, self._marks, pieces)))
-
-
-def _pieces(by_row: FlagsByRow, progress: Progress) -> list[bytes]:
-    """Pickling holds the interpreter's lock, so it is done in pieces small enough for keys to get through."""
-    items = list(by_row.items())
-    pieces = []
-    for start in range(0, len(items), _ROWS_PER_PIECE):
-        progress.step("Saving findings")
-        pieces.append(pickle.dumps(items[start : start + _ROWS_PER_PIECE]))
-    return pieces
-
-
-def _joined(pieces: list[bytes], progress: Progress) -> FlagsByRow:
-    by_row: FlagsByRow = {}
-    for piece in pieces:
-        progress.step("Reading saved findings")
-        by_row.update(pickle.loads(piece))
-    return by_row
+    def save(self, rule: Rule, outcome: Outcome) -> None:
+        """A fix that is worked out only when wanted reads an index, so flags with one are not kept."""
+        if rule.volatile or any(callable(flag.changes) for flag in outcome.flags.get(None, ())):
+            return
+        items, pieces = iter(outcome.flags.items()), []
+        while piece := list(islice(items, _ROWS_PER_PIECE)):
+            self._progress.step("Saving findings")
+            pieces.append(pickle.dumps(piece))
+        if rule.stage not in self._marked:
+            self._context.cache.put("marks", rule.stage, bytes(self._marks))
+            self._marked.add(rule.stage)
+        record = self._stamp(rule), self._version, outcome.since, outcome.until, pieces
+        self._progress.step("Saving findings")
+        self._context.cache.put("findings", rule.id, pickle.dumps(record))

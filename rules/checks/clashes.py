@@ -175,7 +175,6 @@ def _needs_the_user(row: Row) -> bool:
     reads=("starts_at", "ends_at", "timezone", "title", "summary"),
     tables=(Table.SCHEDULE,),
     needs=(Slots,),
-    volatile=True,
     mutual=True,
     fix="Correct the time that is wrong, or warn the user that they are booked twice.",
 )

@@ -94,7 +94,6 @@ class Claims(Index):
     reads=("title", "summary"),
     tables=(Table.PROFILE,),
     needs=(Claims,),
-    volatile=True,
     mutual=True,
     fix="Find out which is true now, and correct or delete the other row.",
 )
@@ -154,7 +153,7 @@ def _is_current(row: Row, other: Row, context: Context) -> bool:
     """True if `other` is still to come, or came after the date that the profile row gives."""
     start, end = times_of(other, context)
     last = end or start
-    if other.table is Table.SCHEDULE and (last is None or last >= context.now or is_recurring(other)):
+    if other.table is Table.SCHEDULE and (last is None or is_recurring(other) or not context.clock.has_passed(last)):
         return True
     changed = [date(each.year, each.month or 12, 28) for each in dates(prose_of(row)) if each.year]
     return bool(last and changed and (last.date() - max(changed)).days > 3)

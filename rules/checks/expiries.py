@@ -160,7 +160,6 @@ class Expiries(Index):
     reads=("title", "summary", "starts_at", "ends_at"),
     tables=(Table.PROFILE, Table.SCHEDULE),
     needs=(Expiries,),
-    volatile=True,
     mutual=True,
     fix="Warn the user to renew it in time. If they have, correct the date.",
 )

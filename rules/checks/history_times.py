@@ -117,7 +117,6 @@ def overlap(row: Row, context: Context) -> Iterator[Flag]:
     source="1.1",
     reads=_TIMES,
     tables=(Table.HISTORY,),
-    volatile=True,
     fix="Correct the date, or move the row to the schedule if it is a plan.",
 )
 def future_history(row: Row, context: Context) -> Iterator[Flag]:
@@ -127,8 +126,10 @@ def future_history(row: Row, context: Context) -> Iterator[Flag]:
     Good: the same in the schedule, until it has happened.
     """
     start, end = times_of(row, context)
-    now = context.now
     limit = context.settings.threshold(AHEAD) * HOUR
+    if all(context.clock.has_passed(moment) for moment in (start, end) if moment):
+        return
+    now = context.now
     if start and (ahead := seconds_between(now, start)) > limit:
         move = Move(row.id, Table.SCHEDULE, {"timezone": str(context.zone)}, "It has not happened yet")
         yield Flag(f"It starts on {shown(start)}, {duration(ahead)} from now.", "start_ts", changes=(move,))

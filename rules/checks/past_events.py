@@ -116,7 +116,6 @@ def _cutoff(context: Context) -> float:
     reads=("starts_at", "ends_at", "title", "summary"),
     tables=(Table.SCHEDULE,),
     needs=(OneTimeEvents,),
-    volatile=True,
     fix="Move it to history if it happened, or delete it if it did not.",
 )
 def stale(row: Row, context: Context) -> Iterator[Flag]:
@@ -166,7 +165,6 @@ def _whole_series(row: Row, context: Context) -> Span | None:
     Severity.LOW,
     source="1.1",
     needs=(OneTimeEvents,),
-    volatile=True,
     fix="Move those that happened to history, as rule 9.1 offers, and delete the others.",
 )
 def unrecorded_events(context: Context) -> Iterator[Flag]:

@@ -94,7 +94,7 @@ def _nothing_is_dated(context: Context) -> str | None:
     "Recency",
     Severity.LOW,
     needs=(Dates,),
-    volatile=True,
+    reads_logs=True,
     unavailable=_nothing_is_dated,
     fix="Check that the assistant still writes to this store, or pull again.",
 )

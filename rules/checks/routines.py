@@ -123,7 +123,6 @@ def _words(row: Row) -> frozenset[str]:
     reads=("title", "summary", "starts_at", "ends_at"),
     tables=(Table.SCHEDULE,),
     needs=(Routines,),
-    volatile=True,
     fix="Ask whether it still happens. Then correct the pattern, call it an aim, or delete the row.",
 )
 def history_aligns(row: Row, context: Context) -> Iterator[Flag]:

@@ -48,7 +48,6 @@ def _stated_times(day: date, prose: Passage, context: Context) -> tuple[str | No
     Stage.JUDGEMENT,
     reads=_READS,
     tables=(Table.PROFILE, Table.SCHEDULE),
-    volatile=True,
     native_only=True,
     fix="Move the row to the other table.",
 )
@@ -58,11 +57,10 @@ def profile_or_schedule(row: Row, context: Context) -> Iterator[Flag]:
     Bad: "Eye test on 4 June at 10:00" in the profile, or "Is shy" in the schedule.
     Good: each of them in the other table.
     """
-    today = context.now.date()
     if row.table is Table.SCHEDULE:
         if kinds.is_timeless(row, context) and not kinds.past_incident(row, context):
             yield from _misrouted(row, Table.PROFILE, "It is a lasting fact or taste, with no bearing on any time.")
-    elif found := kinds.commitment(row, today):
+    elif found := kinds.commitment(row, context.clock.today()):
         words, day = found
         values: dict[str, Any] = {"timezone": str(context.zone)}
         if day:
@@ -80,7 +78,6 @@ def profile_or_schedule(row: Row, context: Context) -> Iterator[Flag]:
     Stage.JUDGEMENT,
     reads=_READS,
     tables=(Table.SCHEDULE,),
-    volatile=True,
     fix="Move it to the profile, as background.",
 )
 def historical_or_future(row: Row, context: Context) -> Iterator[Flag]:

@@ -2,16 +2,18 @@
 
 from collections import Counter
 from dataclasses import replace
+from datetime import datetime, timedelta
 
 import pytest
 
 from rules.audit.checker import Checker
+from rules.context import Context
 from rules.workspace import Workspace
 from store.editing.changes import Delete, Edit
 from store.errors import CancelledError
 from store.progress import Progress
 from tests.app.rows import AFRAID, BEES, FLAT, REVERSED_CLASS, SCARED
-from tests.support import decide
+from tests.support import decide, schedule
 
 
 @pytest.fixture
@@ -88,7 +90,7 @@ class Meddling(Progress):
 
 
 @pytest.mark.parametrize("is_saved", [True, False])
-@pytest.mark.parametrize("step", range(1, 40, 3))
+@pytest.mark.parametrize("step", range(1, 130, 7))
 def test_a_change_or_a_cancellation_in_the_middle_of_a_run_is_not_missed(workspace, step, is_saved):
     if is_saved:
         outcome(reopened(workspace))
@@ -114,5 +116,34 @@ def test_a_rule_that_breaks_down_is_not_checked_rather_than_passed(workspace):
 
 def test_a_damaged_cache_costs_only_time(workspace):
     first = outcome(workspace)
-    workspace.context.cache.put("findings", "mechanical", b"not a pickle")
+    workspace.context.cache.put("findings", "5.4", b"not a pickle")
     assert outcome(reopened(workspace)) == first
+
+
+def test_reopening_after_a_change_checks_only_that_row_against_rules_that_see_no_other(workspace, checked):
+    workspace.audit.run(only=["1.2"])
+    decide(workspace, Edit(5, {"title": "Plays viola"}))
+    checked.clear()
+    reopened(workspace).audit.run(only=["1.2"])
+    assert list(checked.values()) == [1]
+
+
+FALL = schedule("fell_off_ladder", "Fell off a ladder", starts_at="2027-06-01T15:00:00+00:00")
+BEFORE_THE_FALL = datetime.fromisoformat("2027-06-01T09:00:00+00:00")
+
+
+@pytest.mark.parametrize(
+    ("now", "hours", "is_checked", "found"),
+    [(None, 5, False, 0), (None, 7, True, 1), (None, -1, True, 0), (BEFORE_THE_FALL, 0.01, True, 0)],
+    ids=["nothing has passed", "the row's time has passed", "the clock went back", "another --now"],
+)
+def test_findings_last_until_the_time_could_change_them(
+    make_workspace, checked, monkeypatch, now, hours, is_checked, found
+):
+    workspace = make_workspace(FALL, now=now)
+    for later in (0, hours):
+        monkeypatch.setattr(Context, "_now", lambda _, later=later: BEFORE_THE_FALL + timedelta(hours=later))
+        checked.clear()
+        audit = reopened(workspace).audit
+        audit.run(only=["4.2"])
+    assert (bool(checked), len(audit.findings.of_rule("4.2"))) == (is_checked, found)

@@ -1,6 +1,6 @@
 """What kind of statement a row makes: a commitment, an incident, one activity, or something generally true."""
 
-from datetime import date
+from datetime import date, timedelta
 
 from rules.checks.shared.reading import is_recurring, pattern_of, prose_of, quotes_of, summary_of, times_of, title_of
 from rules.context import Context
@@ -164,14 +164,15 @@ def is_timeless(row: Row, context: Context) -> bool:
 
 def past_incident(row: Row, context: Context) -> str | None:
     """For a schedule row: the words that place it in the past, if nothing in it reaches into the future."""
-    now = context.now
+    clock = context.clock
     start, end = times_of(row, context)
     last = end or start
-    if last and last >= now:
+    if last and not clock.has_passed(last):
         return None
+    today = clock.today()
     title, prose = title_of(row), prose_of(row)
     stated = [each for text in (prose, *quotes_of(row)) for each in dates(text)]
-    if any(each.year and (each.year, each.month or 12) >= (now.year, now.month) for each in stated) and not last:
+    if any(each.year and (each.year, each.month or 12) >= (today.year, today.month) for each in stated) and not last:
         return None
     binds = _STILL_BINDS.search(affirmed(prose)) or _FORBIDS.search(prose) or OPEN_ENDED.search(prose)
     if (binds and not end) or (is_recurring(row) and not (end and past_verb(title))) or _is_a_trait(title):
@@ -179,11 +180,11 @@ def past_incident(row: Row, context: Context) -> str | None:
     told = next(filter(None, map(past_verb, (text.clauses()[0] for text in quotes_of(row) if text.clauses()))), None)
     summarised = past_verb(summary_of(row))
     long_ago = _LONG_AGO.find(prose, *quotes_of(row)) or next(
-        (str(each) for each in stated if each.year and each.year < now.year - 1), None
+        (str(each) for each in stated if each.year and each.year < today.year - 1), None
     )
     if verb := past_verb(title):
         return verb if told or summarised or long_ago or opening(title).verb == verb or last else None
-    if last and (now - last).days < 366 and names_a_time(prose):
+    if last and names_a_time(prose) and not clock.has_passed(last, timedelta(days=366)):
         return None
     is_stative = opening(title).present or (not last and not title.stems.isdisjoint(_ABOUT_TIME()))
     return (
