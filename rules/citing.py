@@ -1,9 +1,9 @@
 """Finding the user's own words for a row that lacks evidence."""
 
+import re
+from collections import Counter
 from dataclasses import dataclass
-from pathlib import PurePosixPath
-
-from rapidfuzz import fuzz, process, utils
+from itertools import islice
 
 from rules.workspace import Workspace
 from store.conversations.pointers import source_of
@@ -11,6 +11,9 @@ from store.conversations.turns import Turn
 from store.progress import Progress
 
 _BEST = 40
+_STEM = 5
+_ROWS_ASKED = 500
+_LOG_SOURCE = re.compile(r"file:(.*/sessions)/[^/]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,12 +24,20 @@ class Quotable:
     folded: str
 
 
+def cited_folder(workspace: Workspace) -> str:
+    """The log folder as the store's evidence names it. A local copy's path would mean nothing upstream."""
+    rows = islice(list(workspace.store.memory.rows.values()), _ROWS_ASKED)
+    sources = (entry.get("source") for row in rows for entry in row.evidence if isinstance(entry, dict))
+    folders = Counter(match[1] for each in sources if isinstance(each, str) and (match := _LOG_SOURCE.fullmatch(each)))
+    return folders.most_common(1)[0][0] if folders else "/sessions"
+
+
 def quotable_turns(workspace: Workspace, progress: Progress) -> list[Quotable]:
     """Every turn in scope in which the user speaks."""
     logs = workspace.context.logs
-    folder = str(PurePosixPath(logs.folder)) if logs.folder and logs.folder.name == "sessions" else "/sessions"
+    folder = cited_folder(workspace)
     return [
-        Quotable(turn, source_of(turn, copy.format, folder), utils.default_process(turn.user_words[:2000]))
+        Quotable(turn, source_of(turn, copy.format, folder), _folded(turn.user_words[:2000]))
         for copy in logs.conversations(progress)
         for turn in copy.turns
         if turn.user_words and workspace.lens.sees(turn.scope)
@@ -34,10 +45,17 @@ def quotable_turns(workspace: Workspace, progress: Progress) -> list[Quotable]:
 
 
 def closest(turns: list[Quotable], text: str) -> list[Quotable]:
-    wanted = utils.default_process(text)
-    if not wanted:
-        return turns[:_BEST]
-    found = process.extract(wanted, [each.folded for each in turns], scorer=fuzz.token_set_ratio, limit=10 * _BEST)
-    stems = {word[:5] for word in wanted.split() if len(word) > 3} or {wanted}
-    found.sort(key=lambda match: -sum(stem in match[0] for stem in stems))
-    return [turns[index] for _, _, index in found[:_BEST]]
+    """The turns that share words with `text`, rarest words first. Of turns that are alike, only the latest."""
+    distinct = list({each.folded: each for each in turns}.values())
+    words = _folded(text).split()
+    stems = {word[:_STEM] for word in words if len(word) > 3} or set(words)
+    scores: Counter[int] = Counter()
+    for stem in stems:
+        # Scripts without spaces have no word starts to go by.
+        holding = [at for at, each in enumerate(distinct) if (f" {stem}" if stem.isascii() else stem) in each.folded]
+        scores.update(dict.fromkeys(holding, 1000 // (len(holding) or 1) + 1))
+    return [distinct[at] for at, _ in scores.most_common(_BEST)] if stems else distinct[:_BEST]
+
+
+def _folded(text: str) -> str:
+    return " " + " ".join(re.findall(r"\w+", text.casefold()))

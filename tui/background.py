@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from rules.tally import tab_counts
 from store.errors import CancelledError, UdmError
 from store.progress import Progress
+from store.proposals import pending_count
 from tui.keys import key_of
 from tui.place import Place
 
@@ -32,6 +33,8 @@ class Background:
         # By tab. None is a count that is still being worked out.
         self.counts: dict[str, int | None] = {"duplicates": None, "inbox": None}
         self.place = Place.load(self._workspace.context.cache)
+        if not self._workspace.store.memory.rows and pending_count(self._workspace.store):
+            self.place.tab = "inbox"
 
     def start(self) -> None:
         app = self._app

@@ -68,6 +68,7 @@ GROUPS: dict[str, dict[str, Action]] = {
         "mark_all": Action("asterisk", "mark all", "Mark every row in view, or none"),
         "merge_marked": Action("M", "merge", "Merge the marked rows"),
         "next_finding": Action("n", "next finding", "Select the row's next finding"),
+        "other_row": Action("o", "other row", "Go to the other row that the finding names"),
         "next_rule": Action("right_square_bracket,right", "next rule", "Show the next rule's rows"),
         "previous_rule": Action("left_square_bracket,left", "previous rule", "Show the previous rule's rows"),
         "find": Action("slash", "find", "Find text"),
@@ -119,7 +120,8 @@ GROUPS: dict[str, dict[str, Action]] = {
         "cite": Action("ctrl+t", "cite", "In a form, pick evidence from the conversations"),
         "next_cited": Action("n", "next cited", "In a conversation, go to the next turn that a memory cites"),
         "open_citing": Action("o", "open row", "In a conversation or among links, open the row in Review"),
-        "unfold": Action("z", "tool noise", "In a conversation, unfold or fold the machine's turns"),
+        "unfold": Action("t", "tool noise", "In a conversation, unfold or fold the machine's turns"),
+        "clear_field": Action("ctrl+u", "clear", "In a form, empty the field"),
         "new_line": Action("ctrl+j", "new line", "In a form, break the line"),
     },
 }

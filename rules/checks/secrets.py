@@ -12,7 +12,7 @@ from store.wording import listed
 
 _NAMES = {"key": "an API key or token", "bank account": "a bank account number"}
 _REVOCABLE = {"key", "private key", "password", "PIN"}
-_PURGE = "Purge the secret (udm-tui purge STORE ROW --secrets-only --yes), since an edit would leave it in the log."
+_PURGE = "Purge the secret, since an edit would leave it in the log."
 
 
 @row_rule(

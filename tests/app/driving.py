@@ -68,7 +68,7 @@ class User:
         await self.settle()
 
     async def retype(self, text):
-        await self.pilot.press("end", "ctrl+u")
+        await self.press("ctrl+u")
         await self.type(text)
 
     async def go_to(self, key):

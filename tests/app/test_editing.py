@@ -59,7 +59,7 @@ async def test_the_form_names_what_is_wrong_and_reads_times_in_the_rows_zone(sto
         await user.retype("2027-05-11 19:00")
         await user.press("enter")
         assert "ends_at must be after starts_at" in user.screen
-        await user.retype("2027-05-11 21:00")
+        await user.retype("21:00")
         await user.press("enter")
         assert "Clears" in user.screen
         assert "5.4 pottery_class" in user.screen
@@ -138,6 +138,16 @@ async def test_editing_beside_a_mask_keeps_the_secret_and_never_saves_the_mask(s
         await user.press("enter", "S")
         assert SECRET in user.screen
     assert stored(path, "profile/honey_shop").summary == f"{SHOP[1]['summary']} Still in use."
+
+
+async def test_a_password_known_only_by_its_title_is_masked_everywhere(store_of):
+    rows = [fact(key, "Wi-Fi password", "plum-Kettle-4711") for key in ("wifi", "wifi_too")]
+    async with running(store_of(*rows)) as user:
+        for keys in ("e", "d", "r", "l", "2", "m"):
+            await user.press(keys)
+            assert "Kettle" not in user.screen, keys
+            if len(user.app.screen_stack) > 1:
+                await user.press("escape")
 
 
 async def test_control_characters_and_line_breaks_survive_the_form(store_of):

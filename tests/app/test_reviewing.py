@@ -5,7 +5,7 @@ from contextlib import closing
 
 from store.log import reading
 from tests.app.driving import running
-from tests.app.rows import AFRAID, BEES, FLAT, REVERSED_CLASS, SECRET, SHOP, fact
+from tests.app.rows import AFRAID, BEES, FLAT, REVERSED_CLASS, SCARED, SECRET, SHOP, fact
 from tests.support import fill
 from tui.keys import ACTIONS
 
@@ -58,6 +58,17 @@ async def test_evidence_is_shown_in_its_conversation_and_can_be_picked_from_it()
         assert "✓ verified" in user.screen
 
 
+async def test_a_citation_mends_a_damaged_entry_and_keeps_the_stores_own_log_path():
+    async with running(demo=True) as user:
+        row = user.row("profile/left_handed")
+        with closing(sqlite3.connect(user.app.store_path)) as other, other:
+            other.execute(f"UPDATE {row.table.full_name} SET evidence = '[\"scissors\"]' WHERE key = 'left_handed'")
+        await user.until("refreshed")
+        await user.go_to("left_handed")
+        await user.press("e", "ctrl+t", "enter", "enter", "enter")
+        assert user.row("profile/left_handed").evidence[-1]["source"].startswith("file:/home/noor/.openclaw/")
+
+
 async def test_four_hundred_fixes_share_one_approval_and_a_changed_row_is_a_conflict(store_of):
     rows = [fact(f"shelf_{number}", f"Keeps box {number} on shelf {number}", tags=["Home"]) for number in range(400)]
     path = store_of(*rows, REVERSED_CLASS)
@@ -77,6 +88,25 @@ async def test_four_hundred_fixes_share_one_approval_and_a_changed_row_is_a_conf
         assert [entry.action for entry in reading.entries(user.app.workspace.store)] == ["import", "bulk"]
         await user.press("u", "enter")
         assert sum("Home" in row.tags for row in user.app.workspace.rows()) == 400
+
+
+async def test_fixing_all_leaves_a_likely_merge_unticked(store_of):
+    async with running(store_of(SCARED, AFRAID, REVERSED_CLASS)) as user:
+        await user.press("F")
+        assert "1 only likely" in user.screen
+        await user.press("enter")
+        assert (len(user.keys), "✖ 0" in user.screen) == (3, True)
+        await user.go_to("scared_of_deep_water")
+        await user.press("o")
+        assert user.app.tab.rows.row.key == "afraid_of_deep_water"
+
+
+async def test_a_fix_that_misses_its_aim_says_so(store_of):
+    async with running(store_of(UNCITED)) as user:
+        await user.press("f", "shift+tab")
+        await user.type(", sport")
+        await user.press("enter")
+        assert "This does not clear 6.1" in user.screen
 
 
 async def test_marked_rows_share_one_decision(store_of):

@@ -152,7 +152,7 @@ async def test_search_reaches_turns_and_their_timeline_leads_back_to_rows():
         await user.press("enter")
         assert "machine turns folded" in user.screen
         assert "cited by profile/emergency_fund" in user.screen
-        await user.press("z")
+        await user.press("t")
         assert "no results" in user.screen
         await user.press("o")
         assert user.app.tab.rows.row.key == "emergency_fund"

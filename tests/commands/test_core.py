@@ -68,6 +68,10 @@ def test_options_stand_before_or_after_the_command(udm, store):
     )
 
 
+def test_a_commands_own_option_may_stand_before_it(udm, store):
+    assert udm("--row", "profile/keeps_bees", "--by", "show", "log", store, *JSON).json["entries"] == []
+
+
 def test_the_loop_from_proposal_to_undo(udm, store, propose):
     ids = propose(
         {"op": "edit", "row": "profile/keeps_bees", "set": {"title": "Keeps two hives"}, "reason": "shorter"},

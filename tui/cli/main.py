@@ -46,6 +46,7 @@ COMMANDS = {
     "rules": "rules",
     "completion": "completion",
 }
+_FLAGS = {name for option in COMMON if option.is_flag for name in option.opts}
 _TAKE_A_VALUE = {name for option in COMMON if not option.is_flag for name in option.opts} | {
     "--format",
     "--fail-on",
@@ -90,9 +91,11 @@ class _Program(click.Group):
 def _command_first(args: list[str]) -> list[str]:
     """Options may stand before the command, and the default command need not be named."""
     for position, word in enumerate(args):
-        if not word.startswith("-") and not (position and args[position - 1] in _TAKE_A_VALUE):
-            if word in COMMANDS:
-                return [word, *args[:position], *args[position + 1 :]]
+        before = args[position - 1] if position else ""
+        if word in COMMANDS and before not in _TAKE_A_VALUE:
+            return [word, *args[:position], *args[position + 1 :]]
+        # After another command's option may stand its value; any other word is the store.
+        if word == "--" or not (word.startswith("-") or (before.startswith("--") and before not in _FLAGS)):
             break
     if "--version" in args:
         return ["--version"]

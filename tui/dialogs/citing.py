@@ -46,7 +46,10 @@ class Citing(Dialog):
     @on(Input.Changed)
     def _look(self) -> None:
         def show(found: list[Quotable]) -> None:
-            self._list.show(found, 0, empty=muted("There is no conversation to cite. Name the logs with --sessions."))
+            no_logs = "There is no conversation to cite. Name the logs with --sessions."
+            self._list.show(
+                found, 0, empty=muted("No turn of the user's has these words. Try others." if turns else no_logs)
+            )
             self._show_whole()
 
         turns, text = self._turns, self._box.value
@@ -55,6 +58,7 @@ class Citing(Dialog):
 
     @on(Picker.Moved)
     def _show_whole(self) -> None:
+        self._whole.show(())
         if found := self._list.current:
             words = shown(found.turn.user_words, limit=LONGEST_SHOWN)
             self._whole.show([Block((words,), turn_lead(found.turn), muted("RAW"))])

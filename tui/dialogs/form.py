@@ -1,25 +1,27 @@
 """The form for a row. It stays open under its preview, so that nothing typed is lost if the write fails."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import tzinfo
 from typing import Any, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import VerticalScroll
 from textual.content import Content
-from textual.widgets import Static, TextArea
+from textual.widgets import Input, Static, TextArea
 
+from rules.finding import Finding
 from store.editing.changes import Change
 from store.errors import InvalidValueError, UdmError
 from store.rows import Values
-from store.times import parse_zone
+from store.tables import TIME_COLUMNS
+from store.times import parse_time, parse_zone
 from tui.dialogs.dialog import Dialog, OnDone
 from tui.dialogs.form_fields import Field
 from tui.dialogs.preview import Item, preview
 from tui.keys import bind, hint, key_of
-from tui.text import WARNING
+from tui.text import WARNING, masked
 from tui.widgets.list_box import typed_keys
 
 
@@ -35,12 +37,14 @@ class FormSpec:
     # Shown on top, such as the finding that is being mended.
     advice: Content = field(default_factory=Content)
     proposal: int | None = None
+    finding: Finding | None = None
 
 
 class Form(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [
         bind("accept", "preview"),
         bind("next_pane", "next field"),
+        bind("clear_field"),
         bind("cite"),
         bind("reveal"),
         bind("new_line", show=False),
@@ -50,7 +54,7 @@ class Form(Dialog):
         super().__init__(spec.title, on_done=on_done)
         self._spec = spec
         self._warned_of_loss = False
-        self.fields = {column: Field(column, value, self._zone) for column, value in spec.values.items()}
+        self.fields = {column: Field(column, spec.values, self._complete_time) for column in spec.values}
 
     def body(self) -> ComposeResult:
         with VerticalScroll(id="fields", can_focus=False):
@@ -66,11 +70,18 @@ class Form(Dialog):
         self.set_focus(first.widget_for(self._spec.entry))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "reveal":
+            return any(box.has_secret for each in self.fields.values() for box in each.boxes)
         return action != "cite" or "evidence" in self.fields
 
-    def _zone(self) -> tzinfo:
-        named = self.fields["timezone"].boxes[0].typed if "timezone" in self.fields else None
-        return parse_zone(named) or self.app.workspace.context.zone
+    def _complete_time(self, text: str) -> str:
+        """A time is meant in the row's zone, and a bare hour on the day of the row's start or end."""
+        typed = {column: each.boxes[0].typed for column, each in self.fields.items()}
+        zone = parse_zone(typed.get("timezone")) or self.app.workspace.context.zone
+        known = next(filter(None, (parse_time(typed.get(column), zone) for column in TIME_COLUMNS)), None)
+        if known and re.fullmatch(r"\d{1,2}:\d\d", text):
+            text = f"{known.astimezone(zone).date()} {text.zfill(5)}"
+        return moment.isoformat() if (moment := parse_time(text, zone)) else text
 
     async def action_accept(self) -> None:
         await typed_keys(*(box.widget for each in self.fields.values() for box in each.boxes))
@@ -87,7 +98,9 @@ class Form(Dialog):
             if plan.is_empty:
                 self.tell("Nothing has been changed yet.", WARNING)
             else:
-                await preview(self.app, self._spec.title, [Item(changes, self._spec.proposal)], self.finish)
+                await preview(
+                    self.app, self._spec.title, [Item(changes, self._spec.proposal, self._spec.finding)], self.finish
+                )
 
     def _entered(self) -> dict[str, Any]:
         entered, problems = {}, {}
@@ -115,6 +128,11 @@ class Form(Dialog):
             self._warned_of_loss = True
             self.tell(f"Press {key_of('back')} again to discard what you typed.", WARNING)
 
+    async def action_clear_field(self) -> None:
+        if isinstance(box := self.focused, Input | TextArea):
+            await typed_keys(box)
+            box.clear()
+
     def action_new_line(self) -> None:
         if isinstance(self.focused, TextArea):
             self.focused.insert("\n")
@@ -133,10 +151,13 @@ class Form(Dialog):
         from tui.dialogs.citing import Citing
 
         focused = self.focused
+        entries = self._spec.values.get("evidence")
+        mended = entries[self._spec.entry] if isinstance(entries, list) and self._spec.entry is not None else None
+        quoted = mended.get("content") if isinstance(mended, dict) else mended
         about = next((self.fields[name].boxes[0].typed for name in ("title", "description") if name in self.fields), "")
 
         def take(source: str, quote: str) -> None:
-            self.fields["evidence"].cite(source, quote, focused)
+            self.fields["evidence"].cite(source, quote, focused, self._spec.entry)
             self.tell(hint("accept", "previews it"))
 
-        await self.app.push_screen(Citing(about, take))
+        await self.app.push_screen(Citing(masked(quoted) if isinstance(quoted, str) else about, take))

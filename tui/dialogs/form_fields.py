@@ -1,7 +1,6 @@
 """The boxes of the form: how each stored value is offered as text, and how the text is read back."""
 
 from collections.abc import Callable
-from datetime import datetime, tzinfo
 from typing import Any
 
 from textual.app import ComposeResult
@@ -13,13 +12,14 @@ from textual.widgets import Input, Static, TextArea
 from store.errors import UdmError
 from store.jsontext import as_text, dump
 from store.limits import parse_json
+from store.rows import Values
 from store.secrets import restore_masked
 from store.tables import LIST_COLUMNS, TIME_COLUMNS
 from store.visible import ACTIVE, one_line, visible
-from tui.text import BAD, MUTED, masked, shown, shown_line
+from tui.text import BAD, MUTED, lens, masked, shown, shown_line
 from tui.views.values import is_plain_list
 
-_LONG_COLUMNS = ("summary", "description")
+_LONG_COLUMNS = ("title", "summary", "description", "text")
 _PLACEHOLDERS = {"tags": "separated by commas", "timezone": "such as Europe/Lisbon"} | dict.fromkeys(
     TIME_COLUMNS, "such as 2026-03-05 08:00"
 )
@@ -29,10 +29,13 @@ _MOST_ENTRY_BOXES = 12
 class Box:
     """A text box that shows stored text safely, and gives back the secrets and control characters that it hid."""
 
-    def __init__(self, text: str, *, is_long: bool = False, placeholder: str = "") -> None:
+    def __init__(
+        self, text: str, *, is_long: bool = False, placeholder: str = "", hide: Callable[[str], str] = masked
+    ) -> None:
+        self._hide = hide
         self._stored = text
         self._show = visible if is_long else one_line
-        self._offered = self._show(masked(text))
+        self._offered = self._show(hide(text))
         self.widget: Input | TextArea = (
             TextArea(self._offered, compact=True, highlight_cursor_line=False, placeholder=placeholder)
             if is_long
@@ -42,6 +45,10 @@ class Box:
     @property
     def typed(self) -> str:
         return self.widget.value if isinstance(self.widget, Input) else self.widget.text
+
+    @property
+    def has_secret(self) -> bool:
+        return lens().unmask or self._hide(self._stored) != self._stored
 
     @property
     def is_changed(self) -> bool:
@@ -67,19 +74,20 @@ class Box:
     def remask(self) -> None:
         """Follow a switch between showing and masking secrets."""
         text = self.text
-        self._offered = self._show(masked(self._stored))
+        self._offered = self._show(self._hide(self._stored))
         # A secret typed just now has no stored text to be restored from, so it stays as typed.
-        self.set(masked(text) if text == self._stored else text)
+        self.set(self._hide(text) if text == self._stored else text)
 
 
 class Field(Vertical):
     """One column of the row, with the place for what is wrong with it."""
 
-    def __init__(self, column: str, stored: Any, zone: Callable[[], tzinfo]) -> None:
+    def __init__(self, column: str, values: Values, complete_time: Callable[[str], str]) -> None:
         super().__init__()
         self.column = column
-        self._stored = stored
-        self._zone = zone
+        self._values = values
+        self._stored = stored = values[column]
+        self._complete_time = complete_time
         self._problem = Static(classes="problem")
         self._problem.display = False
         self._has_entry_boxes = column == "evidence" and _fits_entry_boxes(stored)
@@ -89,7 +97,13 @@ class Field(Vertical):
         if self.column == "tags" and is_plain_list(self._stored):
             return Box(", ".join(self._stored), placeholder=_PLACEHOLDERS["tags"])
         is_long = self.column in (*_LONG_COLUMNS, "evidence") or isinstance(self._stored, dict)
-        return Box(as_text(self._stored), is_long=is_long, placeholder=_PLACEHOLDERS.get(self.column, ""))
+        return Box(
+            as_text(self._stored), is_long=is_long, placeholder=_PLACEHOLDERS.get(self.column, ""), hide=self._hidden
+        )
+
+    def _hidden(self, text: str) -> str:
+        """What is a secret can depend on the column's name, and on the row's title."""
+        return str(lens().cell({**self._values, self.column: text}, self.column))
 
     @property
     def _stored_entries(self) -> list[dict[str, str]]:
@@ -99,7 +113,9 @@ class Field(Vertical):
     def _entry_boxes(self) -> list[Box]:
         boxes = []
         for entry in self._stored_entries:
-            boxes.append(Box(entry.get("source") or "", placeholder="" if entry else "where a new quote stands"))
+            boxes.append(
+                Box(entry.get("source") or "", is_long=True, placeholder="" if entry else "where a new quote stands")
+            )
             boxes.append(Box(entry.get("content") or "", is_long=True, placeholder="the user's own words"))
         return boxes
 
@@ -116,10 +132,13 @@ class Field(Vertical):
             return self.boxes[min(2 * entry + 1, len(self.boxes) - 1)].widget
         return self.boxes[0].widget
 
-    def cite(self, source: str, quote: str, focused: Widget | None) -> None:
-        """Fill the entry that has the focus, or else the new one."""
+    def cite(self, source: str, quote: str, focused: Widget | None, entry: int | None) -> None:
+        """Fill the entry that has the focus or is being mended, or else a new one."""
         if not self._has_entry_boxes:
-            raise UdmError("This evidence is damaged or long, so it is edited as JSON.")
+            self.boxes[0].set(
+                dump(_with_citation(parse_json(self.boxes[0].typed or "[]", "evidence"), source, quote, entry))
+            )
+            return
         at = next((at - at % 2 for at, box in enumerate(self.boxes) if box.widget is focused), len(self.boxes) - 2)
         self.boxes[at].set(source)
         self.boxes[at + 1].set(quote)
@@ -144,8 +163,8 @@ class Field(Vertical):
         if not text.strip():
             return None
         if self.column in TIME_COLUMNS:
-            return _with_offset(text.strip(), self._zone())
-        if isinstance(self._stored, str | None) or self.column in ("key", "title", "timezone", *_LONG_COLUMNS):
+            return self._complete_time(text.strip())
+        if isinstance(self._stored, str | None) or self.column in ("key", "timezone", *_LONG_COLUMNS):
             return text.strip()
         return _typed_like(self._stored, text)
 
@@ -168,13 +187,11 @@ def _fits_entry_boxes(evidence: Any) -> bool:
     )
 
 
-def _with_offset(text: str, zone: tzinfo) -> str:
-    """A time typed without an offset is meant in the row's zone. What is no time is left for validation to refuse."""
-    try:
-        moment = datetime.fromisoformat(text)
-        return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).isoformat()
-    except (ValueError, OverflowError):
-        return text
+def _with_citation(evidence: Any, source: str, quote: str, entry: int | None) -> list[Any]:
+    entries = evidence if isinstance(evidence, list) else [evidence]
+    at = entry if entry is not None and entry < len(entries) else len(entries)
+    kept = entries[at] if at < len(entries) and isinstance(entries[at], dict) else {}
+    return [*entries[:at], kept | {"source": source, "content": quote}, *entries[at + 1 :]]
 
 
 def _typed_like(stored: Any, text: str) -> Any:

@@ -69,6 +69,9 @@ class Links(Dialog):
         )
         self._show_fields()
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "accept" or self._row is not self._trail[-1]
+
     @property
     def _row(self) -> Row:
         return (self._list.current and self._list.current.row) or self._trail[-1]
@@ -76,6 +79,7 @@ class Links(Dialog):
     @on(Picker.Moved)
     def _show_fields(self) -> None:
         self._fields.show(field_blocks(self._row))
+        self.refresh_bindings()
 
     @on(Picker.Clicked)
     async def action_accept(self) -> None:

@@ -10,7 +10,7 @@ from textual.binding import BindingType
 from textual.content import Content
 
 from store.editing.changes import Merge
-from store.editing.reshaping import lost_text, merged_values, moved_values
+from store.editing.reshaping import merged_values, moved_values
 from store.errors import UdmError
 from store.rows import Row
 from store.tables import LIST_COLUMNS
@@ -20,7 +20,7 @@ from tui.dialogs.form import Form
 from tui.dialogs.preview import preview
 from tui.flows.editing import form_for
 from tui.keys import bind, writes
-from tui.text import GOOD, KEY, MUTED, derived, fit, label, muted, shown_line, spread
+from tui.text import GOOD, KEY, MUTED, derived, fit, label, lens, muted, shown_line, spread
 from tui.views.plans import lost_blocks
 from tui.views.values import field_lead, value_text
 from tui.widgets.pane import Block, Pane, paragraph
@@ -38,6 +38,10 @@ class Offer:
     value: Any
     source: Row
     is_first: bool
+
+    @property
+    def text(self) -> Content:
+        return value_text(lens().cell({**self.source.values, self.column: self.value}, self.column))
 
 
 class Merging(Dialog):
@@ -92,16 +96,15 @@ class Merging(Dialog):
         blocks, line = [], self._list.current
         if isinstance(line, Offer):
             note = label(line.source.provenance(line.column))
-            blocks.append(Block((value_text(line.value),), field_lead(line.column, _NAME_WIDTH), note))
+            blocks.append(Block((line.text,), field_lead(line.column, _NAME_WIDTH), note))
         united = {"tags": value_text(self._values.get("tags"))} if "tags" in self._values else {}
         if isinstance(evidence := self._values.get("evidence"), list):
             united["evidence"] = Content(counted(len(evidence), "entry", "entries"))
         blocks += [
             Block((text,), field_lead(name, _NAME_WIDTH), derived("all ticked rows")) for name, text in united.items()
         ]
-        lost = lost_text([self._survivor, *self._absorbed], self._values)
-        blocks += lost_blocks([(row.key, column, text) for row, column, text in lost])
-        self._result.show(blocks if lost else [*blocks, paragraph(Content.styled("✓ No text is lost.", GOOD))])
+        lost = lost_blocks([self._survivor, *self._absorbed], self._values)
+        self._result.show(blocks + (lost or [paragraph(Content.styled("✓ No text is lost.", GOOD))]))
 
     def _draw(self, line: Row | Offer, width: int) -> Content:
         if isinstance(line, Row):
@@ -113,7 +116,7 @@ class Merging(Dialog):
         lead = field_lead(line.column if line.is_first else "", _NAME_WIDTH)
         radio = Content.styled(*(("(•) ", GOOD) if is_on else ("( ) ", MUTED)))
         source = fit(muted(line.source.key), min(width // 5, 24)).rstrip() if line.column != "key" else Content()
-        return spread(lead + radio + shown_line(value_text(line.value).plain), source, width)
+        return spread(lead + radio + shown_line(line.text.plain), source, width)
 
     @on(Picker.Clicked)
     def action_tick(self) -> None:

@@ -1,5 +1,6 @@
 """The preview through which every change passes: its diff, what it clears and causes, and what it would cost."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
@@ -10,6 +11,7 @@ from textual.binding import BindingType
 from textual.content import Content
 
 from rules.consequences import Consequences, consequences
+from rules.finding import Finding
 from store.editing.approval import StaleError, approve
 from store.editing.changes import Change, rows_of
 from store.editing.planning import Plan, Step
@@ -22,9 +24,9 @@ from tui.dialogs.approval import Approval
 from tui.dialogs.dialog import OnDone
 from tui.jobs import Job
 from tui.keys import bind, hint, writes
-from tui.text import BAD, GOOD, MUTED, WARNING, shown_line, spread
-from tui.views.plans import effect_blocks, outside_blocks, step_blocks, step_line, warning_blocks
-from tui.widgets.pane import BLANK
+from tui.text import BAD, GOOD, MUTED, WARNING, fit, mark, shown_line, spread
+from tui.views.plans import effect_blocks, finding_block, outside_blocks, step_blocks, step_line, warning_blocks
+from tui.widgets.pane import BLANK, Block, paragraph
 from tui.widgets.picker import Picker
 
 if TYPE_CHECKING:
@@ -38,6 +40,8 @@ class Item:
     changes: Sequence[Change]
     # The proposal that approving it closes.
     proposal: int | None = None
+    # The finding that it is meant to clear.
+    finding: Finding | None = None
     is_ticked: bool = True
     in_conflict: bool = False
     steps: Sequence[Step] = ()
@@ -95,7 +99,7 @@ class Preview(Approval):
                 break
             outcome += torn
             ticked = [item for item in ticked if all(item is not each for each, _ in torn)]
-        for item in (item for item in self.items if item.in_conflict and not item.is_ticked):
+        for item in (item for item in self.items if not item.is_ticked and (item.in_conflict or not item.steps)):
             outcome.append((item, workspace.plan(item.changes, skip_problems=True).steps))
         return plan, outcome + planned
 
@@ -122,19 +126,36 @@ class Preview(Approval):
         mine = {row for change in item.changes for row in rows_of(change)}
         outside = [each for each in self._outside if len(self.items) == 1 or each.row.id in mine]
         blocks = outside_blocks(outside, workspace) + warning_blocks(self._consequences)
+        if item.finding:
+            blocks += self._about(item.finding, item)
         for step in item.steps:
             blocks += [*step_blocks(step, workspace), BLANK]
         self.pane.show(blocks + effect_blocks(self._consequences, workspace, together=len(self.items) > 1))
         if len(self.items) > 1:
             chosen = sum(item.is_ticked and not item.problem for item in self.items)
-            self._list.set_title("", f"{chosen:,} of {len(self.items):,} ticked")
+            remarks = Counter(_remark(item) for item in self.items if item.problem or not item.is_ticked)
+            left_out = "".join(f"; {count:,} {remark}" for remark, count in remarks.items() if remark)
+            self._list.set_title("", f"{chosen:,} of {len(self.items):,} ticked{left_out}")
             self._list.redraw()
+
+    def _about(self, finding: Finding, item: Item) -> list[Block]:
+        """Among many, why this fix is offered; for one, whether it has missed its aim."""
+        if len(self.items) > 1:
+            return [finding_block(finding, indent=0)]
+        known = self._consequences
+        if known is None or item.problem or finding.rule in known.effect.pending:
+            return []
+        place = (finding.rule, finding.row and finding.row.id)
+        if any((each.rule, each.row and each.row.id) == place for each in known.effect.cleared):
+            return []
+        return [paragraph(Content.styled(f"! This does not clear {finding.rule}.", f"bold {WARNING}")), BLANK]
 
     def _draw_item(self, item: Item, width: int) -> Content:
         box = "[!] " if item.problem and item.is_ticked else "[x] " if item.is_ticked else "[ ] "
         line = Content.styled(box, BAD if item.problem else GOOD if item.is_ticked else MUTED)
+        line += fit(mark(item.finding.severity, item.finding.rule), 7) if item.finding else Content()
         line += step_line(item.steps[0], self.app.workspace) if item.steps else Content()
-        return spread(line, shown_line("conflict" if item.in_conflict else "", BAD), width)
+        return spread(line, shown_line(_remark(item), BAD if item.in_conflict or item.problem else WARNING), width)
 
     @on(Picker.Clicked)
     def action_tick(self) -> None:
@@ -188,12 +209,21 @@ class Preview(Approval):
         self.app.jobs.cancel(self)
 
 
+def _remark(item: Item) -> str:
+    if item.in_conflict or item.problem:
+        return "in conflict" if item.in_conflict else "not possible"
+    return "only likely" if item.finding and item.finding.flag.certainty == "likely" and not item.is_ticked else ""
+
+
 def approved(entry: Entry, count: int = 1) -> Content:
     what = "Approved" if count == 1 else f"Approved {counted(count, 'item')}"
     return Content.styled(f"✓ {what} as entry {entry.id}.  ", GOOD) + hint("undo")
 
 
 async def preview(app: "UdmApp", title: str, items: Sequence[Item | Change], on_done: OnDone = None) -> None:
-    dialog = Preview(title, [each if isinstance(each, Item) else Item([each]) for each in items], on_done)
+    listed = [each if isinstance(each, Item) else Item([each]) for each in items]
+    if len(listed) == 1:
+        listed[0].is_ticked = True
+    dialog = Preview(title, listed, on_done)
     await app.push_screen(dialog)
     await dialog.work_out()

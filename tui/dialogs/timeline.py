@@ -28,7 +28,9 @@ class Timeline(Dialog):
     def __init__(self, replay: Replay, line: int | None) -> None:
         copy = replay.conversation
         began = f", {copy.started:%Y-%m-%d %H:%M %Z}" if copy.started else ""
-        super().__init__(f"{copy.id[:24]}{began}, {copy.status}: RAW", classes="tall")
+        super().__init__(
+            f"{copy.id if len(copy.id) <= 36 else copy.id[:35] + '…'}{began}, {copy.status}: RAW", classes="tall"
+        )
         self._replay = replay
         self._line = line
         self._is_folded = True

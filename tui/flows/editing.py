@@ -17,9 +17,9 @@ from store.wording import counted
 from tui.dialogs.choice import Option, choose
 from tui.dialogs.dialog import OnDone
 from tui.dialogs.form import Form, FormSpec
-from tui.dialogs.preview import preview
+from tui.dialogs.preview import Item, preview
 from tui.dialogs.prompt import Finished, Prompt, Question
-from tui.text import mark, muted, shown
+from tui.text import muted
 
 if TYPE_CHECKING:
     from tui.app import UdmApp
@@ -73,35 +73,24 @@ async def add(app: "UdmApp", table: Table | None) -> None:
 
 async def move(app: "UdmApp", row: Row) -> None:
     async def go(to: Table) -> None:
-        await preview_or_ask(app, f"Move {row.name} to {to}", [Move(row.id, to)])
+        await preview_or_ask(app, f"Move {row.name} to {to}", Move(row.id, to))
 
     await choose(app, f"Move {row.name} to", _table_options([each for each in Table if each is not row.table]), go)
 
 
-async def preview_or_ask(app: "UdmApp", title: str, changes: Sequence[Change], advice: Content | None = None) -> None:
-    """Preview the changes; where a single one lacks a fact, open the form at that field."""
-    if len(changes) == 1 and isinstance(change := changes[0], Edit | Add | Move | Merge):
+async def preview_or_ask(
+    app: "UdmApp", title: str, change: Change, advice: Content | None = None, finding: Finding | None = None
+) -> None:
+    """Preview the change; where it lacks a fact, open the form at that field."""
+    if isinstance(change, Edit | Add | Move | Merge):
         try:
-            app.workspace.plan(changes)
+            app.workspace.plan([change])
         except InvalidValueError as error:
-            form = Form(replace(form_for(app, change, title), advice=advice or Content()))
+            form = Form(replace(form_for(app, change, title), advice=advice or Content(), finding=finding))
             await app.push_screen(form)
             form.complain(error.problems)
             return
-    await preview(app, title, changes)
-
-
-async def fix(app: "UdmApp", finding: Finding) -> None:
-    row, flag = finding.row, finding.flag
-    title = f"Fix {finding.rule} on {row.name if row else 'the store'}"
-    advice = mark(finding.severity, finding.rule) + " " + shown(finding.message) + "\n" + muted(finding.fix)
-    if changes := finding.changes:
-        await preview_or_ask(app, title, changes, advice)
-    elif row:
-        spec = form_for(app, Edit(row.id, {}), title)
-        await app.push_screen(Form(replace(spec, focus=flag.field or spec.focus, entry=flag.entry, advice=advice)))
-    else:
-        app.warn(finding.fix)
+    await preview(app, title, [Item([change], finding=finding)])
 
 
 async def dismiss(app: "UdmApp", findings: Sequence[Finding], on_done: OnDone = None) -> None:

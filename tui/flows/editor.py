@@ -5,13 +5,15 @@ import os
 import shlex
 import subprocess
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from textual.content import Content
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.widgets import Static
 
 from store.editing.changes import Edit
 from store.errors import UdmError
@@ -21,12 +23,29 @@ from store.private_files import write_private
 from store.rows import Row
 from store.secrets import MASK, restore_masked
 from store.visible import ACTIVE
-from tui.dialogs.choice import Choice, Option
+from tui.dialogs.dialog import Dialog
 from tui.dialogs.form import Form
 from tui.flows.editing import form_for
+from tui.keys import bind
+from tui.text import BAD, shown
 
 if TYPE_CHECKING:
     from tui.app import UdmApp
+
+
+class _Unreadable(Dialog):
+    BINDINGS: ClassVar[list[BindingType]] = [bind("accept", "edit it again"), bind("back", "discard what was typed")]
+
+    def __init__(self, problem: str, edit_again: Callable[[], Awaitable[None]]) -> None:
+        super().__init__("That cannot be read", classes="small")
+        self._problem, self._edit_again = problem, edit_again
+
+    def body(self) -> ComposeResult:
+        yield Static(shown(self._problem, BAD), classes="advice")
+
+    async def action_accept(self) -> None:
+        self.close()
+        await self._edit_again()
 
 
 async def edit_in_editor(app: "UdmApp", row: Row, text: str | None = None) -> None:
@@ -39,10 +58,7 @@ async def edit_in_editor(app: "UdmApp", row: Row, text: str | None = None) -> No
     try:
         entered = _changed_fields(parse_json(edited, "The edited row"), offered, row)
     except UdmError as error:
-        options = [Option(True, Content("Edit it again")), Option(False, Content("Discard what was typed"))]
-        choice = Choice("That cannot be read", options, lambda again: again and edit_in_editor(app, row, edited))
-        await app.push_screen(choice)
-        choice.tell(str(error))
+        await app.push_screen(_Unreadable(str(error), lambda: edit_in_editor(app, row, edited)))
         return
     if not entered:
         app.say("Nothing was changed.")

@@ -26,12 +26,12 @@ if TYPE_CHECKING:
 async def ask_purge(app: "UdmApp", row_id: int) -> None:
     secrets = secrets_of(app.workspace.store, row_id)
     options: list[Option[list[str] | None]] = [
-        Option([text], shown_line(f"Only the {kind} {text if app.lens.unmask else f'({number} of {len(secrets)})'}"))
+        Option([text], shown_line(f"Only secret {number} ({kind}) {text if app.lens.unmask else ''}"))
         for number, (kind, text) in enumerate(secrets, 1)
         if len(secrets) > 1
     ]
     if secrets:
-        everything = f"Only the {secrets[0][0]}" if len(secrets) == 1 else f"Only its {len(secrets)} secrets"
+        everything = "Only the secret" if len(secrets) == 1 else f"Only its {len(secrets)} secrets"
         options.insert(0, Option([text for _, text in secrets], Content(f"{everything}, and keep the row")))
     options.append(Option(None, Content("The whole row")))
     await choose(app, "Erase what, for good?", options, lambda chosen: _preview(app, row_id, chosen))

@@ -13,6 +13,7 @@ from textual.widgets import Input
 from rules.listing import SORTS, VISITS, Item, Listing, Query, findings_of
 from store.progress import Progress
 from store.rows import Row
+from store.wording import counted
 from tui.dialogs.approval import Approval
 from tui.dialogs.choice import Option, choose
 from tui.jobs import Job
@@ -160,7 +161,7 @@ class Browsing(Tab):
         self._inspected = self.place.item = item
         self._urgency = self.rows.urgency(self.rows.cursor)
         if not is_same:
-            self.violations.forget()
+            self.violations.turn_to(row.id if row else None)
         self.rows.set_title(review_notes.rows_title(self.view), self._position())
         if row:
             source = shown_line(f"from {row.origin.source}" if row.origin.source else "", MUTED)
@@ -178,7 +179,9 @@ class Browsing(Tab):
 
     def _position(self) -> Content:
         rows, marked = self.rows, f"{len(self.rows.marked):,} marked · " if self.rows.marked else ""
-        return muted(f"{marked}{rows.cursor + 1:,} of {len(rows.items):,} · {self.view.sort}" if rows.items else "")
+        return muted(
+            f"{marked}{rows.cursor + 1:,} of {counted(len(rows.items), 'row')} · {self.view.sort}" if rows.items else ""
+        )
 
     def _load_evidence(self, row: Row) -> None:
         from tui.views.evidence import evidence_blocks
@@ -285,11 +288,10 @@ class Browsing(Tab):
 
 class FindBox(ListBox):
     BINDINGS: ClassVar[list[BindingType]] = [bind("accept", "keep"), bind("clear")]
-    screen: Browsing
 
     async def action_accept(self) -> None:
         await typed_keys(self)
-        await self.screen.keep_finding(self.value.strip())
+        await self.query_ancestor(Browsing).keep_finding(self.value.strip())
 
     async def action_clear(self) -> None:
-        await self.screen.keep_finding("")
+        await self.query_ancestor(Browsing).keep_finding("")

@@ -25,7 +25,8 @@ Suggestion = Group | Conflict
 
 class DuplicatesScreen(Listed[Suggestion]):
     BINDINGS: ClassVar[list[BindingType]] = [
-        *map(bind, ("merge", "quick_merge", "retire", "distinct", "clear_copies", "undo", "judge"))
+        *map(bind, ("merge", "quick_merge", "retire", "distinct", "clear_copies", "undo", "judge")),
+        bind("accept", show=False),
     ]
     NOTHING_SELECTED = "There is no suggestion."
 
@@ -43,7 +44,7 @@ class DuplicatesScreen(Listed[Suggestion]):
         return {row.id for row in item.rows}
 
     def nothing(self) -> Content:
-        return Content.styled("✓ No two rows seem to state one fact, or to contradict each other.", GOOD)
+        return Content.styled("✓ No two rows seem to state one fact, or two versions of one.", GOOD)
 
     def draw(self, item: Suggestion, width: int) -> Content:
         if isinstance(item, Conflict):
@@ -66,9 +67,16 @@ class DuplicatesScreen(Listed[Suggestion]):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         is_conflict = isinstance(self.list.current, Conflict)
+        if self.list.current is None:
+            return action not in ("merge", "accept", "quick_merge", "retire", "distinct", "clear_copies", "judge")
         if action == "clear_copies":
             return any(isinstance(each, Group) and each.is_identical for each in self.list.items)
-        return {"merge": not is_conflict, "quick_merge": not is_conflict, "retire": is_conflict}.get(action, True)
+        return {
+            "merge": not is_conflict,
+            "accept": is_conflict,
+            "quick_merge": not is_conflict,
+            "retire": is_conflict,
+        }.get(action, True)
 
     async def _group(self) -> Group:
         await self.caught_up()
@@ -115,6 +123,10 @@ class DuplicatesScreen(Listed[Suggestion]):
             else:
                 options = [Option(side, shown_line(side.row.title), muted(side.row.key[:24])) for side in item.sides]
                 await choose(self.app, "Neither is known to be older. Retire which?", options, retire)
+
+    @writes
+    async def action_accept(self) -> None:
+        await self.action_retire()
 
     async def action_judge(self) -> None:
         from tui.flows.judging import judge_group

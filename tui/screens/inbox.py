@@ -8,6 +8,7 @@ from textual.binding import BindingType
 from textual.content import Content
 
 from rules.consequences import Consequences, consequences
+from rules.finding import Severity
 from rules.inbox.review import Reviewed, not_checked, review, revise
 from store.editing.approval import approve
 from store.editing.changes import Add, Change, Edit, Merge, Move, rows_of
@@ -91,6 +92,10 @@ class InboxScreen(Listed[Reviewed]):
         plan, known = self._previewed.get(item.id, (None, None))
         if plan is None or known is None or known.broken_checks or any(step.problem for step in plan.steps):
             await preview(self.app, f"Proposal {item.id}", [Item(item.changes, item.id)])
+        elif grave := [each.rule for each in item.findings if each.severity is Severity.CRITICAL]:
+            await preview(
+                self.app, f"Approve proposal {item.id} despite {listed(grave)}?", [Item(item.changes, item.id)]
+            )
         else:
             await self._decide(item, lambda _: approved(approve(self.workspace.store, plan, self.app.actor, [item.id])))
 

@@ -6,7 +6,7 @@ from typing import ClassVar
 from textual.binding import BindingType
 from textual.content import Content
 
-from rules.history import changes_in_scope
+from rules.history import changes_in_scope, decision_words
 from store.errors import UdmError
 from store.log import reading
 from store.log.entries import Entry
@@ -39,7 +39,9 @@ class LogScreen(Listed[Entry]):
         self._subjects = {}
         for entry in progress.track(entries[-_MOST_ROWS_OFFERED:], "Reading the log"):
             changes, _ = changes_in_scope(self.workspace, entry, limit=1)
-            self._subjects.update((entry.id, change.row.name) for change in changes.rows)
+            names = [change.row.name for change in changes.rows]
+            names += [decision_words(each, self.workspace.store.memory.rows) for each in changes.decisions]
+            self._subjects[entry.id] = "".join(names)
         return entries[::-1]
 
     def identity(self, item: Entry) -> object:

@@ -62,8 +62,7 @@ class OverviewScreen(Tab):
             self._findings.show(self._finding_blocks(), keep_place=True)
             self._coverage.show(self._coverage_blocks(), keep_place=True)
 
-    def _line(self, name: str, share: float, figure: str, style: str = "$primary") -> Block:
-        name_width = 16 if self._findings.width < 50 else 23
+    def _line(self, name: str, share: float, figure: str, style: str = "$primary", name_width: int = 16) -> Block:
         width = max(self._findings.width - name_width - _FIGURE_WIDTH - 3, 4)
         line = bar(share, width, style) + Content(figure.rjust(_FIGURE_WIDTH + 1))
         return Block((line,), fit(Content(name), name_width - 1) + " ")
@@ -123,7 +122,10 @@ class OverviewScreen(Tab):
             ),
             BLANK,
             heading("Rows by life dimension"),
-            *(self._line(name, count / most, f"{count:,}") for name, count in totals.by_dimension.items()),
+            *(
+                self._line(name, count / most, f"{count:,}", name_width=21)
+                for name, count in totals.by_dimension.items()
+            ),
         ]
 
     def _share(self, name: str, part: int, whole: int, style: str) -> Block:

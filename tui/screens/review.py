@@ -5,16 +5,15 @@ from typing import ClassVar
 
 from textual.binding import BindingType
 
-from rules.checks.shared.fixes import together
 from rules.finding import Finding
-from rules.listing import Item, findings_of, is_wanted
+from rules.listing import Item, Query, findings_of, is_wanted
 from store.editing.changes import Confirm, Delete, Merge
 from store.errors import UdmError
 from store.rows import Row
 from store.wording import counted
 from tui.dialogs import preview as previews
 from tui.dialogs.viewer import Viewer
-from tui.flows import editing
+from tui.flows import editing, fixing
 from tui.keys import bind, hidden, key_of, writes
 from tui.screens.browsing import Browsing
 from tui.views.raw import json_blocks
@@ -25,7 +24,7 @@ class ReviewScreen(Browsing):
     BINDINGS: ClassVar[list[BindingType]] = [
         *map(bind, ("fix", "fix_all", "edit", "dismiss_finding", "confirm", "delete", "undo", "find", "filter")),
         *map(bind, ("raw", "replay", "history", "links")),
-        *hidden("editor", "add", "rename", "move", "merge_marked", "pack", "scope", "judge", "purge"),
+        *hidden("editor", "add", "rename", "move", "merge_marked", "pack", "scope", "judge", "purge", "other_row"),
     ]
 
     @property
@@ -70,22 +69,14 @@ class ReviewScreen(Browsing):
         elif len(changes) == 1 and isinstance(merge := changes[0], Merge):
             await self._merge([merge.keep, *merge.absorb])
         else:
-            await editing.fix(self.app, finding)
+            await fixing.fix(self.app, finding)
 
     @writes
     async def action_fix_all(self) -> None:
         await self._fix_together(sorted(self.rows.marked) or self.rows.items)
 
     async def _fix_together(self, items: Sequence[Item]) -> None:
-        findings = self._open_findings(items)
-        ready = [each for each in findings if each.is_fixable]
-        if not ready:
-            need = f"Each needs a fact that only you know: {key_of('fix')} opens the form." if findings else ""
-            raise UdmError(f"There is no ready fix here. {need}".strip())
-        rules = {each.rule for each in ready}
-        what = f"rule {ready[0].rule}" if len(rules) == 1 else counted(len(rules), "rule")
-        left = f" ({len(findings) - len(ready):,} more need the form)" if len(ready) < len(findings) else ""
-        await previews.preview(self.app, f"Fix {what}{left}", together(ready), self._unmark)
+        await fixing.fix_together(self.app, self._open_findings(items), self._unmark)
 
     @writes
     async def action_dismiss_finding(self) -> None:
@@ -158,6 +149,15 @@ class ReviewScreen(Browsing):
         from tui.flows.purging import ask_purge
 
         await ask_purge(self.app, self.row.id)
+
+    async def action_other_row(self) -> None:
+        finding = self._selected_finding()
+        involved = [row.id for row in (finding.row, *finding.related) if row]
+        if len(involved) < 2 or self.row.id not in involved:
+            raise UdmError("This finding names no other row.")
+        other = involved[(involved.index(self.row.id) + 1) % len(involved)]
+        is_listed = self.rows.listing is not None and other in self.rows.listing.members
+        await self.look_at(self.view if is_listed else Query(sort=self.view.sort), other)
 
     async def action_raw(self) -> None:
         row = self.row

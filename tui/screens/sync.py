@@ -177,4 +177,4 @@ class SyncScreen(Listed[Waiting]):
 def _cell(row: Row | None, column: str) -> Content:
     if row is None:
         return Content.styled("no such row", f"italic {MUTED}")
-    return value_text(lens().value(row.values.get(column), column)) + "  " + label(row.provenance(column))
+    return value_text(lens().cell(row.values, column)) + "  " + label(row.provenance(column))

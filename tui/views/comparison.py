@@ -55,7 +55,7 @@ def _cell(row: Row, name: str, rows: Sequence[Row]) -> Content:
     if column == "evidence" and row.evidence:
         text = Content("\n").join(evidence_texts(row))
     else:
-        text = value_text(lens().value(row.values[column], column))
+        text = value_text(lens().cell(row.values, column))
     if row.values[column] is None:
         return text
     if column in _COMPARED:

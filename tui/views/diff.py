@@ -74,9 +74,11 @@ def change_blocks(change: RowChange, labelled: Sequence[str] = (), *, title: Con
     blocks = [paragraph(title or headline(change))]
     width = field_width([*change.fields, *labelled, "scope"])
     for column in change.fields:
-        old, new = (row.values.get(column) if row else None for row in (before, after))
+        old, new = (lens().cell(row.values, column) if row else None for row in (before, after))
         notes = [label(row.provenance(column)) if row else None for row in (before, None if labelled else after)]
         blocks += field_diff(column, width, old, new, *notes)
+        if old == new:
+            blocks.append(paragraph(muted("The change lies within a masked secret."), indent=width + 3))
     if before and after:
         if before.assigned_scope != after.assigned_scope:
             blocks += field_diff("scope", width, str(before.scope) or None, str(after.scope) or None)
@@ -84,7 +86,7 @@ def change_blocks(change: RowChange, labelled: Sequence[str] = (), *, title: Con
         for column in (name for name in (*labelled, *relabelled) if name not in change.fields):
             note = label((before if labelled else after).provenance(column))
             blocks.append(
-                Block((value_text(lens().value(after.values[column], column)),), field_lead(column, width) + "  ", note)
+                Block((value_text(lens().cell(after.values, column)),), field_lead(column, width) + "  ", note)
             )
     if labelled:
         blocks.append(paragraph(muted(f"{', '.join(labelled)} → "), Content.styled("HUMAN-LABELED", GOOD), indent=2))
@@ -100,11 +102,9 @@ def field_diff(
         removed, added = ([] if each is None else [value_text(lens().value(each, column))] for each in (old, new))
     else:
         texts = [value_text(lens().value(each, column), limit=None).plain for each in (old, new)]
-        if texts[0] == texts[1] and type(old) is not type(new):
+        if texts[0] == texts[1] and old != new:
             texts = [dump(old), dump(new)]
         removed, added = ([side] for side in word_diff(*texts))
-        if removed[0].plain == added[0].plain:
-            added[0] += muted("  (the change lies within a masked secret)")
     blocks: list[Block] = []
     for sign, colour, lines, note in (("-", BAD, removed, old_note), ("+", GOOD, added, new_note)):
         for line in lines:

@@ -19,14 +19,12 @@ def entry_heading(entry: Entry) -> Content:
     return shown_line(f"Entry {entry.id}: {entry.action} by {entry.by}", "bold") + when
 
 
-def entry_line(entry: Entry, first_row: str | None, undone_by: int | None, width: int) -> Content:
+def entry_line(entry: Entry, first: str | None, undone_by: int | None, width: int) -> Content:
     start = Content.assemble((f"{entry.id:>4} ", MUTED), shown_line(minute(entry.timestamp), MUTED), "  ")
-    who = fit(shown_line(entry.by), 12 if width < 100 else 20) + " " + fit(shown_line(entry.action, "bold"), 9)
+    who = fit(shown_line(entry.by), 9 if width < 100 else 20) + " " + fit(shown_line(entry.action, "bold"), 9)
     undone = Content.styled(f"  undone by {undone_by}", WARNING) if undone_by else Content()
-    is_single = totals(entry) in ("1 added", "1 changed", "1 removed")
-    what = Content("  ").join(
-        filter(None, (shown_line(first_row or ""), muted("" if is_single and first_row else totals(entry))))
-    )
+    is_single = first and totals(entry).startswith("1 ") and "," not in totals(entry)
+    what = shown_line(first or "") if is_single else shown_line(totals(entry)) + shown_line(f"  {first or ''}", MUTED)
     return spread(start + who + what, undone, width)
 
 

@@ -1,6 +1,7 @@
 """A plan and its consequences, as a preview shows them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from textual.content import Content
 
@@ -10,9 +11,9 @@ from rules.workspace import Workspace
 from store.editing.changes import Confirm, Merge, rows_of
 from store.editing.planning import Step
 from store.editing.reshaping import lost_text
-from store.rows import RowChange
+from store.rows import Row, RowChange, Values
 from store.wording import counted, listed
-from tui.text import BAD, GOOD, LONGEST_SHOWN, WARNING, derived, mark, muted, shown, shown_line
+from tui.text import BAD, GOOD, LONGEST_SHOWN, MUTED, WARNING, derived, lens, mark, muted, shown, shown_line
 from tui.views.diff import change_blocks, decision_line, headline
 from tui.views.values import value_text
 from tui.widgets.pane import BLANK, Block, paragraph
@@ -29,8 +30,17 @@ def step_line(step: Step, workspace: Workspace) -> Content:
         names = [rows[each].name for each in rows_of(step.change) if each in rows]
         return shown_line(f"{step.change.op} {listed(names, 2)}  ") + muted(step.problem or "changes nothing more")
     first = step.rows[0]
+    if isinstance(step.change, Merge):
+        gone = [each.row.title for each in step.rows if each.after is None]
+        more = f" and {len(gone) - 1:,} more" if len(gone) > 1 else ""
+        return (
+            Content.styled("merge ", WARNING)
+            + shown_line(gone[0][:40])
+            + muted(f"{more} into ")
+            + shown_line(first.row.title)
+        )
     if first.before and first.after and len(first.fields) == 1 and first.fields[0] not in ("key", "evidence"):
-        new = value_text(first.after.values.get(first.fields[0])).plain
+        new = value_text(lens().cell(first.after.values, first.fields[0])).plain
         return _title(step) + muted(f"  {first.fields[0]} → ") + shown_line(new)
     if first.before and first.after and first.before.name == first.after.name and first.fields:
         return _title(step) + muted(f"  {', '.join(first.fields)}")
@@ -81,15 +91,20 @@ def _lost_blocks(step: Step) -> list[Block]:
     ):
         return []
     sources = [each.before for each in step.rows if each.before and each.before.id in rows_of(step.change)]
-    return lost_blocks([(row.key, column, text) for row, column, text in lost_text(sources, first.after.values)])
+    return lost_blocks(sources, first.after.values)
 
 
-def lost_blocks(lost: Sequence[tuple[str, str, str]]) -> list[Block]:
-    if not lost:
+def lost_blocks(sources: Sequence[Row], result: Values) -> list[Block]:
+    # Masked before it is cut into sentences, in which a secret might no longer be recognised.
+    if not (
+        lost := lost_text([replace(row, values=lens().value(row.values)) for row in sources], lens().value(result))
+    ):
         return []
     blocks = [paragraph(Content.styled("! Text that would be lost (the log keeps it)", f"bold {WARNING}"))]
-    for key, column, text in lost[:_MOST_LISTED]:
-        blocks.append(Block((shown(text, limit=LONGEST_SHOWN),), Content("  · "), shown_line(f"{key} {column}", "dim")))
+    for row, column, text in lost[:_MOST_LISTED]:
+        blocks.append(
+            Block((shown(text, limit=LONGEST_SHOWN),), Content("  · "), shown_line(f"{row.key} {column}", MUTED))
+        )
     if len(lost) > _MOST_LISTED:
         blocks.append(paragraph(muted(f"… and {len(lost) - _MOST_LISTED:,} more"), indent=2))
     return blocks
@@ -121,7 +136,7 @@ def effect_blocks(known: Consequences | None, workspace: Workspace, *, together:
         if findings:
             title = f"{verb} {counted(len(findings), 'violation')}{' in all' if together else ''}"
             blocks.append(Block((Content.styled(title, f"bold {colour}"),), note=derived("the rules")))
-            blocks += [_finding_block(finding) for finding in findings[:_MOST_LISTED]]
+            blocks += [finding_block(finding) for finding in findings[:_MOST_LISTED]]
             if len(findings) > _MOST_LISTED:
                 blocks.append(paragraph(muted(f"… and {len(findings) - _MOST_LISTED:,} more"), indent=2))
     if not effect.caused:
@@ -132,6 +147,6 @@ def effect_blocks(known: Consequences | None, workspace: Workspace, *, together:
     return blocks
 
 
-def _finding_block(finding: Finding) -> Block:
-    where = shown_line(f"{finding.row.key}: ", "bold") if finding.row else Content()
-    return Block((where + shown(finding.message),), "  " + mark(finding.severity, finding.rule) + " ")
+def finding_block(finding: Finding, indent: int = 2) -> Block:
+    where = shown_line(f"{finding.row.key.strip() or finding.row.name}: ", "bold") if finding.row else Content()
+    return Block((where + shown(finding.message),), " " * indent + mark(finding.severity, finding.rule) + " ")

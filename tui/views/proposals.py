@@ -40,8 +40,11 @@ def proposal_blocks(item: Reviewed, *, can_write: bool) -> list[Block]:
     for finding in item.findings:
         message = shown(finding.message) + muted(f" {finding.certainty}")
         blocks.append(Block((message,), mark(finding.severity, finding.rule) + " ", label(finding.provenance)))
-        how = hint("fix", "fix:") if finding is fixable else hint("edit", "edit:")
-        blocks.append(paragraph(how + " " if can_write else "", muted(finding.fix), indent=5))
+        blocks.append(
+            paragraph(
+                hint("fix", "fix:") + " " if can_write and finding is fixable else "", muted(finding.fix), indent=5
+            )
+        )
     for each in item.resembling[:_MOST_RESEMBLING]:
         text = shown_line(each.row.name, "bold") + " " + shown(each.row.title) + muted(f" ({'; '.join(each.reasons)})")
         blocks.append(Block((text,), Content.styled(f"{each.kind} ", WARNING), label(each.provenance)))

@@ -55,7 +55,7 @@ def field_blocks(row: Row, words: Sequence[str] = ()) -> list[Block]:
     width = field_width([*columns, *(name for name, _ in extra)])
     blocks = []
     for column in columns:
-        value, note = lens().value(row.values[column], column), label(row.provenance(column))
+        value, note = lens().cell(row.values, column), label(row.provenance(column))
         if column in row.overwritten_fields:
             note = Content.styled("overwritten: ", WARNING) + note
         texts = evidence_texts(row) if column == "evidence" and row.evidence else [value_text(value)]

@@ -63,12 +63,12 @@ class Picker(Lines, Generic[T]):
         """The cursor keeps its position unless one is given. `empty` stands in for no items."""
         self.items = items
         self._empty_text = empty or Content()
-        self.virtual_size = Size(0, len(items))
-        self.place(self.cursor if cursor is None else cursor)
         self.redraw()
+        self.place(self.cursor if cursor is None else cursor)
 
     def redraw(self) -> None:
         self._empty = [] if self.items else self._empty_text.wrap(max(self.width - 2, 10))
+        self.virtual_size = Size(0, len(self.items) or len(self._empty))
         super().redraw()
 
     def place(self, cursor: int) -> None:

@@ -8,7 +8,7 @@ from textual.content import Content
 from rules.finding import Finding
 from rules.rule import Rule
 from tui.keys import hint
-from tui.text import KEY, MUTED, label, mark, minute, muted, shown
+from tui.text import KEY, MUTED, label, mark, minute, muted, shown, shown_line
 from tui.widgets.pane import BLANK, Block, Pane, paragraph
 
 # Editing a secret away would leave it in the log, so this rule's fix is a purge.
@@ -21,6 +21,7 @@ class Violations(Pane):
         super().__init__("Violations", id="violations")
         self.findings: Sequence[Finding] = ()
         self._rules: dict[str, Rule] = {}
+        self.row_id: int | None = None
         self._selected = 0
         self._nothing: Sequence[Block] = ()
         self._evidence: dict[int, list[Block]] = {}
@@ -39,9 +40,9 @@ class Violations(Pane):
         self._selected = next((at for at, each in enumerate(findings) if before and _same(each, before)), 0)
         self._draw()
 
-    def forget(self) -> None:
+    def turn_to(self, row_id: int | None) -> None:
         """Call before showing another row."""
-        self.findings, self._evidence = (), {}
+        self.row_id, self.findings, self._evidence = row_id, (), {}
         self.scroll_to(y=0, animate=False, immediate=True, force=True)
 
     def take_evidence(self, by_entry: dict[int, list[Block]]) -> None:
@@ -73,7 +74,7 @@ class Violations(Pane):
             own = self._finding_blocks(finding, is_selected=at == self._selected)
             blocks += [BLANK] if at and self.height > _CRAMPED else []
             blocks += [Block(each.columns, each.lead, each.note, at) for each in own]
-            if finding.flag.entry is not None:
+            if finding.flag.entry is not None and finding.row and finding.row.id == self.row_id:
                 blocks += evidence.pop(finding.flag.entry, [])
         for entry_blocks in evidence.values():
             blocks += [BLANK, *entry_blocks]
@@ -88,7 +89,9 @@ class Violations(Pane):
             mark(finding.severity, rule.id), (f" {rule.title}", "bold"), muted(f" {', '.join(notes)}")
         )
         blocks = [Block((title,), Content.styled("›" if is_selected else " ", KEY))]
-        blocks.append(Block((shown(finding.message),), Content("   "), label(finding.provenance)))
+        is_anothers = finding.row is not None and finding.row.id != self.row_id
+        where = shown_line(f"On {finding.row.name}: ", "bold") if finding.row and is_anothers else Content()
+        blocks.append(Block((where + shown(finding.message),), Content("   "), label(finding.provenance)))
         if dismissal := finding.dismissal:
             said = f"Dismissed by {dismissal.by}, {minute(dismissal.timestamp)}: {dismissal.reason}"
             blocks.append(paragraph(shown(said, f"italic {MUTED}"), indent=3))
@@ -96,6 +99,7 @@ class Violations(Pane):
             verb = "purge:" if rule.id == SECRETS_RULE else "fix:" if finding.is_fixable else "edit:"
             how = hint("fix", verb) if finding.row or finding.is_fixable else None
             blocks.append(paragraph(how + " " if how and self._can_write else "", shown(finding.fix), indent=3))
+            blocks += [paragraph(hint("other_row"), indent=3)] if finding.related and finding.row else []
         return blocks
 
 

@@ -1,0 +1,89 @@
+"""Fixing findings: one, by its ready change or in the form, or many in one approval."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+
+from rules.checks.shared.fixes import together
+from rules.evidence.dates import said_at
+from rules.finding import Finding
+from store.editing.changes import Delete, Edit, Merge
+from store.errors import UdmError
+from store.rows import Row
+from store.wording import counted
+from tui.dialogs.dialog import OnDone
+from tui.dialogs.form import Form
+from tui.dialogs.preview import Item, preview
+from tui.flows.editing import form_for, preview_or_ask
+from tui.keys import hint, key_of
+from tui.text import mark, muted, shown, shown_line
+
+if TYPE_CHECKING:
+    from tui.app import UdmApp
+
+_MOST_RELATED = 2
+
+
+async def fix(app: "UdmApp", finding: Finding) -> None:
+    row, flag = finding.row, finding.flag
+    title = f"Fix {finding.rule} on {row.name if row else 'the store'}"
+    if len(changes := finding.changes) == 1:
+        await preview_or_ask(app, title, changes[0], _advice(app, finding), finding)
+    elif changes:
+        await preview(app, title, changes)
+    elif row:
+        spec = form_for(app, Edit(row.id, {}), title)
+        spec = replace(spec, focus=flag.field or spec.focus, entry=flag.entry)
+        await app.push_screen(Form(replace(spec, advice=_advice(app, finding), finding=finding)))
+    else:
+        app.warn(finding.fix)
+
+
+def _advice(app: "UdmApp", finding: Finding) -> Content:
+    """All that a person needs in order to answer, so that they need not leave the form."""
+    lines = [mark(finding.severity, finding.rule) + " " + shown(finding.message), muted(finding.fix)]
+    lines += [_other_row(app, row) for row in finding.related[:_MOST_RELATED]]
+    if finding.row and (said := _said(app, finding.row)):
+        lines.append(muted(f"This row was {said}."))
+    ways = [hint("cite", "picks the user's words")] if finding.flag.field == "evidence" else []
+    ways.append(muted(f"{key_of('back')}, then ") + hint("dismiss_finding") + muted(" or ") + hint("delete"))
+    return Content("\n").join([*lines, Content("  ").join(ways)])
+
+
+def _said(app: "UdmApp", row: Row) -> str:
+    context = app.workspace.context
+    return f"said on {at.astimezone(context.zone_of(row)):%A %Y-%m-%d %H:%M}" if (at := said_at(row, context)) else ""
+
+
+def _other_row(app: "UdmApp", row: Row) -> Content:
+    times = " to ".join(filter(None, map(row.text, row.table.time_columns or ())))
+    return (
+        shown_line(row.name, "bold")
+        + " "
+        + shown_line(f"{times} {row.title[:70]}".strip())
+        + muted(f" {_said(app, row)}")
+    )
+
+
+async def fix_together(app: "UdmApp", findings: Sequence[Finding], on_done: OnDone) -> None:
+    """A fix that would remove a row on a finding that is only likely starts unticked."""
+    ready = [each for each in findings if each.is_fixable]
+    if not ready:
+        need = f" Each needs a fact that only you know: {key_of('fix')} opens the form." if findings else ""
+        raise UdmError(f"There is no ready fix here.{need}")
+    causes = {repr(change): finding for finding in reversed(ready) for change in finding.changes}
+    items = []
+    for change in together(ready):
+        finding = causes[repr(change)]
+        is_risky = isinstance(change, Merge | Delete) and finding.flag.certainty != "certain"
+        items.append(Item([change], finding=finding, is_ticked=not is_risky))
+    rules = {each.rule for each in ready}
+    what = f"rule {ready[0].rule}" if len(rules) == 1 else counted(len(rules), "rule")
+    left = (
+        f"; {counted(len(findings) - len(ready), 'other finding')} to fix one by one"
+        if len(ready) < len(findings)
+        else ""
+    )
+    await preview(app, f"Ready fixes of {what}{left}", items, on_done)
