@@ -1,6 +1,6 @@
 """The conversations that `extract` was pointed at."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from rules.workspace import Workspace
@@ -9,6 +9,8 @@ from store.conversations.reading import read_conversations
 from store.conversations.turns import Conversation
 from store.errors import UdmError
 from store.extraction.message_lists import read_message_list
+from store.importers.reading import SESSIONS
+from store.jsontext import is_encodable
 from store.progress import Progress
 
 
@@ -34,3 +36,13 @@ def named_conversations(
         found += read
         folders |= {each.id: path if path.is_dir() else path.parent for each in read}
     return found, folders
+
+
+def remember_log_folder(workspace: Workspace, folders: Iterable[Path]) -> None:
+    """As an import does, so that the inbox can show each source. Stored rows may cite other logs, so not with any."""
+    found = {folder.resolve() for folder in folders}
+    if len(found) != 1 or workspace.store.memory.rows or "sessions" in workspace.store.memory.meta:
+        return
+    if (folder := found.pop()).name == SESSIONS and is_encodable(str(folder)):
+        with workspace.store.writing() as transaction:
+            transaction.set_meta("sessions", str(folder))

@@ -38,6 +38,7 @@ def test_from_a_log_to_a_verified_row(udm, stub, tmp_path):
     assert (again.code, again.json["ids"], len(stub.requests)) == (0, [], 1)
     (proposal,) = udm("inbox", store, *options, "--format", "json").json["proposals"]
     assert proposal["clean"] and proposal["provenance"]["model"] == MODEL
+    assert proposal["source"]["text"] == "Well, I keep TWO hives."
     assert (proposal["original"]["messageId"], proposal["original"]["date"]) == ("m2", "2027-04-02")
     assert proposal["changes"][0]["set"]["evidence"] == [{"source": f"file:{path}#L2", "content": "I keep TWO hives"}]
 

@@ -25,7 +25,7 @@ def extract_memories(invocation: Invocation, logs: tuple[Path, ...]) -> int:
     A LOG is a file, a folder of logs, or the id of a conversation that the store knows.
     """
     from rules.llm.extract import Extraction, extract, extraction_standard
-    from rules.llm.logs_to_read import named_conversations
+    from rules.llm.logs_to_read import named_conversations, remember_log_folder
 
     workspace = invocation.open(create=True, writes=True)
     standard = extraction_standard(workspace)
@@ -35,6 +35,7 @@ def extract_memories(invocation: Invocation, logs: tuple[Path, ...]) -> int:
             invocation.warn(f"{conversation.source}: {problem}.")
     if invocation.settings.llm and not standard.nickname:
         invocation.warn("No --nickname is set, so factoids will start with “The user”.")
+    remember_log_folder(workspace, folders.values())
     result = Extraction()
     try:
         extract(workspace, conversations, invocation.progress, standard=standard, folders=folders, into=result)
