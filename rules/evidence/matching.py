@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 
+from store.prose import UNSPACED
 from store.secrets import ERASED, MASK
 
 Span = tuple[int, int]
@@ -17,10 +18,7 @@ _MARKER = re.compile(r"\s*[\[(](?:superseded|outdated|corrected|retracted)\b[^\]
 _ELLIPSIS = re.compile(r"[\[(]\.{3,9}[\])]|\.{3,}")
 _EDGES = ".,;:!?。、"
 _APART = "\0"
-# Thai, Lao, Myanmar, Khmer, and the scripts of China, Japan and Korea, where a word may end anywhere.
-_UNSPACED = re.compile(
-    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\ud7ff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff]"
-)
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 _MOST_TRIES = 1000
 
 

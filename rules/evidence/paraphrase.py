@@ -12,6 +12,7 @@ from rules.language.dates import MONTH_NAMES, WEEKDAY_NAMES
 from rules.language.numbers import in_figures
 from rules.language.words import FUNCTION_WORDS, Passage, read, stem, word_set
 from rules.thresholds import threshold
+from store.prose import SENTENCE_END, THOUSANDS_COMMA, UNSPACED
 
 CLOSE = threshold("close_paraphrase", 0.75, "The share of a quote's words that a close paraphrase has from the turn")
 LOOSE = threshold("paraphrase_words", 0.5, "The share of a quote's words from which the cited turn supports it")
@@ -25,11 +26,9 @@ _CALENDAR = frozenset(name.lower() for name in (*MONTH_NAMES, *WEEKDAY_NAMES)) -
 # Words that a retelling adds or swaps without changing what is claimed.
 _LIGHT = word_set("user users said says mentioned mentions stated states told get got go goes going went usually bit")
 _NUMBER = re.compile(r"\d+(?:[.,]\d(?!\d))?")
-_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _ONE = re.compile(r"(?<!ty[ -])\bone\b")
 _NAME = re.compile(r"(?<=[^\s.!?:\"“'‘(]) ([^\W\d_a-z][^\W\d_]{2,})")
-_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u9fff]{2,}")
-_SENTENCE = re.compile(r"(?<=[.!?。！？])(?<!\.\.)\s+|\n+")
+_UNSPACED = re.compile(f"[{UNSPACED}]{{2,}}")
 SHORT_TURN = 300
 _MOST_SENTENCES = 400
 _LONGEST_RUN = 4
@@ -81,7 +80,7 @@ def shares_a_subject(text: str, words: str) -> bool:
 
 def nearest_passage(text: str, words: str) -> str:
     """The shortest run of sentences in `words` that has the most in common with `text`; all of a short turn."""
-    ends = [0, *(match.end() for match in _SENTENCE.finditer(words)), len(words)][: _MOST_SENTENCES + 1]
+    ends = [0, *(match.end() for match in SENTENCE_END.finditer(words)), len(words)][: _MOST_SENTENCES + 1]
     if len(ends) <= 2:
         return words
     wanted = _terms(read(text))
@@ -122,7 +121,7 @@ def _share_found(terms: frozenset[str], others: frozenset[str]) -> float:
 
 def _numbers(passage: Passage) -> set[str]:
     """“One” is seldom a number, and 10.30 may be a time, so only a single decimal place is kept with its number."""
-    figures = in_figures(_ONE.sub("", _THOUSANDS.sub("", passage.folded)))
+    figures = in_figures(_ONE.sub("", THOUSANDS_COMMA.sub("", passage.folded)))
     return {number.replace(",", ".").lstrip("0") for number in _NUMBER.findall(figures)} - {""}
 
 

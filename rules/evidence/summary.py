@@ -1,7 +1,6 @@
 """A short summary of a conversation, made of its own sentences."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -9,10 +8,10 @@ from dataclasses import dataclass
 from rules.language.words import Passage, Stems
 from store.conversations.turns import Turn
 from store.progress import Progress
+from store.prose import SENTENCE_END
 from store.provenance import Label, Provenance
 
 PROVENANCE = Provenance(Label.DERIVED, derived_from="sentences picked from the conversation")
-_SENTENCE = re.compile(r"(?<=[.!?])(?<!\.\.)(?<!\b[A-Z][a-z]\.)(?<!Mrs\.)\s+|(?<=[。！？])|\n+")
 _PLEASANTRIES = Stems("hi hello hey thanks thank ok okay yes yeah sure great good perfect please sounds wow bye oh")
 _MOST_SENTENCES = 3
 _LONGEST = 240
@@ -31,7 +30,7 @@ def summarise(turns: Sequence[Turn], cited_lines: Collection[int], progress: Pro
     sentences = [
         (turn, sentence.strip(), Passage(sentence).stems - _PLEASANTRIES())
         for turn in progress.track(turns, "Summarising")
-        for sentence in _SENTENCE.split(turn.words, _SENTENCES_READ_PER_TURN)
+        for sentence in SENTENCE_END.split(turn.words, _SENTENCES_READ_PER_TURN)
         if sentence.strip()
     ]
     # A stock phrase that is repeated word for word counts once.

@@ -3,11 +3,9 @@
 import re
 from datetime import date
 
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-MONTH = (
-    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t(?:ember)?)?"
-    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
-)
+from rules.language.dates import MONTHS
+
+MONTH = f"(?:{'|'.join(sorted(MONTHS, key=len, reverse=True))})"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
 _FORMS = [
     re.compile(rf"(?i)(?<![\w/.-]){form}(?!\d)")
@@ -38,7 +36,7 @@ def _day(parts: dict[str, str]) -> str | None:
             return None
     else:
         named = parts["month"].casefold()[:3]
-        month, day = MONTHS.index(named) + 1 if named in MONTHS else int(named), int(parts["day"])
+        month, day = MONTHS.get(named) or int(named), int(parts["day"])
     try:
         return date(int(parts["year"]), month, day).isoformat()
     except ValueError:

@@ -14,11 +14,11 @@ from store.editing.changes import Add, Change, Edit
 from store.extraction.items import AS_PROPOSED, Item
 from store.extraction.rows import key_for, row_values
 from store.proposals import Proposal
+from store.prose import SUPERSEDED
 from store.tables import Table
 from store.tombstones import Tombstones
 
 _QUOTE_RULE = "6.4"
-_SUPERSEDED = "[superseded] "
 
 
 class ItemReviewer:
@@ -71,6 +71,6 @@ class ItemReviewer:
 def _superseded(entry: Any) -> Any:
     """The evidence for the old value stays, marked so that it does not contradict the new."""
     quote = entry.get("content") if isinstance(entry, dict) else None
-    if not isinstance(quote, str) or quote.startswith(_SUPERSEDED) or not entry.get("source"):
+    if not isinstance(quote, str) or quote.startswith(SUPERSEDED) or not entry.get("source"):
         return entry
-    return entry | {"content": _SUPERSEDED + quote}
+    return entry | {"content": f"{SUPERSEDED} {quote}"}

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 
 from rules.search.terms import is_unspaced, words_of
+from store.prose import THOUSANDS_COMMA
 
-_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _DECIMAL_POINT = re.compile(r"(?<=\d)\.(?=\d)")
 _NO_CENTS = re.compile(r"(?<=\d)\.00(?!\d)")
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
@@ -15,7 +15,7 @@ _SIGNS = {"$": " dollarsign ", "€": " eurosign ", "£": " poundsign ", "%": " 
 
 def comparable(text: str) -> str:
     """Whole words between spaces, without case, accents or punctuation: 20 mg is in 20mg, and not in 120 mg."""
-    text = _ORDINAL.sub("", _NO_CENTS.sub("", _THOUSANDS.sub("", text)))
+    text = _ORDINAL.sub("", _NO_CENTS.sub("", THOUSANDS_COMMA.sub("", text)))
     text = _DECIMAL_POINT.sub("point", text)
     # Letters are parted from digits, but a decimal stays whole.
     text = re.sub(r"(?<=\d) point (?=\d)", "point", _DIGIT_BESIDE_LETTER.sub(" ", text))

@@ -6,18 +6,14 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 from rules.language.words import split_words, stem
+from store.prose import UNSPACED
 
-# Thai, Lao, Burmese, Khmer, kana, Han and Hangul: no space marks where a word ends, or its particles begin.
-_UNSPACED = (
-    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
-    "\uff66-\uff9f\U00020000-\U0003134f"
-)
 # Accents, and the vowel points of Hebrew and Arabic, which people leave out when they type.
 _OPTIONAL_MARKS = "\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u065f\u0670"
 _INDIC = "\u0900-\u0963\u0966-\u0dff"
 _PICTURES = "\u2600-\u27bf\U0001f300-\U0001faff"
-_TOKEN = re.compile(f"([{_UNSPACED}]+)|(?:[^\\W_{_UNSPACED}]|[{_OPTIONAL_MARKS}{_INDIC}])+|[{_PICTURES}]")
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
+_TOKEN = re.compile(f"([{UNSPACED}]+)|(?:[^\\W_{UNSPACED}]|[{_OPTIONAL_MARKS}{_INDIC}])+|[{_PICTURES}]")
+_IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
 _IS_CYRILLIC = re.compile("[а-я]").match
 _LEFT_OUT = re.compile(f"[{_OPTIONAL_MARKS}\\x00-/:-`{{-\\x7f]")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ð": "d"})

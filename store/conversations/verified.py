@@ -9,12 +9,12 @@ from store.conversations.imported import storable
 from store.conversations.pointers import parse_pointer
 from store.conversations.turns import Turn
 from store.jsontext import digest
+from store.prose import SUPERSEDED
 from store.store import Store
 from store.times import parse_time
 from store.transaction import Transaction
 
 _ANY_REMEMBERED = "has_verified"
-_SUPERSEDED = "[superseded]"
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +30,7 @@ def entry_digest(entry: Any) -> str | None:
     pointer = parse_pointer(entry.get("source")) if isinstance(entry, dict) else None
     if pointer is None or not isinstance(quote := entry.get("content"), str):
         return None
-    return digest([pointer.conversation, pointer.line, pointer.message, quote.removeprefix(_SUPERSEDED).strip()])
+    return digest([pointer.conversation, pointer.line, pointer.message, quote.removeprefix(SUPERSEDED).strip()])
 
 
 def remembered(store: Store, entry: Any) -> Remembered | None:

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from store.prose import SENTENCE_END
 from store.rows import Row, Values
 from store.tables import LIST_COLUMNS, PROSE_COLUMNS, TIME_COLUMNS, Table
 from store.threeway import union
 
 _STANDARD_COLUMNS = {column for table in Table for column in table.columns}
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
 
 
 def blank_values(table: Table) -> dict[str, Any]:
@@ -63,7 +63,7 @@ def lost_text(rows: Sequence[Row], result: Values) -> list[tuple[Row, str, str]]
         pieces = [
             (column, sentence.strip())
             for column in PROSE_COLUMNS
-            for sentence in _SENTENCE_END.split(row.text(column))
+            for sentence in SENTENCE_END.split(row.text(column))
             if _fold(sentence) not in kept_prose
         ]
         pieces += [(column, row.text(column)) for column in TIME_COLUMNS if row.values.get(column) not in kept_times]

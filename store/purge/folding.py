@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable
 from typing import Any
 
+# Hangul is not among them, so that one Korean word is never distinctive enough to be erased everywhere.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 # In scripts without spaces each character is a word. The n of an escaped line break belongs to no word.
 WORD = re.compile(rf"\\[nrt]|([{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[\u0300-\u036f])++)")
