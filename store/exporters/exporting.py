@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import UTC, tzinfo
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
 from store.errors import UdmError
 from store.exporters.changes_file import changes_file
@@ -22,7 +22,6 @@ from store.tables import Table
 from store.wording import counted
 
 ExportFormat = Literal["json", "csv", "sql", "changes", "extraction"]
-FORMATS: tuple[ExportFormat, ...] = get_args(ExportFormat)
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from store.log.entries import Actor, Entry
 from store.progress import Progress
 from store.provenance import HumanLabel
 from store.purge.folding import strings_in
-from store.purge.planning import PurgePlan, plan_purge, secrets_of
+from store.purge.planning import PurgePlan, plan_purge
 from store.purge.remnants import UNFINISHED, erase_remnants
 from store.purge.report import PurgeReport
 from store.purge.sweeping import other_tables_holding, sweep_our_tables
@@ -28,16 +28,6 @@ from store.rows import RowChange
 from store.store import Store
 from store.sync import forgetting
 from store.transaction import Transaction
-
-
-def purge_row(store: Store, row_id: int, actor: Actor) -> PurgeReport:
-    return purge(store, plan_purge(store, row_id), actor)
-
-
-def purge_secret(store: Store, row_id: int, actor: Actor, secret: str | None = None) -> PurgeReport:
-    """Of one secret of the row, or by default of all of them."""
-    secrets = [text for _, text in secrets_of(store, row_id)] if secret is None else [secret]
-    return purge(store, plan_purge(store, row_id, secrets=secrets), actor)
 
 
 def purge(

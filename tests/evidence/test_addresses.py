@@ -1,6 +1,4 @@
 import hashlib
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import platformdirs
 import pytest
@@ -12,6 +10,7 @@ from rules.evidence.addresses import addresses_of, judge
 from rules.settings import AddressSettings
 from store.private_files import private_folder
 from tests.evidence.logs import event, write_json
+from tests.loopback import LoopbackServer, QuietHandler
 from tests.support import cite, profile
 
 ALLOWED = AddressSettings(domains=["example.org", "*.example.net", "bücher.example"], parameters=["a", "b"])
@@ -68,8 +67,8 @@ def test_whatever_is_allowed_is_on_the_list_and_stays_canonical(parts):
             assert judge(judged.address, ALLOWED) == judged
 
 
-class Stub(BaseHTTPRequestHandler):
-    def do_GET(self):
+class Stub(QuietHandler):
+    def respond(self):
         self.server.asked.append(self.path)
         other_name = f"http://localhost:{self.server.server_port}/page"
         target = {"/moved": "/page", "/away": other_name, "/loop": "/loop"}.get(self.path)
@@ -81,20 +80,15 @@ class Stub(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(b"honey")
 
-    def log_message(self, *_):
-        pass
-
 
 @pytest.fixture
 def stub(monkeypatch):
     monkeypatch.setenv("NO_PROXY", "*")
     monkeypatch.setenv("no_proxy", "*")
     monkeypatch.setattr(fetching, "_FIRST_WAIT_SECONDS", 0)
-    with ThreadingHTTPServer(("127.0.0.1", 0), Stub) as server:
-        server.asked, server.host = [], f"127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    with LoopbackServer(Stub) as server:
+        server.asked = []
         yield server
-        server.shutdown()
 
 
 def fetched(make_workspace, stub, *paths, **allowed):

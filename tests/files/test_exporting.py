@@ -3,6 +3,7 @@ import json
 import stat
 import tempfile
 from pathlib import Path
+from typing import get_args
 
 import pytest
 from hypothesis import given, settings
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 
 from store.editing.changes import Edit, SetScope
 from store.errors import UdmError
-from store.exporters.exporting import FORMATS, export
+from store.exporters.exporting import ExportFormat, export
 from store.importers.importing import import_paths
 from store.jsontext import digest
 from store.provenance import HumanLabel, Label, Origin
@@ -142,7 +143,7 @@ def test_importing_an_export_into_its_own_store_changes_nothing(make_workspace, 
     assert bring(workspace, tmp_path / "out").entry is None
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", get_args(ExportFormat))
 def test_exports_are_private_in_scope_and_unmasked(make_workspace, udm, tmp_path, format):
     secret = "SHOP_API_KEY=fake-7Qm2x9Lp4Vt8Rz1K"
     workspace = make_workspace(profile("shared", "A"), profile("hidden", "B"))

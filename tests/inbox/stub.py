@@ -3,7 +3,8 @@
 import json
 import threading
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.loopback import LoopbackServer, QuietHandler
 
 MODEL = "stub-1"
 HANG = object()
@@ -19,38 +20,31 @@ class Raw:
     headers: dict = field(default_factory=dict)
 
 
-class Stub:
+class Stub(LoopbackServer):
     """`script` is used up a reply a request, and then `usual` repeats.
 
     A reply is the model's text or JSON, a `Raw`, HANG, DROP, or a function of the request that returns one of these.
     """
 
     def __init__(self):
+        super().__init__(_Handler)
         self.script = []
         self.usual = {"factoids": []}
         self.requests = []
         self.closing = threading.Event()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.stub = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
-
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
-        return self
 
     def __exit__(self, *_):
         self.closing.set()
-        self._server.shutdown()
-        self._server.server_close()
+        super().__exit__()
 
     @property
     def prompts(self):
         return ["\n".join(message["content"] for message in request["messages"]) for request in self.requests]
 
 
-class _Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        stub = self.server.stub
+class _Handler(QuietHandler):
+    def respond(self):
+        stub = self.server
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         stub.requests.append(request | {"path": self.path, "authorization": self.headers["Authorization"]})
         reply = stub.script.pop(0) if stub.script else stub.usual
@@ -67,6 +61,3 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(reply.body.encode())
-
-    def log_message(self, *_):
-        pass

@@ -18,7 +18,7 @@ from store.log import reading
 from store.log.verify import verify
 from store.proposals import Draft, proposals, propose
 from store.provenance import Origin
-from store.purge.erasing import purge, purge_row, purge_secret
+from store.purge.erasing import purge
 from store.purge.lineage import find_to_purge
 from store.purge.planning import plan_purge
 from store.schema.recall import RecallCheckRecord
@@ -29,7 +29,19 @@ from store.tables import Table
 from store.tombstones import Tombstones
 from tests.inbox.support import LISTS, accept, factoid, take
 from tests.postgres import database, postgres  # noqa: F401
-from tests.store.files import PROFILE, ROWS, apply, files_holding, id_of, our_file, sql, their_file, write_export
+from tests.store.files import (
+    PROFILE,
+    ROWS,
+    apply,
+    files_holding,
+    id_of,
+    our_file,
+    purge_row,
+    purge_secret,
+    sql,
+    their_file,
+    write_export,
+)
 from tests.support import NOOR, cite, history, profile
 
 KEY = "fake-7Qm2x9Lp4Vt8Rz1K"

@@ -12,12 +12,11 @@ from store.log import chain, reading
 from store.log.events import events
 from store.log.verify import verify
 from store.provenance import HumanLabel
-from store.purge.erasing import purge_row
 from store.rows import Row, RowChange
 from store.schema.core import EntryRecord
 from store.scope import Scope
 from store.store import Store
-from tests.store.files import PROFILE, apply, our_file, sql, their_file
+from tests.store.files import PROFILE, apply, our_file, purge_row, sql, their_file
 from tests.support import NOOR, profile
 
 LOG, VALUES = "udm_audit_log", "udm_audit_values"

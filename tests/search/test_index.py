@@ -12,11 +12,11 @@ from rules.workspace import Workspace
 from store.editing.changes import Add, Delete, Edit
 from store.errors import CancelledError
 from store.progress import Progress
-from store.purge.erasing import purge_row
 from store.store import Store
 from store.tables import Table
 from tests.evidence.logs import user, write_log
 from tests.search.support import ROWS, keys, row_id
+from tests.store.files import purge_row
 from tests.support import NOOR, cite, decide, profile
 
 MANY = [profile(f"row_{n}", f"Apple number {n}") for n in range(900)]

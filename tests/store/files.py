@@ -6,6 +6,8 @@ from contextlib import closing
 
 from store.editing.approval import approve
 from store.editing.planning import make_plan
+from store.purge.erasing import purge
+from store.purge.planning import plan_purge, secrets_of
 from store.store import Store
 from store.tables import Table
 from tests.support import NOOR, cite, fill, history, profile, schedule
@@ -81,3 +83,13 @@ def write_export(folder, rows, said=()):
         lines.append({"type": "message", "id": f"m{number}", "timestamp": "2027-01-01T09:00:00Z", "message": message})
     (folder / "sessions" / "chat.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
     return folder
+
+
+def purge_row(store, row_id, actor):
+    return purge(store, plan_purge(store, row_id), actor)
+
+
+def purge_secret(store, row_id, actor, secret=None):
+    """Of one secret of the row, or by default of all of them."""
+    secrets = [text for _, text in secrets_of(store, row_id)] if secret is None else [secret]
+    return purge(store, plan_purge(store, row_id, secrets=secrets), actor)

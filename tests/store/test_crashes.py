@@ -22,10 +22,9 @@ from store.log import reading
 from store.log.verify import verify
 from store.proposals import Draft, pending_count, proposals, propose
 from store.provenance import Origin
-from store.purge.erasing import purge_row
 from store.purge.remnants import erase_remnants, is_unfinished
 from store.store import Store
-from tests.store.files import ROWS, apply, files_holding, id_of, our_file, sql, their_file, write_export
+from tests.store.files import ROWS, apply, files_holding, id_of, our_file, purge_row, sql, their_file, write_export
 from tests.store.forking import in_child
 from tests.support import NOOR, profile
 
