@@ -12,11 +12,11 @@ from store.conversations import imported
 from store.conversations.logs import Logs
 from store.errors import CancelledError, UdmError
 from store.file.connection import FORMAT_VERSION, Connection, DamagedError, explained
-from store.file.migrations import backups_of
+from store.file.migrations import backups_of, our_tables
 from store.lens import Lens
 from store.log.verify import verify
 from store.progress import Progress
-from store.proposals import pending_count
+from store.proposals import pending_count, proposals
 from store.purge.remnants import is_unfinished
 from store.store import Store
 from store.sync.clashes import clashes
@@ -105,6 +105,9 @@ def health(store: Store, lens: Lens, logs: Logs, progress: Progress | None = Non
     if found.integrity != "ok":
         found.problems.append(f"{path} is damaged. Restore it from a backup, or import again.")
 
+    with _tolerating(found):
+        _read_our_tables(store)
+
     rows = store.memory.all_rows()
     seen = [row for row in rows if lens.sees(row.scope)] if lens.restricted else rows
     found.rows = {table.value: sum(row.table is table for row in seen) for table in Table}
@@ -139,6 +142,14 @@ def _check_log(found: Health, store: Store, lens: Lens, progress: Progress) -> N
         found.problems.append(f"{what} {advice}")
     elif outside:
         found.notes.append(f"{counted(outside, 'row')} changed outside udm-tui. {advice}")
+
+
+def _read_our_tables(store: Store) -> None:
+    """SQLite finds nothing wrong with a file that has lost a table, or whose JSON is broken."""
+    with store.reading():
+        for table in our_tables():
+            store.sqlite.execute(f"SELECT 1 FROM {table.name} LIMIT 1").fetchall()
+    proposals(store)
 
 
 def _integrity(sqlite: sqlite3.Connection) -> str:

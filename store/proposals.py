@@ -1,7 +1,8 @@
 """The inbox: changes that wait for a person's decision."""
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -98,16 +99,22 @@ def proposals(store: Store, status: Status = "pending", *, only: Collection[int]
         ids = select(column("value", Integer)).select_from(func.json_each(dump(list(only))))
         query = query.where(col(ProposalRecord.id).in_(ids))
     with store.reading() as session:
-        return [
-            Proposal(
-                record.id or 0,
-                change_from_json(json.loads(record.change)),
-                Origin.from_json(json.loads(record.origin)),
-                record.created_at,
-                {int(row_id): fields for row_id, fields in json.loads(record.expects).items()},
-            )
-            for record in session.exec(query)
-        ]
+        return [_parsed(record) for record in session.exec(query)]
+
+
+def _parsed(record: ProposalRecord) -> Proposal:
+    with _readable(record.id):
+        change, origin = change_from_json(json.loads(record.change)), Origin.from_json(json.loads(record.origin))
+        expects = {int(row_id): fields for row_id, fields in json.loads(record.expects).items()}
+        return Proposal(record.id or 0, change, origin, record.created_at, expects)
+
+
+@contextmanager
+def _readable(proposal_id: int | None) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise UdmError(f"Proposal {proposal_id} in the table udm_proposals is damaged ({error}).") from error
 
 
 def rejected_records(store: Store, format: str) -> list[tuple[int, Any]]:
@@ -115,10 +122,13 @@ def rejected_records(store: Store, format: str) -> list[tuple[int, Any]]:
     query = select(ProposalRecord.id, ProposalRecord.origin).where(
         ProposalRecord.status == "rejected", col(ProposalRecord.origin).contains(dump(format))
     )
+    records = []
     with store.reading() as session:
-        found = session.exec(query.order_by(col(ProposalRecord.id)))
-        origins = ((number or 0, Origin.from_json(json.loads(text))) for number, text in found)
-        return [(number, origin.record) for number, origin in origins if origin.format == format]
+        for number, text in session.exec(query.order_by(col(ProposalRecord.id))):
+            with _readable(number):
+                origin = Origin.from_json(json.loads(text))
+            records += [(number or 0, origin.record)] if origin.format == format else []
+    return records
 
 
 def pending_count(store: Store) -> int:

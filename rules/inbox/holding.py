@@ -6,9 +6,18 @@ from rules.inbox.reviewed import Reviewed
 from rules.workspace import Workspace
 from store.extraction.items import Item, plain_words
 from store.jsontext import digest
+from store.log.reading import undone_approvals
 from store.progress import Progress
 from store.proposals import rejected_records
 from store.provenance import EXTRACTION_FORMAT
+
+
+def hold_undone(workspace: Workspace, reviewed: Sequence[Reviewed]) -> None:
+    """An undo puts its proposals back in the inbox, and the next approval of all must not quietly redo them."""
+    undone = undone_approvals(workspace.store) if reviewed else {}
+    for each in reviewed:
+        if each.id in undone:
+            each.held = f"its approval was undone by entry {undone[each.id]}; approve it by its id, or reject it"
 
 
 def hold_repeats(workspace: Workspace, reviewed: Sequence[Reviewed]) -> None:
@@ -21,7 +30,8 @@ def hold_repeats(workspace: Workspace, reviewed: Sequence[Reviewed]) -> None:
     }
     for each in reviewed:
         if each.item and each.item.text:
-            each.held = earlier.get(claim := _claim(each.item))
+            claim = _claim(each.item)
+            each.held = each.held or earlier.get(claim)
             if each.is_clean:
                 earlier[claim] = f"proposal {each.id} says the same"
 
@@ -38,7 +48,7 @@ def hold_clashes(workspace: Workspace, reviewed: Sequence[Reviewed], progress: P
     progress.step("Planning the clean proposals")
     plan = workspace.plan([each.changes[0] for each in clean], skip_problems=True)
     for each, step in zip(clean, plan.steps, strict=True):
-        each.held = step.problem
+        each.held = step.problem and step.problem.rstrip(".")
 
 
 def _claim(item: Item) -> str:

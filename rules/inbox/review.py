@@ -7,7 +7,7 @@ from typing import Any
 from rules.factoids.registry import FactoidChecker
 from rules.inbox import fields
 from rules.inbox.extracted import ItemReviewer
-from rules.inbox.holding import hold_clashes, hold_repeats
+from rules.inbox.holding import hold_clashes, hold_repeats, hold_undone
 from rules.inbox.keys import Keys
 from rules.inbox.neighbours import add_causes, add_resembling
 from rules.inbox.others import review_change
@@ -53,6 +53,7 @@ def review(
     add_resembling(workspace, reviewed, progress)
     if causes:
         add_causes(workspace, reviewed, progress)
+    hold_undone(workspace, reviewed)
     hold_repeats(workspace, reviewed)
     hold_clashes(workspace, reviewed, progress)
     return reviewed

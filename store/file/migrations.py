@@ -8,6 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 from sqlalchemy import Connection, Engine, StaticPool
+from sqlalchemy import Table as SqlTable
 from sqlmodel import SQLModel, create_engine
 
 from store import schema
@@ -50,7 +51,7 @@ def create_file(path: Path) -> None:
 
 def attach_stand_ins(engine: Engine) -> None:
     """Let a file that lacks some of our tables be read as if it had them, empty. The file is not touched."""
-    ours = [table for table in SQLModel.metadata.sorted_tables if table not in schema.upstream.UPSTREAM_TABLES]
+    ours = our_tables()
     with engine.begin() as connection:
         connection.exec_driver_sql(f"ATTACH ':memory:' AS {_STAND_INS}")
         SQLModel.metadata.create_all(connection.execution_options(schema_translate_map={None: _STAND_INS}), ours)
@@ -74,3 +75,7 @@ def backups_of(path: Path) -> list[Path]:
     real = path.resolve()
     name = f"{glob.escape(real.name)}.format-*.backup"
     return sorted([*real.parent.glob(name), *real.parent.glob(f".{name}.*")])
+
+
+def our_tables() -> list[SqlTable]:
+    return [table for table in SQLModel.metadata.sorted_tables if table not in schema.upstream.UPSTREAM_TABLES]

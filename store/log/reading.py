@@ -77,6 +77,16 @@ def undone(log: Iterable[Entry]) -> dict[int, int]:
     return undoers
 
 
+def undone_approvals(store: Store) -> dict[int, int]:
+    """For each proposal that was last put back in the inbox by undoing its approval, the entry that did so."""
+    undoers = select(EntryRecord.id).where(col(EntryRecord.undoes).is_not(None))
+    query = select(ItemRecord).where(col(ItemRecord.entry_id).in_(undoers), ItemRecord.kind == "proposal")
+    with store.reading() as session:
+        items = session.exec(query.order_by(col(ItemRecord.entry_id)))
+        last = {each.proposal: (item.entry_id, each) for item in items for each in _decode([item]).proposals}
+    return {number: entry_id for number, (entry_id, change) in last.items() if change.before == "approved"}
+
+
 def last_intake(store: Store) -> int:
     """The id of the latest import or pull, or 0."""
     with store.reading() as session:

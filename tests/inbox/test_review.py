@@ -284,3 +284,17 @@ def test_only_the_proposals_asked_for_are_read(make_workspace):
     assert [each.id for each in review(workspace, only=[third, first])] == [first, third]
     assert [each.id for each in proposals(workspace.store, only=range(third, 50_000))] == [third]
     assert review(workspace, only=[]) == []
+    with pytest.raises(UdmError, match=f"Proposal {second} in the table udm_proposals is damaged"):
+        review(workspace)
+
+
+def test_approving_all_does_not_redo_what_was_undone(udm, make_workspace):
+    workspace = make_workspace(profile("van", "Owns a van"), profile("bees", "Keeps bees"))
+    approved, rejected = script(workspace, *(Delete(row.id) for row in workspace.rows()))
+    options = (workspace.store.path, "--by", "Noor", "--models", "none", "--format", "json")
+    for deciding in (("approve", *options, approved), ("reject", *options, rejected)):
+        assert udm(*deciding).code == udm("undo", *options).code == 0
+    done = udm("approve", *options, "--all").json
+    assert (done["approved"], [each["id"] for each in done["left"]]) == ([rejected], [approved])
+    assert "undone by entry 3" in done["left"][0]["reason"]
+    assert udm("approve", *options, approved).json["approved"] == [approved]

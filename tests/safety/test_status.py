@@ -38,6 +38,8 @@ def test_someone_elses_file_is_healthy(udm, tmp_path):
         "DELETE FROM udm_meta",
         "DROP TABLE udm_labels",
         "DROP TABLE udm_proposals",
+        "DROP TABLE udm_tombstones",
+        "INSERT INTO udm_proposals VALUES (1, 'pending', NULL, '', 'x', '{}', '{}')",
     ],
 )
 def test_a_damaged_table_is_reported(udm, tmp_path, statement):

@@ -45,7 +45,7 @@ def propose(invocation: Invocation, file: Path) -> None:
 @command("approve")
 @store_argument
 @_ids
-@click.option("--all", "everything", is_flag=True, help="All but the stale ones and those with findings.")
+@click.option("--all", "everything", is_flag=True, help="All but those that are stale, held or have findings.")
 def approve(invocation: Invocation, ids: Sequence[int], everything: bool) -> None:
     """Apply proposals, as one log entry."""
     from rules.inbox.review import review
@@ -74,7 +74,7 @@ def approve(invocation: Invocation, ids: Sequence[int], everything: bool) -> Non
             if workspace.sees(change.row):
                 yield from change_lines(change, workspace.lens)
         done = f"Approved {counted(len(taken), 'proposal')} as entry {entry.id}." if entry else "Approved nothing."
-        yield done + (f" Left {len(left):,} in the inbox: stale, or with findings." if left else "")
+        yield done + (f" Left {len(left):,} in the inbox." if left else "")
 
     invocation.report({"entry": entry and entry.id, "approved": [each.id for each in taken], "left": left}, lines)
 
