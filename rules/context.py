@@ -73,8 +73,9 @@ class Context:
         """The user's home zone: the setting, else the one that most schedule rows name, else the system's."""
         if zone := parse_zone(self.settings.timezone):
             return zone
-        schedule = [row for row in list(self.rows.values()) if row.table is Table.SCHEDULE]
-        named = Counter(filter(None, (parse_zone(row.values.get("timezone")) for row in schedule)))
+        schedule = Table.SCHEDULE
+        written = [row.values.get("timezone") for row in list(self.rows.values()) if row.table is schedule]
+        named = Counter(filter(None, map(parse_zone, written)))
         if named:
             return named.most_common(1)[0][0]
         from tzlocal import get_localzone_name

@@ -5,7 +5,7 @@ import gc
 from store.progress import Progress
 
 _MANY_ROWS = 5000
-_STEPS_PER_FREEZE = 32
+_STEPS_PER_FREEZE = 128
 
 
 class _Freezing(Progress):

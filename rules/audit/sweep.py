@@ -15,6 +15,8 @@ from store.progress import Progress
 from store.rows import Row
 
 _ROWS_PER_BATCH = 32
+# The slowest rule takes about 8 ms for this many.
+_ROWS_PER_TURN = 16
 
 
 class Sweep:
@@ -73,14 +75,18 @@ class Sweep:
         current = self._context.rows
         for start in range(0, len(ids) if rules else 0, _ROWS_PER_BATCH):
             batch = ids[start : start + _ROWS_PER_BATCH]
+            parts = [batch[first : first + _ROWS_PER_TURN] for first in range(0, len(batch), _ROWS_PER_TURN)]
+            label = f"Checking {rules[0].stage} rules"
             for rule in rules:
-                self._progress.step(f"Checking {rule.stage} rules", start, len(ids))
                 if rule.prepare:
+                    self._progress.step(label, start, len(ids))
                     old = self._reusable(rule)
                     rows = (row for row in map(current.get, batch) if row and rule.applies_to(row))
                     rule.prepare([row for row in rows if not (old and self._is_covered(row, old))], self._context)
-                with self._state.in_turn():
-                    self._record(rule, [row for row in map(current.get, batch) if row and row.table in rule.tables])
+                for part in parts:
+                    self._progress.step(label, start, len(ids))
+                    with self._state.in_turn():
+                        self._record(rule, [row for row in map(current.get, part) if row and row.table in rule.tables])
 
     def _record(self, rule: Rule, rows: Sequence[Row | None]) -> None:
         old, new = self._reusable(rule), self._new[rule.id]

@@ -7,6 +7,7 @@ from rules.checks.placeholders import placeholder_sign
 from rules.checks.shared.entries import FIELDS, LOG_POINTER, as_pointer, mended_entry
 from rules.checks.shared.fixes import edit
 from rules.checks.shared.reading import title_of
+from rules.checks.shared.sayings import Sayings
 from rules.checks.structure import kind_of
 from rules.context import Context
 from rules.finding import Flag, Severity
@@ -27,6 +28,7 @@ _FOUNDATIONAL = Phrases("""
 """)
 _SEED_TAGS = frozenset({"seed", "seeded", "seed_data", "foundational"})
 _FOUNDATIONAL_KEYS = frozenset({"name", "user_name", "full_name", "preferred_name", "timezone", "home_timezone"})
+_NO_LINE = "No log at hand has the quote: cite another message, or dismiss the finding if the conversation is gone."
 
 
 def has_evidence(row: Row) -> bool:
@@ -63,6 +65,8 @@ def evidence_present(row: Row, context: Context) -> Iterator[Flag]:
     Severity.HIGH,
     Stage.MECHANICAL,
     reads=("evidence",),
+    needs=(Sayings,),
+    reads_logs=True,
     native_only=True,
     fix="Point source at the log line, as file:…/sessions/ID.jsonl#L12, and keep any other id in legacy_source.",
 )
@@ -82,7 +86,7 @@ def source_format(row: Row, context: Context) -> Iterator[Flag]:
             problem = "has no #L and line number" if "#" not in source else "is not written file:…/sessions/ID.jsonl#L…"
         mended = _mended(entry, row, context)
         changes = _replacing(row, place, mended) if not _source(mended) or _source(mended) != source else ()
-        fix = None if _source(mended) else "Move the id to legacy_source. The log line then has to be filled in."
+        fix = None if _source(mended) else f"Move the id to legacy_source. Rule 6.5 will then want a source. {_NO_LINE}"
         yield Flag(
             f"The source {excerpt(source)} {problem}.", "evidence", str(place), fix=fix, changes=changes, entry=place
         )
@@ -95,6 +99,8 @@ def source_format(row: Row, context: Context) -> Iterator[Flag]:
     Stage.MECHANICAL,
     source="1.1",
     reads=("evidence",),
+    needs=(Sayings,),
+    reads_logs=True,
     native_only=True,
     fix="Make the entry an object with a source and, at most, content, legacy_source and extracted_at.",
 )
@@ -115,7 +121,8 @@ def entry_shape(row: Row, context: Context) -> Iterator[Flag]:
             continue
         mended = _mended(entry, row, context) if entry else None
         changes = _replacing(row, place, mended) if not entry or _source(mended) else ()
-        yield Flag(f"Entry {place + 1} {problem}.", "evidence", str(place), changes=changes, entry=place)
+        fix = _NO_LINE if entry and isinstance(mended, dict) and not _source(mended) else None
+        yield Flag(f"Entry {place + 1} {problem}.", "evidence", str(place), fix=fix, changes=changes, entry=place)
 
 
 def _source(entry: Any) -> str:
@@ -138,15 +145,20 @@ def _mended(entry: Any, row: Row, context: Context) -> Any:
     if pointer := as_pointer(source):
         return mended | {"source": pointer}
     if ".jsonl" in source:
-        return mended
+        return mended | ({"source": pointer} if (pointer := _pointer_from_logs(mended, row, context)) else {})
     legacy = mended.get("legacy_source")
     if pointer := as_pointer(legacy):
         del mended["legacy_source"]
     elif source and legacy and legacy != source:
         return mended
     mended.pop("source", None)
-    pointer = pointer or _pointer_of_twin(mended, row)
+    pointer = pointer or _pointer_of_twin(mended, row) or _pointer_from_logs(mended, row, context)
     return ({"source": pointer} if pointer else {}) | mended | ({"legacy_source": source} if source else {})
+
+
+def _pointer_from_logs(entry: dict[str, Any], row: Row, context: Context) -> str | None:
+    content = entry.get("content")
+    return context.index(Sayings).source_of(content, row) if isinstance(content, str) else None
 
 
 def _pointer_of_twin(entry: dict[str, Any], row: Row) -> str | None:

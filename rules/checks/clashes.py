@@ -12,6 +12,7 @@ from rules.checks.shared.reading import (
     DAY,
     HOUR,
     is_midnight,
+    named,
     pattern_of,
     prose_of,
     seconds_between,
@@ -28,7 +29,7 @@ from rules.language.verbs import owner
 from rules.rule import Stage, row_rule
 from store.rows import Row
 from store.tables import Table
-from store.wording import excerpt, listed
+from store.wording import listed
 
 _MOST_NAMED = 3
 _MOST_TRIED = 20
@@ -52,7 +53,7 @@ class Slot:
 
     def occasions(self, after: float, before: float) -> Iterator[tuple[float, float]]:
         """The start and end of each time that it takes place within the period."""
-        if self.start.timestamp() >= before:
+        if (first := self.start.timestamp()) >= before:
             return
         if self.weekdays:
             day = datetime.fromtimestamp(after - self.length - HOUR, self.start.tzinfo).date()
@@ -63,9 +64,9 @@ class Slot:
                 if each.weekday() in self.weekdays
             ]
         else:
-            starts = [self.start.timestamp()]
+            starts = [first]
         for start in starts:
-            if self.start.timestamp() <= start <= self.until and start < before and start + self.length > after:
+            if first <= start <= self.until and start < before and start + self.length > after:
                 yield start, start + self.length
 
     def hours(self) -> set[int]:
@@ -194,7 +195,12 @@ def clash(row: Row, context: Context) -> Iterator[Flag]:
     if found := list(islice(rivals, _MOST_NAMED)):
         zone = context.zone_of(row)
         names = listed(
-            f"{excerpt(context.rows[other].title, 40)} on {shown(datetime.fromtimestamp(moment, zone))}"
+            f"{named(context.rows[other], context)}"
+            + (
+                ""
+                if {other, row.id} <= index.once.spans.keys()
+                else f" on {shown(datetime.fromtimestamp(moment, zone))}"
+            )
             for other, moment in found
         )
         is_sure = all(each in index.once.spans for each in (row.id, found[0][0])) and not owner(title_of(row))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from rules.checks.shared.postings import Postings
-from rules.checks.shared.reading import is_recurring, prose_of, summary_of, times_of, title_of
+from rules.checks.shared.reading import is_recurring, named, prose_of, summary_of, times_of, title_of
 from rules.context import Context, Index
 from rules.finding import Flag, Severity
 from rules.language.dates import dates
@@ -95,7 +95,7 @@ class Claims(Index):
     tables=(Table.PROFILE,),
     needs=(Claims,),
     mutual=True,
-    fix="Find out which is true now, and correct or delete the other row.",
+    fix="Find out which is true now, and correct or delete the row that is not.",
 )
 def no_contradiction(row: Row, context: Context) -> Iterator[Flag]:
     """The schedule and history do not go against the profile: they hold nothing that it says the user never does or
@@ -112,8 +112,10 @@ def no_contradiction(row: Row, context: Context) -> Iterator[Flag]:
     found = [(other, why) for other in others[:_MOST_TRIED] if (why := _conflict(row, claim, other, context))]
     if found:
         other, why = found[0]
-        message = f"{excerpt(row.title, 50)}, but {other.table} has {excerpt(other.title, 50)} ({why})."
-        yield Flag(message, "title", certainty="likely", related=tuple(each.id for each, _ in found[:_MOST_NAMED]))
+        message = f"{excerpt(row.title, 50)}, but {named(other, context)} has {why}."
+        fix = f"If {row.name} is no longer true, correct it. If it is, correct or delete {other.name}."
+        related = tuple(each.id for each, _ in found[:_MOST_NAMED])
+        yield Flag(message, "title", certainty="likely", related=related, fix=fix)
 
 
 def _conflict(row: Row, claim: Claim, other: Row, context: Context) -> str | None:

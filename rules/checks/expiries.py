@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time
 from itertools import islice
 
-from rules.checks.shared.reading import DAY, duration, is_recurring, prose_of, shown, times_of, title_of
+from rules.checks.shared.reading import DAY, duration, is_recurring, named, prose_of, shown, times_of, title_of
 from rules.context import Context, Index
 from rules.finding import Flag, Severity
 from rules.language.dates import dates
@@ -18,7 +18,6 @@ from rules.rule import Stage, row_rule
 from rules.thresholds import Threshold, threshold
 from store.rows import Row
 from store.tables import Table
-from store.wording import excerpt
 
 PASSPORT_MARGIN = threshold("passport_margin_days", 180, "X4: how long a passport should stay valid after a trip")
 MARGIN = threshold("expiry_margin_days", 0, "X4: how long anything else should stay valid after the event")
@@ -200,7 +199,9 @@ def expires_too_soon(row: Row, context: Context) -> Iterator[Flag]:
             else f"only {duration(expiry.end - event.end)} after"
         )
         runs_out, begins = (shown(datetime.fromtimestamp(each, zone)) for each in (expiry.end, event.start))
-        message = f"The {need.thing} runs out on {runs_out}, {when} {excerpt(other.title, 50)} ({begins})."
+        is_dated = other.text("starts_at").strip()
+        name = named(other, context) if is_dated else f"{named(other, context)} on {begins}"
+        message = f"The {need.thing} runs out on {runs_out}, {when} {name}."
         yield Flag(message, "summary", other.key, "likely", (other.id,) if other.id != row.id else (), due=event.start)
 
 

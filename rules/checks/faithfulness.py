@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
+from rules.checks.shared.fixes import noting, own_words
 from rules.checks.shared.likeness import Opinion, brightening, contradiction, prepare_texts
 from rules.checks.shared.reading import SUPERSEDED, prose_of, quotes_of, summary_of, title_of
 from rules.context import Context
@@ -153,16 +154,19 @@ def conditions_stated(row: Row, context: Context) -> Iterator[Flag]:
     """
     summary = summary_of(row)
     if not summary.text.strip() and (row.text("starts_at").strip() or row.text("ends_at").strip()):
-        yield Flag("It has a date and no summary.", "summary")
+        note = next((own_words(quote.text) for quote in reversed(quotes_of(row))), None)
+        fix = "Use the user's own words as the summary." if note else None
+        yield Flag("It has a date and no summary.", "summary", fix=fix, changes=noting(row, note))
         return
-    clauses = (clause for text in quotes_of(row) if _CONDITION.search(text) for clause in text.clauses())
-    for clause in clauses:
+    sentences = (each for text in quotes_of(row) if _CONDITION.search(text) for each in text.sentences())
+    for sentence, clause in ((each, clause) for each in sentences for clause in each.clauses()):
         if (cue := _CONDITION.search(clause)) and not _NO_CONDITION.search(clause):
             condition = read(clause.folded[cue.start() :] if clause.folded[cue.end() :].strip() else clause.folded)
             if not _KEEPS_A_CONDITION.search(summary) and is_english(summary):
-                yield Flag(
-                    f"The summary leaves out the condition {excerpt(condition.text)}.", "summary", certainty="likely"
-                )
+                note = own_words(sentence.text) if _KEEPS_A_CONDITION.search(sentence) else None
+                message = f"The summary leaves out the condition {excerpt(condition.text)}."
+                fix = f"Add to the summary: {note}" if note else None
+                yield Flag(message, "summary", certainty="likely", fix=fix, changes=noting(row, note))
             return
 
 

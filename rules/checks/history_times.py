@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
 
+from rules.checks.shared.fixes import own_words
 from rules.checks.shared.intervals import Intervals, Span
-from rules.checks.shared.reading import HOUR, duration, seconds_between, shown, times_of, title_of
+from rules.checks.shared.reading import HOUR, duration, named, quotes_of, seconds_between, shown, times_of, title_of
 from rules.context import Context, Index
 from rules.finding import Flag, Severity
 from rules.language.english import is_english
@@ -17,7 +18,7 @@ from rules.thresholds import threshold
 from store.editing.changes import Move
 from store.rows import Row
 from store.tables import Table
-from store.wording import excerpt, listed
+from store.wording import listed
 
 AHEAD = threshold("history_future_hours", 1, "5.5: how far into the future a history row may reach")
 SHORTEST = threshold("history_shortest_minutes", 5, "3.6: a shorter history row has to matter")
@@ -98,7 +99,7 @@ def overlap(row: Row, context: Context) -> Iterator[Flag]:
     apart = (each for each in islice(earlier, _MOST_TRIED) if not _is_concurrent(title_of(context.rows[each.row])))
     if (others := list(islice(apart, _MOST_NAMED))) and not _is_concurrent(title_of(row)):
         names = listed(
-            f"{excerpt(context.rows[other.row].title, 40)} by {duration(min(span.end, other.end) - span.start)}"
+            f"{named(context.rows[other.row], context)} by {duration(min(span.end, other.end) - span.start)}"
             for other in others
         )
         yield Flag(
@@ -131,7 +132,11 @@ def future_history(row: Row, context: Context) -> Iterator[Flag]:
         return
     now = context.now
     if start and (ahead := seconds_between(now, start)) > limit:
-        move = Move(row.id, Table.SCHEDULE, {"timezone": str(context.zone)}, "It has not happened yet")
+        # A dated schedule row needs a summary.
+        said = next((own_words(quote.text) for quote in reversed(quotes_of(row))), None)
+        summary = said or f"Planned for {shown(start)}{f' to {shown(end)}' if end else ''}."
+        values = {"timezone": str(context.zone), "summary": summary}
+        move = Move(row.id, Table.SCHEDULE, values, "It has not happened yet")
         yield Flag(f"It starts on {shown(start)}, {duration(ahead)} from now.", "start_ts", changes=(move,))
     elif end and (ahead := seconds_between(now, end)) > limit:
         yield Flag(f"It ends on {shown(end)}, {duration(ahead)} from now.", "end_ts")

@@ -10,6 +10,7 @@ from rules.checks.shared.reading import (
     duration,
     is_midnight,
     is_recurring,
+    named,
     prose_of,
     seconds_between,
     shown,
@@ -136,7 +137,7 @@ def stale(row: Row, context: Context) -> Iterator[Flag]:
     assert last
     change: Change
     if records := sorted(index.records.get(row.id, ())):
-        fix = f"History already has {excerpt(context.rows[records[0]].title, 40)}. Merge it into that row."
+        fix = f"History already has {named(context.rows[records[0]], context)}. Merge it into that row."
         change = Merge(records[0], (row.id,), reason="It is over, and history has it")
     elif span.end - span.start > 14 * DAY:
         fix, change = "Move it to the profile, as background.", Move(row.id, Table.PROFILE, reason="It is over")

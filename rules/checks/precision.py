@@ -1,9 +1,9 @@
 """Schedule times against what the user really said: no more exact, and with any pattern written out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time, timedelta
 
-from rules.checks.shared.fixes import edit, with_note
+from rules.checks.shared.fixes import edit, noting, own_words, with_note
 from rules.checks.shared.reading import (
     DAY,
     is_midnight,
@@ -19,13 +19,14 @@ from rules.checks.shared.reading import (
 from rules.context import Context
 from rules.finding import Flag, Severity
 from rules.language.clocks import clocks, names_a_time
-from rules.language.dates import MONTH, NAMED_DAY, Date, dates
+from rules.language.dates import MONTH, NAMED_DAY, WEEKDAYS, Date, dates
 from rules.language.english import is_english
 from rules.language.phrases import Phrases
-from rules.language.recurrence import ONE_OFF, OPEN_ENDED, REPEATS_SOMEHOW, recurrence
+from rules.language.recurrence import ONE_OFF, OPEN_ENDED, REPEATS_SOMEHOW, Pattern, recurrence
 from rules.language.words import Passage, read
 from rules.rule import Stage, row_rule
 from store.rows import Row
+from store.secrets import mask
 from store.tables import Table
 from store.times import parse_time
 from store.wording import excerpt
@@ -185,11 +186,26 @@ def pattern_in_summary(row: Row, context: Context) -> Iterator[Flag]:
         is_an_aside = pattern and pattern.period == 1 and any(each.day for each in dates(title_of(row)))
         if pattern and pattern.phrase != "yearly" and not (is_an_aside or _IN_PASSING.search(text)):
             verb = "said" if place == "The user" else "says"
+            note = _pattern_note(pattern, text, quotes)
             yield Flag(
                 f"{place} {verb} {excerpt(pattern.phrase)}, and the summary gives no pattern.",
                 "summary",
                 certainty="likely",
+                fix=f"Add to the summary: {note}" if note else None,
+                changes=noting(row, note),
             )
             return
     if vague := REPEATS_SOMEHOW.find(summary, title_of(row)):
         yield Flag(f"{excerpt(vague)} does not say how often.", "summary", certainty="likely")
+
+
+def _pattern_note(pattern: Pattern, source: Passage, quotes: Sequence[Passage]) -> str | None:
+    """The fewest of the user's words that give the whole pattern, or else the title's or the key's."""
+    for quote in [source] if source in quotes else quotes:
+        if whole := recurrence(quote):
+            parts = (part for part in (*quote.clauses(), *quote.sentences(), quote) if recurrence(part) == whole)
+            if note := own_words(next(parts).text):
+                return note
+    words = " ".join(word.title() if word.removesuffix("s") in WEEKDAYS else word for word in pattern.phrase.split())
+    note = f"Recurs {words}."
+    return note if recurrence(read(note)) and mask(note) == note else None

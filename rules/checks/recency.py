@@ -83,8 +83,10 @@ class Dates(Index):
 
 
 def _nothing_is_dated(context: Context) -> str | None:
-    rows = list(context.rows.values())
-    if any(_own_dates(row, context) for row in rows) or not context.logs.why_unavailable():
+    if not context.logs.why_unavailable():
+        return None
+    # History comes last in an import, and its first row settles it.
+    if any(_own_dates(row, context) for row in reversed(list(context.rows.values()))):
         return None
     return "nothing is dated: there are no conversation logs, history rows or extracted_at fields"
 

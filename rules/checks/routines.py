@@ -7,7 +7,7 @@ from datetime import datetime
 
 from rules.checks.shared.ordered import OrderedGroups
 from rules.checks.shared.postings import Postings
-from rules.checks.shared.reading import DAY, pattern_of, seconds_between, shown, times_of, title_of
+from rules.checks.shared.reading import DAY, named, pattern_of, seconds_between, times_of, title_of
 from rules.context import Context, Index
 from rules.finding import Flag, Severity
 from rules.language.dates import WEEKDAY_NAMES, WEEKDAYS
@@ -144,16 +144,18 @@ def history_aligns(row: Row, context: Context) -> Iterator[Flag]:
     weeks = index.weeks_with_history(latest or start, now)
     is_long = weeks >= _FEWEST_WEEKS * (1 if start and not latest else 2)
     if is_long and weeks * 7 / (pattern.period or 7) >= context.settings.threshold(MISSED):
-        since = f"since {shown(latest)}" if latest else "at all"
+        last = context.rows[max(ids, key=index.starts.__getitem__)] if latest else None
+        since = f"since {named(last, context)}" if last else "at all"
         message = (
             f"It recurs ({excerpt(pattern.phrase)}), and {counted(weeks, 'week')} of history have none of it {since}."
         )
-        yield Flag(message, "summary", certainty="likely")
+        yield Flag(message, "summary", certainty="likely", related=(last.id,) if last else ())
     elif pattern.weekdays and len(times) >= 3:
         days = [moment.astimezone(context.zone_of(row)).weekday() for moment in times]
         if pattern.weekdays.isdisjoint(days) and len(set(days)) < len(days):
             planned, actual = (
                 listed(WEEKDAY_NAMES[day] for day in sorted(each)) for each in (pattern.weekdays, set(days))
             )
-            message = f"It is set for {planned}, and history has it only on {actual}."
+            example = named(context.rows[ids[-1]], context)
+            message = f"It is set for {planned}, and history has it only on {actual}, as in {example}."
             yield Flag(message, "summary", certainty="likely", related=tuple(ids[-3:]))

@@ -8,10 +8,14 @@ from typing import Any
 
 from rules.checks.shared.entries import mended_entry
 from rules.checks.shared.fixes import edit
-from rules.checks.shared.reading import HOUR, prose_of, quotes_of, seconds_between, shown, times_of
+from rules.checks.shared.key_faults import format_fault
+from rules.checks.shared.reading import HOUR, prose_of, quotes_of, seconds_between, shown, summary_of, times_of
+from rules.checks.shared.sayings import Sayings
 from rules.context import Context
 from rules.finding import Flag, Severity
 from rules.language.clocks import ranges
+from rules.language.vagueness import PADDING, specifics
+from rules.language.words import read
 from rules.rule import Stage, row_rule
 from store.editing.changes import Change
 from store.jsontext import as_text
@@ -44,12 +48,30 @@ def required_fields(row: Row, context: Context) -> Iterator[Flag]:
     for column in row.table.required:
         value = row.values.get(column)
         if value is None or (isinstance(value, str) and not value.strip()):
-            sentence = _FIRST_SENTENCE.match(row.summary.strip()) if column == "title" else None
-            changes = edit(row, title=sentence[0]) if sentence else ()
-            fix = "Use the summary's first sentence as the title." if changes else None
+            fix, changes = _titled(row) if column == "title" else (None, ())
             yield Flag(f"{column} is {'null' if value is None else 'empty'}.", column, fix=fix, changes=changes)
         elif column == row.table.title_column and not isinstance(value, str):
             yield Flag(f"{column} is {kind_of(value)}, not text: {excerpt(as_text(value))}.", column)
+
+
+def _titled(row: Row) -> tuple[str | None, tuple[Change, ...]]:
+    """A title that the summary still adds to, or else the summary itself, moved."""
+    summary = summary_of(row)
+    sentence = _FIRST_SENTENCE.match(row.summary.strip())
+    clause = re.split(r"[,;:] | - | – ", row.summary.strip(), maxsplit=1)[0]
+    key = "" if format_fault(row.key, row) else " ".join(read(row.key).words).capitalize()
+    offers = [(sentence[0] if sentence else "", "summary's first sentence"), (clause, "summary's opening")]
+    for text, origin in (*offers, (key, "key's words")):
+        title = read(text)
+        is_telling = len(text) <= 80 and len(specifics(title)) > 1 and title.stems & summary.stems
+        if is_telling and summary.stems - title.stems - PADDING() and (changes := edit(row, title=text)):
+            return f"Use the {origin} as the title.", changes
+    if not sentence:
+        return None, ()
+    # A schedule row needs its summary.
+    if row.table is Table.PROFILE and read(sentence[0]).words == summary.words:
+        return "Make the summary the title.", edit(row, title=sentence[0], summary=None)
+    return "Use the summary's first sentence as the title.", edit(row, title=sentence[0])
 
 
 @row_rule(
@@ -121,6 +143,8 @@ def _reordered(row: Row, start: datetime, end: datetime, first: str, last: str) 
     Severity.CRITICAL,
     Stage.MECHANICAL,
     reads=("evidence",),
+    needs=(Sayings,),
+    reads_logs=True,
     fix="Make the evidence a JSON array of entries, or [] if there is none.",
 )
 def evidence_is_a_list(row: Row, context: Context) -> Iterator[Flag]:
@@ -135,7 +159,10 @@ def evidence_is_a_list(row: Row, context: Context) -> Iterator[Flag]:
     inner = _unwrapped(value)
     entries = inner if isinstance(inner, list) else [mended_entry(inner)] if inner else []
     kind = "broken JSON" if isinstance(inner, str) and inner.lstrip().startswith(("[", "{")) else kind_of(value)
-    yield Flag(f"evidence is {kind}, not an array.", "evidence", changes=edit(row, evidence=entries))
+    fix = None
+    if not entries and not row.origin.is_foreign and (entry := context.index(Sayings).entry_for(row)):
+        entries, fix = [entry], f"Cite the message in which the user said {excerpt(entry['content'])}."
+    yield Flag(f"evidence is {kind}, not an array.", "evidence", fix=fix, changes=edit(row, evidence=entries))
 
 
 @row_rule(

@@ -69,6 +69,19 @@ def test_all_ready_fixes_plan_as_one_approval(name, make_workspace):
     assert len(open_findings(workspace)) < len(before) * 0.8
 
 
+@pytest.mark.parametrize("name", SETS)
+def test_fixes_that_fill_a_field_cause_no_finding_about_it(name, make_workspace):
+    rows, _, settings = labelled_set(name)
+    workspace = make_workspace(*rows, rules={"disabled": ["2.2", "9.2"]}, **settings)
+    fixable = [each for each in open_findings(workspace) if each.rule in ("1.2", "3.5", "5.3", "5.5") and each.changes]
+    workspace.audit.get_ready()
+    caused = [
+        each for finding in fixable for each in workspace.audit.effect(workspace.plan(finding.changes).rows).caused
+    ]
+    assert len(fixable) > 8
+    assert [each.message for each in caused if each.flag.field in ("title", "summary")] == []
+
+
 def test_hundreds_of_rows_with_several_faults_each_are_mended_at_once(make_workspace):
     rows = [profile("", f"Waters plant {n % 200} every day", tags=["Garden", None], evidence=None) for n in range(400)]
     workspace = make_workspace(*rows, rules={"disabled": ["2.2", "9.2"]})

@@ -8,6 +8,9 @@ from store.editing.changes import Change, Delete, Edit, Merge, Move
 from store.editing.validation import validate
 from store.errors import InvalidValueError
 from store.rows import Row
+from store.secrets import mask
+
+_LONGEST_QUOTED = 240
 
 
 def edit(row: Row, **values: Any) -> tuple[Change, ...]:
@@ -40,7 +43,18 @@ def together(findings: Iterable[Finding]) -> list[Change]:
     return [*edits, *exits]
 
 
+def own_words(text: str) -> str | None:
+    """A sentence for a summary that quotes the user, unless the words are long or hold a secret."""
+    words = " ".join(text.split()).strip(" ,;:.")
+    return f"The user said: “{words}”." if 0 < len(words) <= _LONGEST_QUOTED and mask(words) == words else None
+
+
+def noting(row: Row, note: str | None) -> tuple[Change, ...]:
+    """The edit that adds a sentence to the summary, if there is one to add."""
+    return edit(row, summary=with_note(row.summary, note)) if note else ()
+
+
 def with_note(summary: str, note: str) -> str:
     """The summary with one more sentence."""
     summary = summary.rstrip()
-    return f"{summary}{'' if summary[-1] in '.!?' else '.'} {note}" if summary else note
+    return f"{summary}{'' if summary[-1] in '.!?…' else '.'} {note}" if summary else note

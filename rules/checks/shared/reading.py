@@ -11,12 +11,14 @@ from rules.language.recurrence import ONE_OFF, REPEATS_SOMEHOW, Pattern, recurre
 from rules.language.words import Passage, read
 from store.rows import Row
 from store.times import parse_time
+from store.wording import excerpt
 
 HOUR = 3600
 DAY = 24 * HOUR
 # A row with more evidence than this is judged on its latest entries.
 MOST_QUOTES = 12
 _ROWS_IN_HAND = 256
+_LONGEST_KEY_SHOWN = 80
 Answer = TypeVar("Answer")
 
 SUPERSEDED = Phrases("""
@@ -94,6 +96,16 @@ def is_recurring(row: Row) -> bool:
 def shown(moment: datetime) -> str:
     day = f"{moment.day} {moment:%b} {moment.year}"
     return day if is_midnight(moment) else f"{day} {moment:%H:%M}"
+
+
+def named(row: Row, context: Context) -> str:
+    """Another row, so that a reader can find it and need not: its address, the start of its text, and its times."""
+    address = row.name if len(row.key) <= _LONGEST_KEY_SHOWN else f"{row.table}/@{row.id}"
+    start, end = times_of(row, context)
+    when = f", {shown(start)}" if start else ""
+    if start and end and end != start:
+        when += f" to {end:%H:%M}" if end.date() == start.date() else f" to {shown(end)}"
+    return f"{address} ({excerpt(row.title, 40)}{when})"
 
 
 def duration(seconds: float) -> str:

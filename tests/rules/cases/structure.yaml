@@ -15,6 +15,8 @@
     filled: {history: Swam at the lido}
   fail:
     blank title: {profile: " ", key: bees, summary: Keeps two hives. Both are on the roof., fixed: {title: Keeps two hives}}
+    one sentence with two parts: {profile: "", key: goats, summary: "Milks six goats, all of them Saanens.", fixed: {title: Milks six goats}}
+    one short sentence: {profile: "", key: row_7, summary: Milks six goats., fixed: {title: Milks six goats, summary: null}}
     no end: {history: Swam at the lido, end_ts: null}
     a title that is a list: {profile: [1, 2], key: odd_row}
   near miss:
@@ -34,6 +36,12 @@
     an empty list: {profile: Keeps bees, evidence: []}
   fail:
     nothing: {profile: Keeps bees, evidence: null, fixed: {evidence: []}}
+    nothing, and a log has the words:
+      profile: Milks six goats
+      evidence: null
+      log: [[user, I do not milk six goats], [assistant, You milk six goats], [user, I milk six goats by hand]]
+      fixed: {evidence: [{source: "file:/sessions/chat.jsonl#L4", content: I milk six goats by hand}]}
+    nothing, and a log has only some of the words: {profile: Milks 6 goats by hand, evidence: null, log: [[user, I milk 9 goats by hand]], fixed: {evidence: []}}
     one object: {profile: Keeps bees, evidence: {source: "file:/a/sessions/b.jsonl#L2"}, fixed: {evidence: [{source: "file:/a/sessions/b.jsonl#L2"}]}}
     encoded twice: {profile: Keeps bees, evidence: '[{"source": "x:1"}]', fixed: {evidence: [{source: "x:1"}]}}
     broken: {profile: Keeps bees, evidence: '[{"source": '}
@@ -102,6 +110,12 @@
     a log line: {profile: Keeps bees, quote: I keep bees}
   fail:
     an external id: {profile: Keeps bees, evidence: [{source: "telegram:55", content: I keep bees}], fixed: {evidence: [{legacy_source: "telegram:55", content: I keep bees}]}}
+    an external id, and a log has the quote:
+      - {profile: Has a dog, quote: I have a dog}
+      - profile: Keeps bees
+        evidence: [{source: "telegram:55", content: I keep bees}]
+        log: [[assistant, I keep bees], [user, "Well, I keep bees."]]
+        fixed: {evidence: [{source: "file:/home/noor/.openclaw/agents/main/sessions/chat.jsonl#L3", content: I keep bees, legacy_source: "telegram:55"}]}
     the fields the wrong way round:
       profile: Keeps bees
       evidence: [{source: "telegram:55", legacy_source: "file:/a/sessions/b.jsonl#L2"}]
@@ -117,6 +131,7 @@
     source and content: {profile: Keeps bees, quote: I keep bees}
   fail:
     bare text: {profile: Keeps bees, evidence: [I keep bees]}
+    bare text that a log has: {profile: Keeps bees, evidence: [I keep bees], log: [[user, I keep bees]], fixed: {evidence: [{source: "file:/sessions/chat.jsonl#L2", content: I keep bees}]}}
     no source: {profile: Keeps bees, evidence: [{content: I keep bees}]}
     other fields:
       profile: Keeps bees

@@ -52,8 +52,8 @@
   pass:
     stated: {schedule: Swim, summary: Every Tuesday at 07:00., quote: I swim every Tuesday at 7}
   fail:
-    only in the quote: {schedule: Dialysis, summary: At the renal unit., quote: "dialysis is Mon, Wed and Fri from now on"}
-    only in the title: {schedule: Fortnightly supervision, summary: In room 4.}
+    only in the quote: {schedule: Dialysis, summary: At the renal unit., quote: "dialysis is Mon, Wed and Fri from now on", fixed: {summary: "At the renal unit. The user said: “dialysis is Mon, Wed and Fri from now on”."}}
+    only in the title: {schedule: Fortnightly supervision, summary: In room 4., fixed: {summary: In room 4. Recurs fortnightly.}}
     too vague: {schedule: Hive check, summary: A recurring job.}
     a day of the month: {schedule: Food bank, summary: Packing boxes., quote: I help out on the last Saturday of the month}
   near miss:
