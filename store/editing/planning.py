@@ -191,6 +191,10 @@ class _Planner:
 
     def _put(self, step: Step, before: Row | None, after: Row | None) -> None:
         change = RowChange(before, after, step.change.reason)
+        if after and (outdated := after.labels.keys() & change.fields):
+            # Approval labels them anew. Until then an old label would read as overwritten from outside.
+            after = replace(after, labels={name: each for name, each in after.labels.items() if name not in outdated})
+            change = replace(change, after=after)
         step.rows.append(change)
         self._changed[change.row.id] = after
         if after:

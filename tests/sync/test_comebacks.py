@@ -138,3 +138,14 @@ def test_taking_theirs_in_a_clash_is_not_flagged(workspace):
     take(workspace, profile("home_town", "Grew up in Faro"), profile("owns_a_van", "Owns a red van"))
     settle(workspace, "theirs")
     assert (len(workspace.rows()), flagged(workspace)) == (3, [])
+
+
+def test_the_preview_of_a_second_edit_reports_no_overwriting(make_workspace):
+    workspace = make_workspace(TOWN)
+    town = id_of(workspace, "profile/home_town")
+    decide(workspace, Edit(town, {"title": "Grew up in Braga"}))
+    assert findings(workspace) == []
+    again = Edit(town, {"title": "Was raised on a farm"})
+    assert [each for each in workspace.audit.effect(workspace.plan([again]).rows).caused if each.rule == "X3"] == []
+    decide(workspace, again)
+    assert workspace.find("profile/home_town").human_fields == ["title"]
