@@ -1,5 +1,6 @@
 """Comparing and combining the three versions of one row: base, ours and theirs."""
 
+import json
 from contextlib import suppress
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
@@ -12,6 +13,7 @@ from store.threeway import ClashError, combine
 Side = Literal["ours", "theirs"]
 # Stands among the clashing fields when one side deleted the row, or moved it to another table.
 WHOLE_ROW = "*"
+_OUR_COLUMNS = frozenset(column for table in Table for column in table.columns)
 
 
 class Version(NamedTuple):
@@ -44,12 +46,26 @@ def version_of(row: Row | None) -> Version | None:
 
 
 def same(column: str, one: Any, other: Any) -> bool:
-    """Two spellings of one instant are one value."""
+    """Two spellings of one instant are one value, and so are an extra column's typed value and its text in a CSV."""
     if one == other:
         return True
-    if column in TIME_COLUMNS and isinstance(one, str) and isinstance(other, str):
+    is_extra = column not in _OUR_COLUMNS
+    if isinstance(one, str) and isinstance(other, str):
         with suppress(ValueError, OverflowError):
-            return datetime.fromisoformat(one.strip()) == datetime.fromisoformat(other.strip())
+            if is_extra or column in TIME_COLUMNS:
+                return datetime.fromisoformat(one.strip()) == datetime.fromisoformat(other.strip())
+        return False
+    return is_extra and (_spells(one, other) or _spells(other, one))
+
+
+def _spells(text: Any, value: Any) -> bool:
+    if not isinstance(text, str) or value is None:
+        return False
+    if isinstance(value, bool):
+        return text.lower() in (("t", "true") if value else ("f", "false"))
+    with suppress(ValueError, RecursionError):
+        parsed = json.loads(text)
+        return bool(parsed == value) and not isinstance(parsed, bool)
     return False
 
 

@@ -281,3 +281,13 @@ def test_a_key_that_passed_only_here_still_means_its_old_row(make_workspace, com
     before = waiting(workspace)
     report = take(workspace, *twins, complete=complete)
     assert (report.clashes, report.added, waiting(workspace)) == ([], [], before)
+
+
+def test_extra_columns_as_text_and_typed_are_the_same(make_workspace):
+    workspace = make_workspace()
+    typed = {"seen": "2027-01-01T10:00:00+00:00", "score": 1.1, "pinned": True, "about": {"a": 1}}
+    as_text = {"seen": "2027-01-01 10:00:00+00", "score": "1.10", "pinned": "t", "about": '{"a": 1}'}
+    take(workspace, profile("bees", "Keeps bees", **as_text))
+    assert take(workspace, profile("bees", "Keeps bees", **typed), complete=True).changed == []
+    report = take(workspace, profile("bees", "Keeps bees", **typed | {"pinned": False}), complete=True)
+    assert [change.fields for change in report.changed] == [["pinned"]]
