@@ -1,22 +1,28 @@
 """Reviewing a proposal that is a plain change: a script's, or a language model's rewrite."""
 
+from collections.abc import Sequence
+
 from rules.factoids.registry import FactoidChecker
-from rules.inbox.reviewed import ProposalFinding, Reviewed
+from rules.inbox.reviewed import ProposalFinding, Reviewed, values_after
 from rules.inbox.sources import change_source
 from rules.workspace import Workspace
 from store.editing.changes import Add, Change, Dismiss, Distinct, Edit, Merge, Move, SetScope, rows_of
 from store.errors import UdmError
 from store.jsontext import as_text
+from store.lens import Lens
 from store.memory import Memory
 from store.proposals import Proposal
-from store.secrets import secrets_in
+from store.rows import Row
+from store.secrets import name_of, secrets_in
 from store.wording import excerpt, listed
 
 
 def review_change(workspace: Workspace, checker: FactoidChecker, proposal: Proposal) -> Reviewed:
     memory, change = workspace.store.memory, proposal.change
     rows = [memory.rows[row_id] for row_id in rows_of(change) if row_id in memory.rows]
-    reviewed = Reviewed(proposal, [change], _headline(change, memory), rows=rows, stale=proposal.staleness(memory))
+    reviewed = Reviewed(
+        proposal, [change], _headline(change, memory, rows), rows=rows, stale=proposal.staleness(memory)
+    )
     if reviewed.stale is None:
         try:
             workspace.plan([change])
@@ -26,20 +32,22 @@ def review_change(workspace: Workspace, checker: FactoidChecker, proposal: Propo
     if rule := checker.rules.get("F8"):
         stored = {secret for row in rows for _, secret in secrets_in(row.values)}
         for name, value in getattr(change, "set", {}).items():
-            if kinds := dict.fromkeys(kind for kind, secret in secrets_in(value, name) if secret not in stored):
+            found = secrets_in(value, name_of(name, values_after(change, rows)))
+            if kinds := dict.fromkeys(kind for kind, secret in found if secret not in stored):
                 message = f"It would put a secret in {name} ({listed(kinds)})."
                 reviewed.findings.append(ProposalFinding(rule.id, rule.severity, message, "certain", rule.fix, name))
     return reviewed
 
 
-def _headline(change: Change, memory: Memory) -> str:
+def _headline(change: Change, memory: Memory, rows: Sequence[Row]) -> str:
     names = [memory.address(memory.rows[row]) if row in memory.rows else f"@{row}" for row in rows_of(change)]
     match change:
         case Add():
             title = as_text(change.set.get(change.table.title_column))
             return f"Add {change.table}/{as_text(change.set.get('key'))}: {title}"
         case Edit():
-            values = (f"{name} → {excerpt(as_text(value))}" for name, value in change.set.items())
+            after = values_after(change, rows)
+            values = (f"{name} → {excerpt(as_text(Lens().cell(after, name)))}" for name in change.set)
             return f"Edit {names[0]}: {', '.join(values)}"
         case Move():
             return f"Move {names[0]} to {change.to}"

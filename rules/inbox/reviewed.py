@@ -1,11 +1,13 @@
 """A pending proposal with everything that bears on the decision."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 from rules.finding import Certainty, Finding, Severity
 from store.editing.changes import Add, Change, Edit, Merge, Move, change_to_json
 from store.extraction.items import Item
+from store.lens import Lens
 from store.proposals import Proposal
 from store.provenance import Label, Provenance
 from store.rows import Row
@@ -141,7 +143,11 @@ class Reviewed:
         own = ("text", "profileField", "newValue") if item.is_field else ("text", "category", "domain", "date")
         return {key: item.values.get(key) for key in (*own, *_IDS)}
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self, lens: Lens | None = None) -> dict[str, Any]:
+        """`lens` masks the new values that only their row shows to be secrets."""
+        changes = [change_json(change) for change in self.changes]
+        if lens and isinstance(first := self.changes[0], Edit | Merge | Move):
+            changes[0]["set"] = {name: lens.cell(values_after(first, self.rows), name) for name in first.set}
         turn = self.source
         data = {
             "id": self.id,
@@ -149,7 +155,7 @@ class Reviewed:
             "headline": self.headline,
             "provenance": self.provenance.to_json(),
             "rows": [row.reference() for row in self.rows],
-            "changes": [change_json(change) for change in self.changes],
+            "changes": changes,
             "findings": [finding.to_json() for finding in self.findings],
             "causes": [finding.to_json() for finding in self.causes],
             "resembling": [each.to_json() for each in self.resembling],
@@ -161,6 +167,11 @@ class Reviewed:
         }
         record = self.proposal.origin.record
         return data if record is None and self.item is None else data | {"original": record}
+
+
+def values_after(change: Change, rows: Sequence[Row]) -> dict[str, Any]:
+    """The values of the first row that the change names, with those that it sets."""
+    return {**(rows[0].values if rows else {}), **getattr(change, "set", {})}
 
 
 def change_json(change: Change) -> dict[str, Any]:

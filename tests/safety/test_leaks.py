@@ -102,6 +102,7 @@ def prepared(udm, tmp_path):
         waiting = [
             Edit(shop, {"title": f"Logs in with password {SECRETS[2]}"}),
             Edit(hidden, {"title": f"Trades in {HIDDEN}"}),
+            Edit(id_of(store, "wifi"), {"summary": SECRETS[4]}),
             Merge(id_of(store, "absorbing"), (id_of(store, f"{HIDDEN}_empty"),)),
         ]
         propose(store, [Draft(change, Origin()) for change in waiting])

@@ -24,7 +24,7 @@ def inbox(invocation: Invocation) -> None:
     reviewed = review(workspace, invocation.progress, causes=True)
     skipped = not_checked(workspace)
     data = {
-        "proposals": [each.to_json() for each in reviewed],
+        "proposals": [each.to_json(workspace.lens) for each in reviewed],
         "not_checked": [{"rule": rule, "reason": reason} for rule, reason in skipped.items()],
     }
     invocation.report(data, lambda: _lines(reviewed, skipped))
