@@ -179,7 +179,8 @@ def _items(workspace: Workspace, job: _Job, answer: Answer[prompt.Extracted], fo
 
 def _quoted(piece: Piece, replied: prompt.Factoid | prompt.Update) -> tuple[Turn | None, str | None]:
     """The turn that holds the quote, with the quote in the user's own spelling; else the turn that the model named."""
-    named = [turn for turn in piece.turns if str(turn.line) == str(replied.message).strip("[]L ")]
+    wanted = str(replied.message)
+    named = [turn for turn in piece.turns if wanted.strip("[]L ") == str(turn.line) or wanted == turn.id]
     if quote := quote_of({"content": replied.quote}):
         for turn in (*named, *piece.turns):
             words = mask(turn.user_words)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Self
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import AliasChoices, BaseModel, Field, model_validator
 
 from rules.factoids.standard import Standard
 from rules.llm.client import object_schema, tokens
@@ -44,7 +44,8 @@ _FIELD_SHAPE = ',"profileFields":[{"message","quote","text","profileField","newV
 class _Cited(BaseModel):
     text: str
     quote: str | None = None
-    message: int | str | None = None
+    # A model that knows the standard may answer with its key.
+    message: int | str | None = Field(default=None, validation_alias=AliasChoices("message", "messageId"))
 
 
 class Factoid(_Cited):

@@ -12,7 +12,7 @@ from store.errors import CancelledError
 from store.extraction.message_lists import conversation_of
 from store.progress import Progress
 from tests.inbox.stub import MODEL, Raw
-from tests.inbox.support import LISTS, accept_clean, take, update, write_log
+from tests.inbox.support import LISTS, accept_clean, factoid, take, update, write_log
 
 
 def said(text, quote, message=2, **values):
@@ -171,3 +171,9 @@ def test_a_damaged_message_list(data):
     conversation = conversation_of([{"role": "user", "content": data}, data], "quiz.json")
     assert [turn.line for turn in conversation.turns] == [1, 2]
     assert (other := conversation_of(data, "quiz.json")) is None or other.turns
+
+
+def test_a_reply_may_name_its_message_as_the_standard_does(workspace, stub, log):
+    stub.usual = {"factoids": [factoid(messageId="m3")], "profileFields": []}
+    (draft,) = extract(workspace, log(("user", "Hello"), ("user", "I keep bees"))).drafts
+    assert (draft.origin.record["messageId"], draft.origin.record["citation"]["verified"]) == ("m3", False)
