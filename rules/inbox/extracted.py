@@ -1,8 +1,10 @@
 """Reviewing a factoid or a profile update, and turning it into the changes that approval applies."""
 
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
+from rules.citing import cited_folder
 from rules.factoids.registry import FactoidChecker
 from rules.finding import Severity
 from rules.inbox import fields
@@ -28,8 +30,12 @@ class ItemReviewer:
         self._keys = keys
         self._purged = Tombstones.of(workspace.store)
 
+    @cached_property
+    def _folder(self) -> str:
+        return cited_folder(self._workspace)
+
     def review(self, proposal: Proposal, item: Item) -> Reviewed:
-        source = item_source(self._workspace, item)
+        source = item_source(self._workspace, item, self._folder)
         evidence = source.evidence
         if evidence and self._purged.scrub(evidence) != evidence:
             # A log on disk still holds what was purged from the store.

@@ -1,7 +1,6 @@
 """The message that a proposal rests on, and the evidence entry that cites it."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 from rules.evidence.paraphrase import nearest_passage
 from rules.evidence.verdicts import holds, quote_of
@@ -23,14 +22,8 @@ class Source:
     doubt: str | None = None
 
 
-def line_source(turn: Turn, format: str, folder: Path | None) -> str:
-    """Rule 6.2 expects logs in a folder named sessions, so any other is left out of the pointer."""
-    if folder is None or folder.name != "sessions":
-        return source_of(turn, format)
-    return source_of(turn, format, folder.absolute().as_posix().replace("#", "%23"))
-
-
-def item_source(workspace: Workspace, item: Item) -> Source:
+def item_source(workspace: Workspace, item: Item, folder: str) -> Source:
+    """`folder` is the one that a pointer into a log names."""
     if isinstance(citation := item.values.get(CITATION), dict):
         return _extracted_here(workspace, item, Item(citation))
     logs = workspace.context.logs
@@ -39,7 +32,7 @@ def item_source(workspace: Workspace, item: Item) -> Source:
     if turn is None or conversation is None:
         return Source()
     # Lines shift when a log is compacted, so a line that only an older copy has is not cited by its number.
-    source = line_source(turn, conversation.format, logs.folder) if turn in conversation.at(turn.line) else item.pointer
+    source = source_of(turn, conversation.format, folder) if turn in conversation.at(turn.line) else item.pointer
     if not turn.user_words:
         return Source(turn, _entry(source, ""), "The cited message holds nothing that the user said.")
     return Source(turn, _entry(source, nearest_passage(item.text[:_LONGEST_QUOTE], mask(turn.user_words))))

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
+from rules.citing import cited_folder
 from rules.evidence.verdicts import quote_of
 from rules.factoids.standard import Standard
 from rules.inbox.fields import current_profile
-from rules.inbox.sources import line_source
 from rules.llm import extraction_prompt as prompt
 from rules.llm.client import Answer, Client, Question, UnansweredError, tokens
 from rules.llm.pieces import Piece, is_quiz, pieces
 from rules.llm.quality import Dropped, controlled
 from rules.llm.transport import Place
 from rules.workspace import Workspace
+from store.conversations.pointers import source_of
 from store.conversations.turns import Conversation, Turn
 from store.errors import UdmError
 from store.extraction.items import CITATION, FIELD_CATEGORY, Item, plain_words
@@ -84,16 +84,16 @@ def extract(
     *,
     save: bool = True,
     standard: Standard | None = None,
-    folders: Mapping[str, Path] | None = None,
     into: Extraction | None = None,
 ) -> Extraction:
     """With `save`, each piece's proposals go to the inbox as they come. Without it nothing is written.
 
-    `standard` stands in for the settings' nickname and lists. `folders` says where each conversation's log lies.
+    `standard` stands in for the settings' nickname and lists.
     """
     progress, result = progress or Progress(), into or Extraction()
     standard = standard or extraction_standard(workspace)
     tombstones = Tombstones.of(workspace.store)
+    folder = cited_folder(workspace)
     seen: set[str] = set()
     with Client(workspace.settings, workspace.context.cache) as client:
         jobs = list(_jobs(workspace, conversations, standard, client, progress, result))
@@ -105,7 +105,6 @@ def extract(
                 lines = [job.piece.turns[0].line, job.piece.turns[-1].line]
                 result.not_checked.append({"conversation": job.conversation.id, "lines": lines, "reason": str(error)})
                 continue
-            folder = (folders or {}).get(job.conversation.id, workspace.context.logs.folder)
             outcomes = [controlled(item, standard, job.profile) for item in _items(workspace, job, answer, folder)]
             result.dropped += [each for each in outcomes if isinstance(each, Dropped)]
             items = _first_mentions([each for each in outcomes if isinstance(each, Item)], seen)
@@ -157,7 +156,7 @@ def _usual_owner(workspace: Workspace, standard: Standard) -> str:
     return (owners.pop() if len(owners) == 1 else None) or standard.nickname or "user"
 
 
-def _items(workspace: Workspace, job: _Job, answer: Answer[prompt.Extracted], folder: Path | None) -> Iterator[Item]:
+def _items(workspace: Workspace, job: _Job, answer: Answer[prompt.Extracted], folder: str) -> Iterator[Item]:
     conversation = job.conversation
     closed = conversation.ended and conversation.ended.astimezone(workspace.context.zone).date().isoformat()
     replied: list[prompt.Factoid | prompt.Update] = [*answer.reply.factoids, *answer.reply.updates]
@@ -173,7 +172,7 @@ def _items(workspace: Workspace, job: _Job, answer: Answer[prompt.Extracted], fo
             values |= {"category": FIELD_CATEGORY, "profileField": each.field, "newValue": each.value}
         else:
             values |= {"category": each.category, "domain": each.domain, "date": each.date or closed}
-        source = turn and line_source(turn, conversation.format, folder)
+        source = turn and source_of(turn, conversation.format, folder)
         yield Item(values | {CITATION: {"source": source, "quote": verified or each.quote, "verified": bool(verified)}})
 
 

@@ -1,6 +1,6 @@
 """The conversations that `extract` was pointed at."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from rules.workspace import Workspace
@@ -16,10 +16,10 @@ from store.progress import Progress
 
 def named_conversations(
     workspace: Workspace, paths: Sequence[Path], progress: Progress
-) -> tuple[list[Conversation], dict[str, Path]]:
-    """Each path is a file, a log folder or a known conversation's id. Also gives the folder of each log."""
+) -> tuple[list[Conversation], set[Path]]:
+    """Each path is a file, a log folder or a known conversation's id. Also gives the folders that they lie in."""
     found: list[Conversation] = []
-    folders: dict[str, Path] = {}
+    folders: set[Path] = set()
     for path in paths:
         if path.is_dir():
             logs = Logs(workspace.store, path)
@@ -34,15 +34,14 @@ def named_conversations(
         if not read:
             raise UdmError(f"{path} holds no conversation that can be read.")
         found += read
-        folders |= {each.id: path if path.is_dir() else path.parent for each in read}
+        folders.add((path if path.is_dir() else path.parent).resolve())
     return found, folders
 
 
-def remember_log_folder(workspace: Workspace, folders: Iterable[Path]) -> None:
+def remember_log_folder(workspace: Workspace, folders: set[Path]) -> None:
     """As an import does, so that the inbox can show each source. Stored rows may cite other logs, so not with any."""
-    found = {folder.resolve() for folder in folders}
-    if len(found) != 1 or workspace.store.memory.rows or "sessions" in workspace.store.memory.meta:
+    if len(folders) != 1 or workspace.store.memory.rows or "sessions" in workspace.store.memory.meta:
         return
-    if (folder := found.pop()).name == SESSIONS and is_encodable(str(folder)):
+    if (folder := min(folders)).name == SESSIONS and is_encodable(str(folder)):
         with workspace.store.writing() as transaction:
             transaction.set_meta("sessions", str(folder))

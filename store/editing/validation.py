@@ -28,7 +28,7 @@ def _key(text: str) -> str:
 
 def _time(text: str) -> str:
     if parse_time(text) is None:
-        raise ValueError("must be a time such as 2026-03-05T08:00:00+00:00")
+        raise ValueError("must be a time such as 2026-03-05 08:00")
     return text
 
 

@@ -40,7 +40,9 @@ def test_from_a_log_to_a_verified_row(udm, stub, tmp_path):
     assert proposal["clean"] and proposal["provenance"]["model"] == MODEL
     assert proposal["source"]["text"] == "Well, I keep TWO hives."
     assert (proposal["original"]["messageId"], proposal["original"]["date"]) == ("m2", "2027-04-02")
-    assert proposal["changes"][0]["set"]["evidence"] == [{"source": f"file:{path}#L2", "content": "I keep TWO hives"}]
+    assert proposal["changes"][0]["set"]["evidence"] == [
+        {"source": "file:/sessions/chat.jsonl#L2", "content": "I keep TWO hives"}
+    ]
 
 
 @pytest.mark.parametrize(

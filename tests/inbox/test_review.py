@@ -19,7 +19,7 @@ from store.scope import Scope
 from store.secrets import MASK
 from store.tables import Table
 from tests.inbox.support import LISTS, accept, accept_clean, factoid, take, update, write_log
-from tests.support import NOOR, decide, profile
+from tests.support import NOOR, cite, decide, profile
 
 
 @pytest.fixture
@@ -62,9 +62,7 @@ def test_evidence_points_to_the_log_line(make_workspace, tmp_path):
     take(workspace, factoid(), factoid("Noor likes jam.", messageId="m3"))
     said, put_in_her_mouth = review(workspace)
     assert said.source.line == 2
-    assert said.changes[0].set["evidence"] == [
-        {"source": f"file:{tmp_path}/sessions/chat.jsonl#L2", "content": "I keep bees"}
-    ]
+    assert said.changes[0].set["evidence"] == [{"source": "file:/sessions/chat.jsonl#L2", "content": "I keep bees"}]
     assert [finding.rule for finding in put_in_her_mouth.findings] == ["6.4"]
 
 
@@ -298,3 +296,10 @@ def test_approving_all_does_not_redo_what_was_undone(udm, make_workspace):
     assert (done["approved"], [each["id"] for each in done["left"]]) == ([rejected], [approved])
     assert "undone by entry 3" in done["left"][0]["reason"]
     assert udm("approve", *options, approved).json["approved"] == [approved]
+
+
+def test_a_log_is_cited_in_the_folder_that_stored_rows_cite(make_workspace, tmp_path):
+    log = write_log(tmp_path / "sessions", ("user", "I keep bees"))
+    workspace = make_workspace(profile("van", "Owns a van", evidence=[cite("a van", 9)]), sessions=log.parent, **LISTS)
+    take(workspace, factoid())
+    assert review(workspace)[0].changes[0].set["evidence"] == [cite("I keep bees")]

@@ -35,10 +35,10 @@ def extract_memories(invocation: Invocation, logs: tuple[Path, ...]) -> int:
             invocation.warn(f"{conversation.source}: {problem}.")
     if invocation.settings.llm and not standard.nickname:
         invocation.warn("No --nickname is set, so factoids will start with “The user”.")
-    remember_log_folder(workspace, folders.values())
+    remember_log_folder(workspace, folders)
     result = Extraction()
     try:
-        extract(workspace, conversations, invocation.progress, standard=standard, folders=folders, into=result)
+        extract(workspace, conversations, invocation.progress, standard=standard, into=result)
     except KeyboardInterrupt:
         invocation.warn(f"{counted(len(result.proposed), 'proposal')} kept. Run the same command to resume.")
         raise
