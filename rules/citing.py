@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from rules.workspace import Workspace
-from store.conversations.pointers import source_of
+from store.conversations.pointers import parse_pointer, source_of
 from store.conversations.turns import Turn
 from store.progress import Progress
 
@@ -44,8 +44,8 @@ def quotable_turns(workspace: Workspace, progress: Progress) -> list[Quotable]:
     ]
 
 
-def closest(turns: list[Quotable], text: str) -> list[Quotable]:
-    """The turns that share words with `text`, rarest words first. Of turns that are alike, only the latest."""
+def closest(turns: list[Quotable], text: str, cited: object = None) -> list[Quotable]:
+    """The `cited` turn, then those that share words with `text`, rarest first. Of turns that are alike, one."""
     distinct = list({each.folded: each for each in turns}.values())
     words = _folded(text).split()
     stems = {word[:_STEM] for word in words if len(word) > 3} or set(words)
@@ -54,7 +54,10 @@ def closest(turns: list[Quotable], text: str) -> list[Quotable]:
         # Scripts without spaces have no word starts to go by.
         holding = [at for at, each in enumerate(distinct) if (f" {stem}" if stem.isascii() else stem) in each.folded]
         scores.update(dict.fromkeys(holding, 1000 // (len(holding) or 1) + 1))
-    return [distinct[at] for at, _ in scores.most_common(_BEST)] if stems else distinct[:_BEST]
+    found = [distinct[at] for at, _ in scores.most_common(_BEST)] if stems else distinct[:_BEST]
+    place = (pointer.conversation, pointer.line) if (pointer := parse_pointer(cited)) else None
+    own = [each for each in turns if (each.turn.conversation, each.turn.line) == place]
+    return [*own, *(each for each in found if each not in own)]
 
 
 def _folded(text: str) -> str:

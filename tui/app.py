@@ -49,7 +49,7 @@ class UdmApp(App[None]):
     # Ours is made from the live bindings; see `tui.dialogs.help`.
     ENABLE_COMMAND_PALETTE = False
     MODES: ClassVar = {name: partial(_tab, name) for name in TABS}
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c,ctrl+q", "quit", show=False, priority=True)]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c,ctrl+q", "interrupt", show=False, priority=True)]
 
     # An open workspace, or what makes the screen that will open one.
     start: "Workspace | Callable[[], Screen[Any]]"
@@ -195,6 +195,11 @@ class UdmApp(App[None]):
         except UdmError as error:
             self.complain(error)
             return True
+
+    async def action_interrupt(self) -> None:
+        """Quit from anywhere, but ask first where a form holds typed text."""
+        if not any(getattr(screen, "warn_of_loss", lambda _: False)("ctrl+c") for screen in self.screen_stack):
+            await self.action_quit()
 
     async def action_quit(self) -> None:
         if self.is_open:

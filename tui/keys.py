@@ -107,7 +107,7 @@ GROUPS: dict[str, dict[str, Action]] = {
         "load_checks": Action("a", "load", "Load recall checks from a file"),
         "unpin": Action("d", "remove", "Remove the recall check"),
         "pull": Action("p", "pull", "Pull from Postgres"),
-        "push": Action("P", "push", "Preview, then push to Postgres"),
+        "push": Action("U", "push", "Preview, then push to Postgres"),
         "ours": Action("o", "keep ours", "Settle the clash with our value"),
         "theirs": Action("t", "take theirs", "Settle the clash with their value"),
     },

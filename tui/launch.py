@@ -56,6 +56,7 @@ def launch(invocation: Invocation, *, is_demo: bool) -> NoReturn:
     tune_interpreter()
     with ExitStack() as cleanup:
         app = make_app(invocation, cleanup, is_demo=is_demo)
+        invocation.progress.clear()
         app.run()
     if app.failure:
         raise app.failure

@@ -12,6 +12,7 @@ from rules.language.words import fold, read, split_words
 from rules.rule import Stage, row_rule
 from store.editing.changes import Delete, Edit
 from store.jsontext import as_text, digest
+from store.lens import Lens
 from store.progress import Progress
 from store.rows import Row
 from store.sync.merging import alike
@@ -200,7 +201,9 @@ def _overwritten(row: Row, column: str, context: Context) -> Flag | None:
         return None
     else:
         wanted = approved
-        message = f"{whose} was overwritten from outside: {_shown(approved)} became {_shown(now)}."
+        message = (
+            f"{whose} was overwritten from outside: {_shown(row, column, approved)} became {_shown(row, column, now)}."
+        )
     restore = Edit(row.id, {column: wanted}, "restored after a write from outside")
     return Flag(message, column, fix=f"Restore the {column} that {label.by} approved.", changes=[restore])
 
@@ -219,5 +222,5 @@ def _means_the_same(row: Row, column: str, approved: Any, context: Context) -> b
     return alike(column, approved, now)
 
 
-def _shown(value: Any) -> str:
-    return "null" if value is None else excerpt(as_text(value))
+def _shown(row: Row, column: str, value: Any) -> str:
+    return "null" if value is None else excerpt(as_text(Lens().cell({**row.values, column: value}, column)))

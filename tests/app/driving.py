@@ -30,6 +30,7 @@ class User:
             await self.pilot.pause(0.02)
             quiet = quiet + 1 if self._is_idle() else 0
             if quiet == 1 and self.app.is_open:
+                self.app.jobs.last_input = 0
                 self.app.tab.tick()
 
     async def _keys_handled(self):

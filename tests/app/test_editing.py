@@ -42,6 +42,8 @@ async def test_going_back_writes_nothing_and_asks_before_it_discards(store_of):
     async with running(path) as user:
         await user.press("e")
         await user.type(" now")
+        await user.press("ctrl+c")
+        assert "ctrl+c again to discard" in user.screen
         await user.press("enter", "escape", "escape")
         assert "again to discard" in user.screen
         await user.press("escape")
@@ -55,10 +57,10 @@ async def test_the_form_names_what_is_wrong_and_reads_times_in_the_rows_zone(sto
         await user.press("e", "tab", "tab", "tab")
         await user.retype("soon")
         await user.press("enter")
-        assert "ends_at must be a time" in user.screen
+        assert "✖ must be a time" in user.screen
         await user.retype("2027-05-11 19:00")
         await user.press("enter")
-        assert "ends_at must be after starts_at" in user.screen
+        assert "✖ must be after starts_at" in user.screen
         await user.retype("21:00")
         await user.press("enter")
         assert "Clears" in user.screen
@@ -109,7 +111,7 @@ async def test_add_rename_move_confirm_and_delete(store_of):
 async def test_a_move_that_lacks_a_fact_opens_the_form_there(store_of):
     async with running(store_of(BEES)) as user:
         await user.press("m", "down", "enter")
-        assert "start_ts must not be empty" in user.screen
+        assert "✖ must not be empty" in user.screen
         await user.type("2027-04-01 09:00")
         await user.press("tab")
         await user.type("2027-04-01 10:00")

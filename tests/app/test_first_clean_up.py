@@ -7,10 +7,10 @@ from tests.app.driving import running
 STEPS = {
     "shop_api_key": ("f", "enter", "P", "escape"),
     "scared_of_deep_water": ("f", "enter", "enter"),
-    "likes_oolong_1": ("d", "enter"),
     "studio_job": ("f", "ctrl+u", "Finds the work awful, and is afraid of being laid off by summer.", "enter", "enter"),
     "left_handed": ("f", "ctrl+t", "enter", "enter", "enter"),
     "morning_swim": ("d", "enter"),
+    "likes_oolong_1": ("d", "enter"),
     "passport_expiry": ("x", "Renewal is booked", "enter", "enter"),
 }
 

@@ -252,7 +252,7 @@ async def test_pull_push_and_a_clash(store_of, database):  # noqa: F811
             await user.press("enter", "enter")
         assert "8:Sync(2)" in user.screen
         database.execute("UPDATE user_model_profile_as_items SET title = 'Owns a flat' WHERE key = 'rents_flat'")
-        await sync("P")
+        await sync("U")
         await user.press("enter")
         assert any("Rents a flat in Graça!" in line and "Owns a flat" in line for line in user.lines)
         await user.press("t", "enter")

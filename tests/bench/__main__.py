@@ -5,6 +5,7 @@ Name some of launch, keys, edit, search, audit and import to run only those.
 
 import json
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -86,14 +87,19 @@ def launch():
     report("Launch to the whole Review screen", f"{whole:.1f} s")
 
 
+def selected_row(terminal):
+    """Counts change by themselves during an audit, so only another row under the cursor answers a key."""
+    return [found[1] for line in terminal.text.split("\n") if (found := re.search(r"┃›.*?(mem_\S*)", line))]
+
+
 def key_times(command, text, *, until=None):
     with pty_timing.spawn(command) as terminal:
         terminal.wait_for(text, 300)
-        # The status line goes on changing by itself, so only a change above it counts as the answer to a key.
-        terminal.watched_lines = pty_timing.LINES - 2 if until is not None else pty_timing.LINES
         while until and until not in terminal.text:
             terminal.settle(1.0)
         terminal.settle(0.1 if until == "" else 1.0)
+        if until is not None:
+            terminal.watched = lambda: selected_row(terminal)
         times = [times[0] for _ in range(60) if (times := terminal.press("down"))]
         assert until != "" or "…" in terminal.text.split("\n")[-2], "the audit ended before the keys did"
         return statistics.median(times), pty_timing.p95(times)

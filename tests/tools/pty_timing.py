@@ -18,7 +18,7 @@ import statistics
 import sys
 import termios
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -55,7 +55,7 @@ class Terminal:
     def __init__(self, pid: int, fd: int, quiet_s: float) -> None:
         self.pid = pid
         self.screen = pyte.Screen(COLUMNS, LINES)
-        self.watched_lines = LINES  # A change below these is not timed.
+        self.watched: Callable[[], object] = self._cells  # A change in anything else is not timed.
         self._fd = fd
         self._quiet_s = quiet_s
         self._stream = pyte.ByteStream(self.screen)
@@ -102,10 +102,10 @@ class Terminal:
 
     def _changes(self, wait_s: float) -> Iterator[float]:
         """Yield the arrival time of each chunk that alters a character or style."""
-        before = self._cells()[: self.watched_lines]
+        before = self.watched()
         for arrived, data in self._read_burst(wait_s):
             self._stream.feed(data)
-            if (after := self._cells()[: self.watched_lines]) != before:
+            if (after := self.watched()) != before:
                 before = after
                 yield arrived
 

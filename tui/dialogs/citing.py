@@ -22,9 +22,10 @@ from tui.widgets.picker import Picker
 class Citing(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [bind("accept", "cite this")]
 
-    def __init__(self, about: str, take: Callable[[str, str], None]) -> None:
+    def __init__(self, about: str, take: Callable[[str, str], None], cited: object) -> None:
         super().__init__("Where did the user say it?", classes="tall")
         self._take = take
+        self._cited = cited
         self._turns: list[Quotable] | None = None
         self._list: Picker[Quotable] = Picker(_draw, id="choices")
         self._list.can_focus = False
@@ -54,7 +55,7 @@ class Citing(Dialog):
 
         turns, text = self._turns, self._box.value
         if turns is not None:
-            self.app.jobs.start(lambda _: closest(turns, text), show, name=self)
+            self.app.jobs.start(lambda _: closest(turns, text, self._cited), show, name=self)
 
     @on(Picker.Moved)
     def _show_whole(self) -> None:

@@ -121,12 +121,18 @@ class Form(Dialog):
         if first := next((each for column, each in self.fields.items() if column in problems), None):
             self.set_focus(first.widget_for())
 
-    def action_back(self) -> None:
+    def warn_of_loss(self, key: str) -> bool:
+        """True the first time that leaving would lose typed text."""
         if self._warned_of_loss or not any(each.is_changed for each in self.fields.values()):
+            return False
+        self._warned_of_loss = True
+        if isinstance(top := self.app.screen, Dialog):
+            top.tell(f"Press {key} again to discard what you typed.", WARNING)
+        return True
+
+    def action_back(self) -> None:
+        if not self.warn_of_loss(key_of("back")):
             self.close()
-        else:
-            self._warned_of_loss = True
-            self.tell(f"Press {key_of('back')} again to discard what you typed.", WARNING)
 
     async def action_clear_field(self) -> None:
         if isinstance(box := self.focused, Input | TextArea):
@@ -154,10 +160,13 @@ class Form(Dialog):
         entries = self._spec.values.get("evidence")
         mended = entries[self._spec.entry] if isinstance(entries, list) and self._spec.entry is not None else None
         quoted = mended.get("content") if isinstance(mended, dict) else mended
+        cited = mended.get("source") if isinstance(mended, dict) else None
         about = next((self.fields[name].boxes[0].typed for name in ("title", "description") if name in self.fields), "")
 
         def take(source: str, quote: str) -> None:
             self.fields["evidence"].cite(source, quote, focused, self._spec.entry)
             self.tell(hint("accept", "previews it"))
 
-        await self.app.push_screen(Citing(masked(quoted) if isinstance(quoted, str) else about, take))
+        await self.app.push_screen(
+            Citing(f"{masked(quoted)} {about}" if isinstance(quoted, str) else about, take, cited)
+        )

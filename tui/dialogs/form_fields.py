@@ -144,7 +144,7 @@ class Field(Vertical):
         self.boxes[at + 1].set(quote)
 
     def complain(self, problem: str | None) -> None:
-        self._problem.update(shown(f"✖ {self.column} {problem}", BAD) if problem else Content())
+        self._problem.update(shown(f"✖ {problem}", BAD) if problem else Content())
         self._problem.display = bool(problem)
 
     @property

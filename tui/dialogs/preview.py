@@ -200,9 +200,7 @@ class Preview(Approval):
             for at, item in reversed(list(enumerate(self.items))):
                 if any(change.row.id in changed for step in item.steps for change in step.rows):
                     item.in_conflict, item.is_ticked = True, len(self.items) == 1
-                    self._list.cursor = at
-            if len(self.items) > 1:
-                self._list.place_again()
+                    self._list.place(at)
             self._replan()
 
     def on_unmount(self) -> None:

@@ -118,6 +118,7 @@ async def ask_export(app: "UdmApp") -> None:
     from store.exporters.exporting import export
 
     workspace = app.workspace
+    withheld = " Rows outside the scope are withheld." if app.lens.restricted else ""
 
     async def ask_folder(format: "ExportFormat") -> None:
         async def go(answers: list[str], finished: Finished) -> None:
@@ -128,7 +129,9 @@ async def ask_export(app: "UdmApp") -> None:
 
             await run_and_report(app, "Export", work, finished)
 
-        question = path_question("Into which folder? An export is never masked.", f"{app.store_path.stem}-{format}")
+        question = path_question(
+            f"Into which folder? An export is never masked.{withheld}", f"{app.store_path.stem}-{format}"
+        )
         await app.push_screen(Prompt(f"Export as {format}", [question], go))
 
     await choose(

@@ -33,6 +33,7 @@ from tui.widgets.violations import Violations
 _RESORT_SECONDS, _RESORT_SHARE = 0.2, 10
 # In place of the findings' revision: the list was sorted when the audit was complete.
 _FINAL = -2
+_TYPING_SECONDS, _STALE_SECONDS = 0.4, 1.5
 
 
 class Browsing(Tab):
@@ -55,7 +56,7 @@ class Browsing(Tab):
         self._inspected: Item | None = None
         self._wanted = self.place.item
         self._revision = self._sorted_revision = -1
-        self._next_resort = 0.0
+        self._next_resort = self._shown_at = 0.0
         self._urgency = 0
         self._rule_had_rows = False
 
@@ -118,6 +119,11 @@ class Browsing(Tab):
     def tick(self) -> None:
         super().tick()
         revision = self.workspace.audit.findings.revision
+        # Redrawing every pane would be felt between two cursor keys, so it is done less often while they come.
+        is_typing = time.monotonic() - self.app.jobs.last_input < _TYPING_SECONDS
+        if is_typing and time.monotonic() - self._shown_at < _STALE_SECONDS:
+            return
+        self._shown_at = time.monotonic()
         if revision != self._revision and not self.rule_list.is_settling:
             self.rows.redraw()
             self._show_all()

@@ -97,6 +97,7 @@ class Pane(Lines):
 
     def _wrap(self) -> None:
         self._wrapped_at = self.width
+        old = self._lines
         if self.width > 2:
             self._lines = [
                 (line, block.item)
@@ -104,11 +105,16 @@ class Pane(Lines):
                 for line in block.lines(self.width - (2 if self.width > 60 else 1))
             ]
             self.virtual_size = Size(0, len(self._lines))
-        self.redraw()
+        is_same = len(old) == len(self._lines) and all(
+            a.is_same(b) for (a, _), (b, _) in zip(old, self._lines, strict=True)
+        )
+        if not is_same:
+            self.redraw()
 
     def on_resize(self) -> None:
         if self.width != self._wrapped_at:
             self._wrap()
+            self.redraw()
         if self._revealed is not None:
             self.call_after_refresh(self._revealed)
 

@@ -50,6 +50,7 @@ class Picker(Lines, Generic[T]):
         self._settling: Timer | None = None
         self._empty: list[Content] = []
         self._empty_text = Content()
+        self._lines: dict[int, Content] = {}
         self.items: Sequence[T] = ()
         self.cursor = 0
         # Whether the user has moved the cursor, as opposed to leaving it where a list starts.
@@ -67,9 +68,24 @@ class Picker(Lines, Generic[T]):
         self.place(self.cursor if cursor is None else cursor)
 
     def redraw(self) -> None:
+        """Painting is the dear part, so only lines that would look different are painted again."""
         self._empty = [] if self.items else self._empty_text.wrap(max(self.width - 2, 10))
         self.virtual_size = Size(0, len(self.items) or len(self._empty))
-        super().redraw()
+        top = self.scroll_offset.y
+        old, self._lines = self._lines, {}
+        self._strips.clear()
+        if not (self.items and old):
+            self.refresh()
+        for index in range(top, top + self.height) if self.items and old else ():
+            before, now = old.get(index), self._line(index) if index < len(self.items) else None
+            if not (before is now or (before is not None and now is not None and before.is_same(now))):
+                self.refresh_line(index)
+
+    def _line(self, index: int) -> Content:
+        line = self._lines.get(index)
+        if line is None or line.cell_length != self.width - 2:
+            line = self._lines[index] = fit(self._draw(self.items[index], self.width - 2), self.width - 2)
+        return line
 
     def place(self, cursor: int) -> None:
         """Put the cursor somewhere without announcing it."""
@@ -78,8 +94,9 @@ class Picker(Lines, Generic[T]):
         wanted = min(max(top, self.cursor - self.height + 1), self.cursor, max(len(self.items) - self.height, 0))
         if wanted != top and self.size.height:
             self.scroll_to(y=wanted, animate=False, immediate=True, force=True)
-        self.refresh_line(old)
-        self.refresh_line(self.cursor)
+        if old != self.cursor:
+            self.refresh_line(old)
+            self.refresh_line(self.cursor)
 
     def move(self, lines: int) -> None:
         old = self.cursor
@@ -120,11 +137,12 @@ class Picker(Lines, Generic[T]):
         if (strip := self._strips.get(key)) is None or strip.cell_length != self.width:
             if len(self._strips) > _MOST_STRIPS_KEPT:
                 self._strips.clear()
+                self._lines = {at: line for at, line in self._lines.items() if abs(at - index) <= self.height}
             strip = self._strips[key] = self._item_strip(index)
         return strip
 
     def _item_strip(self, index: int) -> Strip:
-        line = fit(self._draw(self.items[index], self.width - 2), self.width - 2)
+        line = self._line(index)
         if index == self.cursor:
             return self.strip("›" + line, self.get_visual_style("picker--cursor"))
         return self.strip(" " + line, self.visual_style)
