@@ -213,7 +213,7 @@ def test_x1_flags_only_the_row_with_the_secret_and_never_repeats_it(make_workspa
     workspace.audit.run(only=["X1"])
     [finding] = workspace.audit.findings.of_rule("X1", dismissed=False)
     assert (finding.row.key, finding.flag.field, finding.flag.entry) == ("shop", "evidence", 1)
-    assert "purge" in finding.fix
+    assert "Purge" in finding.fix
     assert "7Qm2" not in json.dumps(finding.to_json())
 
 
