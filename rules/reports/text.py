@@ -1,10 +1,11 @@
 """The audit for a terminal: the worst rule first."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from rules.finding import Finding, Severity
 from rules.reports.report import Report
+from rules.rule import Rule
 from store.visible import one_line
 from store.wording import counted
 
@@ -25,11 +26,20 @@ def text_lines(report: Report) -> Iterator[str]:
         if shared_fix:
             yield f"  Fix: {one_line(result.findings[0].fix)}"
     yield ""
+    yield from _unchecked_lines(report)
+    yield summary(report)
+
+
+def _unchecked_lines(report: Report) -> Iterator[str]:
+    """Rules that went unchecked for one reason share a line."""
+    groups: defaultdict[tuple[str, str], list[Rule]] = defaultdict(list)
     for result in report.results:
         if result.reason:
             partly = "Not checked" if result.status == "not_checked" else "Partly checked"
-            yield f"{partly}: {result.rule.id} {result.rule.title}: {one_line(result.reason)}"
-    yield summary(report)
+            groups[partly, result.reason].append(result.rule)
+    for (partly, reason), rules in groups.items():
+        names = f"{rules[0].id} {rules[0].title}" if len(rules) == 1 else ", ".join(rule.id for rule in rules)
+        yield f"{partly}: {names}: {one_line(reason.removeprefix('not checked '))}"
 
 
 def _finding_line(finding: Finding, report: Report) -> str:

@@ -158,6 +158,30 @@ async def test_search_reaches_turns_and_their_timeline_leads_back_to_rows():
         assert user.app.tab.rows.row.key == "emergency_fund"
 
 
+async def test_a_conversation_is_given_a_scope_and_read_by_the_model():
+    with Stub() as stub:
+        async with running(demo=True, llm=stub.url) as user:
+            await user.go_to("emergency_fund")
+            await user.press("v", "J")
+            assert "0 new proposals" in user.screen
+            assert "200 euros" in "".join(stub.prompts)
+            await user.press("escape", "V")
+            await user.type("team")
+            await user.press("enter", "enter")
+            assert {turn.scope.visibility for turn in user.app.workspace.context.logs.conversation("march").turns} == {
+                "team"
+            }
+
+
+async def test_health_and_addresses(store_of):
+    linked = fact("hive_notes", "Keeps hive notes", evidence=[{"source": "ftp://127.0.0.1/notes", "content": "notes"}])
+    async with running(store_of(linked)) as user:
+        await user.press("H")
+        assert "Integrity" in user.screen
+        await user.press("escape", "W")
+        assert "refused   ftp://127.0.0.1/notes" in user.screen
+
+
 async def test_links_walk_from_row_to_row_and_a_deletion_names_its_orphans(store_of):
     async with running(store_of(BEES, FLAT)) as user:
         await user.go_to("rents_flat")

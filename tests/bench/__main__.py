@@ -122,6 +122,7 @@ def keys():
 @cache
 def in_the_app(count):
     shutil.copy(store(count), copy := FOLDER / "edited.db")
+    run(BIN / "udm-tui", "--readonly", copy, *OPTIONS)
     done = subprocess.run([sys.executable, "-m", "tests.bench.in_the_app", copy], stdout=subprocess.PIPE, check=True)
     return json.loads(done.stdout)
 

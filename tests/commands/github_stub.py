@@ -1,24 +1,22 @@
 """GitHub's issues interface on loopback, with the quirks that matter: paging, pull requests, limits and labels."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
+
+from tests.loopback import LoopbackServer, QuietHandler
 
 REPO = "noor/memory"
 _PAGE = 3
 
 
-class GitHubStub(ThreadingHTTPServer):
+class GitHubStub(LoopbackServer):
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        super().__init__(_Handler)
         self.private = self.can_push = True
         self.issues, self.labels, self.writes = [], [], []
         # Each (status, headers, message) answers one write in place of carrying it out.
         self.refusals = []
         self.next_page_host = self.url
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def add_issue(self, **fields):
         number = len(self.issues) + 1
@@ -31,10 +29,7 @@ class GitHubStub(ThreadingHTTPServer):
         return issue
 
 
-class _Handler(BaseHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
+class _Handler(QuietHandler):
     def reply(self, status, body, headers=None):
         data = json.dumps(body).encode()
         self.send_response(status)

@@ -19,9 +19,8 @@ def github(monkeypatch):
     monkeypatch.setenv("GITHUB_API_URL", stub.url)
     monkeypatch.setenv("GITHUB_TOKEN", "test-token")
     monkeypatch.setattr("rules.reports.github.client.sleep", stub.waits.append)
-    yield stub
-    stub.shutdown()
-    stub.server_close()
+    with stub:
+        yield stub
 
 
 @pytest.fixture

@@ -45,11 +45,11 @@ def extract_memories(invocation: Invocation, logs: tuple[Path, ...]) -> int:
     finally:
         # A new store that holds proposals is worth keeping, however the run ended.
         invocation.created = invocation.created and not result.proposed
-    invocation.report(result.to_json(), lambda: _lines(result))
+    invocation.report(result.to_json(), lambda: extraction_lines(result))
     return FOUND if result.not_checked else 0
 
 
-def _lines(result: "Extraction") -> Iterator[str]:
+def extraction_lines(result: "Extraction") -> Iterator[str]:
     read = result.pieces - len(result.not_checked)
     known = len(result.drafts) - len(result.proposed)
     yield f"{counted(len(result.proposed), 'new proposal')} from {counted(read, 'piece')} of conversation."

@@ -9,7 +9,7 @@ from textual.content import Content
 from rules.evidence.replay import Fold, Replay, Step
 from store.wording import counted
 from tui.dialogs.dialog import Dialog
-from tui.keys import bind, hidden
+from tui.keys import bind, hidden, writes
 from tui.text import KEY, LONGEST_SHOWN, MUTED, WARNING, label, muted, shown, shown_line
 from tui.views.evidence import spoken, turn_lead, verdict_text
 from tui.widgets.pane import Block, Pane, heading, paragraph
@@ -20,7 +20,7 @@ _INDENT = 11
 
 class Timeline(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [
-        *map(bind, ("next_cited", "open_citing", "unfold")),
+        *map(bind, ("next_cited", "open_citing", "unfold", "scope", "extract")),
         bind("back", "close"),
         *hidden("quit"),
     ]
@@ -94,6 +94,21 @@ class Timeline(Dialog):
         if rows:
             self.close()
             await self.app.tab.show_row(rows[0].id)
+
+    @writes
+    async def action_scope(self) -> None:
+        from tui.flows.scoping import scope_conversation
+
+        await scope_conversation(self.app, self._replay.conversation, self.close)
+
+    @writes
+    async def action_extract(self) -> None:
+        from tui.flows.judging import extract_from
+
+        await extract_from(self.app, self._replay.conversation.id)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "extract" or bool(self.app.settings.llm)
 
     def action_quit(self) -> None:
         self.close()

@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from textual.content import Content
 
 from rules.finding import Finding
-from store.editing.changes import Add, Change, Dismiss, Edit, Merge, Move, SetScope
+from store.editing.changes import Add, Change, Dismiss, Edit, Merge, Move
 from store.editing.reshaping import blank_values, merged_values, moved_values
 from store.errors import InvalidValueError, UdmError
 from store.rows import Row
-from store.scope import VISIBILITIES, Scope
 from store.tables import Table
 from store.wording import counted
 from tui.dialogs.choice import Option, choose
@@ -106,22 +105,3 @@ async def dismiss(app: "UdmApp", findings: Sequence[Finding], on_done: OnDone = 
 
     question = Question("Why is it fine as it is? It stays dismissed until a field that the rule read changes.")
     await app.push_screen(Prompt(title, [question], go, on_done))
-
-
-async def set_scope(app: "UdmApp", rows: Sequence[Row]) -> None:
-    title = f"Set the scope of {rows[0].name if len(rows) == 1 else counted(len(rows), 'row')}"
-
-    async def go(answers: list[str], finished: Finished) -> None:
-        visibility: Any = answers[0].lower() or None
-        if visibility not in (None, *VISIBILITIES):
-            raise UdmError("The visibility must be private, team or org.")
-        scope = Scope(visibility, answers[1] or None, answers[2] or None)
-        await preview(app, title, [SetScope(row.id, scope) for row in rows], finished)
-
-    now = rows[0].scope
-    questions = [
-        Question("Visibility: private, team or org. Without one, a row counts as private.", now.visibility or ""),
-        Question("Tenant", now.tenant or ""),
-        Question("User", now.user or ""),
-    ]
-    await app.push_screen(Prompt(title, questions, go))

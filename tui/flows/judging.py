@@ -1,6 +1,6 @@
 """A second opinion from the maintainer's own language model. What it suggests only ever goes to the inbox."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.binding import BindingType
@@ -16,6 +16,7 @@ from store.wording import counted, listed
 from tui.dialogs.approval import Confirmation
 from tui.dialogs.viewer import Viewer
 from tui.dialogs.working import work_on
+from tui.flows.files import run_and_report
 from tui.keys import bind, hint
 from tui.text import BAD, GOOD, WARNING, label, muted, shown
 from tui.views.plans import step_blocks
@@ -37,6 +38,17 @@ async def judge_row(app: "UdmApp", row: Row) -> None:
 
 async def judge_group(app: "UdmApp", group: Group) -> None:
     await _ask(app, counted(len(group.rows), "row"), lambda progress: judge.judge_group(app.workspace, group, progress))
+
+
+async def extract_from(app: "UdmApp", conversation: str) -> None:
+    from rules.evidence.replay import find_conversation
+    from rules.llm.extract import extract
+    from tui.cli.extracting import extraction_lines
+
+    def work(progress: Progress) -> Iterable[str]:
+        return extraction_lines(extract(app.workspace, [find_conversation(app.workspace, conversation)], progress))
+
+    await run_and_report(app, "Extracting memories", work, lambda: None)
 
 
 async def _ask(app: "UdmApp", subject: str, work: Callable[[Progress], Judgement]) -> None:

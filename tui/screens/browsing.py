@@ -121,7 +121,8 @@ class Browsing(Tab):
         revision = self.workspace.audit.findings.revision
         # Redrawing every pane would be felt between two cursor keys, so it is done less often while they come.
         is_typing = time.monotonic() - self.app.jobs.last_input < _TYPING_SECONDS
-        if is_typing and time.monotonic() - self._shown_at < _STALE_SECONDS:
+        patience = _STALE_SECONDS if is_typing else 0 if self.workspace.audit.is_complete else _TYPING_SECONDS
+        if time.monotonic() - self._shown_at < patience:
             return
         self._shown_at = time.monotonic()
         if revision != self._revision and not self.rule_list.is_settling:

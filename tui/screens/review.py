@@ -131,7 +131,9 @@ class ReviewScreen(Browsing):
 
     @writes
     async def action_scope(self) -> None:
-        await editing.set_scope(self.app, self.chosen)
+        from tui.flows.scoping import scope_rows
+
+        await scope_rows(self.app, self.chosen)
 
     @writes
     async def action_merge_marked(self) -> None:

@@ -29,7 +29,7 @@ T = TypeVar("T")
 class Tab(Screen[None], inherit_bindings=False):
     BINDINGS: ClassVar[list[BindingType]] = [
         *hidden(*TABS, "next_pane", "previous_pane", "zoom", "import", "export", "secrets", "theme", "pause"),
-        *hidden("palette"),
+        *hidden("health", "addresses", "palette"),
         bind("undo"),
         bind("quit"),
         bind("help"),
@@ -174,6 +174,16 @@ class Tab(Screen[None], inherit_bindings=False):
         from tui.flows.files import ask_export
 
         await ask_export(self.app)
+
+    async def action_health(self) -> None:
+        from tui.flows.inspecting import show_health
+
+        await show_health(self.app)
+
+    async def action_addresses(self) -> None:
+        from tui.flows.inspecting import show_addresses
+
+        await show_addresses(self.app)
 
     def action_secrets(self) -> None:
         self.app.lens = self.workspace.lens = replace(self.app.lens, unmask=not self.app.lens.unmask)
