@@ -36,7 +36,8 @@ _STANDS_IN = Phrases("""
 """)
 _LEANS_ON_CONTEXT = Phrases("""
     same as/again/old, the usual $, as usual/before/discussed/planned/always/yesterday $, see above/below/previous/notes
-    more of the same, this and that, you know, ditto, nothing much/special/major/notable, not much, where * left off
+    more of the same, this and that, you know, ditto, logged by
+    nothing much/special/major/notable, not much, where * left off
 """)
 _ONLY_A_KIND = Phrases("^ call/errand/errands/chores/admin/visit/trip/class/session/payment/bill/renewal/doctor $")
 
@@ -93,6 +94,8 @@ def title_clarity(row: Row, context: Context) -> Iterator[Flag]:
 
 
 def _vagueness(title: Passage, row: Row) -> str | None:
+    if _IDENTIFIER.fullmatch(title.text.strip()):
+        return "is an identifier, not words"
     left = specifics(title)
     if len(left) > 1 or not is_english(title):
         return None
@@ -105,10 +108,12 @@ def _vagueness(title: Passage, row: Row) -> str | None:
         return "only hints at its subject"
     word = title.words_for(left)[0]
     is_category = word in _CATEGORIES or (len(title.words) == 1 and _ONLY_A_KIND.search(title))
-    is_bare = not opening(title).present and not any(each.isdigit() for each in title.words) and len(title.words) <= 3
+    is_bare = not opening(title).present and not any(each.isdigit() for each in title.words)
+    is_bare = is_bare and (len(title.words) <= 3 or not title.stems.isdisjoint(FILLER()))
     return "names only a category" if is_category and is_bare and title.words[0] != "no" else None
 
 
+_IDENTIFIER = re.compile(r"[a-z0-9]+(?:_[a-z0-9]+)+")
 _CATEGORIES = word_set("health work family finance finances money food travel home medical hobby hobbies lifestyle")
 
 
@@ -245,9 +250,8 @@ def description_specificity(row: Row, context: Context) -> Iterator[Flag]:
         is_vague = is_vague and not (names(description) and len(left) > 1)
     else:
         has_figures = any(word[0].isdigit() for word in description.words)
-        is_vague = not left or (
-            len(left) == 1 and len(description.words) <= 2 and not has_figures and not names(description)
-        )
+        is_named = has_figures or names(description) or description.words[1:] in (["change"], ["check"])
+        is_vague = not left or (len(left) == 1 and len(description.words) <= 2 and not is_named)
     if is_vague:
         certainty: Certainty = "likely" if left else "certain"
         yield Flag(f"{excerpt(description.text)} does not say what happened.", "description", certainty=certainty)

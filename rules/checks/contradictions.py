@@ -29,6 +29,8 @@ _NOT_TAKING_PART = Phrases("""
     drop/dropped/dropping/pick/picked/picking/collect/collected/collecting * off/up/from, talked/read/chat/talk about
     vegan/veggie/vegetarian/meatless/decaf/mocktail/alcoholic/tofu, alcohol free, sitting/cancel/cancelling/sell/selling
     for her/his/their/the husband/wife/kids/children/son/daughter/guests/family/partner/mother/father/friend/dog/cat
+    for * guests/customers/clients/residents, gluten/dairy/nut free, grave/cemetery/memorial/ashes, in law
+    s father/mother/dad/mum/mom
 """)
 _ESCORTING = re.compile(
     r"\b(?:[Tt]ook|[Tt]ak(?:es?|ing)|[Dd]rove|[Bb]rought) (?:[A-Z]\w+|the (?:kids|children)) (?:to|for)\b"

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from rules.checks.shared.fixes import noting, own_words
-from rules.checks.shared.likeness import Opinion, brightening, contradiction, prepare_texts
+from rules.checks.shared.likeness import Opinion, brightening, contradiction, likeness, prepare_texts
 from rules.checks.shared.reading import SUPERSEDED, prose_of, quotes_of, summary_of, title_of
 from rules.context import Context
 from rules.finding import Flag, Severity
 from rules.language import tone
-from rules.language.disagreement import denies_the_event, disagreement, is_settled_by_words
+from rules.language.disagreement import Sides, denies_the_event, differing_endings, disagreement, is_settled_by_words
 from rules.language.english import is_english
 from rules.language.phrases import Phrases
 from rules.language.words import Passage, read, word_set
@@ -22,23 +22,36 @@ from store.wording import excerpt, listed
 BRIGHTER = threshold("summary_brightening", 0.15, "3.3: how much more cheerful than its quote a summary may be")
 CONTRADICTS = threshold("contradiction_chance", 0.95, "6.6: how sure the entailment model must be of a contradiction")
 
-_REFUSING = word_set("not no never avoids refuses without")
+# The less like its quote a summary is, the smaller the share of the threshold by which it may be brighter.
+_WITHOUT_A_GLOSS = ((0.5, 1.25), (0.25, 0.5))
+# Two words of one kind, such as two breeds, lie between these. Closer ones are synonyms.
+_OF_ONE_KIND = (0.25, 0.7)
+
+_REFUSING = word_set("not no never avoids prefers refuses without")
 _CONDITION = Phrases("""
     if/unless/depending/depends/dependent/assuming/contingent/conditional/permitting/providing/provisional/pending
     provided that/the/i/we/she/he/they/it/my/there, as/so long as, subject to, on condition, in the event, hinges on
     only when/once/after, should * fall/fail/rain/come/agree, barring, only * should, fingers crossed the/my/that
+    provided * can/is/are/gets/says/agrees/comes, it/all/that rides/hangs on
+    ^ should they/it/he/she, off should, ^ should * be/get/need/want/go
+    only on/in a? dry/fine/good/clear/calm/sunny, only * * in case, or it/that s/is off/cancelled
+    otherwise * off/cancel
+    still? waiting on/for * to clear/confirm/approve/sign/agree, once * signs/clears/approves/confirms/agrees/arrives
+    once * signed/cleared/approved/confirmed, not until/unless, if not then
 """)
 _NO_CONDITION = Phrases("""
     if you/u/ya, if possible/needed/necessary/so/not/anything/anyone/ever $
     if that/it s/is? ok/okay/alright/helps/makes/matters
     even/as if, ask/asked/asking/see/check/know/wonder/wondering/wondered/sure/decide/out/sorry/mind/tell * if
     if i remember/recall/forget, if memory, if anyone/anybody asks, if i am honest/right, if i am not mistaken
+    ^ should be/get/go, ^ should i/we/you, is/are/be/was provided
 """)
 _KEEPS_A_CONDITION = Phrases("""
     if/unless/depending/depends/dependent/assuming/assumes/contingent/conditional/conditionally/permitting/providing
     provided/provisional/provisionally/pending/tentative/tentatively/otherwise/whether/condition/hinges/barring/awaiting
     as/so long as, subject to, only when/once/after/in/with, in case, in the event, not yet? confirmed, unconfirmed
-    requires/needs * approval/clearance/confirmation, cancelled/off/postponed * rain/weather, ^ should/once
+    requires/needs * approval/clearance/confirmation, cancelled/off/postponed * rain/weather, should/once
+    waiting/rides/riding, or it/that s/is off/cancelled, only * weather/day/days, weather only
 """)
 _ACKNOWLEDGES_A_CHANGE = Phrases("""
     previously/formerly/originally/rescheduled/corrected/correction/replaces/replaced, used to, instead of, no longer
@@ -64,18 +77,34 @@ def _is_reworded(written: Passage, said: Passage) -> bool:
     return 2 * len(written.stems - said.stems) > len(written.stems)
 
 
-def _gloss(row: Row) -> list[str]:
-    """The soothing words of a summary that has no dark ones. They are a reason to ask the model, and no more."""
+def _texts_to_weigh(row: Row) -> tuple[str, ...]:
+    """What was said and what was written, if a summary is in other words and has no dark ones."""
     if row.table is Table.HISTORY or not (texts := _compared(row)):
-        return []
+        return ()
     prose, written, said = texts
-    words = tone.spin(written, said) or list(filter(None, [tone.understatement(written, said)]))
-    is_suspect = words and _is_reworded(written, said) and not (tone.distress(prose) or tone.trouble(prose))
-    return words if is_suspect and is_english(said) else []
+    is_suspect = _is_reworded(written, said) and not (tone.distress(prose) or tone.trouble(prose))
+    return (said.text, written.text) if is_suspect and is_english(said) else ()
 
 
 def _prepare(rows: Sequence[Row], context: Context) -> None:
-    prepare_texts(rows, context, lambda row: [each.text for each in (_compared(row) or ())[1:]] if _gloss(row) else [])
+    prepare_texts(rows, context, _texts_to_weigh)
+
+
+def _brightened(row: Row, written: Passage, said: Passage, context: Context) -> Flag | None:
+    """Without a soothing word, it also has to be far from the quote in meaning."""
+    texts = _texts_to_weigh(row)
+    opinion = brightening(context, *texts) if texts else None
+    least = context.settings.threshold(BRIGHTER)
+    if opinion is None or opinion.score < least / 2:
+        return None
+    gloss = tone.spin(written, said) or list(filter(None, [tone.understatement(written, said)]))
+    if gloss and opinion.score >= least:
+        return opinion.supporting(Flag(f"With {_quoted(gloss)}, it is brighter than {excerpt(said.text)}.", "summary"))
+    # A taste for one thing is faithful to a complaint about another.
+    like = likeness(context, *texts) if title_of(row).vocabulary.isdisjoint(_REFUSING) else None
+    if like and any(like.score < most and opinion.score >= least * times for most, times in _WITHOUT_A_GLOSS):
+        return opinion.supporting(Flag(f"It is brighter than {excerpt(said.text)}, and far from it.", "summary"))
+    return None
 
 
 @row_rule(
@@ -101,10 +130,8 @@ def no_editorialising(row: Row, context: Context) -> Iterator[Flag]:
     if problem := _softened(prose, written, said) or _slanted(prose, said):
         if is_english(said) and is_english(prose):
             yield Flag(problem, column, certainty="likely")
-    elif context.models.tier != "none" and (gloss := _gloss(row)):
-        opinion = brightening(context, said.text, written.text)
-        if opinion and opinion.score >= context.settings.threshold(BRIGHTER):
-            yield opinion.supporting(Flag(f"With {_quoted(gloss)}, it is brighter than {excerpt(said.text)}.", column))
+    elif context.models.tier != "none" and (flag := _brightened(row, written, said, context)):
+        yield flag
 
 
 def _softened(prose: Passage, written: Passage, said: Passage) -> str | None:
@@ -162,7 +189,9 @@ def conditions_stated(row: Row, context: Context) -> Iterator[Flag]:
     for sentence, clause in ((each, clause) for each in sentences for clause in each.clauses()):
         if (cue := _CONDITION.search(clause)) and not _NO_CONDITION.search(clause):
             condition = read(clause.folded[cue.start() :] if clause.folded[cue.end() :].strip() else clause.folded)
-            if not _KEEPS_A_CONDITION.search(summary) and is_english(summary):
+            terms = read(clause.folded[cue.end() :]).stems
+            is_kept = _KEEPS_A_CONDITION.search(summary) or ("only" in summary.vocabulary and terms & summary.stems)
+            if not is_kept and is_english(summary):
                 note = own_words(sentence.text) if _KEEPS_A_CONDITION.search(sentence) else None
                 message = f"The summary leaves out the condition {excerpt(condition.text)}."
                 fix = f"Add to the summary: {note}" if note else None
@@ -183,11 +212,19 @@ def _prepare_pairs(rows: Sequence[Row], context: Context) -> None:
 
 
 def _entailed_conflict(one: Passage, other: Passage, context: Context) -> Opinion | None:
-
     if context.models.tier != "full" or not _are_english(one, other) or is_settled_by_words(one, other):
         return None
     opinion = contradiction(context, one.text, other.text)
     return opinion if opinion and opinion.score >= context.settings.threshold(CONTRADICTS) else None
+
+
+def _rival_values(row: Row, one: Passage, other: Passage, context: Context) -> tuple[Sides, Opinion] | None:
+    """One sentence with two endings of one kind, of which the row keeps only one."""
+    sides = differing_endings(one, other) if context.models.tier != "none" and _are_english(one, other) else None
+    if not sides or sum(bool(read(side).stems & prose_of(row).stems) for side in sides) != 1:
+        return None
+    like = likeness(context, *sides)
+    return (sides, like) if like and _OF_ONE_KIND[0] <= like.score <= _OF_ONE_KIND[1] else None
 
 
 def _are_english(*passages: Passage) -> bool:
@@ -218,6 +255,9 @@ def evidence_agrees(row: Row, context: Context) -> Iterator[Flag]:
         elif sides:
             message = f"{excerpt(sides[0], 30)} against {excerpt(sides[1], 30)}, in {pair}."
             yield Flag(message, "evidence", certainty="likely")
+        elif rivals := _rival_values(row, one, other, context):
+            (first, second), like = rivals
+            yield like.supporting(Flag(f"{excerpt(first, 30)} against {excerpt(second, 30)}, in {pair}.", "evidence"))
         elif opinion := _entailed_conflict(one, other, context):
             yield opinion.supporting(Flag(f"{pair} contradict each other.", "evidence"))
         else:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from rules.checks.shared.fixes import edit
-from rules.checks.shared.reading import prose_of, quotes_of, title_of
+from rules.checks.shared.reading import prose_of, quotes_of, summary_of, title_of
 from rules.context import Context
 from rules.finding import Flag, Severity
 from rules.language.english import is_english
@@ -30,7 +30,7 @@ _ON_CUE = Phrases("""
     never misses/skips
     starts/ends/begins the/her/his/their/each day, # * a/per day/night, like clockwork
     on the/her/his/their/my drive/way/walk/commute home/to/in, the night before, can not * without, each/every * twice
-    second nature
+    second nature, a/an * a day/night, before setting/heading off/out
 """)
 _NOT_A_HABIT = Stems("""
     pay earn owe cost rent send work commute teach manage supervise charge receive save contribute spend employ
@@ -96,6 +96,8 @@ def _habit(row: Row) -> str | None:
     is_doing = start.verb.endswith("s") and start.present not in STATE_VERBS - {"has", "tend", "get", "wear"}
     words = _CALLED_A_HABIT.find(title) or _routine(title)
     is_named = len(title.words) <= 5 and not start.present and title.stems & (_ACTIONS() | _HAD_DAILY())
+    if not (words or start.present) and (told := _routine_in_summary(row)):
+        return told
     if not words and (not (is_doing or is_named) or _HOW_OR_WHAT.search(title)):
         return None
     prose, quotes = prose_of(row), quotes_of(row)
@@ -107,6 +109,23 @@ def _habit(row: Row) -> str | None:
     if _is_someone_elses(title, quotes) or _TREATMENT.search(prose) or not is_english(prose):
         return None
     return words if _CALLED_A_HABIT.search(title) or _is_an_action(title, quotes) else None
+
+
+def _routine_in_summary(row: Row) -> str | None:
+    """Under a title that is only a label, the summary tells what is done, or the user does."""
+    title, summary = title_of(row), summary_of(row)
+    if len(title.words) > 5 or not (words := _routine(summary)):
+        return None
+    prose, quotes, pattern = prose_of(row), quotes_of(row), recurrence(summary)
+    if (pattern and (pattern.period or 7) > 1.5) or prose.stems & (_MONEY() | _NOT_A_HABIT()) or past_verb(prose):
+        return None
+    if _ENDED.search(prose) or _TREATMENT.search(prose) or prose.vocabulary & RELATIONS or not is_english(prose):
+        return None
+    start = opening(summary)
+    is_told = start.present and not start.subject and start.present not in STATE_VERBS
+    is_told = is_told and not any(opening(quote).present for quote in quotes)
+    is_said = any(stem(after) in _ACTIONS() for quote in quotes if _routine(quote) for after in _after_i(quote))
+    return words if (is_told or (is_said and pattern)) and not _is_someone_elses(title, quotes) else None
 
 
 def _is_someone_elses(title: Passage, quotes: Sequence[Passage]) -> bool:
@@ -126,7 +145,9 @@ def _is_an_action(title: Passage, quotes: Sequence[Passage]) -> bool:
         return not title.stems.isdisjoint(_HAD_DAILY()) or "up" in title.words[:3]
     if start.present:
         return (
-            start.present in ACTION_VERBS or start.present == "tend" or bool(start.adverb and start.present == "wear")
+            start.present not in STATE_VERBS
+            or start.present == "tend"
+            or bool(start.adverb and start.present == "wear")
         )
     # An unknown verb, or a title that is a noun: the user's own "I …" tells whether it is something that they do.
     done = {stem(after) for quote in quotes for after in _after_i(quote)} - _NOT_A_HABIT()

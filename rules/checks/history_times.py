@@ -12,6 +12,7 @@ from rules.finding import Flag, Severity
 from rules.language.english import is_english
 from rules.language.phrases import Phrases
 from rules.language.vagueness import FILLER, activity_specifics
+from rules.language.verbs import is_past_form
 from rules.language.words import Passage
 from rules.rule import Stage, row_rule
 from rules.thresholds import threshold
@@ -41,12 +42,15 @@ _MATTERS = Phrases("""
     epipen/adrenaline/insulin/injection/injected/dose/medication/inhaler/overdose/choking/cpr/offer/vows/eclipse
     personal best/record, first time/steps/word/words, passed/failed * test/exam, results/biopsy/pregnant/pregnancy
     handed in * notice, laid off, blood pressure/sugar/glucose, won/rescued/evacuated/arrested/stolen/robbed/injured
+    submitted/defended * thesis/dissertation/application/manuscript, intensive care, icu/hospital/promoted/promotion
+    got/received/heard the? call/news/word that, broke up, voted/sworn/graduated/miscarriage/labour/labor
 """)
 _ONE_STRETCH = Phrases("""
     straight/nonstop/continuous/continuously/throughout/uninterrupted/overnight, non stop, in bed, on call/duty/board
     trip/flight/voyage/crossing/cruise/retreat/camping/camped/festival/conference/hackathon/hospital/hospitalised
     hospitalized/admitted/labour/labor/shift/fast/fasted/trek/hike/hiked/expedition/ultra/race/holiday/vacation/stay
     stayed/ill/sick/flu/fever/covid/quarantine/ferry/journey/tournament/offshore/deployment/pilgrimage/tour/sailed
+    stranded/stuck/snowed/trapped/marathon/vigil/lockdown/evacuated, # hour/day, at sea, aboard
 """)
 
 
@@ -172,9 +176,16 @@ def granularity(row: Row, context: Context) -> Iterator[Flag]:
         problem = None if _MATTERS.search(description) else "and nothing in it seems to matter"
     elif is_vague and not is_one_thing:
         problem = "as one vague block"
+    elif is_long and not is_one_thing and sum(is_past_form(each) for each in _openings(description)) > 1:
+        problem = "and tells of more than one activity"
     elif parts >= (5 if is_one_thing else 3 if is_long else 4) and (is_long or length >= 16 * HOUR):
         problem = f"and lists {parts} things"
     else:
         problem = "which is long for one activity" if length > 48 * HOUR and is_long and not is_one_thing else None
     if problem:
         yield Flag(f"It lasts {duration(length)}, {problem}.", "end_ts", certainty="likely")
+
+
+def _openings(description: Passage) -> list[str]:
+    """The first word of each thing that it lists."""
+    return [word for part in _LIST_BREAK.split(description.folded) for word in part.split()[:1]]

@@ -27,12 +27,12 @@ _ABOUT_THE_STORE = Stems("""
     connection integration unit fixture extractor extraction upsert job script whether disregard initial
 """)
 _FILLER_TEXT = Phrases("""
-    lorem ipsum, dolor sit amet, quick brown fox, foo bar, blah blah
+    lorem ipsum, dolor sit amet, quick brown fox, foo bar, blah blah, john/jane doe
     title/summary/description/text/details/content goes/go here
     ^ this is just/only? a test/placeholder/dummy/sample entry/row/record/item? $
     ^ placeholder/dummy text/row/entry/record/item/data
     ^ test/sample/example row/entry/record/item/data $, ^ please? ignore/delete/remove this row/entry/record/item
-    ^ delete me $
+    ^ delete me $, ^ add/enter/insert/type * details/text/title/summary/description here
     ^ safe to delete/ignore/remove $
 """)
 _NOTHING_KNOWN = Phrases("""

@@ -19,7 +19,7 @@ from rules.checks.shared.reading import (
 from rules.context import Context
 from rules.finding import Flag, Severity
 from rules.language.clocks import clocks, names_a_time
-from rules.language.dates import MONTH, NAMED_DAY, WEEKDAYS, Date, dates
+from rules.language.dates import MONTH, NAMED_DAY, WEEKDAY, WEEKDAYS, Date, dates
 from rules.language.english import is_english
 from rules.language.phrases import Phrases
 from rules.language.recurrence import ONE_OFF, OPEN_ENDED, REPEATS_SOMEHOW, Pattern, recurrence
@@ -44,11 +44,15 @@ _VAGUE_WHEN = Phrases("""
     sometime/someday/soon/eventually, some time/point/day, no date/dates, one of these days, in a few/couple
     next/this/the/in spring/summer/autumn/fall/winter, next week/month/year, later this month/year, in the new year
     in # months/years, q1/q2/q3/q4, after/before/around christmas/easter/ramadan
+    some stage, one day $, before long, a/an day/week/month or two/so, next few/couple, coming days/weeks/months
+    end of the/this/next year/summer/term, year is out, when/once things/i/we * calm/settle/can/get/have, no idea when
 """)
 _WHOLE_PERIOD = Phrases(f"""
     all/whole/throughout/entire/during/through/from/until/till/starting/starts/by/since * {MONTH}/month/year
     end/start/beginning of, month long, year long, for {MONTH}
 """)
+_EITHER_DAY = Phrases(f"{WEEKDAY} or {WEEKDAY}, the # or the? # of? {MONTH}")
+_OFFSET = Phrases("early/earlier/before/ahead/minutes/mins/after/later/doors")
 _ROUGHLY = Phrases("ish/around/about/roughly/approximately, or so")
 _SAME_TIME = Phrases("same/usual/normal/regular time/slot/hour, in #/an/half hours/hour/minutes, right now")
 _IN_PASSING = Phrases("""
@@ -82,6 +86,10 @@ def no_invented_precision(row: Row, context: Context) -> Iterator[Flag]:
     flag = None
     if quotes and not names_a_day:
         flag = _invented_day(row, said, start, end)
+    elif (either := _EITHER_DAY.find(said)) and not (is_recurring(row) or "or" in prose_of(row).vocabulary):
+        is_open = len(quotes) == 1 and not _APPROXIMATE.search(summary_of(row))
+        message = f"The user said {excerpt(either)}, and the row has {shown(start)}."
+        flag = Flag(message, "starts_at", certainty="likely") if is_open else None
     if flag := flag or _invented_time(row, said, start, end):
         yield flag
 
@@ -145,8 +153,9 @@ def _invented_time(row: Row, said: Passage, start: datetime, end: datetime | Non
     if not said.words or 0 in gaps or _SAME_TIME.search(said):
         return None
     if names_a_time(said):
-        is_sharpened = min(gaps) < 30 and _ROUGHLY.search(said) and not is_noted
-        message = f"The user gave only a rough time, and the row has {start:%H:%M}."
+        is_plain = len(gaps) <= 2 and not _OFFSET.search(said)
+        is_sharpened = min(gaps) < 30 and (is_plain or _ROUGHLY.search(said)) and not is_noted
+        message = f"No quote gives a time as exact as the row's {start:%H:%M}."
         return Flag(message, "starts_at", certainty="likely") if is_sharpened else None
     midnight = datetime.combine(_meant_day(row, start), time.min, start.tzinfo)
     # Of an end on a later day, the day may have been said. It lasts to that day's end.

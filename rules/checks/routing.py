@@ -6,6 +6,7 @@ from typing import Any
 
 from rules.checks.placeholders import placeholder_sign
 from rules.checks.shared import kinds
+from rules.checks.shared.activities import general_statement, single_activity
 from rules.checks.shared.fixes import with_note
 from rules.checks.shared.reading import prose_of
 from rules.context import Context
@@ -107,9 +108,9 @@ def profile_or_history(row: Row, context: Context) -> Iterator[Flag]:
     Good: "Swims most mornings" in the profile, and each swim in history.
     """
     if row.table is Table.HISTORY:
-        if words := kinds.general_statement(row):
+        if words := general_statement(row):
             yield from _misrouted(row, Table.PROFILE, f"It is generally true ({excerpt(words)}), and not one activity.")
-    elif words := kinds.single_activity(row):
+    elif words := single_activity(row):
         prose = prose_of(row)
         days = {each.on_or_after(date.min) for each in dates(prose) if each.day and each.year}
         day = days.pop() if len(days) == 1 else None

@@ -30,9 +30,10 @@ _MEANINGLESS = word_set("""
     information data note notes item items entry tag tags category cat label untagged uncategorized uncategorised
     unsorted unknown none null nil na todo tbd temp tmp test default new old foo bar baz abc xyz xxx etc whatever
     fact facts user memory remember fyi extra placeholder sample example value high priority this that a b c x y z n
+    interesting good to know from chat conversation auto extracted imported generated needs review pending profile
 """)
 # These are placeholders only with a counter, or beside one.
-_ALSO_REAL = word_set("cat bar memory test data new high")
+_ALSO_REAL = word_set("cat bar memory test data new high auto chat review conversation")
 _COUNTER = re.compile(r"\d+$")
 _DATED = re.compile(r"(?:^|_)(?:19|20)\d\d(?:_|$)")
 _SEPARATORS = re.compile(r"[\s!-/:-@\[-`{-~]+")
@@ -170,7 +171,9 @@ def _unrelated(row: Row, context: Context) -> Iterator[Flag]:
         best = max(opinions, key=lambda each: each.score)
         is_loose = any(topic_of_tag(tag) in _SETTINGS for tag in row.tags)
         least = context.settings.threshold(TAG_LIKENESS) / (3 if is_loose else 1)
-        if best.score < least and (weight > 2 or len(tags) > 1):
+        own = likeness(context, prose, topic) if topic and best.score < least / 2 else None
+        is_plainly_other = own and (weight > 1 or own.score - best.score > least / 2)
+        if best.score < least and (weight > 2 or len(tags) > 1 or is_plainly_other):
             yield best.supporting(flag)
     elif weight > 2 and len(tags) > 1:
         yield flag

@@ -7,8 +7,9 @@ from rules.language.phrases import Phrases
 from rules.language.verbs import RELATIONS
 from rules.language.words import FUNCTION_WORDS, Passage, Stems, read, stem
 
-_NOT = "no/not/never/quit/stopped/without"
+_NOT = "no/not/never/quit/stopped/without/avoids"
 _MEAT = "steak beef pork lamb chicken bacon ham sausage burger ribs brisket veal venison duck turkey meatball salami"
+_MEAT += " ribeye sirloin mutton kebab pepperoni"
 _SEAFOOD = "prawn shrimp crab lobster oyster mussel clam scallop"
 _FISH = f"fish salmon tuna cod sardine sushi {_SEAFOOD}"
 _DAIRY = "cheese milk yogurt yoghurt butter cream"
@@ -16,10 +17,11 @@ _DAIRY = "cheese milk yogurt yoghurt butter cream"
 _KINDS = [
     (Phrases(claim), Stems(things))
     for claim, things in (
-        (f"vegetarian/vegan/pescatarian, {_NOT} eat/eats/eating? any/red? meat", _MEAT),
+        (f"vegetarian/vegan/pescatarian, plant based, {_NOT} eat/eats/eating? any/red? meat", _MEAT),
         (f"vegetarian/vegan, {_NOT} eat/eats/eating? fish/seafood", _FISH),
         (f"vegan, {_NOT} eat/eats/eating? dairy, dairy free", _DAIRY),
         (f"{_NOT} eat/eats/eating? shellfish, allergic to shellfish, shellfish allergy", _SEAFOOD),
+        ("gluten free, coeliac/celiac", "bread pasta pizza croissant bagel baguette"),
         (f"halal/kosher, {_NOT} eat/eats/eating? pork", "pork bacon ham chorizo salami"),
         (
             f"teetotal/teetotaller/teetotaler/sober, {_NOT} * alcohol, "
@@ -51,6 +53,8 @@ _KINDS = [
             "mot tyre tire windscreen roadworthiness",
         ),
         (f"{_NOT} longer? fly/flies/flying/flown, refuses to fly, gave/given up flying", "flight fly"),
+        ("not/never board/take/get * plane/planes/flight/flights", "flight fly"),
+        ("^ is? a? widow/widower/widowed $", "husband wife"),
         (
             f"{_NOT} have/has/keep/keeps/own? any/other? pets/animals, only pet/pets/animal/animals",
             "dog puppy cat kitten rabbit hamster parrot budgie ferret tortoise gecko",
@@ -75,7 +79,9 @@ _LIMITED = re.compile(
 _OBJECT_END = re.compile(
     r"\b(?:in|on|at|for|since|because|due|after|last|any ?more|besides|apart|other than|but|so|as|with|years?)\b"
 )
-_EMPTY_VERBS = Stems("eat drink own go play use take attend buy keep touch get make member belong longer ever")
+_EMPTY_VERBS = Stems(
+    "eat drink own go play use take attend buy keep touch get make member membership subscription belong longer ever"
+)
 _ATTITUDES = Stems("""
     like want know mind enjoy trust remember need think believe feel care understand tell say sure good keen fan
     interested afraid able handed miss skip forget stand bear afford sleep cope worry problem idea plan time
@@ -85,8 +91,18 @@ _CUES = {"no", "not", "never", "refuses", "quit", "gave", "given", "stopped", "l
 _CUES |= {"dropped", "done", "finished", "through", "sold", "resigned", "retired"}
 _ANY_KIND = Phrases("""
     vegetarian/vegan/pescatarian/halal/kosher/teetotal/teetotaller/teetotaler/sober/free/non/sedentary/only/childless
-    childfree/single/unmarried/alone/unemployed/shellfish
+    childfree/single/unmarried/alone/unemployed/shellfish/coeliac/celiac/widow/widower/widowed/avoids, plant based
 """)
+_PAIRED_CUES = frozenset({"allergic", "work", "works", "died", "passed"})
+_PAIRED = [
+    (re.compile(r"(?:is )?(?:\w+ly )?allergic to (\w+)$"), Stems("eat drink snack"), False),
+    (re.compile(r"(?:never|(?:does|will) not) works? (?:on )?(\w+days|weekends|nights)$"), Stems("shift work"), False),
+    (
+        re.compile(r"(?:her |his |their )?(father|mother|dad|mum|mom|husband|wife) (?:died|passed away)\b"),
+        Stems("lunch dinner call phone ring visit"),
+        True,
+    ),
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +115,8 @@ class Denial:
 
 def denial(title: Passage, summary: Passage) -> Denial | None:
     """For a statement whose title denies something of the user. Its summary may name more of the same."""
+    if in_pairs := _ruled_out_in_pairs(title):
+        return in_pairs
     if title.vocabulary.isdisjoint(_CUES) and not _ANY_KIND.search(title):
         return None
     is_about_a_relation = not RELATIONS.isdisjoint(title.words[:2]) and title.words[0] not in ("no", "only")
@@ -125,6 +143,16 @@ def denial(title: Passage, summary: Passage) -> Denial | None:
         title.vocabulary | summary.vocabulary
     )
     return Denial(frozenset(ruled_out), has_ended) if ruled_out else None
+
+
+def _ruled_out_in_pairs(title: Passage) -> Denial | None:
+    """Statements that rule out only some things to do with a food, a day or a person."""
+    if title.vocabulary.isdisjoint(_PAIRED_CUES):
+        return None
+    for pattern, doings, has_ended in _PAIRED:
+        if (match := pattern.match(title.folded)) and not ruled_out_by_kind(title):
+            return Denial(frozenset(frozenset({stem(match[1]), each}) for each in doings()), has_ended)
+    return None
 
 
 def ruled_out_by_kind(statement: Passage) -> set[str]:

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from rules.language.clocks import clocks
-from rules.language.dates import WEEKDAY_NAMES, dates, weekdays, without_dates
+from rules.language.dates import WEEKDAY_NAMES, dates, figures, weekdays, without_dates
 from rules.language.denials import ruled_out_by_kind
 from rules.language.negation import affirmed, denied_parts
 from rules.language.phrases import Phrases
@@ -35,6 +36,15 @@ _ALTERNATIVES = """
     fixed | variable
     drove drive driving | walked walk | cycled cycle | bus | train | flew fly
     alone myself | together
+    light | heavy deep
+    fast quick | slow
+    easy | hard difficult
+    cheap | expensive
+    tall | short
+    tidy neat | messy
+    beginner novice | fluent expert advanced
+    upstairs | downstairs
+    permanent | temporary
 """
 # These conflict even where the two statements have no other word in common.
 _STATES = """
@@ -49,7 +59,7 @@ _GROUPS, _STATE_GROUPS = (
 # Things of which a person has one, so that two different names are a conflict.
 _SINGULAR = [
     Phrases("born/raised/hometown/childhood, grew/grow/brought up, originally from, home town"),
-    Phrases("live/lives/living/based/settled in/at/on/near"),
+    Phrases("live/lives/living/based/settled in/at/on/near, home is"),
     Phrases("work/works/working/employed/job at/for/by/with, employer"),
     Phrases("studied/graduated/degree/trained"),
     Phrases("called/named/name"),
@@ -62,11 +72,13 @@ _DID_NOT_HAPPEN = Phrases("""
 """)
 _LIGHT = Stems("""
     go get make take really like want think know need time day year thing lot ever anymore longer life eat drink play
-    use
+    use learn stand bear
 """)
 _AMOUNT = re.compile(
     r"(?:([^\W\d]+) )?([$€£]?)(?<![\w:.])(\d[\d,]*(?:\.\d+)?)(?![:\d]|th\b)(?: ?(?:a |an |per )?([^\W\d]+|%))?"
 )
+_AGE = re.compile(r"\bi (?:am|(?:have |just )*turned) (\d\d)\b(?= years old| now| last| this|[.,!]|$)")
+_LINKS = frozenset({"is", "are", "am", "s", "as"})
 _FORMAL = {"dad": "father", "mum": "mother", "mom": "mother", "mam": "mother", "gran": "grandmother"}
 _PAST_STATE = Phrases("used to, back then/when/in, as a kid/child/teenager/student, when i was, at first, originally")
 
@@ -85,6 +97,10 @@ def disagreement(one: Passage, other: Passage, subject: Passage) -> Sides | None
     state = next(_alternatives(one, other, _STATE_GROUPS), None)
     if state and not _has_both(subject, state):
         return state
+    ages = [_AGE.search(figures(each)) for each in (one, other)]
+    if ages[0] and ages[1]:
+        # A birthday may have come between.
+        return (ages[0][1], ages[1][1]) if abs(int(ages[0][1]) - int(ages[1][1])) > 1 else None
     if not shared:
         return next(_names(one, other, shared), None)
     for compare in (_times, _amounts, _alternatives):
@@ -92,6 +108,18 @@ def disagreement(one: Passage, other: Passage, subject: Passage) -> Sides | None
             return None if _has_both(subject, sides) else sides
     sides = next(_names(one, other, shared), None)
     return None if sides and _has_both(subject, sides) else sides
+
+
+def differing_endings(one: Passage, other: Passage) -> Sides | None:
+    """For "my degree is in law" and "my degree is in music", the short endings that have no word in common."""
+    same = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(one.words, other.words, strict=False))))
+    frame = one.words[:same]
+    if same < 3 or _LINKS.isdisjoint(frame) or frame[0] == "i" or frame[-1] not in FUNCTION_WORDS:
+        return None
+    first, second = (read(" ".join(each.words[same:])) for each in (one, other))
+    is_added = not {"also", "too", "well"}.isdisjoint(one.vocabulary | other.vocabulary)
+    are_short = all(len(each.stems) == 1 for each in (first, second))
+    return (first.text, second.text) if are_short and not (is_added or first.stems & second.stems) else None
 
 
 def is_settled_by_words(one: Passage, other: Passage) -> bool:
@@ -142,7 +170,8 @@ def _denied(denial: Passage, claim: Passage, subject: Passage) -> Sides | None:
     for part in denied_parts(denial):
         denied = [word for word in read(part).words[1:] if word not in FUNCTION_WORDS and stem(word) not in _LIGHT()]
         stems = {stem(word) for word in denied[:3]} - affirmed(denial).stems
-        shared = stems & stated
+        # "Allergies" and "allergic" have different stems.
+        shared = {each for each in stems if each in stated or (len(each) > 6 and each[:-1] in stated)}
         # "No coffee after lunch" leaves room for coffee; "no coffee at all" does not.
         is_limited = re.search(r"\b(?:after|before|on|during|at (?!all)|with|more than)\b", part) and stems - stated
         if (
@@ -153,7 +182,7 @@ def _denied(denial: Passage, claim: Passage, subject: Passage) -> Sides | None:
                 or (shared & subject.stems and stem(denied[0]) in shared and len(denied) != 2)
             )
         ):
-            return part.strip(), " ".join(claim.words_for(shared))
+            return part.strip(), " ".join(claim.words_for(shared)) or claim.text
     return None
 
 

@@ -22,10 +22,12 @@ _PATTERN = Phrases(f"""
     daily/nightly/weekly/fortnightly/biweekly/monthly/bimonthly/quarterly/annually/yearly/semiannually/mwf/rrule
     once/twice/thrice a/per/each/every {_UNITS}, 1x/2x/3x/4x/5x/6x/7x a/per? {_UNITS}/wk
     # times/x/days/{_PLURAL_PARTS}/{_PARTS}/sessions/classes/lessons/shifts/weekend/weekends/{_DAYS} a/per {_UNITS}
-    {_PLURAL_DAYS}, weekdays/weeknights/workdays, on/at/most weekends, {_DAYS}/weekday/weekend/most {_PLURAL_PARTS}
+    {_PLURAL_DAYS}, weekdays/weeknights/workdays, on school/work days/nights, on/at/most weekends
+    {_DAYS}/weekday/weekend/most {_PLURAL_PARTS}
     most days/weeks/months, alternate/alternating {_PLURAL_UNITS}/{_DAYS}/{_PLURAL_DAYS}/{_PLURAL_PARTS}
     #/last {_DAYS}/day/weekend of/in the/a month, # of the month, #/last working/business day of
     # days/weeks/nights? on # days/weeks? off, week on week off, # {_PLURAL_UNITS} apart
+    # days/weeks/nights/shifts on $, {WEEKDAY} is/s always, always on a? {WEEKDAY}, never miss/misses/skip a {WEEKDAY}
     # week/day/month intervals/cycle/rotation
     # week/weekend/{_DAYS} in #, same time next week and
     todos/todas os/as/los/las, cada dia/semana/mes/lunes/martes/miercoles/jueves/viernes/sabado/domingo

@@ -34,6 +34,7 @@ _DISTRESS_PHRASES = Phrases("""
     last straw, losing my mind, want to quit/scream/cry/leave, thin ice, by a thread, the sack, laid off, let go
     eating me, no idea how, never forgive/again/speak, had enough, driving/drives me mad/crazy/nuts/insane
     lie/lying awake
+    payments/months behind, repo/repossess/repossessed/evicted/eviction/foreclosure/bailiffs, can hardly/barely
     behind on, no way out, soul destroying/crushing, throw/threw/throwing up, feel like a fraud, can not do this
 """)
 _SPIN = Stems("""
@@ -52,6 +53,7 @@ _SPIN_PHRASES = Phrases("""
     different/differing * styles/views/perspectives/approaches/opinions/priorities, ups and downs, between jobs/roles
     taking * space/break/step/time, getting used, hands on, character building, coping/managing/doing well/fine
     mixed feelings, not * favourite/favorite/ideal/keen, less than ideal, keeping an eye, on track, good spirits
+    reviewing/weighing/considering/evaluating * options, settling into/in, working through, peace and quiet
 """)
 _UNDERSTATING = Phrases("""
     slight/slightly/somewhat/mild/mildly/minor/modest/modestly/occasional/occasionally/gentle/temporary/temporarily
@@ -79,6 +81,15 @@ _JUDGING = Phrases("""
     too lax/strict/soft/lenient/generous
     poor/bad/smart/wise/sensible/excellent choice/decision/judgement/judgment/move/habit
     lack of discipline/willpower/ambition/commitment/self, clearly needs/has/lacks/is/cares, far too, hardly surprising
+    generous/dutiful/diligent/hardworking/disciplined/undisciplined/stubborn/stingy/thoughtless/obsessive/paranoid
+    secretly/subconsciously/unconsciously/evidently/presumably, deep down, underlying, a sign/symptom of
+    coping mechanism
+    likely/probably/possibly/perhaps a? because/due/reflects/stems/masks/masking/sign/result/avoiding/compensating
+    bad/nasty/worrying habit, hardly ideal/wise/healthy/sensible
+""")
+_ADVISING = Phrases("she/he/they needs/need/ought to get/learn/stop/cut/address/rein/grow/face, she/he/they should")
+_OBLIGING = Phrases("""
+    need/needs/should/ought/must/gotta/supposed/meant/says/told, have/has/got to
 """)
 _UNSURE = Phrases("""
     maybe/perhaps/might/possibly/wonder/wondering/wondered/doubt/daydream/daydreaming/toying/tempted/unsure/undecided
@@ -92,6 +103,17 @@ _RESOLVED = Phrases("""
     made up * mind, is going to, set on, firm/concrete/definite plan/plans/decision/intention, plans/planning to
     will, actively, is leaving/moving/quitting/selling/retiring/buying/relocating/starting/switching, has chosen
 """)
+
+
+_LUKEWARM = Phrases("""
+    fine/ok/okay/alright i guess/suppose, is/s/was just? fine/ok/okay/alright/tolerable/bearable/meh $, not bad/fussed
+    do not mind, so so, take it or leave it, pays the bills, nothing special, put up with, kind/sort of like
+""")
+_KEEN = Phrases("""
+    passionate/passion/loves/adores/thrilled/delighted/enthusiastic/enthusiast/avid/devoted/thrives/obsessed/ecstatic
+    huge/big fan, deeply/greatly/thoroughly enjoys/values/fulfilled/committed
+""")
+_FERVENT = Stems("love adore passion best obsessed amazing brilliant favourite favorite")
 
 
 def distress(passage: Passage) -> list[str]:
@@ -120,6 +142,9 @@ def is_meant(word: str) -> bool:
 
 def exaggeration(passage: Passage, said: Passage) -> tuple[str, str] | None:
     """The mild words in `said`, and the strong one that `passage` makes of them."""
+    keen = _added(_KEEN, passage, said)
+    if keen and (lukewarm := _LUKEWARM.find(said)) and said.stems.isdisjoint(_FERVENT()):
+        return lukewarm, keen
     if passage.stems.isdisjoint(_DISTRESS()) or not (mild := _UNDERSTATING.find(said)) or distress(said):
         return None
     strong = distress(passage)
@@ -141,7 +166,7 @@ def emphasis(passage: Passage) -> str | None:
 
 def judgement(passage: Passage, said: Passage) -> str | None:
     """A verdict on the user that is the writer's own."""
-    return _added(_JUDGING, passage, said)
+    return _added(_JUDGING, passage, said) or (None if _OBLIGING.search(said) else _ADVISING.find(passage))
 
 
 def hardened(passage: Passage, said: Passage) -> tuple[str, str] | None:

@@ -25,6 +25,7 @@ _LABELS = Stems("""
     note noted save reference way kind type lot couple few many time date day week month deadline due meeting
     life stuff like dislike favourite favorite thing tidbit snippet insight conversation chat message share bring
     arrangement list obligation regular recurring weekly daily monthly yes definitely maybe probably actually today
+    quirk trait characteristic ongoing eventually extract
 """)
 _ACTIVITIES = Stems("""
     work meeting call phone errand chore admin task job session activity busy productive progress spend catch
@@ -34,7 +35,7 @@ _ACTIVITIES = Stems("""
     special report bunch number range variety load handful outstanding accumulate pile involve focus engage
     require necessary appropriate expect end stay head pop step turn wrap manage address tackle accomplish achieve
     effort project people forward ahead top track plate loose tie care went well decent solid fair amount part
-    overall lots
+    overall lots project headway glad
     touch base sync discussion visit outing trip different mix uneventful lazy yesterday tonight ongoing anyway
 """)
 # A summary that adds only these to its title adds nothing.
@@ -49,6 +50,7 @@ PADDING = Stems("""
     condition appointment event upcoming attend able capable use come mean word put speak herself himself identify
     personal personally particular particularly strong strongly real genuinely thought understood establish point
     bring topic discussion course life part aspect characteristic trait tend tendency given time date day
+    see title above further detail useful helpful later additional context language
 """)
 _WHEN = Stems(" ".join([*MONTHS, *WEEKDAYS, *NUMBER_WORDS, "tomorrow pm st nd rd th"]))
 

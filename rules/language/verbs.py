@@ -34,7 +34,8 @@ _ADVERBS = word_set("""
     mostly habitually regularly routinely strongly much absolutely already recently finally then once daily
     frequently occasionally compulsively automatically religiously first
 """)
-_PRONOUNS = word_set("i we she he they user the")
+_PRONOUNS = word_set("i we she he they user the her his their")
+_OBJECTS = word_set("his her their a an the himself herself themselves")
 _AUXILIARIES = word_set("is are am be being been get gets getting feel feels not")
 # They describe how things stand, or a plan, more often than they tell what happened.
 _NOT_NARRATING = word_set("""
@@ -86,16 +87,21 @@ class Opening:
     adverb: str
     # As written. It may turn out to be no verb.
     verb: str
+    # A word such as "his" follows it, as one follows a verb and seldom a plural.
+    has_object: bool = False
 
     @property
     def present(self) -> str | None:
-        """The verb's base, if it is a known verb in the third person of the present."""
-        return base_form(self.verb) if self.verb.endswith("s") else None
+        """The verb's base, if it is in the third person of the present."""
+        if not self.verb.endswith("s"):
+            return None
+        is_a_verb = self.has_object and self.verb not in _NOT_NAMES and not self.verb.endswith(("ss", "us", "is"))
+        return base_form(self.verb) or (self.verb[:-1] if is_a_verb and len(self.verb) > 3 else None)
 
 
 @lru_cache(maxsize=256)
 def opening(passage: Passage) -> Opening:
-    words = [*passage.words[:6], "", "", ""]
+    words = [*passage.words[:6], "", "", "", ""]
     place, subject, adverb = 0, "", ""
     while words[place] in _PRONOUNS:
         place += 1
@@ -107,7 +113,7 @@ def opening(passage: Passage) -> Opening:
         subject, place = first, place + 1
     while words[place] in _ADVERBS:
         adverb, place = adverb or words[place], place + 1
-    return Opening(subject, adverb, words[place])
+    return Opening(subject, adverb, words[place], words[place + 1] in _OBJECTS)
 
 
 def names(passage: Passage) -> list[str]:

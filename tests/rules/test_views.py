@@ -1,6 +1,8 @@
 """What the overview reads, the order of expiries, and rows far larger than real ones."""
 
 from rules.checks.coverage import Coverage, dimensions_of
+from rules.reports.report import Report
+from rules.reports.text import text_lines
 from store.editing.changes import Delete
 from tests.support import cite, decide, history, profile, schedule
 
@@ -39,3 +41,19 @@ def test_huge_fields_are_judged(make_workspace):
     workspace.audit.run()
     assert workspace.audit.findings.open_counts["2.4"] == len(rows)
     assert [each.reason for each in workspace.audit.results() if "could not judge" in (each.reason or "")] == []
+
+
+def test_a_finding_names_the_other_row_with_its_times(make_workspace):
+    workspace = make_workspace(
+        history("lido_swim", "Swam at the lido", "2027-04-20T09:00+01:00", "2027-04-20T10:00+01:00"),
+        history("bought_paint", "Bought paint", "2027-04-20T09:30+01:00", "2027-04-20T10:15+01:00"),
+    )
+    workspace.audit.run(only=["1.6"])
+    [finding] = workspace.audit.findings.of_rule("1.6")
+    assert "history/lido_swim (“Swam at the lido”, 20 Apr 2027 09:00 to 10:00) by 30 minutes" in finding.message
+
+
+def test_rules_unchecked_for_one_reason_share_a_line(make_workspace):
+    workspace = make_workspace(rules={"disabled": ["2.2", "9.2"]})
+    workspace.audit.run()
+    assert "Not checked: 2.2, 9.2: disabled in the settings" in text_lines(Report.of(workspace))

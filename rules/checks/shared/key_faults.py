@@ -32,12 +32,16 @@ _PASSING = re.compile(
     r"(?<![a-z])(?:(?:this|next|last)[_-](?:week|weekend|month|year|night|term|season|summer|winter|spring|autumn|"
     r"(?:mon|tues|wednes|thurs|fri|satur|sun)day)|(?:right[_-]|for[_-])?now|as[_-]of|so[_-]far|current(?:ly)?|"
     r"latest|newest|recent(?:ly)?|upcoming|todays?|tonight|tomorrow|yesterday|updated|revised|v\d+|rev[_-]?\d+|"
+    r"still(?![_-]life)|pending|tentative|unconfirmed|in[_-]progress|tb[cd]|(?:said|noted|mentioned|added)[_-](?:on[_-])?[a-z]+day|"
+    r"in[_-]\d+[_-](?:days|weeks|months)|streak[_-](?:day[_-])?\d+|\d+[_-]days?[_-](?:streak|sober|clean)|"
+    r"\d+k?[_-](?:followers|subscribers|(?:per|a)[_-](?:month|year|hour))|(?:weight|weighs|balance)[_-]\d+[a-z]*|"
     r"(?:final|copy|new|old|temp|tmp|draft)$|aged?[_-]\d+|\d+[_-](?:years?[_-]old|yo|(?:days|weeks|months)[_-](?:left|ago)))"
     r"(?![a-z])"
 )
 _PASSING_WORDS = word_set("""
     this next last now as far current currently latest newest recent recently upcoming today todays tonight tomorrow
-    yesterday updated revised final copy new old temp tmp draft
+    yesterday updated revised final copy new old temp tmp draft pending tentative unconfirmed progress tbc tbd
+    said noted mentioned added still
 """)
 _MONTH = "|".join(MONTHS)
 _DATE = re.compile(
@@ -45,6 +49,7 @@ _DATE = re.compile(
     rf"(?:\d\d?[_-]?(?:{_MONTH})|(?:{_MONTH})[_-]?(?:\d\d?|20\d\d))(?:[_-]20\d\d)?|(?:20\d\d[_-])?(?:w|wk|week|q)[_-]?\d\d?(?:[_-]20\d\d)?)(?![a-z0-9])"
 )
 _SEQUENCE = re.compile(r"(?:[_-](?:no|num|number|session|lesson|occurrence))?[_-](\d{1,3})$|^(\d{1,3})[_-]")
+_YEAR = re.compile(r"(?<![a-z0-9])20\d\d(?![a-z0-9])")
 _DIGIT = re.compile(r"\d")
 
 
@@ -67,7 +72,7 @@ def format_fault(key: str, row: Row) -> str | None:
         return "is a machine's id"
     passage = read(key)
     left = specifics(read(_COUNTER.sub("", key)) if key[-1:].isdigit() else passage)
-    if left <= _GENERIC():
+    if all(len(each) == 1 and each.isascii() for each in left - _GENERIC()):
         # "favourite_day" is made of plain words, and is still what its row is about.
         is_the_subject = len(passage.stems) > 1 and passage.stems <= title_of(row).stems and row.quotes
         return None if is_the_subject else "says nothing about the row"
@@ -106,6 +111,9 @@ def passing_part(key: str, row: Row) -> tuple[str, str] | None:
         if row.table is Table.SCHEDULE:
             return (dated[0], "dates a row that recurs") if is_recurring(row) and not _is_its_date(row) else None
         return None if any(map(dates, (prose_of(row), *quotes_of(row)))) else (dated[0], "dates a lasting fact")
+    year = _YEAR.search(key) if row.table is Table.SCHEDULE else None
+    if year and is_recurring(row) and not _is_mentioned(year[0], row):
+        return year[0], "dates a row that recurs"
     if (counted := _SEQUENCE.search(key)) and not _is_mentioned(counted[1] or counted[2], row):
         return counted[0].strip("_-"), "is a running number"
     return None

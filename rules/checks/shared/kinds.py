@@ -1,11 +1,19 @@
-"""What kind of statement a row makes: a commitment, an incident, one activity, or something generally true."""
+"""What kind of statement a row makes: a commitment, a past incident, or a fact that bears on no time."""
 
 from datetime import date, timedelta
 
-from rules.checks.shared.reading import is_recurring, pattern_of, prose_of, quotes_of, summary_of, times_of, title_of
+from rules.checks.shared.reading import (
+    is_midnight,
+    is_recurring,
+    prose_of,
+    quotes_of,
+    summary_of,
+    times_of,
+    title_of,
+)
 from rules.context import Context
-from rules.language.clocks import names_a_time, ranges
-from rules.language.dates import DAY_WORDS, MONTH, MONTHS, NAMED_DAY, WEEKDAY, dates, weekdays
+from rules.language.clocks import names_a_time
+from rules.language.dates import DAY_WORDS, MONTH, MONTHS, WEEKDAY, dates, weekdays
 from rules.language.negation import affirmed
 from rules.language.phrases import Phrases
 from rules.language.recurrence import OPEN_ENDED, recurrence
@@ -16,7 +24,7 @@ from store.rows import Row
 _DAYPART = Phrases("morning/mornings/afternoon/afternoons/evening/evenings/night/nights")
 _PLANNING = Stems("schedule reschedule book appointment meeting calendar slot available unavailable call shift plan")
 _CALENDAR_WORDS = DAY_WORDS | MONTHS.keys() | {"weekday", "weekdays", "daily", "every"}
-_EVENT = Stems("""
+EVENT = Stems("""
     appointment appt booking booked reservation reserved scheduled meeting interview exam test surgery operation
     procedure scan checkup consultation flight flies departure wedding funeral party concert gig ticket conference
     deadline due hearing viewing inspection service delivery visit trip ceremony graduation recital tournament race
@@ -30,18 +38,28 @@ _OBLIGED = Phrases("""
     can not work/do/meet/attend/make, booked/scheduled for/in/on, on call/duty, signed up, is/am/are expected
 """)
 _FIXED_SLOT = Stems("""
-    class lesson shift appointment meeting rehearsal session standup pickup collect dialysis duty lecture
+    class lesson shift appointment meeting rehearsal session standup pickup collect dialysis duty lecture teach coach
 """)
 _AHEAD = Phrases(f"""
     tomorrow/tonight/upcoming, next/coming week/weekend/month/{WEEKDAY}, this weekend/{WEEKDAY}, in # days/weeks
     in a fortnight/week, {WEEKDAY}/weekend/week/day after/before/following, {WEEKDAY}/weekend of
     end of the/this/next week/month
 """)
+_BARRED_TIME = Phrases("""
+    ^ no * calls/meetings/appointments/bookings/visits/deliveries before/after/on/between/until
+    not/never book/schedule/arrange, not available/reachable/contactable before/after/on/between, ^ unavailable
+""")
+_DATED = Phrases(f"by/on/from/until/before the? # of? {MONTH}, by/on/from/until/before {MONTH} #")
+_ON_A_DAY = Phrases(f"on/this {WEEKDAY}")
+_ORIGIN = Phrases("^ was? born/raised, ^ grew up, ^ was? brought up")
+_CLOSED = Phrases("settled/resolved/healed/recovered/lifted/closed, full recovery, all over/done/clear, long since")
+_SEASONS = Stems("spring summer autumn winter")
 _WILL = Phrases("""
     will/shall, is/am/are * flying/leaving/going/hosting/driving/meeting/taking/giving/seeing/having/attending
 """)
 _ONLY_A_DATE = Phrases("""
     birthday/birthdays/born/anniversary/since/expires/expire/expiry/expiring/valid/renews/matures/died/nameday
+    celebrates/observes/commemorates/marks
     runs/run out, lease/contract/term/warranty/deal/rate * ends/until, goal/aims/hopes/wants/dreams/target/wishes
 """)
 _ABOUT_TIME = Stems("""
@@ -62,24 +80,10 @@ _STILL_BINDS = Phrases("""
     for the next, for another, next week/month/year/appointment/visit, needs a/an
 """)
 _FORBIDS = Phrases("can/may/should/must not, not allowed")
-_TRAIT = Phrases("""
+TRAIT = Phrases("""
     allergic/intolerant/vegetarian/vegan/afraid/scared/fond/fluent/introvert/introverted/extrovert/perfectionist
     favourite/favorite/lifelong/phobia/atheist/agnostic/teetotal/colourblind/colorblind, left/right handed, fan of
     would rather, fear of, by nature, ^ preference/dislike/love/belief/allergy for/of/in/to, can not stand/swim/drive
-""")
-_HABITUAL = Phrases("""
-    always/usually/generally/typically/normally/often/never/rarely/habitually, tends/tend to, as a rule, in general
-""")
-_MILESTONE = Stems("""
-    born birth married wedding engaged proposed died death funeral divorced separated diagnosed graduated moved
-    emigrated immigrated retired hired promoted fired founded adopted quit sober accident crash surgery stroke
-    citizenship baptised joined started became lost met survived resigned qualified
-""")
-_JUST_PAST = Phrases(f"""
-    yesterday/today, last night/{WEEKDAY}/weekend, this morning/afternoon/evening/lunchtime, on {WEEKDAY}
-""")
-_LASTED = Phrases("""
-    for/spent/took/lasted about? #/an/half hours/hour/minutes/mins, # hour/minute, all morning/afternoon/evening
 """)
 _LONG_AGO = Phrases(f"""
     years/decades ago/back, as a child/kid/teenager/student/boy/girl, back in/when, last year, last {MONTH}
@@ -89,12 +93,14 @@ _LONG_AGO = Phrases(f"""
 def commitment(row: Row, today: date) -> tuple[str, date | None] | None:
     """For a profile row: the words that tie up future time, and the day if there is just one."""
     prose = prose_of(row)
+    if (barred := _BARRED_TIME.find(title_of(row))) and (names_a_time(title_of(row)) or weekdays(title_of(row))):
+        return barred, None
     if prose.vocabulary.isdisjoint(_CALENDAR_WORDS) and not (
         _AHEAD.search(prose) or "/" in prose.text or "-0" in prose.text or "-1" in prose.text
     ):
         return None
     obliged = _OBLIGED.find(prose)
-    is_event = bool(obliged or not prose.stems.isdisjoint(_EVENT()) or _WILL.search(prose))
+    is_event = bool(obliged or not prose.stems.isdisjoint(EVENT()) or _WILL.search(prose))
     if (
         (pattern := recurrence(prose))
         and pattern.weekdays
@@ -103,8 +109,12 @@ def commitment(row: Row, today: date) -> tuple[str, date | None] | None:
         is_slot = not title_of(row).stems.isdisjoint(_FIXED_SLOT()) and (pattern.period or 7) > 1.5
         if (obliged or is_slot) and not past_verb(title_of(row)):
             return pattern.phrase, None
-    if dates(prose) and (is_event or names_a_time(prose)) and (found := _future_date(row, today, bool(obliged))):
+    is_due = is_event or (_DATED.search(title_of(row)) and opening(title_of(row)).present in (None, "is"))
+    if dates(prose) and (is_due or names_a_time(prose)) and (found := _future_date(row, today, bool(obliged))):
         return found
+    if (day := _ON_A_DAY.find(title_of(row))) and not (pattern or dates(prose) or opening(title_of(row)).present):
+        is_over = any(map(past_verb, (prose, *quotes_of(row))))
+        return (day, None) if names_a_time(prose) and row.quotes and not (is_over or is_recurring(row)) else None
     if is_event and (ahead := _AHEAD.find(prose)) and not pattern and not _is_a_trait(title_of(row)):
         is_firm = obliged or names_a_time(prose) or (weekdays(prose) and not past_verb(prose))
         return (ahead, None) if is_firm and (obliged or not past_verb(title_of(row))) else None
@@ -131,7 +141,7 @@ def _future_date(row: Row, today: date, is_obliged: bool) -> tuple[str, date | N
                 continue
             is_headline = stated.day and (dates(title) or not _is_a_trait(title))
             is_fixed = is_obliged or (names_a_time(prose) and any(each.day for each in dates(prose)))
-            if is_headline or (is_fixed and not title.stems.isdisjoint(_EVENT())):
+            if is_headline or (is_fixed and not title.stems.isdisjoint(EVENT())):
                 days = {(each.month, each.day) for each in dates(prose) if each.day}
                 return str(stated), day if stated.day and len(days) == 1 else None
     return None
@@ -139,7 +149,7 @@ def _future_date(row: Row, today: date, is_obliged: bool) -> tuple[str, date | N
 
 def _is_a_trait(statement: Passage) -> bool:
     verb = opening(statement).present
-    return bool(_TRAIT.search(statement)) or (verb in STATE_VERBS and verb not in ("has", "is", "need", "plan", "get"))
+    return bool(TRAIT.search(statement)) or (verb in STATE_VERBS and verb not in ("has", "is", "need", "plan", "get"))
 
 
 def is_timeless(row: Row, context: Context) -> bool:
@@ -147,6 +157,10 @@ def is_timeless(row: Row, context: Context) -> bool:
     title, prose = title_of(row), prose_of(row)
     is_dated = row.text("starts_at").strip() or row.text("ends_at").strip()
     is_stated = _is_a_trait(title) or opening(title).present in STATE_VERBS
+    if is_dated and not is_stated and opening(title).present and row.quotes:
+        # The day on which it was said may have been stored as its start.
+        start, end = times_of(row, context)
+        is_stated = bool(start and not end and is_midnight(start) and title.stems.isdisjoint(EVENT() | _ABOUT_TIME()))
     if not title.words or (is_dated and not is_stated):
         return False
     texts = [prose, *quotes_of(row)]
@@ -155,11 +169,12 @@ def is_timeless(row: Row, context: Context) -> bool:
     if any(each.month for text in texts for each in dates(text)) and (is_dated or not is_stated):
         return False
     if is_stated and not is_dated:
+        liked = _SEASONS() if opening(title).present in ("love", "like", "enjoy", "hate", "dislike") else frozenset()
         # A trait's summary may speak of time in passing. It takes more than that to make it a constraint.
         return (
-            title.stems.isdisjoint(_ABOUT_TIME()) and prose.stems.isdisjoint(_PLANNING()) and not _OBLIGED.search(title)
+            title.stems & _ABOUT_TIME() <= liked and prose.stems.isdisjoint(_PLANNING()) and not _OBLIGED.search(title)
         )
-    return prose.stems.isdisjoint(_ABOUT_TIME()) and not (_CONSTRAINS.search(prose) or title.stems & _EVENT())
+    return prose.stems.isdisjoint(_ABOUT_TIME()) and not (_CONSTRAINS.search(prose) or title.stems & EVENT())
 
 
 def past_incident(row: Row, context: Context) -> str | None:
@@ -171,6 +186,8 @@ def past_incident(row: Row, context: Context) -> str | None:
         return None
     today = clock.today()
     title, prose = title_of(row), prose_of(row)
+    if _ORIGIN.search(title) and is_timeless(row, context):
+        return None
     stated = [each for text in (prose, *quotes_of(row)) for each in dates(text)]
     if any(each.year and (each.year, each.month or 12) >= (today.year, today.month) for each in stated) and not last:
         return None
@@ -178,7 +195,7 @@ def past_incident(row: Row, context: Context) -> str | None:
     if (binds and not end) or (is_recurring(row) and not (end and past_verb(title))) or _is_a_trait(title):
         return None
     told = next(filter(None, map(past_verb, (text.clauses()[0] for text in quotes_of(row) if text.clauses()))), None)
-    summarised = past_verb(summary_of(row))
+    summarised = past_verb(summary_of(row)) or _CLOSED.find(affirmed(summary_of(row)))
     long_ago = _LONG_AGO.find(prose, *quotes_of(row)) or next(
         (str(each) for each in stated if each.year and each.year < today.year - 1), None
     )
@@ -189,71 +206,4 @@ def past_incident(row: Row, context: Context) -> str | None:
     is_stative = opening(title).present or (not last and not title.stems.isdisjoint(_ABOUT_TIME()))
     return (
         (long_ago or told) if (told or summarised) and (long_ago or (told and summarised)) and not is_stative else None
-    )
-
-
-def general_statement(row: Row) -> str | None:
-    """For a history row: the words that make it true at any time."""
-    description = title_of(row)
-    start = opening(description)
-    habitual = (
-        _HABITUAL.find(description)
-        or _TRAIT.find(description)
-        or ((pattern := recurrence(description)) and pattern.phrase)
-    )
-    if not (start.present or habitual or start.verb in ("does", "can")):
-        return None
-    first = next(iter(description.clauses()), description)
-    if start.verb == "is" and any(word.endswith("ing") for word in first.words[1:3]):
-        return None
-    words = " ".join(first.text.split()[:4])
-    is_state = start.present in STATE_VERBS or (start.verb in ("does", "can") and "not" in first.vocabulary)
-    if is_state and not (past_verb(first) and (start.subject or start.verb in ("is", "has"))):
-        return words
-    if past_verb(first):
-        return None
-    quotes = quotes_of(row)
-    is_timed = any(ranges(quote) or _JUST_PAST.search(quote) for quote in quotes)
-    if start.present:
-        return words if (habitual or (quotes and not any(map(past_verb, quotes)))) and not is_timed else None
-    is_general = (
-        _TRAIT.search(first) or _HABITUAL.search(first) or (quotes and pattern_of(row) and not past_verb(quotes[0]))
-    )
-    return habitual or None if is_general and not (is_timed or past_verb(description)) else None
-
-
-def _is_a_dated_time_box(row: Row) -> bool:
-    return not summary_of(row).vocabulary.isdisjoint(MONTHS) and any(map(ranges, quotes_of(row)))
-
-
-def single_activity(row: Row) -> str | None:
-    """For a profile row: the words that pin it to one past day and hour."""
-    title, prose = title_of(row), prose_of(row)
-    is_headline = any(each.day for each in dates(title)) or _JUST_PAST.search(title)
-    if opening(title).present or not (
-        is_headline or past_verb(title) or _JUST_PAST.search(prose) or _is_a_dated_time_box(row)
-    ):
-        return None
-    day = _JUST_PAST.find(prose) or next((str(each) for each in dates(prose) if each.day), None)
-    if not day and not (past_verb(title) and summary_of(row).words):
-        return None
-    is_past = any(map(past_verb, (prose, *quotes_of(row)))) or (
-        ranges(prose) and _JUST_PAST.find(*quotes_of(row)) == "today"
-    )
-    if recurrence(prose) or not is_past or _TRAIT.search(title):
-        return None
-    quotes = quotes_of(row)
-    if not day:
-        day = _JUST_PAST.find(*quotes) or NAMED_DAY.find(prose)
-        return day if day and (ranges(prose) or _LASTED.search(prose)) and not prose.stems & _MILESTONE() else None
-    if ranges(prose) and names_a_time(prose):
-        return day
-    is_timed = names_a_time(prose) or _LASTED.search(prose) or any(map(ranges, quotes))
-    is_diary = is_timed or (is_headline and summary_of(row).words and past_verb(title))
-    return (
-        day
-        if is_diary
-        and title.stems.isdisjoint(_MILESTONE())
-        and (past_verb(title) or is_headline or (is_timed and _JUST_PAST.search(prose)))
-        else None
     )
