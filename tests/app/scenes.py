@@ -31,7 +31,7 @@ SCENES = {
     "review-80x24-light": Scene((), "f fix: Swap", SMALL, {"theme": "light"}),
     "review-no-colour": Scene(("@learning_japanese",), "moved", SMALL, no_colour=True),
     "preview": Scene(("@ines_visit", "f"), "Clears 1 violation"),
-    "fix-all": Scene(("F", "down", "space"), "ticked"),
+    "fix-all": Scene(("F", "down"), "ticked"),
     "form": Scene(("@studio_job", "f"), "enter preview", SMALL),
     "duplicates": Scene(("2", "down"), "One fact in 2 rows?"),
     "merge": Scene(("2", "down", "enter"), "Text that would be lost"),

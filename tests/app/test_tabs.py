@@ -47,6 +47,12 @@ async def test_a_member_can_be_left_out_and_a_value_typed(store_of):
         ]
 
 
+async def test_summaries_can_be_joined_so_that_no_text_is_lost():
+    async with running(demo=True) as user:
+        await user.press("2", "down", "enter", "end", "space", "enter", "enter")
+        assert user.row("profile/scared_of_deep_water").summary == "Stays where she can stand. Nearly drowned at nine."
+
+
 async def test_copies_are_cleared_together_and_not_the_same_is_remembered(store_of):
     copies = [
         fact(f"{kind}_{number}", title)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any, ClassVar
 
 from textual import on
@@ -9,6 +10,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.content import Content
 
+from rules.checks.shared.fixes import with_note
 from store.editing.changes import Merge
 from store.editing.reshaping import merged_values, moved_values
 from store.errors import UdmError
@@ -38,6 +40,8 @@ class Offer:
     value: Any
     source: Row
     is_first: bool
+    # It joins the values of all these rows.
+    joins: tuple[Row, ...] = ()
 
     @property
     def text(self) -> Content:
@@ -83,7 +87,9 @@ class Merging(Dialog):
     def _update(self) -> None:
         members, table = [self._survivor, *self._absorbed], self._survivor.table
         self._chosen = {
-            name: each for name, each in self._chosen.items() if each.source in members and name in table.columns
+            name: each
+            for name, each in self._chosen.items()
+            if all(row in members for row in (each.source, *each.joins)) and name in table.columns
         }
         chosen = {column: offer.value for column, offer in self._chosen.items()}
         self._values = merged_values(self._survivor, self._absorbed) | chosen
@@ -95,7 +101,7 @@ class Merging(Dialog):
     def _show_result(self) -> None:
         blocks, line = [], self._list.current
         if isinstance(line, Offer):
-            note = label(line.source.provenance(line.column))
+            note = derived("all ticked rows") if line.joins else label(line.source.provenance(line.column))
             blocks.append(Block((line.text,), field_lead(line.column, _NAME_WIDTH), note))
         united = {"tags": value_text(self._values.get("tags"))} if "tags" in self._values else {}
         if isinstance(evidence := self._values.get("evidence"), list):
@@ -115,7 +121,11 @@ class Merging(Dialog):
         is_on = self._values.get(line.column) == line.value
         lead = field_lead(line.column if line.is_first else "", _NAME_WIDTH)
         radio = Content.styled(*(("(•) ", GOOD) if is_on else ("( ) ", MUTED)))
-        source = fit(muted(line.source.key), min(width // 5, 24)).rstrip() if line.column != "key" else Content()
+        source = (
+            fit(muted("all joined" if line.joins else line.source.key), min(width // 5, 24)).rstrip()
+            if line.column != "key"
+            else Content()
+        )
         return spread(lead + radio + shown_line(line.text.plain), source, width)
 
     @on(Picker.Clicked)
@@ -160,4 +170,7 @@ def _offers(column: str, members: Sequence[Row]) -> list[Offer]:
         value = moved_values(row, members[0].table).get(column)
         if value not in (None, "") and all(value != each.value for each in offers) and len(offers) < _MOST_OFFERS:
             offers.append(Offer(column, value, row, not offers))
+    if len(offers) > 1 and column in ("summary", "description") and all(isinstance(each.value, str) for each in offers):
+        joined = reduce(with_note, (each.value for each in offers))
+        offers.append(Offer(column, joined, members[0], is_first=False, joins=tuple(each.source for each in offers)))
     return offers if len(offers) > 1 else []

@@ -13,7 +13,7 @@ from textual.content import Content
 from rules.consequences import Consequences, consequences
 from rules.finding import Finding
 from store.editing.approval import StaleError, approve
-from store.editing.changes import Change, rows_of
+from store.editing.changes import Change, Delete, Merge, rows_of
 from store.editing.planning import Plan, Step
 from store.errors import UdmError
 from store.log.entries import Entry
@@ -45,6 +45,12 @@ class Item:
     is_ticked: bool = True
     in_conflict: bool = False
     steps: Sequence[Step] = ()
+
+    @property
+    def is_risky(self) -> bool:
+        """It would remove a row on a finding that is only likely."""
+        removes = any(isinstance(change, Merge | Delete) for change in self.changes)
+        return removes and self.finding is not None and self.finding.flag.certainty != "certain"
 
     @property
     def problem(self) -> str | None:
@@ -210,7 +216,7 @@ class Preview(Approval):
 def _remark(item: Item) -> str:
     if item.in_conflict or item.problem:
         return "in conflict" if item.in_conflict else "not possible"
-    return "only likely" if item.finding and item.finding.flag.certainty == "likely" and not item.is_ticked else ""
+    return "only likely" if item.is_risky and not item.is_ticked else ""
 
 
 def approved(entry: Entry, count: int = 1) -> Content:

@@ -9,7 +9,7 @@ from textual.content import Content
 from rules.checks.shared.fixes import together
 from rules.evidence.dates import said_at
 from rules.finding import Finding
-from store.editing.changes import Delete, Edit, Merge
+from store.editing.changes import Edit
 from store.errors import UdmError
 from store.rows import Row
 from store.wording import counted
@@ -74,11 +74,9 @@ async def fix_together(app: "UdmApp", findings: Sequence[Finding], on_done: OnDo
         need = f" Each needs a fact that only you know: {key_of('fix')} opens the form." if findings else ""
         raise UdmError(f"There is no ready fix here.{need}")
     causes = {repr(change): finding for finding in reversed(ready) for change in finding.changes}
-    items = []
-    for change in together(ready):
-        finding = causes[repr(change)]
-        is_risky = isinstance(change, Merge | Delete) and finding.flag.certainty != "certain"
-        items.append(Item([change], finding=finding, is_ticked=not is_risky))
+    items = [Item([change], finding=causes[repr(change)]) for change in together(ready)]
+    for item in items:
+        item.is_ticked = not item.is_risky
     rules = {each.rule for each in ready}
     what = f"rule {ready[0].rule}" if len(rules) == 1 else counted(len(rules), "rule")
     left = (

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from tui.app import UdmApp
 
 _COMMANDS = {
-    "udm-tui import memory.db FOLDER": "exported tables, mem0, MCP or Markdown",
+    "udm-tui import memory.db FOLDER": "tables, mem0, MCP or Markdown",
     "udm-tui pull memory.db --from DSN": "Postgres or Supabase",
     "udm-tui memory.db": "open a store",
     "udm-tui --help": "everything else",

@@ -40,7 +40,7 @@ def violations_cell(findings: Sequence[Finding], width: int) -> Content:
 
 def row_line(row: Row, lead: Content, width: int, words: Iterable[str] = ()) -> Content:
     """`lead` is already as wide as its column."""
-    end = (Content.styled(f"{row.table:<9}", MUTED) if width >= 90 else Content()) + fit(short_label(row), 5)
+    end = (Content.styled(f"{row.table:<9}", MUTED) if width >= 84 else Content()) + fit(short_label(row), 5)
     room = width - lead.cell_length - end.cell_length - 2
     key_width = min(room // 3, 34)
     key = shown_line(row.key, "bold") if row.key.strip() else muted(f"@{row.id}")

@@ -73,7 +73,7 @@ class RowList(Picker[Item]):
     def _draw_item(self, item: Item, width: int) -> Content:
         query = self.query_shown
         findings = [each for each in findings_of(self._workspace, item, query) if query.dismissed or not each.dismissal]
-        column = 16 if width >= 90 else 9
+        column = 16 if width >= 84 else 9
         lead = Content.styled("*" if item in self.marked else " ", KEY) + fit(violations_cell(findings, column), column)
         if isinstance(item, str):
             return lead + " " + muted("whole store  ") + shown_line(findings[0].message if findings else "")
