@@ -1,4 +1,7 @@
-"""Rules 2.2 and 9.2. A group is reported once, on its suggested survivor."""
+"""Rules 2.2 and 9.2. A group is reported once, on its suggested survivor.
+
+A finding is high and has a ready merge, which a bulk fix applies unread. So a doubtful group is no finding.
+"""
 
 from collections.abc import Iterator
 
@@ -16,6 +19,8 @@ _FIX = "Merge the rows, or mark them as not the same."
 
 def _flags(row: Row, context: Context, *, across_tables: bool) -> Iterator[Flag]:
     group = context.index(Duplicates).group_of(row)
+    if group and group.is_doubtful:
+        group = next((part for part in group.sure_parts if part.survivor.id == row.id), None)
     if group is None or group.survivor.id != row.id or group.spans_tables != across_tables:
         return
     others = listed((each.name for each in group.rows[1:]), 3)

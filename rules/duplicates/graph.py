@@ -51,7 +51,9 @@ def wording_of(row: Row) -> str | None:
 
 @cache
 def _code_version() -> str:
-    files = sorted(path for path in Path(__file__).parent.rglob("*") if path.suffix in (".py", ".json"))
+    here = Path(__file__).parent
+    paths = [*here.rglob("*"), *here.with_name("language").iterdir()]
+    files = sorted(path for path in paths if path.suffix in (".py", ".json"))
     return digest([(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files])
 
 
@@ -187,8 +189,8 @@ class Graph:
                 return False
             for piece in pieces:
                 progress.step("Reading saved verdicts")
-                for one, other, (kind, score, reasons, model) in json.loads(piece):
-                    self._link(one, other, Verdict(kind, score, tuple(reasons), model))
+                for one, other, (kind, score, reasons, *rest) in json.loads(piece):
+                    self._link(one, other, Verdict(kind, score, tuple(reasons), *rest))
             if self.candidates.neighbours:
                 self.candidates.neighbours.crowds = [
                     Crowd(*each) for each in progress.track(crowds, "Reading saved verdicts")

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from rules.duplicates.judging.verdict import DOUBTFUL_BELOW
 from store.decisions import Decision
 from store.editing.changes import Delete, Distinct, Merge
 from store.provenance import Label, Provenance
 from store.rows import Row
 
-# Below this score, a group is worth a second opinion.
-DOUBTFUL_BELOW = 0.75
+__all__ = ["DOUBTFUL_BELOW", "Conflict", "Group", "Side"]
 
 
 def _note(earlier: Decision | None) -> str | None:
@@ -38,6 +38,10 @@ class Group:
     is_identical: bool = False
     # A "not the same" about some of these rows, made before their content changed.
     earlier: Decision | None = None
+    # As for a verdict, and true only if it is of every link.
+    is_borne_out: bool = True
+    # The groups within a doubtful one that are not doubtful themselves, such as copies of one of its rows.
+    sure_parts: tuple["Group", ...] = ()
 
     @property
     def survivor(self) -> Row:
@@ -49,7 +53,7 @@ class Group:
 
     @property
     def is_doubtful(self) -> bool:
-        return self.score < DOUBTFUL_BELOW
+        return self.score < DOUBTFUL_BELOW or not self.is_borne_out
 
     @property
     def spans_tables(self) -> bool:

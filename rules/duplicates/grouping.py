@@ -24,6 +24,8 @@ class _Cluster:
     rows: list[Row]
     decisions: set[str]
     links: list[Verdict] = field(default_factory=list)
+    # Set once a doubtful link has joined it.
+    sure_parts: tuple[Group, ...] | None = None
 
 
 def groups_of(graph: Graph, wordings: list[int], apart: KeptApart, progress: Progress) -> list[Group]:
@@ -32,7 +34,8 @@ def groups_of(graph: Graph, wordings: list[int], apart: KeptApart, progress: Pro
     every = [cluster for number in clusters for cluster in clusters[number]]
     links = [(one, other, link) for one in clusters for other, link in graph.duplicates.get(one, {}).items()]
     links = sorted(
-        (each for each in links if each[0] < each[1] in clusters), key=lambda each: (-each[2].score, each[:2])
+        (each for each in links if each[0] < each[1] in clusters),
+        key=lambda each: (each[2].is_doubtful, -each[2].score, each[:2]),
     )
     least = graph.judge.least_score * _SHARE_OF_A_LINK
     for one, other, link in progress.track(links, "Grouping duplicates"):
@@ -43,6 +46,9 @@ def groups_of(graph: Graph, wordings: list[int], apart: KeptApart, progress: Pro
         if len(first.wordings + second.wordings) <= MOST_WORDINGS and all(
             graph.closeness(x, y, progress) >= least for x, y in crossing
         ):
+            # The sure links come first, so these parts are complete.
+            if link.is_doubtful:
+                first.sure_parts = _sure_parts(first, apart) + _sure_parts(second, apart)
             first.wordings += second.wordings
             first.rows += second.rows
             first.decisions |= second.decisions
@@ -51,6 +57,12 @@ def groups_of(graph: Graph, wordings: list[int], apart: KeptApart, progress: Pro
             for number in second.wordings:
                 clusters[number][0] = first
     return [_group(cluster, apart) for cluster in every if len(cluster.rows) > 1]
+
+
+def _sure_parts(cluster: _Cluster, apart: KeptApart) -> tuple[Group, ...]:
+    if cluster.sure_parts is not None:
+        return cluster.sure_parts
+    return (_group(cluster, apart),) if len(cluster.rows) > 1 else ()
 
 
 def _copies(number: int, rows: Iterable[Row], apart: KeptApart) -> list[_Cluster]:
@@ -78,4 +90,5 @@ def _group(cluster: _Cluster, apart: KeptApart) -> Group:
     reasons = weakest.reasons
     if len(rows) > len(cluster.wordings):
         reasons += (f"{counted(len(cluster.wordings), 'wording')}, with identical copies",)
-    return Group(rows, weakest.score, reasons, model, earlier=earlier)
+    is_borne_out, parts = all(link.is_borne_out for link in cluster.links), cluster.sure_parts or ()
+    return Group(rows, weakest.score, reasons, model, earlier=earlier, is_borne_out=is_borne_out, sure_parts=parts)

@@ -67,7 +67,7 @@ def _groups(workspace: Workspace, index: Duplicates, progress: Progress) -> list
     if workspace.lens.restricted:
         shown = [replace(group, rows=tuple(filter(workspace.sees, group.rows))) for group in shown]
     shown = [group for group in shown if len(group.rows) > 1]
-    return sorted(shown, key=lambda group: (-group.score, -len(group.rows), group.survivor.id))
+    return sorted(shown, key=lambda group: (group.is_doubtful, -group.score, -len(group.rows), group.survivor.id))
 
 
 def _conflicts(workspace: Workspace, index: Duplicates, progress: Progress) -> list[Conflict]:

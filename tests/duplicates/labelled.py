@@ -19,6 +19,11 @@ def labelled_pairs(folder, kind):
     return pairs_of(group["keys"] for group in json.loads((folder / "labels.json").read_text())[kind])
 
 
+def sure_groups(groups):
+    """What the audit reports."""
+    return [part for group in groups for part in (group.sure_parts if group.is_doubtful else [group])]
+
+
 def scores(groups, folder):
     """Pairwise figures for groups of rows."""
     offered = pairs_of([row.key for row in group.rows] for group in groups)

@@ -1,10 +1,15 @@
 """Suggestions in a form that is easy to assert on."""
 
 from rules.duplicates.suggestions import suggestions
+from tests.duplicates.labelled import sure_groups
 
 
 def grouped(workspace):
     return sorted(sorted(row.key for row in group.rows) for group in suggestions(workspace).groups)
+
+
+def sure(workspace):
+    return sorted(sorted(row.key for row in part.rows) for part in sure_groups(suggestions(workspace).groups))
 
 
 def conflicting(workspace):

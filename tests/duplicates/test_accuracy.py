@@ -3,7 +3,7 @@
 import pytest
 
 from rules.duplicates.suggestions import suggestions
-from tests.duplicates.labelled import labelled_rows, scores
+from tests.duplicates.labelled import labelled_pairs, labelled_rows, pairs_of, scores, sure_groups
 from tests.support import DATA
 
 
@@ -22,3 +22,10 @@ def test_labelled_sets(store_of, tier, name, least_f1, most_look_alikes):
     assert found.models == tier
     assert figures["f1"] >= least_f1
     assert figures["look_alikes"] <= most_look_alikes
+    sure = pairs_of([row.key for row in group.rows] for group in sure_groups(found.groups))
+    assert set() < sure <= labelled_pairs(DATA / name, "duplicates")
+
+
+@pytest.mark.parametrize("name", ["rules", "rules-second", "duplicates-none-second", "duplicates-none-fifth"])
+def test_a_store_without_duplicates_is_left_alone(store_of, name):
+    assert suggestions(store_of(*labelled_rows(DATA / name), models="small")).groups == []

@@ -49,6 +49,9 @@ DIFFERENT = [
     ("Swims on Mondays", "Swims on Fridays"),
     ("Ana owes Rui money", "Rui owes Ana money"),
     ("Wants to visit Peru", "Visited Peru"),
+    ("Speaks Spanish", "Is learning Spanish"),
+    ("Owns a boat", "Is building a boat"),
+    ("Taught piano", "Teaches piano"),
     ("Lived in Porto", "Lives in Porto"),
     ("Drinks coffee", "Avoids coffee after dinner"),
     ("Любит зелёный чай", "Работает врачом в больнице"),
@@ -112,6 +115,15 @@ def test_a_habit_is_not_its_schedule_row(store_of, tier):
     slot = schedule("slot", "Swims at the lido", "Every Tuesday at 19:00.")
     assert verdict(workspace, "Swims at the lido", slot).kind == "different"
     assert verdict(workspace, "Swims at the lido every Tuesday at 19:00", slot).kind == "duplicate"
+
+
+def test_an_appointment_is_not_its_history_row(store_of):
+    start, end = "2027-04-01T16:00:00Z", "2027-04-01T18:00:00Z"
+    plan = schedule("plan", "Piano delivery", starts_at=start, ends_at=end)
+    outcome = history("outcome", "Let in the piano delivery men, who scratched the stairs", start, end)
+    workspace = store_of(models="small")
+    assert verdict(workspace, plan, outcome).reasons == ("one is a plan, and the other what happened",)
+    assert verdict(workspace, plan, history("copy", "Piano delivery", start, end)).kind == "duplicate"
 
 
 def test_one_moment_in_two_zones_is_one_occasion(store_of):

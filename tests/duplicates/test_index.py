@@ -5,6 +5,7 @@ import pytest
 
 from rules.duplicates.compare import compare
 from rules.duplicates.finding import meaning
+from rules.duplicates.group import DOUBTFUL_BELOW
 from rules.duplicates.index import Duplicates
 from rules.duplicates.judging.judge import Judge
 from rules.duplicates.suggestions import resembling, suggestions
@@ -17,7 +18,7 @@ from store.rows import Row
 from store.scope import Scope
 from store.tables import Table
 from tests.duplicates.labelled import labelled_rows
-from tests.duplicates.reading import conflicting, found, grouped, row_id
+from tests.duplicates.reading import conflicting, found, grouped, row_id, sure
 from tests.support import DATA, NOOR, decide, profile, schedule
 
 TIERS = pytest.mark.parametrize("tier", ["none", "small"])
@@ -62,6 +63,35 @@ def test_a_group_is_reported_once_under_the_rule_for_its_tables(store_of):
     assert across.row.key == "booked"
     decide(workspace, *within.changes, *across.changes)
     assert reported(workspace) == []
+
+
+def test_a_doubtful_group_is_offered_but_is_no_finding(store_of):
+    workspace = store_of(profile("a", "Speaks Spanish"), profile("b", "Is fluent in Spanish"), models="small")
+    (group,) = suggestions(workspace).groups
+    assert group.score > DOUBTFUL_BELOW
+    assert group.is_doubtful
+    assert reported(workspace) == []
+    workspace.restart()
+    assert suggestions(workspace).groups == [group]
+
+
+def test_copies_within_a_doubtful_group_are_still_a_finding(store_of):
+    rows = profile("a", "Speaks Spanish"), profile("b", "Is fluent in Spanish"), profile("c", "Speaks Spanish")
+    workspace = store_of(*rows, models="small")
+    assert (grouped(workspace), reported(workspace)) == ([["a", "b", "c"]], [["a", "c"]])
+    decide(workspace, *found(workspace, "2.2")[0].changes)
+    assert [row.key for row in workspace.rows()] == ["a", "b"]
+
+
+@TIERS
+def test_after_a_bulk_merge_the_findings_are_those_of_a_fresh_audit(store_of, tier):
+    workspace = store_of(*labelled_rows(DATA / "duplicates-sixth"), models=tier)
+    findings = found(workspace, "2.2")
+    assert len(findings) > 5
+    decide(workspace, *(change for finding in findings[::2] for change in finding.changes))
+    followed = reported(workspace)
+    workspace.restart()
+    assert reported(workspace) == followed != []
 
 
 def test_provenance_says_whether_a_model_decided(store_of):
@@ -153,7 +183,7 @@ def test_findings_follow_changes_and_previews_leave_no_trace(store_of, tier):
     workspace = store_of(*labelled_rows(DATA / "duplicates-sixth"), models=tier)
     titles, chance = [row.title for row in workspace.rows()], random.Random(1)
     for step in range(30):
-        before = reported(workspace)
+        before, offered = reported(workspace), grouped(workspace)
         one, other = chance.sample([row.id for row in workspace.rows()], 2)
         group = chance.choice(suggestions(workspace).groups)
         change = [
@@ -165,10 +195,11 @@ def test_findings_follow_changes_and_previews_leave_no_trace(store_of, tier):
         ][step % 5]
         plan = workspace.plan([change])
         effect = workspace.audit.effect(plan.rows, plan.decisions)
-        assert reported(workspace) == grouped(workspace) == before
+        assert reported(workspace) == sure(workspace) == before
+        assert grouped(workspace) == offered
         decide(workspace, change)
-        assert reported(workspace) == grouped(workspace)
-        assert len(grouped(workspace)) - len(before) == len(effect.caused) - len(effect.cleared)
+        assert reported(workspace) == sure(workspace)
+        assert len(sure(workspace)) - len(before) == len(effect.caused) - len(effect.cleared)
 
 
 def test_a_conflict_is_found_under_unrelated_summaries(store_of):

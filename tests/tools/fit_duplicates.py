@@ -24,31 +24,29 @@ from rules.workspace import Workspace
 from store.cache import Cache, cache_root
 from store.progress import Progress
 from store.store import Store
-from tests.duplicates.labelled import labelled_pairs, labelled_rows, scores
+from tests.duplicates.labelled import labelled_pairs, labelled_rows, pairs_of, scores, sure_groups
 from tests.support import DATA, fill
 
 # duplicates-final is held out, and must never be listed here.
 SETS = ["duplicates", *(f"duplicates-{each}" for each in ("second", "third", "fourth", "fifth", "sixth", "seventh"))]
-# A memory written to break other rules, without repeats. The sets above are half duplicates, and real stores are not.
-WITHOUT_DUPLICATES = "rules"
+# The sets above are half duplicates, and real stores are not. These have none.
+ORDINARY = [
+    "rules",
+    "rules-second",
+    *(f"duplicates-none{each}" for each in ("", "-second", "-third", "-fourth", "-fifth")),
+]
 TIERS = ("none", "small", "full")
 # How hard weights are pulled towards zero, and how much more a true pair counts than a false one.
-SHRINKAGE = {"none": 0.3, "small": 0.4, "full": 0.08}
+SHRINKAGE = {"none": 0.3, "small": 1.2, "full": 0.08}
 ALONE_SHARE = 0.15
 TRUE_PAIR_WEIGHT = {"none": 1.0, "small": 1.8, "full": 1.3}
+# How much more a pair from an ordinary store counts.
+ORDINARY_WEIGHT = {"none": 1.0, "small": 2.0, "full": 2.0}
 # More of these can only speak against a merge, and more of any other only for it, whatever a small sample suggests.
 AGAINST = {
     *("other_numbers", "other_names", "swap", "one_negative", "one_intended", "one_dated", "event_and_trait"),
-    *(
-        "one_word",
-        "no_summaries",
-        "long_sentences",
-        "long_rows",
-        "other_subject",
-        "swap_distance",
-        "most_contradicted",
-        "contradicted",
-    ),
+    *("across_tables", "one_word", "no_summaries", "long_sentences", "long_rows", "other_subject", "swap_distance"),
+    *("crowded", "most_contradicted", "contradicted"),
 }
 _models = {}
 
@@ -76,7 +74,7 @@ def measured(name):
     """For each candidate pair that no guard objects to: its features by tier, its truth, and how much it counts."""
     true = labelled_pairs(DATA / name, "duplicates") if name in SETS else set()
     found = {tier: [] for tier in TIERS}
-    for tier in TIERS if name in SETS else TIERS[:2]:
+    for tier in TIERS:
         with opened(name, tier) as workspace, patch.object(Graph, "_judge"):
             graph = Graph(workspace.context, workspace.rows(), Progress())
             for numbers in graph.candidates.pairs(Progress()):
@@ -84,11 +82,12 @@ def measured(name):
                 if objection(pair) or (tier != "none" and not graph.judge.reads_meaning(pair)):
                     continue
                 is_true = tuple(sorted(graph.candidates.rows[number].key for number in numbers)) in true
+                worth = TRUE_PAIR_WEIGHT[tier] if is_true else ORDINARY_WEIGHT[tier] if name in ORDINARY else 1
                 # Each pair is also seen as in a store of its own, so that the score holds in a store of a few rows.
                 for company, count in ((crowds, 1 - ALONE_SHARE), ((ALONE, ALONE), ALONE_SHARE)):
                     stages = graph.judge.stages(pair, company, Progress())
                     features = {feature: value for _, more in stages for feature, value in more().items()}
-                    found[tier].append((features, is_true, count * (TRUE_PAIR_WEIGHT[tier] if is_true else 1)))
+                    found[tier].append((features, is_true, count * worth))
     return found
 
 
@@ -111,17 +110,24 @@ def regress(found, shrinkage):
 
 
 def fit(names):
-    names = [*names, WITHOUT_DUPLICATES]
     return {tier: regress([each for name in names for each in measured(name)[tier]], SHRINKAGE[tier]) for tier in TIERS}
 
 
 def check():
-    for name in SETS:
-        weights = fit([other for other in SETS if other != name])
+    for name in SETS + ORDINARY:
+        weights = fit([other for other in SETS + ORDINARY if other != name])
         for tier in TIERS:
             with opened(name, tier) as workspace, patch.object(judge, "fitted_weights", return_value=weights):
-                figures = scores(suggestions(workspace).groups, DATA / name)
-            print(f"{name:22} {tier:6}", *(f"{label} {value:.2f}" for label, value in figures.items()), flush=True)
+                groups = suggestions(workspace).groups
+            true = labelled_pairs(DATA / name, "duplicates") if name in SETS else set()
+            reported = pairs_of([row.key for row in group.rows] for group in sure_groups(groups))
+            figures = scores(groups, DATA / name) if name in SETS else {}
+            print(
+                f"{name:22} {tier:6}",
+                *(f"{label} {value:.2f}" for label, value in figures.items()),
+                f"groups {len(groups)}, sure pairs {len(reported)}, of them wrong {len(reported - true)}",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":
@@ -130,7 +136,7 @@ if __name__ == "__main__":
     else:
         fitted = {
             "written_by": "tests/tools/fit_duplicates.py",
-            "fitted_on": [*SETS, WITHOUT_DUPLICATES],
-            "weights": fit(SETS),
+            "fitted_on": SETS + ORDINARY,
+            "weights": fit(SETS + ORDINARY),
         }
         judge.WEIGHTS_FILE.write_text(json.dumps(fitted, indent=2) + "\n")

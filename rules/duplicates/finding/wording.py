@@ -15,8 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rules.duplicates.reading.statement import quotes
-from rules.duplicates.reading.vocabulary import ENDINGS, NEGATION_FILLERS, NEGATORS, NUMBERS, REFUSALS
+from rules.duplicates.reading.vocabulary import ENDINGS, NEGATION_FILLERS, NEGATORS, REFUSALS
 from rules.duplicates.reading.words import DOUBLED, stems
+from rules.language.numbers import CARDINALS
 from store.progress import Progress
 from store.rows import Row
 from store.times import parse_time
@@ -35,7 +36,7 @@ _MIXERS = np.random.default_rng(0).integers(2**62, 2**63, (_BANDS * _PER_BAND + 
 _LARGE = 1_000_003
 _NUMBER, _NEGATION = 1, 2
 _NEGATING = frozenset(stems(" ".join([*NEGATORS, *REFUSALS, *ENDINGS, "doesn don isn won gave"])))
-_NOT_THE_POINT = _NEGATING.union(stems(" ".join([*NEGATION_FILLERS, *NUMBERS, "up"])))
+_NOT_THE_POINT = _NEGATING.union(stems(" ".join([*NEGATION_FILLERS, *CARDINALS, "up"])))
 
 
 class _Hashes(dict[str, int]):

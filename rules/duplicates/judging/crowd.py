@@ -11,21 +11,16 @@ _FLOOR_ALONE = 0.45
 
 
 class Crowd(NamedTuple):
+    # Only for finding candidates. Every row has a nearest neighbour, so being it must add nothing to a score.
     first: float
-    second: float
-    # The mean of the neighbours after those two, which may be the row's own duplicates.
+    # The mean of the neighbours after the nearest two, which may be the row's own duplicates.
     usual: float
 
     @classmethod
     def of(cls, nearest_first: Sequence[float], rows: int) -> Self:
         floor = _FLOOR + (_FLOOR_ALONE - _FLOOR) * max(0, 1 - rows / FEW_ROWS)
-        first, second, *_ = *nearest_first[:2], 0, 0
-        rest = nearest_first[2:] or [0]
-        return cls(*(round(max(floor, each), 4) for each in (first, second, min(_CAP, sum(rest) / len(rest)))))
-
-    def rival(self, closeness: float) -> float:
-        """The nearest neighbour other than the one at `closeness`."""
-        return min(0.8, self.second if closeness > self.first - 0.001 else self.first)
+        first, rest = max(nearest_first, default=0), nearest_first[2:] or [0]
+        return cls(*(round(max(floor, each), 4) for each in (first, min(_CAP, sum(rest) / len(rest)))))
 
 
 Crowds = tuple[Crowd, Crowd]

@@ -37,6 +37,7 @@ def of_wording(pair: Pair) -> Features:
         "contained": max(0.0, max(whole) - 0.7) / 0.3,
         "title_most_covered": max(titles),
         "title_least_covered": min(titles),
+        "same_titles": pair.title_overlap == 1 and min(len(a.title_stems), len(b.title_stems)) > 1,
         "details_shared": details if all(summaries) else max(whole),
         "fuzzy": fuzz.token_set_ratio(a.prose[:300].lower(), b.prose[:300].lower()) / 100,
         "shared_numbers": min(shared_numbers, 2) / 2,
@@ -49,6 +50,7 @@ def of_wording(pair: Pair) -> Features:
         "overlapping": pair.overlaps,
         "one_dated": bool(a.span) != bool(b.span) and not (a.names_a_date and b.names_a_date),
         "event_and_trait": tables == {Table.HISTORY, Table.PROFILE},
+        "across_tables": len(tables) > 1,
         "extends": _extends(a, b) or _extends(b, a),
         "bare_title_covered": max(share**3 * (not x.summary) for share, x in zip(titles, (a, b), strict=True)),
         "one_word": len(a.stems) < 2,
@@ -76,6 +78,7 @@ def of_meaning(pair: Pair, crowds: Crowds, models: Models, progress: Progress) -
         [a.prose, b.prose, headline(a), headline(b), a.summary or a.prose, b.summary or b.prose, *swap], progress
     )
     whole, titles, summaries = (float(vectors[at] @ vectors[at + 1]) for at in (0, 2, 4))
+    restated = max(float(vectors[2] @ vectors[5]), float(vectors[3] @ vectors[4]))
     swapped = float(vectors[6] @ vectors[7]) if swap else 1.0
 
     one, two = (_content(each) for each in (a, b))
@@ -97,14 +100,17 @@ def of_meaning(pair: Pair, crowds: Crowds, models: Models, progress: Progress) -
         heads.append(float(best[0]) if len(best) else 0)
         least.append(float(best.min(initial=1)))
         worst.append(float(best[in_title].min(initial=1)))
+    usual = (crowds[0].usual + crowds[1].usual) / 2
     return {
         "meaning": whole,
-        "margin": min(0.5, whole - (crowds[0].usual + crowds[1].usual) / 2) * 3,
-        "lead": min(0.25, whole - max(crowd.rival(whole) for crowd in crowds)) * 3,
+        "margin": min(0.5, whole - usual) * 3,
+        "crowded": max(0, usual - 0.45) * 5,
         "heads_alike": float(np.clip(min(heads), 0, 1)),
         "worst_word": max(least),
         "title_meaning": titles,
         "summary_meaning": summaries,
+        "title_restated": 2 * restated,
+        "rest_meaning": _rest_meaning(pair, models, progress),
         "swap_distance": 1 - swapped,
         "most_matched": max(whole_matched),
         "least_matched": min(whole_matched),
@@ -112,6 +118,15 @@ def of_meaning(pair: Pair, crowds: Crowds, models: Models, progress: Progress) -
         "title_least_matched": min(title_matched),
         "title_worst_word": max(worst),
     }
+
+
+def _rest_meaning(pair: Pair, models: Models, progress: Progress) -> float:
+    """Of what each row says and the other does not. Shared words make any two rows on a topic look close."""
+    sides = [pair.left_over(x.words, x.stems, y.stems) for x, y in pair.both_ways]
+    if not all(sides):
+        return 1.0
+    one, other = models.embed([" ".join(word.folded for word in side[:_MOST_WORDS]) for side in sides], progress)
+    return float(one @ other)
 
 
 def headline(row: Statement) -> str:

@@ -10,6 +10,8 @@ from rules.duplicates.judging.polarity import different_polarity, opposites, ref
 from rules.duplicates.reading import vocabulary as known
 from rules.duplicates.reading.quantities import CLOCK, DAY, YEAR
 from rules.duplicates.reading.statement import Statement, Word
+from rules.language.dates import MONTH_NAMES
+from rules.language.words import IRREGULAR_PASTS
 from store.tables import Table
 
 _EITHER_ORDER = {"and", "or", "with", "и", "和", "e", "y", "et", "und"}
@@ -42,10 +44,9 @@ def _different_occasions(pair: Pair) -> Objection | None:
 
 def _names_another_date(row: Statement, dated: Statement) -> bool:
     assert dated.span
-    months = list(dict.fromkeys(known.CLASSES["month"].values()))
     for kind, true in (
         (YEAR, [end.year for end in dated.span]),
-        ("month", [months[end.month - 1] for end in dated.span]),
+        ("month", [MONTH_NAMES[end.month - 1] for end in dated.span]),
     ):
         named = {each.value for each in row.title_quantities if each.kind == kind}
         if named and named.isdisjoint([*true, *(each.value for each in dated.quantities)]):
@@ -67,6 +68,14 @@ def _habit_and_its_slot(pair: Pair) -> Objection | None:
             shared = [each for each in habit.quantities if each.kind in (CLOCK, DAY, "weekday")]
             if habit.table is Table.HISTORY or not shared:
                 return Objection("one is a habit or an occasion, and the other its place in the schedule")
+    return None
+
+
+def _plan_and_outcome(pair: Pair) -> Objection | None:
+    """Rule 8.4 asks for a history row once an appointment is past. Only a mere copy of the plan repeats it."""
+    is_copy = all(pair.covered(x.stems, y.stems) >= 0.8 for x, y in pair.both_ways)
+    if {pair.a.table, pair.b.table} == {Table.SCHEDULE, Table.HISTORY} and not is_copy:
+        return Objection("one is a plan, and the other what happened")
     return None
 
 
@@ -166,8 +175,9 @@ def _different_tense(pair: Pair) -> Objection | None:
                 return Objection("one is only an intention")
         if row.table is other.table is Table.PROFILE and row.title_stems & other.title_stems:
             for now, then in zip(row.title_words[:2], other.title_words[:2], strict=False):
-                regular = now.stem == then.stem and now.folded.endswith("s") and then.folded.endswith("ed")
-                if (regular or (now.folded, then.folded) in _PAST) and pair.title_overlap > 0.7:
+                is_past = then.folded.endswith("ed") or then.folded in IRREGULAR_PASTS
+                one_verb = now.stem == then.stem and now.folded.endswith("s") and is_past
+                if (one_verb or (now.folded, then.folded) in _PAST) and pair.title_overlap > 0.7:
                     return against(now.written, then.written)
     return None
 
@@ -176,6 +186,7 @@ _GUARDS: tuple[Callable[[Pair], Objection | None], ...] = (
     _different_occasions,
     _concurrent_activities,
     _habit_and_its_slot,
+    _plan_and_outcome,
     _different_people,
     _different_subjects,
     _different_names,

@@ -24,6 +24,8 @@ WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 WORTH_ENTAILMENT = 0.04
 # Two words in one place of one sentence are different things unless they are at least this close in meaning.
 _SYNONYMS_FROM = {"none": 1.0, "small": 0.72, "full": 0.55}
+# Different facts on one topic seldom come this close in meaning.
+_REWORDING_FROM = 0.8
 Weights = dict[str, dict[str, float]]
 
 
@@ -73,7 +75,8 @@ class Judge:
             "small": self.models.embedding_name,
             "full": f"{self.models.embedding_name}, {self.models.entailment_name}",
         }
-        return Verdict("duplicate", round(min(score, 0.99), 3), tuple(_reasons(pair, found)), names.get(tier))
+        reasons = tuple(_reasons(pair, found))
+        return Verdict("duplicate", round(min(score, 0.99), 3), reasons, names.get(tier), _is_borne_out(found))
 
     def reads_meaning(self, pair: Pair) -> bool:
         return self.tier != "none" and pair.a.is_english and pair.b.is_english
@@ -85,6 +88,19 @@ class Judge:
             if self.tier == "full":
                 questions = features.entailment_questions(pair)
                 yield "full", lambda: features.of_entailment(self.models.entail(questions, progress).tolist())
+
+
+def _is_borne_out(found: Features) -> bool:
+    """Does any one piece of evidence show the rows to be the same? Many weak ones can add up to a high score."""
+    if found.get("title_least_entailed", 0) > 0:
+        return True
+    if found["one_negative"] or found["one_intended"]:
+        return False
+    if found["least_covered"] == 1 or found["same_titles"]:
+        return True
+    if "meaning" in found:
+        return found["meaning"] >= _REWORDING_FROM
+    return found["most_covered"] == 1 and not found["one_word"]
 
 
 def _swap_closeness(pair: Pair, found: Features) -> float:

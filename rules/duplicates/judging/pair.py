@@ -60,7 +60,16 @@ class Pair:
             for words, (own, other) in zip((one, two), self.both_ways, strict=True)
         )
         longest = max(len(one), len(two)) - start - end
-        return (x, y) if x and y and longest <= 3 and start + end >= longest else None
+        return (x, y) if x and y and longest <= 3 and start + end >= longest else self._verb_swap()
+
+    def _verb_swap(self) -> tuple[list[Word], list[Word]] | None:
+        """ "Is restoring a boat" and "Owns a boat" are one sentence too, once the grammar of the verb is set aside."""
+        one, two = (self.left_over(own.title_words, own.title_stems, other.stems) for own, other in self.both_ways)
+        if not (len(one) == len(two) == 1 and self.a.title_stems & self.b.title_stems):
+            return None
+        verbs = [next(word for word in row.title_words if word.stem) for row in (self.a, self.b)]
+        progressive = [_is_progressive(row.title_words) for row in (self.a, self.b)]
+        return (one, two) if one + two == verbs and progressive[0] != progressive[1] else None
 
     def _common_start(self, one: Sequence[Word], two: Sequence[Word]) -> int:
         for count, (x, y) in enumerate(zip(one, two, strict=False)):
@@ -88,6 +97,10 @@ class Pair:
     def overlaps(self) -> bool:
         one, two = self.a.span, self.b.span
         return bool(one and two and one[0] < two[1] and two[0] < one[1])
+
+
+def _is_progressive(words: Sequence[Word]) -> bool:
+    return len(words) > 1 and words[0].folded == "is" and words[1].folded.endswith("ing")
 
 
 def _respellings(one: Statement, other: Statement) -> dict[str, str]:

@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 from rules.thresholds import threshold
 
 LEAST_SCORE = threshold("duplicate_score", 0.5, "The score from which two rows are offered as a merge")
+# Below this score, a merge is worth a second opinion.
+DOUBTFUL_BELOW = 0.75
 
 
 class Verdict(NamedTuple):
@@ -14,6 +16,12 @@ class Verdict(NamedTuple):
     reasons: tuple[str, ...] = ()
     # The models on which the score rests; None where it is derived from the words alone.
     model: str | None = None
+    # False where the score rests on general likeness, which two facts on one topic have too.
+    is_borne_out: bool = True
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.score < DOUBTFUL_BELOW or not self.is_borne_out
 
 
 IDENTICAL = Verdict("duplicate", 1.0, ("identical text",))

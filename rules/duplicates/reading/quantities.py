@@ -1,18 +1,23 @@
-"""Numbers, clock times and codes in a text, however they are spelled."""
+"""Numbers, clock times and codes in a text, however they are spelled.
+
+`rules.language.clocks` and `dates` find times and dates alone. Here one pass must claim every number exactly once, and
+keep it as written for a reason to quote.
+"""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rules.duplicates.reading.vocabulary import CLASSES, MULTIPLIERS, NUMBERS, UNITS
+from rules.duplicates.reading.vocabulary import MULTIPLIERS, UNITS
 from rules.duplicates.reading.words import fold, stem
+from rules.language.dates import MONTH_NAMES, MONTHS
+from rules.language.numbers import CARDINALS
 
 CLOCK, YEAR, CODE, DAY, PLAIN = "clock", "calendar year", "code", "day of the month", "number"
 RELATIVE = "relative date"
 _HALF_DAY = 12 * 60
-_SPELLED = "|".join(sorted(NUMBERS, key=len, reverse=True))
+_SPELLED = "|".join(sorted(CARDINALS, key=len, reverse=True))
 _HOUR = rf"(?:{_SPELLED}|\d\d?)"
-_MONTHS = list(dict.fromkeys(CLASSES["month"].values()))
 _QUANTITY = re.compile(
     rf"""(?<![a-z0-9])(?:
       (?P<iso>\d{{4}})-(?P<month>0[1-9]|1[0-2])-(?P<day>\d\d)(?!\d)
@@ -63,7 +68,7 @@ def _read(match: re.Match[str], text: str) -> Iterator[Quantity]:
     shown = match[0]
     if match["iso"]:
         yield Quantity(YEAR, int(match["iso"]), shown)
-        yield Quantity("month", _MONTHS[int(match["month"]) - 1], shown)
+        yield Quantity("month", MONTH_NAMES[int(match["month"]) - 1], shown)
         yield Quantity(DAY, int(match["day"]), shown)
     elif match["relative"]:
         yield Quantity(RELATIVE, shown, shown)
@@ -83,8 +88,8 @@ def _minutes(match: re.Match[str]) -> int:
         return minutes - 4 * _HALF_DAY * (len(match["hour24"]) == 1)
     if match["noon"]:
         return 0 if match["noon"] == "midnight" else _HALF_DAY
-    part = {"half": 30, "quarter": 15}.get(match["part"]) or NUMBERS[match["part"]]
-    hour = NUMBERS[match["of"]] if match["of"] in NUMBERS else int(match["of"])
+    part = {"half": 30, "quarter": 15}.get(match["part"]) or CARDINALS[match["part"]]
+    hour = CARDINALS[match["of"]] if match["of"] in CARDINALS else int(match["of"])
     return hour % 12 * 60 + (-part if match["way"] == "to " else part) - 4 * _HALF_DAY
 
 
@@ -104,7 +109,7 @@ def _number(match: re.Match[str], text: str) -> Iterator[Quantity]:
         kind = "time" if shown in ("once", "twice") else RELATIVE
     elif word in UNITS:
         kind, shown = UNITS[word], shown if suffix else text[match.start() : following.end() if following else None]
-    elif suffix in ("st", "nd", "rd", "th") or (value <= 31 and {word, before} & CLASSES["month"].keys()):
+    elif suffix in ("st", "nd", "rd", "th") or (value <= 31 and {word, before} & MONTHS.keys()):
         kind = DAY
     elif 1900 <= value <= 2100 and shown.isdigit():
         kind = YEAR
@@ -126,5 +131,5 @@ def _value(match: re.Match[str]) -> float | str:
         if word in MULTIPLIERS:
             total = min(total * MULTIPLIERS[word], 1e15)
         else:
-            total += NUMBERS.get(word, 1 + (word == "twice"))
+            total += CARDINALS.get(word, 1 + (word == "twice"))
     return total

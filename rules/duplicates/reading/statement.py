@@ -7,6 +7,9 @@ from typing import NamedTuple
 from rules.duplicates.reading import vocabulary as known
 from rules.duplicates.reading.quantities import CLOCK, DAY, YEAR, Quantity, quantities
 from rules.duplicates.reading.words import MOST_CHARACTERS, WORD, fold, stem
+from rules.language import english
+from rules.language.numbers import CARDINALS
+from rules.language.words import Passage
 from store.rows import Row
 from store.tables import Table
 from store.times import parse_time
@@ -16,7 +19,6 @@ _CLAUSE_END = re.compile(
 )
 _CONTRACTION = re.compile(r"\b(?:(ca)n|(wo)n|(\w+)n)['’]t\b", re.IGNORECASE)
 _IN_LAW = re.compile(r"[- ]in[- ]law\b")
-_NOT_LATIN = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff]")
 _CALENDAR = known.CLASSES["weekday"].keys() | known.CLASSES["month"].keys()
 _CLASS_OF = {word: (kind, member) for kind, members in known.CLASSES.items() for word, member in members.items()}
 _TURNING = known.NEGATORS | known.REFUSALS
@@ -113,17 +115,7 @@ def time_span(row: Row, zone: tzinfo) -> tuple[datetime, datetime] | None:
 
 def is_english(text: str) -> bool:
     """False where the English models would see only that both texts are foreign."""
-    text = text[:1000]
-    if not text.isascii() and len(_NOT_LATIN.findall(text)) > 0.2 * len(text):
-        return False
-    words = text.lower().split()
-    english = sum(len(word) > 1 and word in known.ENGLISH_GRAMMAR for word in words)
-    # A particle before a capital, as in "Rio de Janeiro", belongs to a name.
-    following = [*text.split()[1:], ""]
-    foreign = sum(
-        word in known.FOREIGN_GRAMMAR and not after.istitle() for word, after in zip(words, following, strict=False)
-    )
-    return foreign <= english and any(map(str.isalpha, text))
+    return english.is_english(Passage(text[:1000])) and any(map(str.isalpha, text))
 
 
 def _words(text: str, names: frozenset[str]) -> list[Word]:
@@ -154,7 +146,7 @@ def _clause(words: list[Word], in_title: bool) -> Clause:
                 start = len(said)
             negations.append(f"{word.written} {following}".strip())
             skip = bool(following)
-        elif word.stem and not word.folded[0].isdigit() and word.folded not in known.NUMBERS:
+        elif word.stem and not word.folded[0].isdigit() and word.folded not in CARDINALS:
             said.append(word.stem)
     if [word.folded for word in words[-2:]] in (["is", "off"], ["is", "over"]):
         negations.append(f"is {words[-1].folded}")

@@ -9,6 +9,7 @@ from typing import Any
 from rapidfuzz.distance import OSA
 
 from rules.duplicates.reading.vocabulary import GRAMMAR, RELATIVES, SYNONYMS
+from rules.language.words import IRREGULAR_PASTS
 
 # What a row says beyond this is not read, except to tell whether two rows are identical.
 MOST_CHARACTERS = 20_000
@@ -44,6 +45,7 @@ class _Stems(dict[str, str]):
         if len(self) > _MOST_REMEMBERED:
             self.clear()
         folded = fold(word)
+        folded = IRREGULAR_PASTS.get(folded, folded)
         folded = SYNONYMS.get(folded) or RELATIVES.get(folded, folded)
         if folded in GRAMMAR:
             folded = ""
