@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 # Beyond this many changed rows, starting the audit afresh is quicker than following each.
 _MOST_ROWS_TO_FOLLOW = 5000
+# New text goes through the models while the audit is held still, so much of it is left to a fresh audit too.
+_MOST_NEW_TEXTS = {"none": _MOST_ROWS_TO_FOLLOW, "small": 200, "full": 20}
 
 
 class Workspace:
@@ -64,10 +66,15 @@ class Workspace:
     def _follow(self, row_ids: set[int]) -> None:
         with self._lock:
             audit = self._audit
-            if audit is None or len(row_ids) > _MOST_ROWS_TO_FOLLOW:
+            if audit is None or len(row_ids) > _MOST_ROWS_TO_FOLLOW or self._has_much_new_text(row_ids):
                 self.restart()
                 return
         audit.follow(row_ids)
+
+    def _has_much_new_text(self, row_ids: set[int]) -> bool:
+        old, new = self.context.rows, self.store.memory.rows
+        fresh = sum(each in new and (each not in old or old[each].prose != new[each].prose) for each in row_ids)
+        return fresh > _MOST_NEW_TEXTS[self.context.models.tier]
 
     def sees(self, row: Row) -> bool:
         return not self.lens.restricted or self.lens.sees(row.scope)

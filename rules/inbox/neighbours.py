@@ -1,6 +1,7 @@
 """A proposal against the stored rows: those that it repeats or contradicts, and the findings that it would cause."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rules.duplicates.group import DOUBTFUL_BELOW
 from rules.duplicates.suggestions import Match, resembling
@@ -21,7 +22,13 @@ def add_resembling(workspace: Workspace, reviewed: Sequence[Reviewed], progress:
     for done, each in enumerate(reviewed):
         if isinstance(change := each.changes[0], Add) and not each.update:
             progress.step("Comparing with stored rows", done, len(reviewed))
-            matches = resembling(workspace, Row(0, change.table, change.set, change.origin or Origin()), progress)
+            origin = change.origin or Origin()
+            # The three tables name no owner, so their rows may well be this owner's.
+            owners = dict.fromkeys((origin.owner, None))
+            rows = (Row(0, change.table, change.set, replace(origin, owner=owner)) for owner in owners)
+            matches = list(
+                {match.row.id: match for row in rows for match in resembling(workspace, row, progress)}.values()
+            )
             # Conflicts score nothing, and must not be crowded out by copies.
             matches.sort(key=lambda match: match.verdict.kind != "conflict")
             each.resembling = [_resemblance(match) for match in matches[:_MOST_SHOWN]]

@@ -71,6 +71,7 @@ async def test_copies_are_cleared_together_and_not_the_same_is_remembered(store_
 async def test_a_conflict_shows_when_each_was_said_and_retires_the_older():
     async with running(demo=True) as user:
         await user.press("2")
+        assert any("Drinks coffee" in line and "≠ No longer drinks coffee" in line for line in user.lines)
         await user.click("Takes 25 mg")
         assert "2027-01-12 08:27 older" in user.screen
         await user.press("d", "enter")
@@ -103,6 +104,7 @@ async def test_the_inbox_decides_with_one_key():
         assert "F1" in user.screen
         await user.press("f", "enter")
         assert sum("cargo bike" in row.title or "food bank" in row.title for row in user.app.workspace.rows()) == 2
+        assert "repeats profile/left_handed" in user.screen
         await user.press("x")
         assert "Nothing awaits a decision" in user.screen
         await user.press("u", "enter", "e")
@@ -237,7 +239,7 @@ async def test_without_a_store_the_screen_leads_to_one(tmp_path, monkeypatch):
 
 
 async def test_a_large_store_opens_behind_its_first_rows(store_of):
-    path = store_of(*(fact(f"note_{number}", f"Note {number}", f"{number} " * 20_000) for number in range(80)))
+    path = store_of(*(fact(f"note_{number}", f"Note {number}", notes="x" * 60_000) for number in range(80)))
     async with running(path) as user:
         assert type(user.app.get_screen_stack("_default")[-1]).__name__ == "OpeningScreen"
         assert len(user.listed) == 80

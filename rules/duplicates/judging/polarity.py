@@ -6,6 +6,7 @@ from rules.duplicates.reading import vocabulary as known
 from rules.duplicates.reading.statement import Clause, Statement
 
 _MOST_CLAUSES = 50
+_ENDED = {"longer", "anymore", "stopped", "quit"}
 _OPPOSED = {(x, y) for sides in known.OPPOSITES for one, two in (sides, sides[::-1]) for x in one for y in two}
 
 
@@ -14,7 +15,9 @@ def different_polarity(pair: Pair) -> Objection | None:
         for clause in row.clauses[:_MOST_CLAUSES]:
             if clause.denied and (asserted := _asserted(pair, clause, other)):
                 is_conflict = is_standing(pair) and _denies_outright(pair, clause, asserted, other)
-                is_conflict = is_conflict and not pair.unmatched_quantities[row is pair.b]
+                # An hour or an amount narrows a denial, but the date on which something ended does not.
+                has_ended = not _ENDED.isdisjoint(word.folded for word in row.title_words)
+                is_conflict = is_conflict and (has_ended or not pair.unmatched_quantities[row is pair.b])
                 return Objection(f"only one says “{clause.negation[:40].lower()}”", is_conflict)
     return None
 
