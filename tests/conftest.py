@@ -21,7 +21,15 @@ def _own_folders(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HOME", str(home))
     for kind in ("CONFIG", "CACHE", "STATE", "DATA"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
-    for name in ("UDM_DSN", "UDM_LLM_KEY", "GITHUB_TOKEN", "GH_TOKEN", "GITHUB_API_URL", "NO_COLOR", "OPENCLAW_STATE_DIR"):
+    for name in (
+        "UDM_DSN",
+        "UDM_LLM_KEY",
+        "GITHUB_TOKEN",
+        "GH_TOKEN",
+        "GITHUB_API_URL",
+        "NO_COLOR",
+        "OPENCLAW_STATE_DIR",
+    ):
         monkeypatch.delenv(name, raising=False)
 
 

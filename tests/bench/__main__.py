@@ -162,7 +162,7 @@ def audit():
 
 
 def all_pairs_seconds():
-    """`token_set_ratio` over each pair of titles with summaries once, on one core: timed on a twentieth of the pairs."""
+    """`token_set_ratio` over each pair of texts once, on one core: timed on a twentieth of the pairs."""
     from rapidfuzz import fuzz, process
 
     loaded = [row for path in rows(SMALL).glob("*.json") for row in json.loads(path.read_text())]
