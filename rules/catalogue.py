@@ -1,5 +1,7 @@
 """Everything that `udm-tui rules` and the docs' rule page describe."""
 
+import importlib
+
 from rules.factoids import registry as factoids
 from rules.registry import all_rules
 from rules.rule import Description
@@ -11,5 +13,7 @@ def descriptions() -> dict[str, Description]:
 
 
 def thresholds() -> dict[str, Threshold]:
-    descriptions()  # Importing the rules is what declares their thresholds.
+    # Importing a module declares its thresholds, and the duplicate rules import their judge only when they run.
+    descriptions()
+    importlib.import_module("rules.duplicates.judging.verdict")
     return dict(sorted(DECLARED.items()))

@@ -33,6 +33,13 @@ def test_every_setting_is_documented():
     assert [name for name in Settings.model_fields if not re.search(rf"`\[?{name}\b", page)] == []
 
 
+def test_every_threshold_is_documented_and_so_accepted():
+    source = "".join(path.read_text() for path in (DOCS.parent / "rules").rglob("*.py"))
+    declared, page = re.findall(r'= threshold\(\s*"(\w+)"', source), (DOCS / "rules.md").read_text()
+    assert declared
+    assert [name for name in declared if f"`{name}`" not in page] == []
+
+
 def test_the_readme_lists_every_page():
     readme = PAGES_WRITTEN[0].read_text()
     assert [page.name for page in PAGES_WRITTEN[1:] if f"docs/{page.name}" not in readme] == []
