@@ -176,7 +176,7 @@ def test_bad_data_is_kept_as_it_came(tmp_path):
         ("profile.csv", "a,b\nc,d\n", "header"),
         ("profile.csv", "key,title,evidence\na,b,[object Object]\n", "line 2, column evidence: the export is damaged"),
         (f"{PROFILE}.csv", as_csv(rows_of(Table.HISTORY)), "has the columns of history"),
-        (f"{PROFILE}.json", '[\n{"key": "a"},\n{"key": "b",}\n]', "line 3, column 13: not valid JSON"),
+        (f"{PROFILE}.json", '[\n{"key": "a"},\n{"key": "b" x}\n]', "line 3, column 13: not valid JSON"),
         (f"{PROFILE}.json", '[\n{"key": "a"}\n', "ends inside the array"),
         (f"{PROFILE}.json", '[\n{"key": "a"},\n7]', "line 3: “7” is not a row"),
         (f"{PROFILE}.json", '[{"key": "a", "key": "b"}]', "“key” twice"),
