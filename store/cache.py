@@ -22,6 +22,11 @@ def cache_root() -> Path:
     return platformdirs.user_cache_path("udm-tui")
 
 
+def files_stamp(files: Iterable[Path]) -> str:
+    """Part of a cache key, for what rests on these files: it changes when any of them does."""
+    return digest([(str(path), (status := path.stat()).st_size, status.st_mtime_ns) for path in files])
+
+
 class Cache:
     """Bytes by kind and key. Keys are digests of content, so nothing ever needs invalidating."""
 

@@ -22,3 +22,7 @@ class CancelledError(UdmError):
 
     def __init__(self) -> None:
         super().__init__("Cancelled.")
+
+
+def os_message(error: OSError) -> str:
+    return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."

@@ -29,6 +29,11 @@ from store.progress import Progress
 from store.transaction import Transaction
 
 
+def is_taken(path: Path) -> bool:
+    """False where a store may be created: there is no file, or an empty one."""
+    return path.exists() and path.stat().st_size > 0
+
+
 class Store:
     """Safe to share between threads: one transaction runs at a time."""
 
@@ -53,7 +58,7 @@ class Store:
 
     @classmethod
     def create(cls, path: Path) -> Self:
-        if path.exists() and path.stat().st_size:
+        if is_taken(path):
             raise UdmError(f"{path} already exists.")
         migrations.create_file(path)
         return cls(path)

@@ -93,10 +93,10 @@ class UdmApp(App[None]):
     def open_store(self, path: Path, progress: Progress, *, create: bool = False) -> "Workspace":
         from rules.settings_file import load_settings
         from rules.workspace import Workspace
-        from store.store import Store
+        from store.store import Store, is_taken
 
         settings = load_settings(path, self.options, lambda _: None)
-        if create and not (path.exists() and path.stat().st_size):
+        if create and not is_taken(path):
             return Workspace(Store.create(path), settings)
         return Workspace(Store(path, readonly=settings.readonly, progress=progress), settings)
 

@@ -1,13 +1,12 @@
 """What goes on by itself: the audit, the watch for other writers, and the counts on the tabs."""
 
 import gc
-import threading
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from rules.tally import tab_counts
-from store.errors import CancelledError, UdmError
+from store.errors import UdmError
 from store.progress import Progress
 from store.proposals import pending_count
 from tui.keys import key_of
@@ -26,8 +25,6 @@ class Background:
         self._app = app
         self._workspace = app.workspace
         self._audited: Audit | None = None
-        self._changed: set[int] = set()
-        self._changed_lock = threading.Lock()
         self._last_trouble = ""
         self.is_paused = False
         # By tab. None is a count that is still being worked out.
@@ -39,7 +36,7 @@ class Background:
     def start(self) -> None:
         app = self._app
         self._workspace.context.notify = lambda message: app.deliver(lambda: app.warn(message))
-        self._workspace.store.listeners.append(self._note_change)
+        self._workspace.store.listeners.append(lambda row_ids: app.deliver(lambda: self._announce_change(row_ids)))
         app.set_interval(_TICK_SECONDS, self._tick)
         app.set_interval(_WATCH_SECONDS, self.look_for_other_writers)
         self._tick()
@@ -100,17 +97,11 @@ class Background:
         self._workspace.store.memory.mentioning("")
         # What is in memory now stays there, and walking it again would make the collector stall keys.
         gc.freeze()
-        try:
-            remember_verified(self._workspace, progress)
-        except CancelledError:
-            raise
-        except UdmError:
-            # Only a convenience: a locked or full store is reported when a person's decision meets it.
-            return
+        remember_verified(self._workspace, progress)
 
     def _audit_ended(self, _: None) -> None:
         self.count()
-        self._app.tab.audit_ended()
+        self._app.tab.reload()
 
     def _stop(self, error: UdmError) -> None:
         self.is_paused = True
@@ -137,14 +128,7 @@ class Background:
         if self._app.jobs.named("watch") is None:
             self._app.jobs.start(self._workspace.store.refresh, seen, failed=trouble, name="watch")
 
-    def _note_change(self, row_ids: set[int]) -> None:
-        with self._changed_lock:
-            self._changed |= row_ids
-        self._app.deliver(self._announce_change)
-
-    def _announce_change(self) -> None:
-        with self._changed_lock:
-            changed, self._changed = self._changed, set()
+    def _announce_change(self, row_ids: set[int]) -> None:
         with suppress(IndexError):
-            self._app.tab.store_changed(changed)
+            self._app.tab.store_changed(row_ids)
         self.count()

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from store.errors import CancelledError, UdmError
+from store.errors import CancelledError, UdmError, os_message
 from store.progress import Progress
 
 T = TypeVar("T")
@@ -98,7 +98,7 @@ class Jobs:
 
     def _fail(self, error: Exception, failed: Callable[[UdmError], Any] | None) -> None:
         if isinstance(error, OSError):
-            error = UdmError(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+            error = UdmError(os_message(error))
         if not isinstance(error, UdmError):
             raise error
         if failed:

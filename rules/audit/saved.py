@@ -15,6 +15,7 @@ import store
 from rules.context import Context
 from rules.finding import Flag
 from rules.rule import Rule, Stage
+from store.cache import files_stamp
 from store.jsontext import digest
 from store.progress import Progress
 from store.rows import Row
@@ -42,7 +43,7 @@ class Outcome:
 @cache
 def _code_version() -> str:
     files = sorted(path for package in (rules, store) for path in Path(package.__path__[0]).rglob("*.py"))
-    return digest([(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files])
+    return files_stamp(files)
 
 
 def _mark(row: Row) -> bytes:

@@ -20,6 +20,7 @@ from rules.duplicates.judging.judge import Judge
 from rules.duplicates.judging.pair import Pair
 from rules.duplicates.judging.verdict import Verdict
 from rules.duplicates.reading.statement import time_span
+from store.cache import files_stamp
 from store.jsontext import digest
 from store.progress import Progress
 from store.rows import Row
@@ -54,7 +55,7 @@ def _code_version() -> str:
     here = Path(__file__).parent
     paths = [*here.rglob("*"), *here.with_name("language").iterdir()]
     files = sorted(path for path in paths if path.suffix in (".py", ".json"))
-    return digest([(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files])
+    return files_stamp(files)
 
 
 class Graph:

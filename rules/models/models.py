@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING
 
 from rules.models.files import ModelUnavailableError, in_background, model_files
 from rules.settings import Settings, Tier
-from store.cache import Cache
+from store.cache import Cache, files_stamp
 from store.errors import CancelledError
-from store.jsontext import digest
 from store.progress import Progress
 
 if TYPE_CHECKING:
@@ -106,7 +105,7 @@ class Models:
 
     def _kind(self, task: str, files: Sequence[Path]) -> str:
         """A model that is replaced under its old name must not inherit the old one's answers."""
-        kind = f"{task} {digest([(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files])}"
+        kind = f"{task} {files_stamp(files)}"
         self.signature += kind
         return kind
 

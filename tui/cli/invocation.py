@@ -65,13 +65,13 @@ class Invocation:
         """Open the command's STORE. With `create`, a missing one is made, and removed if the command then fails."""
         from rules.workspace import Workspace
         from store.errors import ReadOnlyError
-        from store.store import Store
+        from store.store import Store, is_taken
 
         path, settings = self.store_path, self.settings
         assert path is not None
         if (writes or create) and settings.readonly:
             raise ReadOnlyError("This would write to the store, and --readonly is set. Nothing was changed.")
-        self.created = create and not (path.exists() and path.stat().st_size)
+        self.created = create and not is_taken(path)
         store = Store.create(path) if self.created else Store(path, readonly=settings.readonly, progress=self.progress)
         workspace = Workspace(store, settings, self.warn)
         self._opened.append(workspace)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import click
 from click.shell_completion import CompletionItem
 
-from store.errors import UdmError
+from store.errors import UdmError, os_message
 from store.secrets import mask
 from store.visible import visible
 from tui.cli.options import COMMON
@@ -134,7 +134,7 @@ def main(args: Sequence[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except OSError as error:
-        return _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")
+        return _fail(os_message(error))
     return int(code or 0)
 
 

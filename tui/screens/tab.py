@@ -62,9 +62,6 @@ class Tab(Screen[None], inherit_bindings=False):
     def store_changed(self, row_ids: set[int]) -> None:
         self.reload()
 
-    def audit_ended(self) -> None:
-        self.reload()
-
     def tick(self) -> None:
         self.update_bars()
 
