@@ -28,7 +28,7 @@ class Background:
         self._last_trouble = ""
         self.is_paused = False
         # By tab. None is a count that is still being worked out.
-        self.counts: dict[str, int | None] = {"duplicates": None, "inbox": None}
+        self.counts: dict[str, int | None] = dict.fromkeys(("duplicates", "inbox", "sync"))
         self.place = Place.load(self._workspace.context.cache)
         if not self._workspace.store.memory.rows and pending_count(self._workspace.store):
             self.place.tab = "inbox"
