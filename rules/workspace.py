@@ -6,17 +6,17 @@ from dataclasses import replace
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
-from rules.context import Context
-from rules.settings import Settings
-from store.editing.changes import Change, Dismiss
-from store.editing.planning import Plan, make_plan
-from store.errors import UdmError
-from store.memory import find_row
-from store.rows import Row
-from store.store import Store
+from rules.base.context import Context
+from rules.base.settings import Settings
+from store.base.errors import UdmError
+from store.db.memory import find_row
+from store.db.store import Store
+from store.ledger.changes import Change, Dismiss
+from store.ledger.planning import Plan, make_plan
+from store.model.rows import Row
 
 if TYPE_CHECKING:
-    from rules.audit.audit import Audit
+    from rules.engine.audit import Audit
 
 # Beyond this many changed rows, starting the audit afresh is quicker than following each.
 _MOST_ROWS_TO_FOLLOW = 5000
@@ -49,7 +49,7 @@ class Workspace:
         """Call its `run` for findings. Do not keep it: a large change replaces it, and `context`, with new ones."""
         with self._lock:
             if self._audit is None:
-                from rules.audit.audit import Audit
+                from rules.engine.audit import Audit
 
                 self._audit = Audit(self.context)
             return self._audit
@@ -100,7 +100,7 @@ class Workspace:
         return find_row(address, self.rows()) if self.lens.restricted else self.store.memory.find(address)
 
     def plan(self, changes: Sequence[Change], *, skip_problems: bool = False) -> Plan:
-        """What the changes would do. Give it to `store.editing.approval.approve` once a person has seen it."""
+        """What the changes would do. Give it to `store.ledger.approval.approve` once a person has seen it."""
         return make_plan(self.store.memory, [self._completed(each) for each in changes], skip_problems=skip_problems)
 
     def _completed(self, change: Change) -> Change:

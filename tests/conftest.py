@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import pytest
 
-from rules.settings import Settings
+from rules.base.settings import Settings
 from rules.workspace import Workspace
-from store.store import Store
+from store.db.store import Store
 from tests.support import NOW, ZONE, fill
 from tui.cli.main import main
 

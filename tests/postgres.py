@@ -24,7 +24,7 @@ import pytest
 from psycopg import sql
 from psycopg.types.json import Jsonb
 
-from store.tables import Table
+from store.model.tables import Table
 
 USER = "curator"
 PASSWORD = "plum-Kettle-4711"

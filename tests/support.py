@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from store.editing.approval import approve
-from store.log.entries import Actor
-from store.provenance import Origin
-from store.rows import Row, RowChange, default_label
-from store.tables import Table
+from store.ledger.approval import approve
+from store.ledger.log.entries import Actor
+from store.model.provenance import Origin
+from store.model.rows import Row, RowChange, default_label
+from store.model.tables import Table
 
 DATA = Path(__file__).parent / "data"
 NOW = "2027-05-01T12:00:00+01:00"

@@ -18,19 +18,19 @@ from textual.content import Content
 from textual.dom import DOMNode
 from textual.screen import Screen
 
-from store.errors import UdmError
-from store.lens import Lens
-from store.progress import Progress
-from store.visible import visible
+from store.base.errors import UdmError
+from store.base.progress import Progress
+from store.base.visible import visible
+from store.model.lens import Lens
 from tui.jobs import Jobs
-from tui.text import WARNING, masked, shown_line
-from tui.themes import DARK, FALLBACKS, LIGHT
 from tui.widgets.bars import TABS, is_refused
+from tui.widgets.text import WARNING, masked, shown_line
+from tui.widgets.themes import DARK, FALLBACKS, LIGHT
 
 if TYPE_CHECKING:
-    from rules.settings import Settings
+    from rules.base.settings import Settings
     from rules.workspace import Workspace
-    from store.log.entries import Actor
+    from store.ledger.log.entries import Actor
     from tui.background import Background
     from tui.screens.tab import Tab
 
@@ -91,9 +91,9 @@ class UdmApp(App[None]):
             await self.adopt(self.start)
 
     def open_store(self, path: Path, progress: Progress, *, create: bool = False) -> "Workspace":
-        from rules.settings_file import load_settings
+        from rules.base.settings_file import load_settings
         from rules.workspace import Workspace
-        from store.store import Store, is_taken
+        from store.db.store import Store, is_taken
 
         settings = load_settings(path, self.options, lambda _: None)
         if create and not is_taken(path):
@@ -122,7 +122,7 @@ class UdmApp(App[None]):
 
     @cached_property
     def actor(self) -> "Actor":
-        from store.log.entries import Actor
+        from store.ledger.log.entries import Actor
         from tui.cli.invocation import default_name
 
         return Actor((self.settings.by or "").strip() or default_name(), "app")

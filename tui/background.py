@@ -5,15 +5,15 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from rules.tally import tab_counts
-from store.errors import UdmError
-from store.progress import Progress
-from store.proposals import pending_count
-from tui.keys import key_of
+from rules.review.tally import tab_counts
+from store.base.errors import UdmError
+from store.base.progress import Progress
+from store.ledger.proposals import pending_count
 from tui.place import Place
+from tui.widgets.keys import key_of
 
 if TYPE_CHECKING:
-    from rules.audit.audit import Audit
+    from rules.engine.audit import Audit
     from tui.app import UdmApp
 
 _TICK_SECONDS = 0.25

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from store.errors import CancelledError, UdmError, os_message
-from store.progress import Progress
+from store.base.errors import CancelledError, UdmError, os_message
+from store.base.progress import Progress
 
 T = TypeVar("T")
 

@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from tui.app import UdmApp
 from tui.cli.invocation import Invocation
-from tui.keys import check_remapping
+from tui.widgets.keys import check_remapping
 
 # A larger store is loaded behind the first screen.
 _QUICK_BYTES = 4 * 2**20
@@ -31,7 +31,7 @@ def make_app(invocation: Invocation, cleanup: ExitStack, *, is_demo: bool = Fals
 
         app.start = WelcomeScreen
     elif _is_large(path):
-        from store.glimpse import glimpse
+        from store.db.glimpse import glimpse
         from tui.screens.opening import OpeningScreen
 
         rows = [] if settings.lens.restricted else glimpse(path, _FIRST_ROWS)

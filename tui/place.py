@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from pydantic import TypeAdapter, ValidationError
 
-from rules.listing import Item, Query
-from store.cache import Cache
+from rules.review.listing import Item, Query
+from store.db.cache import Cache
 from tui.widgets.bars import TABS
 
 

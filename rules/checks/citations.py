@@ -3,22 +3,22 @@
 from collections.abc import Iterator
 from typing import Any
 
+from rules.base.context import Context
+from rules.base.finding import Flag, Severity
+from rules.base.rule import Stage, row_rule
 from rules.checks.placeholders import placeholder_sign
 from rules.checks.shared.entries import FIELDS, LOG_POINTER, as_pointer, mended_entry
 from rules.checks.shared.fixes import edit
 from rules.checks.shared.reading import title_of
 from rules.checks.shared.sayings import Sayings
 from rules.checks.structure import kind_of
-from rules.context import Context
-from rules.finding import Flag, Severity
-from rules.language.phrases import Phrases
-from rules.rule import Stage, row_rule
-from store.editing.changes import Change
-from store.jsontext import as_text
-from store.provenance import EXTRACTION_FORMAT
-from store.rows import Row
-from store.tables import Table
-from store.wording import excerpt, listed
+from rules.text.phrases import Phrases
+from store.base.jsontext import as_text
+from store.base.wording import excerpt, listed
+from store.ledger.changes import Change
+from store.model.provenance import EXTRACTION_FORMAT
+from store.model.rows import Row
+from store.model.tables import Table
 
 _FOUNDATIONAL = Phrases("""
     ^ the? user/her/his/their/my? s? full/first/preferred/legal/given? name/nickname/pronouns, ^ goes by

@@ -3,26 +3,26 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from rules.base.context import Context
+from rules.base.finding import Certainty, Flag, Severity
+from rules.base.rule import Stage, row_rule
+from rules.base.thresholds import threshold
 from rules.checks.placeholders import placeholder_sign
 from rules.checks.shared.fixes import edit
 from rules.checks.shared.likeness import Opinion, has_synonym, likeness, prepare_texts
 from rules.checks.shared.reading import quotes_of, summary_of, title_of
-from rules.context import Context
-from rules.finding import Certainty, Flag, Severity
-from rules.language.clocks import clocks
-from rules.language.dates import MONTHS, dates, figures
-from rules.language.english import is_english
-from rules.language.phrases import Phrases
-from rules.language.topics import topic_names, topic_of_tag
-from rules.language.vagueness import FILLER, PADDING, activity_specifics, specifics
-from rules.language.verbs import names, opening, owner
-from rules.language.words import Passage, read, stem, word_set
-from rules.rule import Stage, row_rule
-from rules.thresholds import threshold
-from store.provenance import OWN_FORMAT
-from store.rows import Row
-from store.tables import Table
-from store.wording import excerpt
+from rules.text.clocks import clocks
+from rules.text.dates import MONTHS, dates, figures
+from rules.text.english import is_english
+from rules.text.phrases import Phrases
+from rules.text.topics import topic_names, topic_of_tag
+from rules.text.vagueness import FILLER, PADDING, activity_specifics, specifics
+from rules.text.verbs import names, opening, owner
+from rules.text.words import Passage, read, stem, word_set
+from store.base.wording import excerpt
+from store.model.provenance import OWN_FORMAT
+from store.model.rows import Row
+from store.model.tables import Table
 
 LONGEST_TITLE = threshold("title_words", 22, "3.1: the most words in a title that has a summary; twice that without")
 TITLE_LIKENESS = threshold("title_likeness", 0.14, "3.1: a title that shares no word with its row needs this likeness")

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import islice, takewhile
 
+from rules.base.context import Context, Index
+from rules.base.finding import Flag, Severity
+from rules.base.rule import Stage, row_rule
 from rules.checks.shared.intervals import Intervals, Span
 from rules.checks.shared.ordered import OrderedGroups
 from rules.checks.shared.reading import (
@@ -20,16 +23,13 @@ from rules.checks.shared.reading import (
     times_of,
     title_of,
 )
-from rules.context import Context, Index
-from rules.finding import Flag, Severity
-from rules.language.clocks import plain_range
-from rules.language.phrases import Phrases
-from rules.language.vagueness import specifics
-from rules.language.verbs import owner
-from rules.rule import Stage, row_rule
-from store.rows import Row
-from store.tables import Table
-from store.wording import listed
+from rules.text.clocks import plain_range
+from rules.text.phrases import Phrases
+from rules.text.vagueness import specifics
+from rules.text.verbs import owner
+from store.base.wording import listed
+from store.model.rows import Row
+from store.model.tables import Table
 
 _MOST_NAMED = 3
 _MOST_TRIED = 20

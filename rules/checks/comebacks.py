@@ -6,20 +6,20 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
 
-from rules.context import Context, Index
-from rules.finding import Flag, Severity
-from rules.language.words import fold, read, split_words
-from rules.rule import Stage, row_rule
-from store.editing.changes import Delete, Edit
-from store.jsontext import as_text, digest
-from store.lens import Lens
-from store.progress import Progress
-from store.rows import Row
-from store.sync.merging import alike
-from store.sync.removals import Removal, Removals, came_from_outside, human_change
-from store.tables import LIST_COLUMNS, PROSE_COLUMNS, TIME_COLUMNS
-from store.times import parse_time
-from store.wording import excerpt
+from rules.base.context import Context, Index
+from rules.base.finding import Flag, Severity
+from rules.base.rule import Stage, row_rule
+from rules.text.words import fold, read, split_words
+from store.base.jsontext import as_text, digest
+from store.base.progress import Progress
+from store.base.times import parse_time
+from store.base.wording import excerpt
+from store.ledger.changes import Delete, Edit
+from store.merge.merging import alike
+from store.merge.removals import Removal, Removals, came_from_outside, human_change
+from store.model.lens import Lens
+from store.model.rows import Row
+from store.model.tables import LIST_COLUMNS, PROSE_COLUMNS, TIME_COLUMNS
 
 # "Yes, please" is said about many things.
 _LEAST_QUOTE_LETTERS = 12

@@ -5,21 +5,21 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 
+from rules.base.context import Context, Index
+from rules.base.finding import Flag, Severity
+from rules.base.rule import Stage, row_rule
 from rules.checks.shared.postings import Postings
 from rules.checks.shared.reading import is_recurring, named, prose_of, summary_of, times_of, title_of
-from rules.context import Context, Index
-from rules.finding import Flag, Severity
-from rules.language.dates import dates
-from rules.language.denials import Denial, denial
-from rules.language.negation import affirmed
-from rules.language.phrases import Phrases
-from rules.language.roles import role_holders
-from rules.language.verbs import RELATIONS, opening, owner
-from rules.language.words import Passage, Stems, read
-from rules.rule import Stage, row_rule
-from store.rows import Row
-from store.tables import Table
-from store.wording import excerpt
+from rules.text.dates import dates
+from rules.text.denials import Denial, denial
+from rules.text.negation import affirmed
+from rules.text.phrases import Phrases
+from rules.text.roles import role_holders
+from rules.text.verbs import RELATIONS, opening, owner
+from rules.text.words import Passage, Stems, read
+from store.base.wording import excerpt
+from store.model.rows import Row
+from store.model.tables import Table
 
 _MOST_NAMED = 3
 _MOST_TRIED = 20

@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from rules.base.context import Context, Index
+from rules.base.finding import Flag, Severity
+from rules.base.rule import store_rule
+from rules.base.thresholds import threshold
 from rules.checks.citations import has_evidence
 from rules.checks.shared.reading import prose_of, title_of
-from rules.context import Context, Index
-from rules.finding import Flag, Severity
-from rules.language.english import is_english
-from rules.language.topics import topic_names, topic_of_tag
-from rules.language.words import read
-from rules.rule import store_rule
-from rules.thresholds import threshold
-from store.rows import Row
-from store.wording import counted
+from rules.text.english import is_english
+from rules.text.topics import topic_names, topic_of_tag
+from rules.text.words import read
+from store.base.wording import counted
+from store.model.rows import Row
 
 LEAST_CITED = threshold("least_evidence_share", 0.5, "10.2: the least share of rows that have evidence")
 

@@ -5,13 +5,13 @@ A finding is high and has a ready merge, which a bulk fix applies unread. So a d
 
 from collections.abc import Iterator
 
-from rules.context import Context
+from rules.base.context import Context
+from rules.base.finding import Flag, Severity
+from rules.base.rule import Stage, row_rule
 from rules.duplicates.index import Duplicates
-from rules.finding import Flag, Severity
-from rules.rule import Stage, row_rule
-from store.rows import Row
-from store.tables import PROSE_COLUMNS, TIME_COLUMNS
-from store.wording import listed
+from store.base.wording import listed
+from store.model.rows import Row
+from store.model.tables import PROSE_COLUMNS, TIME_COLUMNS
 
 _READS = (*PROSE_COLUMNS, *TIME_COLUMNS)
 _FIX = "Merge the rows, or mark them as not the same."

@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from datetime import date, datetime, time
 from itertools import islice
 
+from rules.base.context import Context, Index
+from rules.base.finding import Flag, Severity
+from rules.base.rule import Stage, row_rule
+from rules.base.thresholds import Threshold, threshold
 from rules.checks.shared.reading import DAY, duration, is_recurring, named, prose_of, shown, times_of, title_of
-from rules.context import Context, Index
-from rules.finding import Flag, Severity
-from rules.language.dates import dates
-from rules.language.phrases import Phrases
-from rules.language.verbs import owner
-from rules.language.words import LONGEST_READ, Passage, read
-from rules.rule import Stage, row_rule
-from rules.thresholds import Threshold, threshold
-from store.rows import Row
-from store.tables import Table
+from rules.text.dates import dates
+from rules.text.phrases import Phrases
+from rules.text.verbs import owner
+from rules.text.words import LONGEST_READ, Passage, read
+from store.model.rows import Row
+from store.model.tables import Table
 
 PASSPORT_MARGIN = threshold("passport_margin_days", 180, "X4: how long a passport should stay valid after a trip")
 MARGIN = threshold("expiry_margin_days", 0, "X4: how long anything else should stay valid after the event")

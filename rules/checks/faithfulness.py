@@ -3,21 +3,21 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
+from rules.base.context import Context
+from rules.base.finding import Flag, Severity
+from rules.base.rule import Stage, row_rule
+from rules.base.thresholds import threshold
 from rules.checks.shared.fixes import noting, own_words
 from rules.checks.shared.likeness import Opinion, brightening, contradiction, likeness, prepare_texts
 from rules.checks.shared.reading import SUPERSEDED, prose_of, quotes_of, summary_of, title_of
-from rules.context import Context
-from rules.finding import Flag, Severity
-from rules.language import tone
-from rules.language.disagreement import Sides, denies_the_event, differing_endings, disagreement, is_settled_by_words
-from rules.language.english import is_english
-from rules.language.phrases import Phrases
-from rules.language.words import Passage, read, word_set
-from rules.rule import Stage, row_rule
-from rules.thresholds import threshold
-from store.rows import Row
-from store.tables import Table
-from store.wording import excerpt, listed
+from rules.text import tone
+from rules.text.disagreement import Sides, denies_the_event, differing_endings, disagreement, is_settled_by_words
+from rules.text.english import is_english
+from rules.text.phrases import Phrases
+from rules.text.words import Passage, read, word_set
+from store.base.wording import excerpt, listed
+from store.model.rows import Row
+from store.model.tables import Table
 
 BRIGHTER = threshold("summary_brightening", 0.15, "3.3: how much more cheerful than its quote a summary may be")
 CONTRADICTS = threshold("contradiction_chance", 0.95, "6.6: how sure the entailment model must be of a contradiction")

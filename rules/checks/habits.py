@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 
+from rules.base.context import Context
+from rules.base.finding import Flag, Severity
+from rules.base.rule import Stage, row_rule
 from rules.checks.shared.fixes import edit
 from rules.checks.shared.reading import prose_of, quotes_of, summary_of, title_of
-from rules.context import Context
-from rules.finding import Flag, Severity
-from rules.language.english import is_english
-from rules.language.negation import affirmed
-from rules.language.phrases import Phrases
-from rules.language.recurrence import recurrence
-from rules.language.topics import tag_spelling
-from rules.language.verbs import ACTION_VERBS, RELATIONS, STATE_VERBS, opening, owner, past_verb
-from rules.language.words import Passage, Stems, stem
-from rules.rule import Stage, row_rule
-from store.rows import Row
-from store.tables import Table
-from store.wording import excerpt
+from rules.text.english import is_english
+from rules.text.negation import affirmed
+from rules.text.phrases import Phrases
+from rules.text.recurrence import recurrence
+from rules.text.topics import tag_spelling
+from rules.text.verbs import ACTION_VERBS, RELATIONS, STATE_VERBS, opening, owner, past_verb
+from rules.text.words import Passage, Stems, stem
+from store.base.wording import excerpt
+from store.model.rows import Row
+from store.model.tables import Table
 
 _CALLED_A_HABIT = Phrases("""
     habit/habitual/habitually/ritual, morning/evening/bedtime/night/daily/weekly/gym/skincare/workout/exercise routine

@@ -4,22 +4,22 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
 
+from rules.base.context import Context, Index
+from rules.base.finding import Flag, Severity
+from rules.base.rule import Stage, row_rule
+from rules.base.thresholds import threshold
 from rules.checks.shared.fixes import own_words
 from rules.checks.shared.intervals import Intervals, Span
 from rules.checks.shared.reading import HOUR, duration, named, quotes_of, seconds_between, shown, times_of, title_of
-from rules.context import Context, Index
-from rules.finding import Flag, Severity
-from rules.language.english import is_english
-from rules.language.phrases import Phrases
-from rules.language.vagueness import FILLER, activity_specifics
-from rules.language.verbs import is_past_form
-from rules.language.words import Passage
-from rules.rule import Stage, row_rule
-from rules.thresholds import threshold
-from store.editing.changes import Move
-from store.rows import Row
-from store.tables import Table
-from store.wording import listed
+from rules.text.english import is_english
+from rules.text.phrases import Phrases
+from rules.text.vagueness import FILLER, activity_specifics
+from rules.text.verbs import is_past_form
+from rules.text.words import Passage
+from store.base.wording import listed
+from store.ledger.changes import Move
+from store.model.rows import Row
+from store.model.tables import Table
 
 AHEAD = threshold("history_future_hours", 1, "5.5: how far into the future a history row may reach")
 SHORTEST = threshold("history_shortest_minutes", 5, "3.6: a shorter history row has to matter")

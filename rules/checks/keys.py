@@ -2,6 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from rules.base.context import Context
+from rules.base.finding import Flag, Severity
+from rules.base.rule import Stage, row_rule
+from rules.base.thresholds import threshold
 from rules.checks.shared.fixes import edit
 from rules.checks.shared.key_faults import (
     format_fault,
@@ -13,14 +17,10 @@ from rules.checks.shared.key_faults import (
 from rules.checks.shared.key_index import Keys
 from rules.checks.shared.likeness import likeness, prepare_texts
 from rules.checks.structure import kind_of
-from rules.context import Context
-from rules.finding import Flag, Severity
-from rules.language.words import read
-from rules.rule import Stage, row_rule
-from rules.thresholds import threshold
-from store.editing.changes import Change
-from store.rows import Row
-from store.wording import counted, excerpt
+from rules.text.words import read
+from store.base.wording import counted, excerpt
+from store.ledger.changes import Change
+from store.model.rows import Row
 
 UNRELATED = threshold("key_likeness", 0.12, "2.1: a key that shares no word with its row needs this likeness to it")
 _READS = ("key", "title", "description")

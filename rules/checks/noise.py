@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 
+from rules.base.context import Context
+from rules.base.finding import Certainty, Flag, Severity
+from rules.base.rule import Stage, row_rule
 from rules.checks.shared.reading import prose_of, title_of
-from rules.context import Context
-from rules.finding import Certainty, Flag, Severity
-from rules.language.phrases import Phrases
-from rules.language.words import Passage, read
-from rules.rule import Stage, row_rule
-from store.editing.changes import Delete
-from store.rows import Row
-from store.tables import PROSE_COLUMNS
-from store.wording import excerpt
+from rules.text.phrases import Phrases
+from rules.text.words import Passage, read
+from store.base.wording import excerpt
+from store.ledger.changes import Delete
+from store.model.rows import Row
+from store.model.tables import PROSE_COLUMNS
 
 _MACHINE_MARKS = frozenset("_{[<⟦=")
 _MARKS = {

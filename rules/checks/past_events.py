@@ -3,6 +3,10 @@
 from bisect import bisect_left, insort
 from collections.abc import Iterable, Iterator
 
+from rules.base.context import Context, Index
+from rules.base.finding import Flag, Severity
+from rules.base.rule import Stage, row_rule, store_rule
+from rules.base.thresholds import threshold
 from rules.checks.shared.intervals import Intervals, Span
 from rules.checks.shared.reading import (
     DAY,
@@ -17,18 +21,14 @@ from rules.checks.shared.reading import (
     times_of,
     title_of,
 )
-from rules.context import Context, Index
-from rules.finding import Flag, Severity
-from rules.language.english import is_english
-from rules.language.recurrence import OPEN_ENDED
-from rules.language.vagueness import specifics
-from rules.language.words import read
-from rules.rule import Stage, row_rule, store_rule
-from rules.thresholds import threshold
-from store.editing.changes import Change, Merge, Move
-from store.rows import Row
-from store.tables import Table
-from store.wording import counted, excerpt, listed
+from rules.text.english import is_english
+from rules.text.recurrence import OPEN_ENDED
+from rules.text.vagueness import specifics
+from rules.text.words import read
+from store.base.wording import counted, excerpt, listed
+from store.ledger.changes import Change, Merge, Move
+from store.model.rows import Row
+from store.model.tables import Table
 
 GRACE = threshold("stale_days", 7, "9.1 and 8.4: how long a past event may stay, under benchmark 1.1")
 _MOST_NAMED = 5

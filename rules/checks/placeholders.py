@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterator
 
+from rules.base.context import Context
+from rules.base.finding import Certainty, Flag, Severity
+from rules.base.rule import Stage, row_rule
 from rules.checks.shared.reading import prose_of, summary_of, title_of
-from rules.context import Context
-from rules.finding import Certainty, Flag, Severity
-from rules.language.gibberish import is_gibberish
-from rules.language.phrases import Phrases
-from rules.language.vagueness import specifics
-from rules.language.words import Passage, Stems
-from rules.rule import Stage, row_rule
-from store.editing.changes import Delete
-from store.rows import Row
-from store.wording import excerpt
+from rules.text.gibberish import is_gibberish
+from rules.text.phrases import Phrases
+from rules.text.vagueness import specifics
+from rules.text.words import Passage, Stems
+from store.base.wording import excerpt
+from store.ledger.changes import Delete
+from store.model.rows import Row
 
 _TEST_WORDS = Stems("""
     test sample example dummy placeholder demo mock fake temp tmp debug stub template foo bar baz foobar qux asdf

@@ -3,6 +3,9 @@
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time, timedelta
 
+from rules.base.context import Context
+from rules.base.finding import Flag, Severity
+from rules.base.rule import Stage, row_rule
 from rules.checks.shared.fixes import edit, noting, own_words, with_note
 from rules.checks.shared.reading import (
     DAY,
@@ -16,20 +19,17 @@ from rules.checks.shared.reading import (
     times_of,
     title_of,
 )
-from rules.context import Context
-from rules.finding import Flag, Severity
-from rules.language.clocks import clocks, names_a_time
-from rules.language.dates import MONTH, NAMED_DAY, WEEKDAY, WEEKDAYS, Date, dates
-from rules.language.english import is_english
-from rules.language.phrases import Phrases
-from rules.language.recurrence import ONE_OFF, OPEN_ENDED, REPEATS_SOMEHOW, Pattern, recurrence
-from rules.language.words import Passage, read
-from rules.rule import Stage, row_rule
-from store.rows import Row
+from rules.text.clocks import clocks, names_a_time
+from rules.text.dates import MONTH, NAMED_DAY, WEEKDAY, WEEKDAYS, Date, dates
+from rules.text.english import is_english
+from rules.text.phrases import Phrases
+from rules.text.recurrence import ONE_OFF, OPEN_ENDED, REPEATS_SOMEHOW, Pattern, recurrence
+from rules.text.words import Passage, read
+from store.base.times import parse_time
+from store.base.wording import excerpt
+from store.model.rows import Row
+from store.model.tables import Table
 from store.secrets import mask
-from store.tables import Table
-from store.times import parse_time
-from store.wording import excerpt
 
 _UNKNOWN = "unknown/unspecified/unconfirmed/undecided/unclear/tbd/tbc/tba/pending/not"
 _NO_TIME = Phrases(f"""

@@ -7,20 +7,20 @@ from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from rules.context import Context
+from rules.base.context import Context
+from rules.base.finding import Certainty, Flag, Severity
+from rules.base.rule import Stage, row_rule
 from rules.evidence.matching import split_marker
 from rules.evidence.paraphrase import SHORT_TURN, Support, nearest_passage, shares_a_subject
 from rules.evidence.verdicts import Checked, Verdict, check_row, quote_of
-from rules.finding import Certainty, Flag, Severity
-from rules.rule import Stage, row_rule
-from store.editing.changes import Edit
-from store.jsontext import as_text, digest, is_encodable
-from store.provenance import EXTRACTION_FORMAT
-from store.rows import Row
-from store.scope import Scope
+from store.base.jsontext import as_text, digest, is_encodable
+from store.base.wording import excerpt
+from store.ledger.changes import Edit
+from store.ledger.tombstones import Tombstones
+from store.model.provenance import EXTRACTION_FORMAT
+from store.model.rows import Row
+from store.model.scope import Scope
 from store.secrets import MASK, find_secrets
-from store.tombstones import Tombstones
-from store.wording import excerpt
 
 # A note about the user, as opposed to something that a user would say.
 _REPORTED = re.compile(

@@ -4,17 +4,17 @@ from bisect import bisect_left, bisect_right, insort
 from collections.abc import Collection, Iterator
 from datetime import datetime
 
+from rules.base.context import Context, Index
+from rules.base.finding import Flag, Severity
+from rules.base.rule import store_rule
+from rules.base.thresholds import threshold
 from rules.checks.shared.ordered import OrderedGroups
 from rules.checks.shared.reading import DAY, HOUR, times_of
-from rules.context import Context, Index
 from rules.evidence.dates import entry_said_at
-from rules.finding import Flag, Severity
-from rules.rule import store_rule
-from rules.thresholds import threshold
-from store.progress import Progress
-from store.rows import Row
-from store.tables import Table
-from store.times import parse_time
+from store.base.progress import Progress
+from store.base.times import parse_time
+from store.model.rows import Row
+from store.model.tables import Table
 
 STALE_AFTER = threshold("recency_days", 90, "10.3: how old the newest evidence may be")
 

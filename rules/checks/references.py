@@ -3,18 +3,18 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from rules.base.context import Context, Index
+from rules.base.finding import Certainty, Flag, Severity
+from rules.base.rule import Stage, row_rule
+from rules.base.thresholds import threshold
 from rules.checks.shared.fixes import edit
 from rules.checks.shared.ordered import OrderedGroups
-from rules.context import Context, Index
-from rules.finding import Certainty, Flag, Severity
-from rules.language.words import read, split_words, stem, word_set
-from rules.rule import Stage, row_rule
-from rules.thresholds import threshold
-from store.jsontext import digest
-from store.references import Mention, mentions
-from store.rows import Row
-from store.tables import PROSE_COLUMNS
-from store.wording import excerpt
+from rules.text.words import read, split_words, stem, word_set
+from store.base.jsontext import digest
+from store.base.wording import excerpt
+from store.model.references import Mention, mentions
+from store.model.rows import Row
+from store.model.tables import PROSE_COLUMNS
 
 SAME_KEY = threshold("reference_likeness", 0.8, "8.1: how alike a key must be for a broken reference to be repointed")
 

@@ -5,24 +5,24 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
+from rules.base.context import Context, Index
+from rules.base.finding import Flag, Severity
+from rules.base.rule import Stage, row_rule
+from rules.base.thresholds import threshold
 from rules.checks.shared.ordered import OrderedGroups
 from rules.checks.shared.postings import Postings
 from rules.checks.shared.reading import DAY, named, pattern_of, seconds_between, times_of, title_of
-from rules.context import Context, Index
-from rules.finding import Flag, Severity
-from rules.language.dates import WEEKDAY_NAMES, WEEKDAYS
-from rules.language.english import is_english
-from rules.language.phrases import Phrases
-from rules.language.recurrence import Pattern
-from rules.language.topics import topic_names
-from rules.language.vagueness import activity_specifics
-from rules.language.verbs import names, owner
-from rules.language.words import Stems, read, split_words, stem
-from rules.rule import Stage, row_rule
-from rules.thresholds import threshold
-from store.rows import Row
-from store.tables import Table
-from store.wording import counted, excerpt, listed
+from rules.text.dates import WEEKDAY_NAMES, WEEKDAYS
+from rules.text.english import is_english
+from rules.text.phrases import Phrases
+from rules.text.recurrence import Pattern
+from rules.text.topics import topic_names
+from rules.text.vagueness import activity_specifics
+from rules.text.verbs import names, owner
+from rules.text.words import Stems, read, split_words, stem
+from store.base.wording import counted, excerpt, listed
+from store.model.rows import Row
+from store.model.tables import Table
 
 MISSED = threshold("routine_misses", 6, "8.3: how many times running a routine must be absent from history")
 _WEEK = 7 * DAY

@@ -4,22 +4,22 @@ from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
+from rules.base.context import Context
+from rules.base.finding import Flag, Severity
+from rules.base.rule import Stage, row_rule
 from rules.checks.placeholders import placeholder_sign
 from rules.checks.shared import kinds
 from rules.checks.shared.activities import general_statement, single_activity
 from rules.checks.shared.fixes import with_note
 from rules.checks.shared.reading import prose_of
-from rules.context import Context
-from rules.finding import Flag, Severity
-from rules.language.clocks import clocks, plain_range
-from rules.language.dates import dates
-from rules.language.english import is_english
-from rules.language.words import Passage
-from rules.rule import Stage, row_rule
-from store.editing.changes import Move
-from store.rows import Row
-from store.tables import Table
-from store.wording import excerpt
+from rules.text.clocks import clocks, plain_range
+from rules.text.dates import dates
+from rules.text.english import is_english
+from rules.text.words import Passage
+from store.base.wording import excerpt
+from store.ledger.changes import Move
+from store.model.rows import Row
+from store.model.tables import Table
 
 _READS = ("title", "summary", "starts_at", "ends_at", "evidence")
 

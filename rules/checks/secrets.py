@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from rules.context import Context
-from rules.finding import Flag, Severity
-from rules.rule import Stage, row_rule
-from store.rows import Row
+from rules.base.context import Context
+from rules.base.finding import Flag, Severity
+from rules.base.rule import Stage, row_rule
+from store.base.wording import listed
+from store.model.rows import Row
+from store.model.tables import PROSE_COLUMNS, TIME_COLUMNS
 from store.secrets import name_of, secrets_in
-from store.tables import PROSE_COLUMNS, TIME_COLUMNS
-from store.wording import listed
 
 _NAMES = {"key": "an API key or token", "bank account": "a bank account number"}
 _REVOCABLE = {"key", "private key", "password", "PIN"}

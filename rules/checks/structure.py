@@ -6,22 +6,22 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Any
 
+from rules.base.context import Context
+from rules.base.finding import Flag, Severity
+from rules.base.rule import Stage, row_rule
 from rules.checks.shared.entries import mended_entry
 from rules.checks.shared.fixes import edit
 from rules.checks.shared.key_faults import format_fault
 from rules.checks.shared.reading import HOUR, prose_of, quotes_of, seconds_between, shown, summary_of, times_of
 from rules.checks.shared.sayings import Sayings
-from rules.context import Context
-from rules.finding import Flag, Severity
-from rules.language.clocks import ranges
-from rules.language.vagueness import PADDING, specifics
-from rules.language.words import read
-from rules.rule import Stage, row_rule
-from store.editing.changes import Change
-from store.jsontext import as_text
-from store.rows import Row
-from store.tables import Table
-from store.wording import excerpt
+from rules.text.clocks import ranges
+from rules.text.vagueness import PADDING, specifics
+from rules.text.words import read
+from store.base.jsontext import as_text
+from store.base.wording import excerpt
+from store.ledger.changes import Change
+from store.model.rows import Row
+from store.model.tables import Table
 
 _FIRST_SENTENCE = re.compile(r"[^\n]{3,80}?(?=[.!?](?:\s+[A-Z]|\s*$)|\n|$)")
 _KINDS = {type(None): "null", dict: "an object", str: "text", bool: "true or false", list: "a list"}

@@ -5,23 +5,23 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from rules.base.context import Context
+from rules.base.finding import Flag, Severity
+from rules.base.rule import Stage, row_rule
+from rules.base.thresholds import threshold
 from rules.checks.placeholders import placeholder_sign
 from rules.checks.shared.fixes import edit
 from rules.checks.shared.likeness import likeness, prepare_texts
 from rules.checks.shared.reading import prose_of, quotes_of, title_of
-from rules.context import Context
-from rules.finding import Flag, Severity
-from rules.language.english import is_english
-from rules.language.gibberish import is_gibberish
-from rules.language.topics import tag_meaning, topic_names, topic_of_tag, topics, with_neighbours
-from rules.language.words import read, word_set
-from rules.rule import Stage, row_rule
-from rules.thresholds import threshold
-from store.extraction.rows import item_of, tags_for
-from store.jsontext import digest
-from store.rows import Row
-from store.tables import Table
-from store.wording import excerpt, listed
+from rules.text.english import is_english
+from rules.text.gibberish import is_gibberish
+from rules.text.topics import tag_meaning, topic_names, topic_of_tag, topics, with_neighbours
+from rules.text.words import read, word_set
+from store.base.jsontext import digest
+from store.base.wording import excerpt, listed
+from store.formats.extraction.rows import item_of, tags_for
+from store.model.rows import Row
+from store.model.tables import Table
 
 TAG_LIKENESS = threshold("tag_likeness", 0.2, "7.1: tags that no word of the row supports need this likeness to it")
 

@@ -5,16 +5,16 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from heapq import nsmallest
 
+from rules.base.context import Context, Index
+from rules.base.finding import Flag, Severity
+from rules.base.rule import store_rule
+from rules.base.thresholds import threshold
 from rules.checks.shared.fixes import edit
-from rules.context import Context, Index
-from rules.finding import Flag, Severity
-from rules.language.topics import tag_meaning, tag_spelling
-from rules.rule import store_rule
-from rules.thresholds import threshold
-from store.editing.changes import Change
-from store.rows import Row
-from store.tables import Table
-from store.wording import excerpt, listed
+from rules.text.topics import tag_meaning, tag_spelling
+from store.base.wording import excerpt, listed
+from store.ledger.changes import Change
+from store.model.rows import Row
+from store.model.tables import Table
 
 MOST_TAGS = threshold("most_tags", 30, "7.2: the most distinct tags in a store")
 _MOST_UNIONS = 50

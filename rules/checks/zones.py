@@ -6,17 +6,17 @@ from datetime import timedelta
 from functools import cache
 from zoneinfo import available_timezones
 
+from rules.base.context import Context
+from rules.base.finding import Flag, Severity
+from rules.base.rule import Stage, row_rule
 from rules.checks.shared.fixes import edit
 from rules.checks.shared.reading import prose_of, quotes_of, summary_of
-from rules.context import Context
-from rules.finding import Flag, Severity
-from rules.language.clocks import names_a_time
-from rules.language.phrases import Phrases
-from rules.rule import Stage, row_rule
-from store.rows import Row
-from store.tables import Table
-from store.times import parse_time, parse_zone
-from store.wording import excerpt
+from rules.text.clocks import names_a_time
+from rules.text.phrases import Phrases
+from store.base.times import parse_time, parse_zone
+from store.base.wording import excerpt
+from store.model.rows import Row
+from store.model.tables import Table
 
 _ZONE = "timezone/timezones/tz/zone/zones"
 _UNSURE = "unknown/unclear/unspecified/uncertain/unconfirmed/undecided/empty/blank/null/unset/tbc/tbd/omitted/varies"

@@ -1,9 +1,9 @@
 """The verdict on any two rows, without an index."""
 
-from rules.context import Context
+from rules.base.context import Context
 from rules.duplicates.judging.verdict import IDENTICAL, Verdict
-from store.progress import Progress
-from store.rows import Row
+from store.base.progress import Progress
+from store.model.rows import Row
 
 
 def compare(one: Row, other: Row, context: Context) -> Verdict:

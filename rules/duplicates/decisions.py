@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
-from store.decisions import Decision
-from store.rows import Row
+from store.model.decisions import Decision
+from store.model.rows import Row
 
 
 class KeptApart:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from rules.duplicates.reading.words import MOST_CHARACTERS, WORD, fold, stem
-from store.lens import Lens
-from store.rows import Row
+from store.model.lens import Lens
+from store.model.rows import Row
 
 _TOKEN = re.compile(rf"\d+(?:[.,:]\d+)+|\w+n['’]t\b|{WORD.pattern}")
 

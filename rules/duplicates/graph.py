@@ -13,18 +13,18 @@ from functools import cache
 from hashlib import blake2b
 from pathlib import Path
 
-from rules.context import Context
+from rules.base.context import Context
 from rules.duplicates.finding.candidates import Candidates
 from rules.duplicates.judging.crowd import Crowd
 from rules.duplicates.judging.judge import Judge
 from rules.duplicates.judging.pair import Pair
 from rules.duplicates.judging.verdict import Verdict
 from rules.duplicates.reading.statement import time_span
-from store.cache import files_stamp
-from store.jsontext import digest
-from store.progress import Progress
-from store.rows import Row
-from store.tables import Table
+from store.base.jsontext import digest
+from store.base.progress import Progress
+from store.db.cache import files_stamp
+from store.model.rows import Row
+from store.model.tables import Table
 
 Owner = tuple[str | None, str | None, str | None]
 NOBODY: Owner = (None, None, None)
@@ -53,7 +53,7 @@ def wording_of(row: Row) -> str | None:
 @cache
 def _code_version() -> str:
     here = Path(__file__).parent
-    paths = [*here.rglob("*"), *here.with_name("language").iterdir()]
+    paths = [*here.rglob("*"), *here.with_name("text").iterdir()]
     files = sorted(path for path in paths if path.suffix in (".py", ".json"))
     return files_stamp(files)
 

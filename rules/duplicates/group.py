@@ -5,10 +5,10 @@ from datetime import datetime
 from typing import Any
 
 from rules.duplicates.judging.verdict import DOUBTFUL_BELOW
-from store.decisions import Decision
-from store.editing.changes import Delete, Distinct, Merge
-from store.provenance import Label, Provenance
-from store.rows import Row
+from store.ledger.changes import Delete, Distinct, Merge
+from store.model.decisions import Decision
+from store.model.provenance import Label, Provenance
+from store.model.rows import Row
 
 __all__ = ["DOUBTFUL_BELOW", "Conflict", "Group", "Side"]
 

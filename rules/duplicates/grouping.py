@@ -8,9 +8,9 @@ from rules.duplicates.graph import Graph
 from rules.duplicates.group import Group
 from rules.duplicates.judging.verdict import IDENTICAL, Verdict
 from rules.duplicates.survivor import best_first
-from store.progress import Progress
-from store.rows import Row
-from store.wording import counted
+from store.base.progress import Progress
+from store.base.wording import counted
+from store.model.rows import Row
 
 # Every two wordings of a group are compared, so their number is bounded. Identical copies are one wording.
 MOST_WORDINGS = 30

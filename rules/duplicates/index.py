@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
 
-from rules.context import Context, Index
+from rules.base.context import Context, Index
 from rules.duplicates.decisions import KeptApart
-from store.progress import Progress
-from store.rows import Row
+from store.base.progress import Progress
+from store.model.rows import Row
 
 if TYPE_CHECKING:
     from rules.duplicates.graph import Graph

@@ -3,14 +3,14 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from rules.context import Context
+from rules.base.context import Context
+from rules.base.settings import Tier
 from rules.duplicates.group import Conflict, Group, Side
 from rules.duplicates.index import Duplicates
 from rules.duplicates.judging.verdict import IDENTICAL, Verdict
-from rules.settings import Tier
 from rules.workspace import Workspace
-from store.progress import Progress
-from store.rows import Row
+from store.base.progress import Progress
+from store.model.rows import Row
 
 _PER_TURN = 100
 

@@ -5,9 +5,9 @@ from collections.abc import Collection
 from rules.duplicates.reading.quantities import CLOCK, DAY, YEAR, quantities
 from rules.duplicates.reading.vocabulary import CLASSES
 from rules.duplicates.reading.words import WORD
-from store.rows import Row
-from store.scope import VISIBILITIES
-from store.tables import Table
+from store.model.rows import Row
+from store.model.scope import VISIBILITIES
+from store.model.tables import Table
 
 
 def best_first(rows: Collection[Row]) -> tuple[Row, ...]:

@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
-from rules.settings import AddressSettings
+from rules.base.settings import AddressSettings
 from rules.workspace import Workspace
+from store.base.progress import Progress
+from store.base.wording import listed
 from store.conversations.imported import imported_turns
 from store.conversations.pointers import parse_pointer
 from store.conversations.turns import hash_text
-from store.progress import Progress
-from store.rows import Row
+from store.model.rows import Row
 from store.secrets import ERASED, MASK, find_secrets, mask
-from store.wording import listed
 
 WEB_PORTS = {"http": 80, "https": 443}
 _LONGEST = 8000

@@ -3,9 +3,9 @@
 from datetime import datetime
 from typing import Any
 
-from rules.context import Context
+from rules.base.context import Context
 from store.conversations.verified import remembered
-from store.rows import Row
+from store.model.rows import Row
 
 
 def entry_said_at(entry: Any, context: Context) -> datetime | None:

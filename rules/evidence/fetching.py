@@ -11,13 +11,13 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 from urllib.parse import urljoin, urlsplit
 
+from rules.base.settings import AddressSettings
 from rules.evidence.addresses import Address, Fetched, judge
-from rules.settings import AddressSettings
 from rules.workspace import Workspace
-from store.errors import UdmError
-from store.jsontext import digest
-from store.progress import Progress
-from store.times import timestamp
+from store.base.errors import UdmError
+from store.base.jsontext import digest
+from store.base.progress import Progress
+from store.base.times import timestamp
 
 if TYPE_CHECKING:
     import httpx

@@ -4,16 +4,16 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from rules.context import Context, Index
+from rules.base.context import Context, Index
 from rules.evidence.artefacts import Artefact, artefacts, distinct, normalised
 from rules.workspace import Workspace
+from store.base.progress import Progress
+from store.base.wording import listed
 from store.conversations.logs import row_pointers
 from store.conversations.pointers import parse_pointer
-from store.progress import Progress
-from store.references import row_mentions
-from store.rows import Row, RowChange
+from store.model.references import row_mentions
+from store.model.rows import Row, RowChange
 from store.secrets import mask
-from store.wording import listed
 
 # A turn that thousands of rows cite must not make a list that long.
 MOST_ROWS = 200

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 
-from store.prose import UNSPACED
+from store.model.prose import UNSPACED
 from store.secrets import ERASED, MASK
 
 Span = tuple[int, int]

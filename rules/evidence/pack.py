@@ -7,13 +7,13 @@ from rules.evidence.links import links_of
 from rules.evidence.viewing import evidence_of
 from rules.reports.inert import inert, quoted
 from rules.workspace import Workspace
-from store.jsontext import as_text
-from store.log import reading
-from store.progress import Progress
-from store.provenance import Label, Provenance
-from store.rows import Row
-from store.times import timestamp
-from store.wording import counted, listed
+from store.base.jsontext import as_text
+from store.base.progress import Progress
+from store.base.times import timestamp
+from store.base.wording import counted, listed
+from store.ledger.log import reading
+from store.model.provenance import Label, Provenance
+from store.model.rows import Row
 
 Json = dict[str, Any]
 

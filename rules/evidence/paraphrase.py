@@ -7,12 +7,12 @@ from enum import IntEnum
 
 from rapidfuzz import fuzz
 
-from rules.context import Context
-from rules.language.dates import MONTH_NAMES, WEEKDAY_NAMES
-from rules.language.numbers import in_figures
-from rules.language.words import FUNCTION_WORDS, Passage, read, stem, word_set
-from rules.thresholds import threshold
-from store.prose import SENTENCE_END, THOUSANDS_COMMA, UNSPACED
+from rules.base.context import Context
+from rules.base.thresholds import threshold
+from rules.text.dates import MONTH_NAMES, WEEKDAY_NAMES
+from rules.text.numbers import in_figures
+from rules.text.words import FUNCTION_WORDS, Passage, read, stem, word_set
+from store.model.prose import SENTENCE_END, THOUSANDS_COMMA, UNSPACED
 
 CLOSE = threshold("close_paraphrase", 0.75, "The share of a quote's words that a close paraphrase has from the turn")
 LOOSE = threshold("paraphrase_words", 0.5, "The share of a quote's words from which the cited turn supports it")

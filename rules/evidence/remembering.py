@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from rules.evidence.verdicts import verified_turn
 from rules.workspace import Workspace
+from store.base.errors import CancelledError, UdmError
+from store.base.progress import Progress
 from store.conversations.turns import Turn
 from store.conversations.verified import entry_digest, not_yet_remembered, remember
-from store.errors import CancelledError, UdmError
-from store.file.connection import FORMAT_VERSION
-from store.progress import Progress
-from store.rows import Row
+from store.db.connection import FORMAT_VERSION
+from store.model.rows import Row
 
 _ROWS_PER_READ = 64
 _DIGESTS_PER_READ = 500

@@ -15,14 +15,14 @@ from rules.evidence.summary import PROVENANCE, Extract, summarise
 from rules.evidence.verdicts import Checked, Verdict
 from rules.evidence.viewing import copy_with, masked, quote_spans, settled_verdicts
 from rules.workspace import Workspace
+from store.base.errors import UdmError
+from store.base.progress import Progress
+from store.base.wording import counted, listed
 from store.conversations.pointers import log_name, parse_pointer
 from store.conversations.turns import Conversation, Turn
-from store.errors import UdmError
-from store.lens import Lens
-from store.progress import Progress
-from store.rows import Row
-from store.tombstones import Tombstones
-from store.wording import counted, listed
+from store.ledger.tombstones import Tombstones
+from store.model.lens import Lens
+from store.model.rows import Row
 
 _SHORTEST_PREFIX = 4
 

@@ -5,10 +5,10 @@ from datetime import datetime, tzinfo
 
 from rules.evidence.replay import Citation, Fold, Replay, Step
 from rules.reports.inert import fenced, inert, quoted
+from store.base.visible import one_line
+from store.base.wording import counted, listed
 from store.conversations.turns import Turn
-from store.lens import Lens
-from store.visible import one_line
-from store.wording import counted, listed
+from store.model.lens import Lens
 
 _MOST_NAMED = 20
 

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from rules.language.words import Passage, Stems
+from rules.text.words import Passage, Stems
+from store.base.progress import Progress
 from store.conversations.turns import Turn
-from store.progress import Progress
-from store.prose import SENTENCE_END
-from store.provenance import Label, Provenance
+from store.model.prose import SENTENCE_END
+from store.model.provenance import Label, Provenance
 
 PROVENANCE = Provenance(Label.DERIVED, derived_from="sentences picked from the conversation")
 _PLEASANTRIES = Stems("hi hello hey thanks thank ok okay yes yeah sure great good perfect please sounds wow bye oh")

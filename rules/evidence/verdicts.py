@@ -5,14 +5,14 @@ from enum import StrEnum
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from rules.context import Context
+from rules.base.context import Context
 from rules.evidence.matching import Haystack, Quote
 from rules.evidence.paraphrase import Comparison, Support, compare
 from store.conversations.pointers import Pointer, parse_pointer
 from store.conversations.turns import Conversation, Turn
 from store.conversations.verified import Remembered, remembered
-from store.provenance import Label, Provenance
-from store.rows import Row
+from store.model.provenance import Label, Provenance
+from store.model.rows import Row
 from store.secrets import MASK, mask
 
 

@@ -7,13 +7,13 @@ from typing import Any
 from rules.evidence.matching import Quote, Span
 from rules.evidence.verdicts import Checked, Verdict, check_row, quote_of
 from rules.workspace import Workspace
+from store.base.jsontext import as_text
+from store.base.progress import Progress
 from store.conversations.turns import Conversation, Turn
-from store.jsontext import as_text
-from store.lens import Lens
-from store.progress import Progress
-from store.provenance import Provenance
-from store.rows import Row
-from store.tombstones import Tombstones
+from store.ledger.tombstones import Tombstones
+from store.model.lens import Lens
+from store.model.provenance import Provenance
+from store.model.rows import Row
 
 
 @dataclass(frozen=True, slots=True)

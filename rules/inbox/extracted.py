@@ -4,21 +4,21 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from rules.citing import cited_folder
-from rules.factoids.registry import FactoidChecker
-from rules.finding import Severity
+from rules.base.finding import Severity
+from rules.checks.factoids.registry import FactoidChecker
 from rules.inbox import fields
 from rules.inbox.keys import Keys
 from rules.inbox.reviewed import ProposalFinding, Reviewed
 from rules.inbox.sources import item_source
+from rules.review.citing import cited_folder
 from rules.workspace import Workspace
-from store.editing.changes import Add, Change, Edit
-from store.extraction.items import AS_PROPOSED, Item
-from store.extraction.rows import key_for, row_values
-from store.proposals import Proposal
-from store.prose import SUPERSEDED
-from store.tables import Table
-from store.tombstones import Tombstones
+from store.formats.extraction.items import AS_PROPOSED, Item
+from store.formats.extraction.rows import key_for, row_values
+from store.ledger.changes import Add, Change, Edit
+from store.ledger.proposals import Proposal
+from store.ledger.tombstones import Tombstones
+from store.model.prose import SUPERSEDED
+from store.model.tables import Table
 
 _QUOTE_RULE = "6.4"
 

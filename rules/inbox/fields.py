@@ -5,12 +5,12 @@ from typing import Any
 
 from rules.inbox.reviewed import FieldUpdate
 from rules.workspace import Workspace
-from store.extraction.items import Item, same_value
-from store.extraction.rows import field_name, item_of, snake_case
-from store.jsontext import as_text, digest, dump
-from store.rows import Row
-from store.tables import Table
-from store.wording import excerpt
+from store.base.jsontext import as_text, digest, dump
+from store.base.wording import excerpt
+from store.formats.extraction.items import Item, same_value
+from store.formats.extraction.rows import field_name, item_of, snake_case
+from store.model.rows import Row
+from store.model.tables import Table
 
 
 def _own_key(item: Item) -> str:

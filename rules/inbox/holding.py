@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from rules.inbox.reviewed import Reviewed
 from rules.workspace import Workspace
-from store.extraction.items import Item, plain_words
-from store.jsontext import digest
-from store.log.reading import undone_approvals
-from store.progress import Progress
-from store.proposals import rejected_records
-from store.provenance import EXTRACTION_FORMAT
+from store.base.jsontext import digest
+from store.base.progress import Progress
+from store.formats.extraction.items import Item, plain_words
+from store.ledger.log.reading import undone_approvals
+from store.ledger.proposals import rejected_records
+from store.model.provenance import EXTRACTION_FORMAT
 
 
 def hold_undone(workspace: Workspace, reviewed: Sequence[Reviewed]) -> None:

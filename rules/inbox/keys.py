@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable
 
-from store.memory import Memory
+from store.db.memory import Memory
 
 
 class Keys:

@@ -7,10 +7,10 @@ from rules.duplicates.group import DOUBTFUL_BELOW
 from rules.duplicates.suggestions import Match, resembling
 from rules.inbox.reviewed import Resemblance, Reviewed
 from rules.workspace import Workspace
-from store.editing.changes import Add
-from store.progress import Progress
-from store.provenance import Label, Origin, Provenance
-from store.rows import Row
+from store.base.progress import Progress
+from store.ledger.changes import Add
+from store.model.provenance import Label, Origin, Provenance
+from store.model.rows import Row
 
 _MOST_SHOWN = 5
 

@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 
-from rules.factoids.registry import FactoidChecker
+from rules.checks.factoids.registry import FactoidChecker
 from rules.inbox.reviewed import ProposalFinding, Reviewed, values_after
 from rules.inbox.sources import change_source
 from rules.workspace import Workspace
-from store.editing.changes import Add, Change, Dismiss, Distinct, Edit, Merge, Move, SetScope, rows_of
-from store.errors import UdmError
-from store.jsontext import as_text
-from store.lens import Lens
-from store.memory import Memory
-from store.proposals import Proposal
-from store.rows import Row
+from store.base.errors import UdmError
+from store.base.jsontext import as_text
+from store.base.wording import excerpt, listed
+from store.db.memory import Memory
+from store.ledger.changes import Add, Change, Dismiss, Distinct, Edit, Merge, Move, SetScope, rows_of
+from store.ledger.proposals import Proposal
+from store.model.lens import Lens
+from store.model.rows import Row
 from store.secrets import name_of, secrets_in
-from store.wording import excerpt, listed
 
 
 def review_change(workspace: Workspace, checker: FactoidChecker, proposal: Proposal) -> Reviewed:

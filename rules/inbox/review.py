@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
-from rules.factoids.registry import FactoidChecker
+from rules.checks.factoids.registry import FactoidChecker
 from rules.inbox import fields
 from rules.inbox.extracted import ItemReviewer
 from rules.inbox.holding import hold_clashes, hold_repeats, hold_undone
@@ -13,13 +13,13 @@ from rules.inbox.neighbours import add_causes, add_resembling
 from rules.inbox.others import review_change
 from rules.inbox.reviewed import Reviewed
 from rules.workspace import Workspace
-from store.editing.changes import Add, Edit, Merge, Move, rows_of
-from store.errors import InvalidValueError, UdmError
-from store.extraction.items import Item
-from store.progress import Progress
-from store.proposals import Proposal, proposals
-from store.provenance import EXTRACTION_FORMAT
-from store.scope import Scope
+from store.base.errors import InvalidValueError, UdmError
+from store.base.progress import Progress
+from store.formats.extraction.items import Item
+from store.ledger.changes import Add, Edit, Merge, Move, rows_of
+from store.ledger.proposals import Proposal, proposals
+from store.model.provenance import EXTRACTION_FORMAT
+from store.model.scope import Scope
 from store.secrets import restore_masked
 
 __all__ = ["Reviewed", "not_checked", "pending", "review", "revise"]

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
-from rules.finding import Certainty, Finding, Severity
-from store.editing.changes import Add, Change, Edit, Merge, Move, change_to_json
-from store.extraction.items import Item
-from store.lens import Lens
-from store.proposals import Proposal
-from store.provenance import Label, Provenance
-from store.rows import Row
+from rules.base.finding import Certainty, Finding, Severity
+from store.formats.extraction.items import Item
+from store.ledger.changes import Add, Change, Edit, Merge, Move, change_to_json
+from store.ledger.proposals import Proposal
+from store.model.lens import Lens
+from store.model.provenance import Label, Provenance
+from store.model.rows import Row
 
 if TYPE_CHECKING:
     from store.conversations.turns import Turn

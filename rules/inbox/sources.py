@@ -7,8 +7,8 @@ from rules.evidence.verdicts import holds, quote_of
 from rules.workspace import Workspace
 from store.conversations.pointers import source_of
 from store.conversations.turns import Turn
-from store.editing.changes import Change
-from store.extraction.items import CITATION, Item
+from store.formats.extraction.items import CITATION, Item
+from store.ledger.changes import Change
 from store.secrets import MASK, mask
 
 _LONGEST_QUOTE = 600

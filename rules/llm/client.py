@@ -10,13 +10,13 @@ from typing import Any, Generic, Self, TypeVar
 from pydantic import BaseModel, Field, ValidationError
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt, wait_random_exponential
 
+from rules.base.settings import Settings
 from rules.llm.transport import KEY_VARIABLE, NoReplyError, Place, Response, Transport
-from rules.settings import Settings
-from store.cache import Cache
-from store.errors import UdmError
-from store.jsontext import digest
+from store.base.errors import UdmError
+from store.base.jsontext import digest
+from store.base.wording import excerpt
+from store.db.cache import Cache
 from store.secrets import mask
-from store.wording import excerpt
 
 ATTEMPTS = 4
 # Questions in a row that went unanswered, after which the run stops asking.

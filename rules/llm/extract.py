@@ -4,27 +4,27 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from rules.citing import cited_folder
+from rules.checks.factoids.standard import Standard
 from rules.evidence.verdicts import quote_of
-from rules.factoids.standard import Standard
 from rules.inbox.fields import current_profile
 from rules.llm import extraction_prompt as prompt
 from rules.llm.client import Answer, Client, Question, UnansweredError, tokens
 from rules.llm.pieces import Piece, is_quiz, pieces
 from rules.llm.quality import Dropped, controlled
 from rules.llm.transport import Place
+from rules.review.citing import cited_folder
 from rules.workspace import Workspace
+from store.base.errors import UdmError
+from store.base.jsontext import digest
+from store.base.progress import Progress
 from store.conversations.pointers import source_of
 from store.conversations.turns import Conversation, Turn
-from store.errors import UdmError
-from store.extraction.items import CITATION, FIELD_CATEGORY, Item, plain_words
-from store.extraction.reading import drafts_of, without_purged
-from store.extraction.rows import item_of
-from store.jsontext import digest
-from store.progress import Progress
-from store.proposals import Draft, propose
+from store.formats.extraction.items import CITATION, FIELD_CATEGORY, Item, plain_words
+from store.formats.extraction.reading import drafts_of, without_purged
+from store.formats.extraction.rows import item_of
+from store.ledger.proposals import Draft, propose
+from store.ledger.tombstones import Tombstones
 from store.secrets import mask, mask_value
-from store.tombstones import Tombstones
 
 _LEAST_ROOM = 80
 

@@ -5,10 +5,10 @@ from typing import Any, Self
 
 from pydantic import AliasChoices, BaseModel, Field, model_validator
 
-from rules.factoids.standard import Standard
+from rules.checks.factoids.standard import Standard
 from rules.llm.client import object_schema, tokens
 from rules.llm.pieces import Piece
-from store.jsontext import dump
+from store.base.jsontext import dump
 
 UNNAMED = "The user"
 _MOST_ITEMS = 40

@@ -9,19 +9,19 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
+from rules.base.finding import Finding
+from rules.base.rule import Rule, Stage
 from rules.duplicates.group import Group
 from rules.duplicates.suggestions import suggestions
-from rules.finding import Finding
 from rules.llm import judging_prompts as prompts
 from rules.llm.client import Answer, Client, Question, UnansweredError, tokens
 from rules.llm.opinions import Judgement, Opinion, Unjudged, propose_opinions
 from rules.llm.transport import Place
-from rules.rule import Rule, Stage
 from rules.workspace import Workspace
-from store.editing.changes import Change, Edit
-from store.errors import UdmError
-from store.progress import Progress
-from store.rows import Row
+from store.base.errors import UdmError
+from store.base.progress import Progress
+from store.ledger.changes import Change, Edit
+from store.model.rows import Row
 from store.secrets import restore_masked
 
 __all__ = ["Judgement", "Opinion", "judge_audit", "judge_group", "judge_row", "propose_opinions"]

@@ -5,12 +5,12 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from rules.base.rule import Rule
 from rules.llm.client import Question, object_schema, tokens
-from rules.rule import Rule
-from store.jsontext import dump
-from store.rows import Row
+from store.base.jsontext import dump
+from store.model.rows import Row
+from store.model.tables import PROSE_COLUMNS
 from store.secrets import mask_value
-from store.tables import PROSE_COLUMNS
 
 _TOKENS_PER_VERDICT = 100
 _MOST_QUOTES = 5

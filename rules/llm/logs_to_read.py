@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rules.workspace import Workspace
+from store.base.errors import UdmError
+from store.base.jsontext import is_encodable
+from store.base.progress import Progress
 from store.conversations.logs import Logs
 from store.conversations.reading import read_conversations
 from store.conversations.turns import Conversation
-from store.errors import UdmError
-from store.extraction.message_lists import read_message_list
-from store.importers.reading import SESSIONS
-from store.jsontext import is_encodable
-from store.progress import Progress
+from store.formats.extraction.message_lists import read_message_list
+from store.formats.importers.reading import SESSIONS
 
 
 def named_conversations(

@@ -7,12 +7,12 @@ from typing import Any, Literal
 
 from rules.inbox.reviewed import change_json
 from rules.workspace import Workspace
-from store.editing.changes import Change
-from store.jsontext import digest
-from store.proposals import Draft, propose
-from store.provenance import Label, Origin, Provenance
-from store.rows import Row
-from store.wording import counted
+from store.base.jsontext import digest
+from store.base.wording import counted
+from store.ledger.changes import Change
+from store.ledger.proposals import Draft, propose
+from store.model.provenance import Label, Origin, Provenance
+from store.model.rows import Row
 
 Verdict = Literal["pass", "fail", "unsure", "same", "conflict", "different"]
 

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from rules.factoids import filing, phrasing, profile_fields, records, subjects
-from rules.factoids.rule import FactoidRule
-from rules.factoids.standard import Standard
-from store.extraction.items import Item, same_value
+from rules.checks.factoids import filing, phrasing, profile_fields, records, subjects
+from rules.checks.factoids.rule import FactoidRule
+from rules.checks.factoids.standard import Standard
+from store.formats.extraction.items import Item, same_value
 
 
 class Dropped(NamedTuple):

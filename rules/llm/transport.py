@@ -12,8 +12,8 @@ from typing import Any
 
 import httpx
 
-from store.errors import UdmError
-from store.progress import Progress
+from store.base.errors import UdmError
+from store.base.progress import Progress
 
 KEY_VARIABLE = "UDM_LLM_KEY"
 _MOST_REPLY_BYTES = 4 * 2**20

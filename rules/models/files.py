@@ -7,8 +7,8 @@ from concurrent.futures import Future, wait
 from pathlib import Path
 from typing import Any, TypeVar
 
-from store.errors import CancelledError
-from store.progress import Progress
+from store.base.errors import CancelledError
+from store.base.progress import Progress
 
 T = TypeVar("T")
 # Each entry lists the names under which one needed file may stand, best first.

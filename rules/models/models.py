@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from rules.base.settings import Settings, Tier
 from rules.models.files import ModelUnavailableError, in_background, model_files
-from rules.settings import Settings, Tier
-from store.cache import Cache, files_stamp
-from store.errors import CancelledError
-from store.progress import Progress
+from store.base.errors import CancelledError
+from store.base.progress import Progress
+from store.db.cache import Cache, files_stamp
 
 if TYPE_CHECKING:
     import numpy as np

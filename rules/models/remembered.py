@@ -7,9 +7,9 @@ from typing import Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from store.cache import Cache
-from store.jsontext import digest
-from store.progress import Progress
+from store.base.jsontext import digest
+from store.base.progress import Progress
+from store.db.cache import Cache
 
 T = TypeVar("T", str, tuple[str, str])
 _MOST_IN_MEMORY = 30_000

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from rules.recall.checks import stored_checks
 from rules.workspace import Workspace
-from store.progress import Progress
-from store.rows import RowChange
-from store.wording import excerpt, listed
+from store.base.progress import Progress
+from store.base.wording import excerpt, listed
+from store.model.rows import RowChange
 
 
 def broken_checks(

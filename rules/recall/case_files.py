@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from store.base.errors import UdmError
+from store.base.text_files import read_data
+from store.base.wording import counted, listed
 from store.conversations.cases import HISTORIES, case_conversations
 from store.conversations.turns import Conversation
-from store.errors import UdmError
-from store.text_files import read_data
-from store.wording import counted, listed
 
 FACTS_FILE = "required_facts.json"
 _SUFFIXES = (".yaml", ".yml")

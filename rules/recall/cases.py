@@ -6,14 +6,14 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from rules.base.settings import Settings
 from rules.recall.case_files import Case, case_paths, facts_beside, read_case, read_facts
 from rules.recall.facts import missing_facts
 from rules.recall.judged import Judged, judge_case
 from rules.recall.scratch import recalled_turns, scratch_workspace, shared_models
 from rules.search.results import Hit
-from rules.settings import Settings
-from store.errors import UdmError
-from store.progress import Progress
+from store.base.errors import UdmError
+from store.base.progress import Progress
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from rules.recall.facts import comparable
+from store.base.errors import InvalidValueError, UdmError
+from store.base.text_files import read_data
 from store.conversations.cases import HISTORIES
-from store.errors import InvalidValueError, UdmError
 from store.search.checks import DEFAULT_TOP, Check
-from store.text_files import read_data
 
 _FIELDS = ("question", "facts", "layer", "in", "top")
 _LONGEST_TEXT = 2000

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, Literal
 from rules.recall.check_files import read_check_file, validated
 from rules.recall.facts import missing_facts
 from rules.workspace import Workspace
-from store.errors import InvalidValueError, UdmError
-from store.log.entries import Actor
-from store.progress import Progress
+from store.base.errors import InvalidValueError, UdmError
+from store.base.progress import Progress
+from store.ledger.log.entries import Actor
 from store.search.checks import DEFAULT_TOP, Check, delete_checks, read_checks, save_checks
 from store.secrets import ERASED, MASK, mask, secrets_in
 

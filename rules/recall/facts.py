@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from rules.search.terms import is_unspaced, words_of
-from store.prose import THOUSANDS_COMMA
+from store.model.prose import THOUSANDS_COMMA
 
 _DECIMAL_POINT = re.compile(r"(?<=\d)\.(?=\d)")
 _NO_CENTS = re.compile(r"(?<=\d)\.00(?!\d)")

@@ -13,11 +13,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from rules.language.dates import MONTH_NAMES
 from rules.search.answering import Question
 from rules.search.corpus import Corpus
 from rules.search.query import wanted_words
 from rules.search.ranking import Ranked, score_all
+from rules.text.dates import MONTH_NAMES
 from store.search.index_file import Document
 
 Numbers = NDArray[np.float64]

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from rules.factoids.standard import Standard
+from rules.checks.factoids.standard import Standard
 from rules.llm.client import Client, Question, UnansweredError, object_schema, tokens
 from rules.llm.extract import extract
 from rules.llm.transport import Place
@@ -13,13 +13,13 @@ from rules.recall.case_files import Case
 from rules.search.results import Hit
 from rules.search.searching import prepare_search, search
 from rules.workspace import Workspace
-from store.editing.changes import Add
-from store.log.entries import Actor
-from store.progress import Progress
-from store.proposals import Draft
-from store.provenance import Label, Provenance
-from store.rows import Row, RowChange
-from store.wording import counted
+from store.base.progress import Progress
+from store.base.wording import counted
+from store.ledger.changes import Add
+from store.ledger.log.entries import Actor
+from store.ledger.proposals import Draft
+from store.model.provenance import Label, Provenance
+from store.model.rows import Row, RowChange
 
 # For when the settings name none: the standard's business domains.
 _CATEGORIES = ("finance", "health", "travel", "home", "shopping", "services", "personal")

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from rules.base.settings import Settings
 from rules.models.models import Models
 from rules.recall.gathering import gather
 from rules.search.answering import Question, make_hit
@@ -13,13 +14,12 @@ from rules.search.filters import Filters
 from rules.search.index import index_of
 from rules.search.results import Hit
 from rules.search.searching import prepare_search
-from rules.settings import Settings
 from rules.workspace import Workspace
-from store.cache import Cache
+from store.base.progress import Progress
 from store.conversations.importing import add_conversations
 from store.conversations.turns import Conversation
-from store.progress import Progress
-from store.store import Store
+from store.db.cache import Cache
+from store.db.store import Store
 
 
 @contextmanager

@@ -12,8 +12,8 @@ from rules.search.index import SearchIndex, index_of
 from rules.search.searching import WORTH_WAITING_FOR, prepare_search
 from rules.search.sources import RowSource
 from rules.workspace import Workspace
-from store.progress import Progress
-from store.rows import Row, RowChange
+from store.base.progress import Progress
+from store.model.rows import Row, RowChange
 from store.search.checks import Check
 from store.search.index_file import Document
 

@@ -5,7 +5,7 @@ Mask before calling these, since an escaped secret is no longer recognised.
 
 import re
 
-from store.visible import one_line, visible
+from store.base.visible import one_line, visible
 
 _WORD = re.compile(r"[^\s`|]+")
 # GitHub links these even when they are escaped, so they go in code spans: mentions, mail and web addresses,

@@ -4,8 +4,8 @@ import re
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from rules.reports.report import Report
-from store.visible import one_line
-from store.wording import counted
+from store.base.visible import one_line
+from store.base.wording import counted
 
 # Besides the control characters, which `one_line` makes visible.
 _NOT_IN_XML = re.compile("[\ufffe\uffff]")

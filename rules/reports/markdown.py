@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from rules.audit.result import RuleResult
-from rules.finding import Finding
+from rules.base.finding import Finding
+from rules.engine.result import RuleResult
 from rules.reports.inert import inert
 from rules.reports.report import Report
 from rules.reports.text import summary
-from store.wording import counted
+from store.base.wording import counted
 
 
 def markdown_lines(report: Report) -> Iterator[str]:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from rules.audit.result import RuleResult
-from rules.finding import Finding, Severity
+from rules.base.finding import Finding, Severity
+from rules.engine.result import RuleResult
 from rules.workspace import Workspace
-from store.lens import Lens
-from store.tables import Table
+from store.model.lens import Lens
+from store.model.tables import Table
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
 
-from rules.finding import Finding, Severity
+from rules.base.finding import Finding, Severity
+from rules.base.rule import Rule
 from rules.reports.report import Report
-from rules.rule import Rule
-from store.rows import Row
-from store.visible import one_line
+from store.base.visible import one_line
+from store.model.rows import Row
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS = {Severity.CRITICAL: "error", Severity.HIGH: "error", Severity.MEDIUM: "warning", Severity.LOW: "note"}

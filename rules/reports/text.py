@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from rules.finding import Finding, Severity
+from rules.base.finding import Finding, Severity
+from rules.base.rule import Rule
 from rules.reports.report import Report
-from rules.rule import Rule
-from store.visible import one_line
-from store.wording import counted
+from store.base.visible import one_line
+from store.base.wording import counted
 
 
 def text_lines(report: Report) -> Iterator[str]:

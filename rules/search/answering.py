@@ -15,11 +15,11 @@ from rules.search.ranking import Ranked, best_first, reranked, score_all
 from rules.search.results import Hit
 from rules.search.sources import row_text, turn_of
 from rules.search.terms import matching_spans, words_of
+from store.base.progress import Progress
 from store.conversations.imported import storable
-from store.lens import Lens
-from store.progress import Progress
-from store.provenance import Label, Provenance
-from store.rows import Row
+from store.model.lens import Lens
+from store.model.provenance import Label, Provenance
+from store.model.rows import Row
 
 _LONGEST_MARKED = 5000
 # The start of a word has no meaning to compare.

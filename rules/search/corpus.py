@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from store.progress import Progress
+from store.base.progress import Progress
 from store.search.index_file import Document, IndexFile, Outline
 
 Floats = NDArray[np.float32]

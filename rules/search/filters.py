@@ -9,8 +9,8 @@ from functools import lru_cache
 from typing import NamedTuple, Self, get_args
 
 from store.conversations.turns import Speaker
-from store.provenance import Label
-from store.tables import Table
+from store.model.provenance import Label
+from store.model.tables import Table
 
 ACTORS: tuple[str, ...] = get_args(Speaker)
 _PERIOD = re.compile(r"([0-9]{4})(?:-([0-9]{2})(?:-([0-9]{2}))?)?")

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Literal, TypeVar
 
 from rules.search.corpus import Corpus, Floats
 from rules.search.sources import Reading, RowSource, TurnSource
-from store.jsontext import digest
-from store.progress import Progress
+from store.base.jsontext import digest
+from store.base.progress import Progress
 from store.search.index_file import BrokenIndexError, DamagedIndexError, IndexFile
 
 if TYPE_CHECKING:

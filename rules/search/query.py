@@ -7,9 +7,9 @@ from itertools import islice, takewhile
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from rules.language.words import FUNCTION_WORDS, word_set
 from rules.search.corpus import Corpus
 from rules.search.terms import is_unspaced, term_of, words_of
+from rules.text.words import FUNCTION_WORDS, word_set
 
 LONGEST_QUERY = 2000
 _MOST_WORDS = 48

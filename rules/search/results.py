@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
+from store.base.wording import counted
 from store.conversations.turns import Turn
-from store.provenance import Provenance
-from store.rows import Row
-from store.wording import counted
+from store.model.provenance import Provenance
+from store.model.rows import Row
 
 
 @dataclass(frozen=True, slots=True)

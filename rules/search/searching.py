@@ -9,7 +9,7 @@ from rules.search.filters import Filters
 from rules.search.index import Within, index_of
 from rules.search.results import Hit, Results
 from rules.workspace import Workspace
-from store.progress import Progress
+from store.base.progress import Progress
 
 __all__ = ["Filters", "Hit", "Results", "Within", "prepare_search", "search"]
 

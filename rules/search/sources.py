@@ -8,23 +8,23 @@ from datetime import date, datetime
 from typing import TYPE_CHECKING
 
 from rules.evidence.dates import said_at
-from rules.language.dates import MONTH_NAMES
 from rules.search.filters import Facets
 from rules.search.terms import term_of, words_of
+from rules.text.dates import MONTH_NAMES
+from store.base.jsontext import digest
+from store.base.progress import Progress
+from store.base.times import parse_time
 from store.conversations import imported
 from store.conversations.log_folder import LogFolder
 from store.conversations.logs import row_pointers
 from store.conversations.turns import Turn
-from store.jsontext import digest
-from store.lens import Lens
-from store.progress import Progress
-from store.provenance import Label, Provenance
-from store.rows import Row
-from store.scope import Scope
+from store.ledger.tombstones import Tombstones
+from store.model.lens import Lens
+from store.model.provenance import Label, Provenance
+from store.model.rows import Row
+from store.model.scope import Scope
 from store.search.conversations import conversation_stamps
 from store.search.index_file import Document
-from store.times import parse_time
-from store.tombstones import Tombstones
 
 if TYPE_CHECKING:
     from rules.workspace import Workspace

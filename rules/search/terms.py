@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 
-from rules.language.words import split_words, stem
-from store.prose import UNSPACED
+from rules.text.words import split_words, stem
+from store.model.prose import UNSPACED
 
 # Accents, and the vowel points of Hebrew and Arabic, which people leave out when they type.
 _OPTIONAL_MARKS = "\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u065f\u0670"

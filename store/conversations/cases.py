@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any, get_args
 
+from store.base.errors import UdmError
+from store.base.limits import MAX_FIELD_CHARACTERS
+from store.base.times import parse_time
 from store.conversations.turns import CASE_FORMAT, Conversation, Speaker, Turn
-from store.errors import UdmError
-from store.limits import MAX_FIELD_CHARACTERS
-from store.times import parse_time
 
 HISTORIES = "conversation_histories"
 

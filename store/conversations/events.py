@@ -8,11 +8,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError
 
+from store.base.errors import UdmError
+from store.base.limits import MAX_FIELD_CHARACTERS
+from store.base.times import parse_time
 from store.conversations.turns import EVENT_FORMAT, Conversation, Speaker, Turn, hash_text
-from store.errors import UdmError
-from store.limits import MAX_FIELD_CHARACTERS
-from store.scope import Scope, Visibility
-from store.times import parse_time
+from store.model.scope import Scope, Visibility
 
 ENVELOPE = "activity_event"
 _FULL_HASH = re.compile(r"(?:sha256:)?([0-9a-f]{64})")

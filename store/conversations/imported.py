@@ -6,13 +6,13 @@ from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
+from store.base.jsontext import digest, dump, is_encodable
 from store.conversations.turns import UNLABELLED, Conversation, Turn, hash_text
-from store.jsontext import digest, dump, is_encodable
-from store.log.entries import Actor
-from store.schema.conversations import ConversationScopeRecord
-from store.scope import Scope
-from store.store import Store
-from store.transaction import Transaction
+from store.db.schema.conversations import ConversationScopeRecord
+from store.db.store import Store
+from store.db.transaction import Transaction
+from store.ledger.log.entries import Actor
+from store.model.scope import Scope
 
 SCOPE_ACTION = "conversation-scope"
 _REVISION = "turns_revision"

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
+from store.base.progress import Progress
+from store.base.wording import counted
 from store.conversations.imported import insert_turns, note_change, storable
 from store.conversations.turns import EVENT_FORMAT, Conversation, Turn
-from store.progress import Progress
-from store.schema.conversations import ConversationRecord
+from store.db.schema.conversations import ConversationRecord
+from store.db.transaction import Transaction
+from store.ledger.tombstones import Tombstones
 from store.secrets import mask
-from store.tombstones import Tombstones
-from store.transaction import Transaction
-from store.wording import counted
 
 
 @dataclass

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from store.base.errors import UdmError
 from store.conversations.log_files import UNREADABLE_LINE, Lines, LogCopy, numbered_lines
 from store.conversations.openclaw import UnreadableLogError
-from store.errors import UdmError
-from store.file.connection import Connection, file_signature, sidecar
+from store.db.connection import Connection, file_signature, sidecar
 
 _EVENTS, _ARCHIVES = "transcript_events", "session_transcript_archives"
 _EVENTS_PER_QUERY = 200

@@ -12,8 +12,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO, cast
 
+from store.base.limits import MAX_LINE_BYTES, MAX_UNPACKED_BYTES
 from store.conversations.openclaw import UnreadableLogError
-from store.limits import MAX_LINE_BYTES, MAX_UNPACKED_BYTES
 
 Lines = Iterator[tuple[int, bytes]]
 _ZSTD, _GZIP = b"\x28\xb5\x2f\xfd", b"\x1f\x8b"

@@ -5,12 +5,12 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from store.base.jsontext import digest
 from store.conversations.log_database import LogDatabase
 from store.conversations.log_files import LogCopy, LogFile, file_stamp
 from store.conversations.openclaw import UnreadableLogError
 from store.conversations.pointers import log_name
-from store.file.connection import file_signature
-from store.jsontext import digest
+from store.db.connection import file_signature
 
 DATABASE_NAME = "openclaw-agent.sqlite"
 # Deep enough for agents/<agent>/sessions/cold/<log>.

@@ -9,17 +9,17 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
+from store.base.jsontext import digest
+from store.base.progress import Progress
 from store.conversations import imported
 from store.conversations.log_files import LogCopy
 from store.conversations.log_folder import DATABASE_NAME, LogFolder, openclaw_folder
 from store.conversations.openclaw import TURN_OVERHEAD, DamagedLineError, read_log, read_turn
 from store.conversations.pointers import Pointer, parse_pointer
 from store.conversations.turns import Conversation, Turn
-from store.jsontext import digest
-from store.progress import Progress
-from store.rows import Row
-from store.scope import Scope
-from store.store import Store
+from store.db.store import Store
+from store.model.rows import Row
+from store.model.scope import Scope
 
 # How much of the conversations read whole stays in memory.
 _KEPT_CHARACTERS = 48_000_000

@@ -6,14 +6,14 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
+from store.base.errors import UdmError
+from store.base.jsontext import as_text
+from store.base.limits import MAX_FIELD_CHARACTERS
+from store.base.progress import Progress
+from store.base.times import parse_time
+from store.base.wording import listed
 from store.conversations.turns import Conversation, Speaker, Turn
 from store.conversations.wrapping import own_words
-from store.errors import UdmError
-from store.jsontext import as_text
-from store.limits import MAX_FIELD_CHARACTERS
-from store.progress import Progress
-from store.times import parse_time
-from store.wording import listed
 
 _SPEAKERS: dict[str, Speaker] = {
     "user": "user",

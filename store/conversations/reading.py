@@ -7,6 +7,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from store.base.errors import UdmError
+from store.base.limits import parse_json
+from store.base.progress import Progress
+from store.base.text_files import parse_data
 from store.conversations.cases import HISTORIES, case_conversations
 from store.conversations.log_database import LogDatabase
 from store.conversations.log_files import LogCopy
@@ -14,12 +18,8 @@ from store.conversations.log_folder import log_file
 from store.conversations.openclaw import UnreadableLogError, read_log
 from store.conversations.pointers import log_name
 from store.conversations.turns import Conversation
-from store.errors import UdmError
-from store.importers.decoding import glimpse
-from store.importers.source import Source
-from store.limits import parse_json
-from store.progress import Progress
-from store.text_files import parse_data
+from store.formats.importers.decoding import glimpse
+from store.formats.importers.source import Source
 
 _SNIFFED_BYTES = 2**20
 _SNIFFED_LINES = 50

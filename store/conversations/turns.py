@@ -6,8 +6,8 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any, Literal
 
-from store.provenance import Label, Provenance
-from store.scope import Scope
+from store.model.provenance import Label, Provenance
+from store.model.scope import Scope
 
 Speaker = Literal["user", "assistant", "tool", "system"]
 LOG_FORMAT = "openclaw"

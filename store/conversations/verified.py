@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from store.base.jsontext import digest
+from store.base.times import parse_time
 from store.conversations.imported import storable
 from store.conversations.pointers import parse_pointer
 from store.conversations.turns import Turn
-from store.jsontext import digest
-from store.prose import SUPERSEDED
-from store.store import Store
-from store.times import parse_time
-from store.transaction import Transaction
+from store.db.store import Store
+from store.db.transaction import Transaction
+from store.model.prose import SUPERSEDED
 
 _ANY_REMEMBERED = "has_verified"
 

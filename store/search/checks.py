@@ -7,14 +7,14 @@ from typing import Any, Literal
 
 from sqlmodel import col, select
 
+from store.base.errors import UdmError
+from store.base.jsontext import dump
 from store.conversations.imported import storable
-from store.errors import UdmError
-from store.jsontext import dump
-from store.log.entries import Actor
-from store.schema.recall import RecallCheckRecord
-from store.scope import Scope
-from store.store import Store
-from store.tombstones import Tombstones
+from store.db.schema.recall import RecallCheckRecord
+from store.db.store import Store
+from store.ledger.log.entries import Actor
+from store.ledger.tombstones import Tombstones
+from store.model.scope import Scope
 
 DEFAULT_TOP = 10
 

@@ -1,9 +1,9 @@
 """Telling which conversations have changed, without reading them."""
 
+from store.base.jsontext import digest
 from store.conversations import imported
 from store.conversations.log_folder import LogFolder
-from store.jsontext import digest
-from store.store import Store
+from store.db.store import Store
 
 
 def conversation_stamps(store: Store, listing: LogFolder | None) -> dict[str, str]:

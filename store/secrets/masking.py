@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from store.errors import UdmError
+from store.base.errors import UdmError
 from store.secrets.credentials import credentials
 from store.secrets.names import is_placeholder, kind_named, kind_titled, named
 from store.secrets.numbers import numbers

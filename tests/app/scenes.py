@@ -50,7 +50,7 @@ SCENES = {
 async def play(scene):
     """The scene's screen as text and as SVG, with the clock stopped and nothing that blinks."""
     with (
-        patch("store.times.timestamp", return_value="2027-05-01T11:00:00+00:00"),
+        patch("store.base.times.timestamp", return_value="2027-05-01T11:00:00+00:00"),
         patch.dict(os.environ, {"NO_COLOR": "1"} if scene.no_colour else {}),
         patch("tui.app._MESSAGE_SECONDS", 0),
     ):

@@ -4,8 +4,8 @@ import sqlite3
 import sys
 from contextlib import closing
 
-from store.log import reading
-from store.store import Store
+from store.db.store import Store
+from store.ledger.log import reading
 from tests.app.driving import running
 from tests.app.rows import BEES, FLAT, REVERSED_CLASS, SECRET, SHOP, fact
 

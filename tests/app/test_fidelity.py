@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from store.visible import one_line
+from store.base.visible import one_line
 from tests.app.driving import running
 from tests.app.rows import BEES, fact
 from tests.support import history, profile

@@ -3,11 +3,11 @@
 import sqlite3
 from contextlib import closing
 
-from store.log import reading
+from store.ledger.log import reading
 from tests.app.driving import running
 from tests.app.rows import AFRAID, BEES, FLAT, REVERSED_CLASS, SCARED, SECRET, SHOP, fact
 from tests.support import fill
-from tui.keys import ACTIONS
+from tui.widgets.keys import ACTIONS
 
 UNCITED = fact("owns_kayak", "Owns a red kayak", evidence=[])
 

@@ -2,8 +2,8 @@
 
 import json
 
-from store.log import reading
-from store.store import Store
+from store.db.store import Store
+from store.ledger.log import reading
 from tests.app.driving import running
 from tests.app.rows import AFRAID, BEES, FLAT, SCARED, fact
 from tests.inbox.stub import Stub

@@ -6,12 +6,12 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from rules.audit.checker import Checker
-from rules.context import Context
+from rules.base.context import Context
+from rules.engine.checker import Checker
 from rules.workspace import Workspace
-from store.editing.changes import Delete, Edit
-from store.errors import CancelledError
-from store.progress import Progress
+from store.base.errors import CancelledError
+from store.base.progress import Progress
+from store.ledger.changes import Delete, Edit
 from tests.app.rows import AFRAID, BEES, FLAT, REVERSED_CLASS, SCARED
 from tests.support import decide, schedule
 

@@ -2,9 +2,9 @@ import time
 
 import pytest
 
-from store.editing.changes import Add, Edit
-from store.editing.undo import undo
-from store.tables import Table
+from store.ledger.changes import Add, Edit
+from store.ledger.undo import undo
+from store.model.tables import Table
 from tests.app.rows import REVERSED_CLASS, SECRET, SHOP, fact
 from tests.commands.github_stub import REPO, GitHubStub
 from tests.commands.test_core import JSON, QUICK

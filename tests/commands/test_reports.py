@@ -9,8 +9,8 @@ import jsonschema
 import pytest
 from markdown_it import MarkdownIt
 
-from store.editing.changes import Add, Dismiss
-from store.tables import Table
+from store.ledger.changes import Add, Dismiss
+from store.model.tables import Table
 from tests.app.rows import AFRAID, REVERSED_CLASS, SCARED, SECRET, SHOP, fact
 from tests.commands.test_core import JSON, QUICK
 from tests.postgres import unavailable

@@ -1,11 +1,11 @@
 import pytest
 
-from rules.settings_file import user_file
-from store.errors import UdmError
+from rules.base.settings_file import user_file
+from store.base.errors import UdmError
 from tests.app.rows import BEES, REVERSED_CLASS, SECRET, SHOP
 from tests.commands.test_core import JSON, QUICK, rule_of
 from tests.support import schedule
-from tui.keys import check_remapping
+from tui.widgets.keys import check_remapping
 
 
 @pytest.fixture
@@ -33,7 +33,7 @@ def test_rules_can_be_disabled_and_regraded(audit):
 
 
 def test_a_threshold_changes_a_finding_even_after_a_cached_audit(audit):
-    from rules.catalogue import thresholds
+    from rules.reports.catalogue import thresholds
 
     (name,) = (name for name, each in thresholds().items() if each.meaning.startswith("9.1"))
     assert rule_of(audit().json, "9.1")["status"] == "failed"

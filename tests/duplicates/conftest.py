@@ -1,8 +1,8 @@
 import pytest
 
+from rules.base.settings import Settings
 from rules.models.models import Models
-from rules.settings import Settings
-from store.cache import Cache
+from store.db.cache import Cache
 from tests.models.real import require_full
 
 

@@ -3,7 +3,7 @@
 import json
 from itertools import combinations
 
-from store.tables import Table
+from store.model.tables import Table
 
 
 def labelled_rows(folder):

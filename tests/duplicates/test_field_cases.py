@@ -7,10 +7,10 @@ import pytest
 from rules.duplicates.differences import Differences
 from rules.duplicates.suggestions import suggestions
 from rules.workspace import Workspace
-from store.editing.changes import Distinct
-from store.editing.reshaping import lost_text, merged_values
-from store.editing.undo import undo
-from store.store import Store
+from store.db.store import Store
+from store.ledger.changes import Distinct
+from store.ledger.reshaping import lost_text, merged_values
+from store.ledger.undo import undo
 from tests.duplicates.reading import conflicting, found, grouped, row_id
 from tests.support import NOOR, cite, decide, history, profile
 

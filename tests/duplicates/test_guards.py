@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from rules.duplicates.compare import compare
 from rules.duplicates.reading.quantities import quantities
-from store.rows import Row
-from store.tables import Table
+from store.model.rows import Row
+from store.model.tables import Table
 from tests.support import history, profile, schedule
 
 TIERS = pytest.mark.parametrize("tier", ["none", "small"])

@@ -9,14 +9,14 @@ from rules.duplicates.group import DOUBTFUL_BELOW
 from rules.duplicates.index import Duplicates
 from rules.duplicates.judging.judge import Judge
 from rules.duplicates.suggestions import resembling, suggestions
-from store.editing.changes import Add, Delete, Distinct, Edit, SetScope
-from store.editing.undo import undo
-from store.errors import CancelledError
-from store.progress import Progress
-from store.provenance import Origin
-from store.rows import Row
-from store.scope import Scope
-from store.tables import Table
+from store.base.errors import CancelledError
+from store.base.progress import Progress
+from store.ledger.changes import Add, Delete, Distinct, Edit, SetScope
+from store.ledger.undo import undo
+from store.model.provenance import Origin
+from store.model.rows import Row
+from store.model.scope import Scope
+from store.model.tables import Table
 from tests.duplicates.labelled import labelled_rows
 from tests.duplicates.reading import conflicting, found, grouped, row_id, sure
 from tests.support import DATA, NOOR, decide, profile, schedule

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rules.base.settings import AddressSettings
 from rules.evidence import fetching
 from rules.evidence.addresses import addresses_of, judge
-from rules.settings import AddressSettings
-from store.private_files import private_folder
+from store.base.private_files import private_folder
 from tests.evidence.logs import event, write_json
 from tests.loopback import LoopbackServer, QuietHandler
 from tests.support import cite, profile

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from store.base.errors import UdmError
 from store.conversations import imported
 from store.conversations.importing import add_conversations
 from store.conversations.reading import read_conversations
-from store.errors import UdmError
-from store.scope import Scope
+from store.model.scope import Scope
 from store.secrets import MASK
 from tests.evidence.logs import (
     assistant,

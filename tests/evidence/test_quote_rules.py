@@ -5,16 +5,16 @@ from contextlib import closing
 
 import pytest
 
+from rules.base.settings import Settings
 from rules.evidence.dates import said_at
 from rules.evidence.remembering import remember_verified
 from rules.evidence.viewing import evidence_of
-from rules.settings import Settings
 from rules.workspace import Workspace
-from store.editing.changes import Add
-from store.log import reading
-from store.provenance import EXTRACTION_FORMAT, Origin
-from store.store import Store
-from store.tables import Table
+from store.db.store import Store
+from store.ledger.changes import Add
+from store.ledger.log import reading
+from store.model.provenance import EXTRACTION_FORMAT, Origin
+from store.model.tables import Table
 from tests.evidence.logs import assistant, findings, log_lines, user, verdict, write_lines, write_log
 from tests.support import DATA, NOW, cite, decide, profile
 

@@ -7,10 +7,10 @@ from rules.evidence.artefacts import artefacts
 from rules.evidence.links import links_of, orphans
 from rules.evidence.replay import Fold, replay, replay_entry
 from rules.reports.inert import fenced, inert, quoted
-from store.editing.changes import Delete, Edit, Merge
-from store.errors import UdmError
+from store.base.errors import UdmError
+from store.base.visible import one_line
+from store.ledger.changes import Delete, Edit, Merge
 from store.secrets import MASK
-from store.visible import one_line
 from tests.evidence.logs import assistant, event, log_lines, tool_call, tool_result, user, write_json, write_lines
 from tests.support import cite, decide, profile
 

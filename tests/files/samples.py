@@ -6,9 +6,9 @@ import json
 
 from hypothesis import HealthCheck, Phase, settings
 
-from store.exporters.exporting import export
-from store.importers.importing import ImportOptions, import_paths, read_paths
-from store.tables import Table
+from store.formats.exporters.exporting import export
+from store.formats.importers.importing import ImportOptions, import_paths, read_paths
+from store.model.tables import Table
 from tests.support import NOOR, cite, history, profile, schedule
 
 # Each example writes files, so shrinking a failure would take minutes.

@@ -12,15 +12,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from store import limits
-from store.errors import UdmError
-from store.exporters.exporting import export
-from store.importers import dates
-from store.importers.importing import write_batch
-from store.limits import LimitError
-from store.store import Store
-from store.tables import Table
-from store.times import parse_time
+from store.base import limits
+from store.base.errors import UdmError
+from store.base.limits import LimitError
+from store.base.times import parse_time
+from store.db.store import Store
+from store.formats.exporters.exporting import export
+from store.formats.importers import dates
+from store.formats.importers.importing import write_batch
+from store.model.tables import Table
 from tests.files.samples import (
     GRAPH,
     NOTES,

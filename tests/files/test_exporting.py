@@ -9,16 +9,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from store.editing.changes import Edit, SetScope
-from store.errors import UdmError
-from store.exporters.exporting import ExportFormat, export
-from store.importers.importing import import_paths
-from store.jsontext import digest
-from store.provenance import HumanLabel, Label, Origin
-from store.rows import Row, RowChange
-from store.scope import Scope
-from store.store import Store
-from store.tables import Table
+from store.base.errors import UdmError
+from store.base.jsontext import digest
+from store.db.store import Store
+from store.formats.exporters.exporting import ExportFormat, export
+from store.formats.importers.importing import import_paths
+from store.ledger.changes import Edit, SetScope
+from store.model.provenance import HumanLabel, Label, Origin
+from store.model.rows import Row, RowChange
+from store.model.scope import Scope
+from store.model.tables import Table
 from tests.files.samples import PROFILE, ROWS, SEEDED, bring, memory, read, send, values_in, write
 from tests.support import DATA, NOOR, decide, profile
 

@@ -5,14 +5,14 @@ from contextlib import closing
 
 import pytest
 
-from store.editing.changes import Delete, Edit
-from store.errors import CancelledError
-from store.importers.importing import import_paths
-from store.log.reading import entries
-from store.progress import Progress
-from store.provenance import Label
-from store.store import Store
-from store.tables import Table
+from store.base.errors import CancelledError
+from store.base.progress import Progress
+from store.db.store import Store
+from store.formats.importers.importing import import_paths
+from store.ledger.changes import Delete, Edit
+from store.ledger.log.reading import entries
+from store.model.provenance import Label
+from store.model.tables import Table
 from tests.files.samples import HISTORY, PROFILE, ROWS, as_csv, bring, read, rows_of, values_in, write
 from tests.support import DATA, NOOR, decide, profile
 

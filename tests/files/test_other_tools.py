@@ -6,12 +6,12 @@ import zipfile
 
 import pytest
 
-from store.editing.changes import Add, Delete, Edit, Merge, SetScope
-from store.errors import UdmError
-from store.importers.memories import key_from
-from store.provenance import Label
-from store.scope import Scope
-from store.tables import Table
+from store.base.errors import UdmError
+from store.formats.importers.memories import key_from
+from store.ledger.changes import Add, Delete, Edit, Merge, SetScope
+from store.model.provenance import Label
+from store.model.scope import Scope
+from store.model.tables import Table
 from tests.files.samples import GRAPH, NOTES, as_csv, bring, memory, read, send, titled, titles_in, write
 from tests.support import decide
 

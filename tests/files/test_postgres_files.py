@@ -6,9 +6,9 @@ import subprocess
 
 import pytest
 
-from store.editing.changes import Add, Delete, Edit, Merge, Move
-from store.errors import UdmError
-from store.tables import Table
+from store.base.errors import UdmError
+from store.ledger.changes import Add, Delete, Edit, Merge, Move
+from store.model.tables import Table
 from tests.files.samples import HISTORY, PROFILE, ROWS, bring, read, send, values_in, write
 from tests.postgres import database, postgres  # noqa: F401
 from tests.support import cite, decide, profile

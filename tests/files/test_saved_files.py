@@ -6,8 +6,8 @@ import json
 
 import pytest
 
-from store.errors import UdmError
-from store.tables import Table
+from store.base.errors import UdmError
+from store.model.tables import Table
 from tests.files.samples import HISTORY, PROFILE, SCHEDULE, as_csv, read, rows_of, values_in, write
 
 CLEAN = [*rows_of(Table.SCHEDULE), {**rows_of(Table.SCHEDULE)[1], **rows_of(Table.PROFILE)[0]}]

@@ -2,13 +2,13 @@
 
 import json
 
-from rules.factoids.registry import FactoidChecker
+from rules.base.settings import Settings
+from rules.checks.factoids.registry import FactoidChecker
 from rules.inbox.review import review
-from rules.settings import Settings
-from store.editing.approval import approve
-from store.extraction.items import Item
-from store.extraction.reading import read_extraction
-from store.proposals import propose
+from store.formats.extraction.items import Item
+from store.formats.extraction.reading import read_extraction
+from store.ledger.approval import approve
+from store.ledger.proposals import propose
 from tests.support import NOOR
 
 LISTS = {"nickname": "Noor", "categories": "hobbies,preferences,coaching,work"}

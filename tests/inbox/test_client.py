@@ -5,12 +5,12 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
+from rules.base.settings import Settings
 from rules.llm.client import ATTEMPTS, PATIENCE, Client, Question, UnansweredError
 from rules.llm.transport import Place
-from rules.settings import Settings
-from store.cache import Cache
-from store.errors import CancelledError, UdmError
-from store.progress import Progress
+from store.base.errors import CancelledError, UdmError
+from store.base.progress import Progress
+from store.db.cache import Cache
 from tests.inbox.stub import DROP, HANG, MODEL, Raw, Stub
 
 YES = {"yes": True}

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rules.factoids.registry import FactoidChecker, descriptions
-from rules.settings import Settings
-from store.errors import UdmError
-from store.extraction.items import FACTOID_KEYS, FIELD_KEYS, Item
+from rules.base.settings import Settings
+from rules.checks.factoids.registry import FactoidChecker, descriptions
+from store.base.errors import UdmError
+from store.formats.extraction.items import FACTOID_KEYS, FIELD_KEYS, Item
 from tests.inbox.sentences import FAILS, PASSES
 from tests.inbox.support import LISTS, factoid, faults, update
 from tests.support import DATA

@@ -3,10 +3,10 @@ import pytest
 from rules.duplicates.group import Group
 from rules.inbox.review import review
 from rules.llm.judge import judge_audit, judge_group, judge_row, propose_opinions
-from store.editing.changes import Edit
-from store.errors import UdmError
-from store.proposals import reject
-from store.provenance import Label
+from store.base.errors import UdmError
+from store.ledger.changes import Edit
+from store.ledger.proposals import reject
+from store.model.provenance import Label
 from store.secrets import MASK
 from tests.inbox.stub import MODEL, Raw
 from tests.inbox.support import accept_clean

@@ -5,19 +5,19 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from rules.inbox.review import review, revise
-from store.editing.changes import Add, Confirm, Delete, Edit
-from store.editing.undo import undo
-from store.errors import InvalidValueError, UdmError
-from store.extraction.items import FACTOID_KEYS, FIELD_KEYS
-from store.extraction.reading import read_extraction
-from store.extraction.rows import extraction_details
-from store.extraction.writing import approved_extraction
-from store.lens import Lens
-from store.proposals import Draft, proposals, propose, reject
-from store.provenance import Label, Origin
-from store.scope import Scope
+from store.base.errors import InvalidValueError, UdmError
+from store.formats.extraction.items import FACTOID_KEYS, FIELD_KEYS
+from store.formats.extraction.reading import read_extraction
+from store.formats.extraction.rows import extraction_details
+from store.formats.extraction.writing import approved_extraction
+from store.ledger.changes import Add, Confirm, Delete, Edit
+from store.ledger.proposals import Draft, proposals, propose, reject
+from store.ledger.undo import undo
+from store.model.lens import Lens
+from store.model.provenance import Label, Origin
+from store.model.scope import Scope
+from store.model.tables import Table
 from store.secrets import MASK
-from store.tables import Table
 from tests.inbox.support import LISTS, accept, accept_clean, factoid, take, update, write_log
 from tests.support import NOOR, cite, decide, profile
 

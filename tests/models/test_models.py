@@ -9,13 +9,13 @@ import threading
 import numpy as np
 import pytest
 
+from rules.base.settings import Settings
 from rules.models import embedder, entailer
 from rules.models.files import model_files
 from rules.models.models import Models
-from rules.settings import Settings
-from store.cache import Cache
-from store.errors import CancelledError
-from store.progress import Progress
+from store.base.errors import CancelledError
+from store.base.progress import Progress
+from store.db.cache import Cache
 from tests.models.real import require_full
 
 
@@ -146,9 +146,9 @@ def hub(real_files):
 LOAD = """
 import json, pathlib, sys
 from rules.models.models import Models
-from rules.settings import Settings
-from store.cache import Cache
-from store.progress import Progress
+from rules.base.settings import Settings
+from store.db.cache import Cache
+from store.base.progress import Progress
 notices, steps, progress = [], [], Progress()
 progress.show = lambda *step: steps.append(step)
 models = Models(Settings(), Cache(pathlib.Path(sys.argv[1])), notices.append)

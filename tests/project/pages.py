@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from rules import manual
-from tui.keys import GROUPS, keys_of
+from rules.reports import manual
+from tui.widgets.keys import GROUPS, keys_of
 
 DOCS = Path(__file__).parents[2] / "docs"
 _KEYS = """# Keys

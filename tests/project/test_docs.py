@@ -7,7 +7,7 @@ import click
 import pytest
 import yaml
 
-from rules.settings import Settings
+from rules.base.settings import Settings
 from tests.project.pages import DOCS, PAGES
 from tui.cli.main import COMMANDS, program
 

@@ -19,11 +19,11 @@ from pathlib import Path
 
 import yaml
 
-from rules.language.keys import make_key
-from store.editing.changes import Delete
-from store.provenance import OWN_FORMAT, Origin
-from store.rows import Row, RowChange
-from store.tables import Table
+from rules.text.keys import make_key
+from store.ledger.changes import Delete
+from store.model.provenance import OWN_FORMAT, Origin
+from store.model.rows import Row, RowChange
+from store.model.tables import Table
 from tests.support import DATA, NOOR, cite, decide, history, profile, schedule
 
 KINDS = ("pass", "fail", "near miss")

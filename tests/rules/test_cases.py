@@ -3,8 +3,8 @@
 import pytest
 
 from rules.checks.shared.fixes import together
-from rules.registry import all_rules
-from store.editing.changes import Move
+from rules.engine.registry import all_rules
+from store.ledger.changes import Move
 from tests.rules.casebook import CASES, KINDS
 from tests.support import decide
 

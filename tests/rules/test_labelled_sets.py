@@ -3,7 +3,7 @@
 import pytest
 
 from rules.checks.shared.fixes import together
-from store.editing.changes import Move
+from store.ledger.changes import Move
 from tests.rules.casebook import labelled_set
 from tests.support import decide, profile
 

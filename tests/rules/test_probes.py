@@ -8,13 +8,13 @@ from pathlib import Path
 import pytest
 import yaml
 
-from rules.registry import all_rules
-from rules.settings import Settings
+from rules.base.settings import Settings
+from rules.engine.registry import all_rules
 from rules.workspace import Workspace
-from store.progress import Progress
-from store.provenance import OWN_FORMAT, Origin
-from store.rows import Row
-from store.store import Store
+from store.base.progress import Progress
+from store.db.store import Store
+from store.model.provenance import OWN_FORMAT, Origin
+from store.model.rows import Row
 from tests.rules.casebook import Case, rows_of
 from tests.support import NOW, ZONE
 

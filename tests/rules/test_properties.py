@@ -6,12 +6,12 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from rules.audit.audit import Audit
+from rules.base.context import Context
 from rules.checks.shared.fixes import together
-from rules.context import Context
-from store.editing.changes import Add, Delete, Edit
-from store.rows import Row
-from store.tables import Table
+from rules.engine.audit import Audit
+from store.ledger.changes import Add, Delete, Edit
+from store.model.rows import Row
+from store.model.tables import Table
 from tests.rules.casebook import CASES, labelled_set, rows_of
 from tests.support import decide, profile
 

@@ -3,7 +3,7 @@
 from rules.checks.coverage import Coverage, dimensions_of
 from rules.reports.report import Report
 from rules.reports.text import text_lines
-from store.editing.changes import Delete
+from store.ledger.changes import Delete
 from tests.support import cite, decide, history, profile, schedule
 
 

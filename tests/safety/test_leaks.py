@@ -5,11 +5,11 @@ import shutil
 
 import pytest
 
-from store.editing.changes import Delete, Dismiss, Distinct, Edit, Merge
-from store.proposals import Draft, propose
-from store.provenance import Origin
-from store.store import Store
-from store.tables import Table
+from store.db.store import Store
+from store.ledger.changes import Delete, Dismiss, Distinct, Edit, Merge
+from store.ledger.proposals import Draft, propose
+from store.model.provenance import Origin
+from store.model.tables import Table
 from tests.postgres import PASSWORD, database, postgres  # noqa: F401
 from tests.store.files import PROFILE, apply, id_of, sql, write_export
 from tests.support import NOW, cite, profile, schedule

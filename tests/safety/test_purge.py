@@ -9,24 +9,24 @@ from sqlalchemy import LargeBinary
 from sqlmodel import SQLModel
 
 from rules.inbox.review import review, revise
-from store.editing.approval import StaleError
-from store.editing.changes import Add, Confirm, Delete, Dismiss, Distinct, Edit, Merge
-from store.editing.undo import undo
-from store.errors import UdmError
-from store.lens import Lens
-from store.log import reading
-from store.log.verify import verify
-from store.proposals import Draft, proposals, propose
-from store.provenance import Origin
-from store.purge.erasing import purge
-from store.purge.lineage import find_to_purge
-from store.purge.planning import plan_purge
-from store.schema.recall import RecallCheckRecord
+from store.base.errors import UdmError
+from store.db.schema.recall import RecallCheckRecord
+from store.db.store import Store
+from store.ledger.approval import StaleError
+from store.ledger.changes import Add, Confirm, Delete, Dismiss, Distinct, Edit, Merge
+from store.ledger.log import reading
+from store.ledger.log.verify import verify
+from store.ledger.proposals import Draft, proposals, propose
+from store.ledger.purge.erasing import purge
+from store.ledger.purge.lineage import find_to_purge
+from store.ledger.purge.planning import plan_purge
+from store.ledger.tombstones import Tombstones
+from store.ledger.undo import undo
+from store.merge.unpushed import unpushed
+from store.model.lens import Lens
+from store.model.provenance import Origin
+from store.model.tables import Table
 from store.secrets import ERASED
-from store.store import Store
-from store.sync.unpushed import unpushed
-from store.tables import Table
-from store.tombstones import Tombstones
 from tests.inbox.support import LISTS, accept, factoid, take
 from tests.postgres import database, postgres  # noqa: F401
 from tests.store.files import (
@@ -186,7 +186,7 @@ def test_another_programs_table_is_named_and_the_backup_that_has_it_is_deleted(f
 
 
 def test_a_reader_that_holds_up_the_wal_leaves_the_purge_to_be_finished(udm, folder, monkeypatch):
-    monkeypatch.setattr("store.file.connection.LOCK_WAIT_SECONDS", 0.05)
+    monkeypatch.setattr("store.db.connection.LOCK_WAIT_SECONDS", 0.05)
     path = their_file(folder / "theirs.db", [*ROWS, ILLNESS], wal=True)
     with closing(sqlite3.connect(path, isolation_level=None)) as reader:
         reader.execute("BEGIN")

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from store.errors import UdmError
-from store.lens import Lens
+from store.base.errors import UdmError
+from store.model.lens import Lens
 from store.secrets import ERASED, MASK, find_secrets, mask, restore_masked
 from tests.support import cite, profile
 

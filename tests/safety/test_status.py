@@ -1,9 +1,9 @@
 import pytest
 
-from store.editing.changes import Edit
-from store.proposals import Draft, propose
-from store.provenance import Origin
-from store.store import Store
+from store.db.store import Store
+from store.ledger.changes import Edit
+from store.ledger.proposals import Draft, propose
+from store.model.provenance import Origin
 from tests.store.files import ROWS, apply, folder_bytes, id_of, our_file, sql, their_file, write_export
 from tests.support import profile
 

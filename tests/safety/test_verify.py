@@ -2,20 +2,20 @@ import json
 
 import pytest
 
+from store.base.errors import UdmError
+from store.base.jsontext import digest
 from store.conversations.events import read_events
-from store.editing.changes import Delete, Dismiss, Edit, SetScope
-from store.editing.undo import undo
-from store.errors import UdmError
-from store.jsontext import digest
-from store.lens import Lens
-from store.log import chain, reading
-from store.log.events import events
-from store.log.verify import verify
-from store.provenance import HumanLabel
-from store.rows import Row, RowChange
-from store.schema.core import EntryRecord
-from store.scope import Scope
-from store.store import Store
+from store.db.schema.core import EntryRecord
+from store.db.store import Store
+from store.ledger.changes import Delete, Dismiss, Edit, SetScope
+from store.ledger.log import chain, reading
+from store.ledger.log.events import events
+from store.ledger.log.verify import verify
+from store.ledger.undo import undo
+from store.model.lens import Lens
+from store.model.provenance import HumanLabel
+from store.model.rows import Row, RowChange
+from store.model.scope import Scope
 from tests.store.files import PROFILE, apply, our_file, purge_row, sql, their_file
 from tests.support import NOOR, profile
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from rules.llm import client
 from rules.recall.case_files import read_case
-from store.cache import cache_root
-from store.errors import UdmError
+from store.base.errors import UdmError
+from store.db.cache import cache_root
 from tests.inbox.stub import MODEL, Raw, Stub
 
 CRITERIA = "Names both boats, with the berths MB-4471 and MB-9902, and asks which one is meant."

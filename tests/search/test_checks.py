@@ -10,11 +10,11 @@ from rules.recall.check_files import read_check_file
 from rules.recall.checks import pin_check, remove_checks, run_checks, stored_checks, suggested_fact
 from rules.recall.facts import missing_facts
 from rules.search.searching import search
-from store.editing.changes import Add, Confirm, Delete, Edit, Merge
-from store.errors import InvalidValueError, UdmError
-from store.lens import Lens
-from store.scope import Scope
-from store.tables import Table
+from store.base.errors import InvalidValueError, UdmError
+from store.ledger.changes import Add, Confirm, Delete, Edit, Merge
+from store.model.lens import Lens
+from store.model.scope import Scope
+from store.model.tables import Table
 from tests.search.support import KEY, ROWS, row_id
 from tests.support import NOOR, decide, profile
 

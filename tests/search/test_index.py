@@ -9,11 +9,11 @@ import pytest
 from rules.search.searching import prepare_search, search
 from rules.search.sources import RowSource
 from rules.workspace import Workspace
-from store.editing.changes import Add, Delete, Edit
-from store.errors import CancelledError
-from store.progress import Progress
-from store.store import Store
-from store.tables import Table
+from store.base.errors import CancelledError
+from store.base.progress import Progress
+from store.db.store import Store
+from store.ledger.changes import Add, Delete, Edit
+from store.model.tables import Table
 from tests.evidence.logs import user, write_log
 from tests.search.support import ROWS, keys, row_id
 from tests.store.files import purge_row

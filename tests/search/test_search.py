@@ -8,10 +8,10 @@ from rules.search.searching import Filters, prepare_search, search
 from store.conversations.imported import set_conversation_scope
 from store.conversations.importing import add_conversations
 from store.conversations.reading import read_conversations
-from store.editing.changes import Edit, SetScope
-from store.lens import Lens
-from store.provenance import Label
-from store.scope import Scope
+from store.ledger.changes import Edit, SetScope
+from store.model.lens import Lens
+from store.model.provenance import Label
+from store.model.scope import Scope
 from tests.evidence.logs import assistant, event, tool_result, user, write_json, write_log
 from tests.search.support import KEY, ROWS, keys, row_id
 from tests.support import NOOR, cite, decide, profile

@@ -4,12 +4,12 @@ import json
 import sqlite3
 from contextlib import closing
 
-from store.editing.approval import approve
-from store.editing.planning import make_plan
-from store.purge.erasing import purge
-from store.purge.planning import plan_purge, secrets_of
-from store.store import Store
-from store.tables import Table
+from store.db.store import Store
+from store.ledger.approval import approve
+from store.ledger.planning import make_plan
+from store.ledger.purge.erasing import purge
+from store.ledger.purge.planning import plan_purge, secrets_of
+from store.model.tables import Table
 from tests.support import NOOR, cite, fill, history, profile, schedule
 
 PROFILE = Table.PROFILE.full_name

@@ -9,7 +9,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from store.file.connection import FORMAT_VERSION
+from store.db.connection import FORMAT_VERSION
 from tests.store.files import ROWS, sql, write_export
 from tests.support import DATA, cite, profile
 from tui.cli.main import main

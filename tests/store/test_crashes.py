@@ -11,19 +11,19 @@ from functools import partial
 
 import pytest
 
-from store.editing.approval import approve
-from store.editing.changes import Edit, Merge
-from store.editing.planning import make_plan
-from store.editing.undo import undo
-from store.errors import UdmError
-from store.file.connection import sidecar
-from store.importers.importing import import_paths
-from store.log import reading
-from store.log.verify import verify
-from store.proposals import Draft, pending_count, proposals, propose
-from store.provenance import Origin
-from store.purge.remnants import erase_remnants, is_unfinished
-from store.store import Store
+from store.base.errors import UdmError
+from store.db.connection import sidecar
+from store.db.store import Store
+from store.formats.importers.importing import import_paths
+from store.ledger.approval import approve
+from store.ledger.changes import Edit, Merge
+from store.ledger.log import reading
+from store.ledger.log.verify import verify
+from store.ledger.planning import make_plan
+from store.ledger.proposals import Draft, pending_count, proposals, propose
+from store.ledger.purge.remnants import erase_remnants, is_unfinished
+from store.ledger.undo import undo
+from store.model.provenance import Origin
 from tests.store.files import ROWS, apply, files_holding, id_of, our_file, purge_row, sql, their_file, write_export
 from tests.store.forking import in_child
 from tests.support import NOOR, profile

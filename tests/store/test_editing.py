@@ -1,14 +1,14 @@
 import pytest
 
-from store.editing.changes import Add, Confirm, Delete, Edit, Merge, Move
-from store.editing.planning import make_plan
-from store.errors import InvalidValueError, UdmError
-from store.limits import MAX_FIELD_CHARACTERS
-from store.proposals import Draft, proposals, propose
-from store.provenance import Origin
+from store.base.errors import InvalidValueError, UdmError
+from store.base.limits import MAX_FIELD_CHARACTERS
+from store.db.store import Store
+from store.ledger.changes import Add, Confirm, Delete, Edit, Merge, Move
+from store.ledger.planning import make_plan
+from store.ledger.proposals import Draft, proposals, propose
+from store.model.provenance import Origin
+from store.model.tables import Table
 from store.secrets import MASK
-from store.store import Store
-from store.tables import Table
 from tests.store.files import PROFILE, ROWS, apply, our_file, sql
 from tests.support import cite, profile
 

@@ -12,15 +12,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from store.cache import Cache, cache_root
-from store.editing.changes import Edit
-from store.errors import ReadOnlyError, UdmError
-from store.file.cells import decode, encode
-from store.limits import MAX_JSON_DEPTH, parse_json
-from store.pgarray import format_array, parse_array
-from store.private_files import private_file
-from store.references import mentions
-from store.store import Store
+from store.base.errors import ReadOnlyError, UdmError
+from store.base.limits import MAX_JSON_DEPTH, parse_json
+from store.base.pgarray import format_array, parse_array
+from store.base.private_files import private_file
+from store.db.cache import Cache, cache_root
+from store.db.cells import decode, encode
+from store.db.store import Store
+from store.ledger.changes import Edit
+from store.model.references import mentions
 from tests.store.files import PROFILE, ROWS, apply, folder_bytes, id_of, our_file, sql, their_file, write_export
 from tests.store.forking import in_child
 from tests.support import profile

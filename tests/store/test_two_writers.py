@@ -4,14 +4,14 @@ from contextlib import closing
 
 import pytest
 
-from store.editing.approval import StaleError, approve
-from store.editing.changes import Add, Edit
-from store.editing.planning import make_plan
-from store.errors import UdmError
-from store.log.verify import verify
-from store.provenance import Label
-from store.store import Store
-from store.tables import Table
+from store.base.errors import UdmError
+from store.db.store import Store
+from store.ledger.approval import StaleError, approve
+from store.ledger.changes import Add, Edit
+from store.ledger.log.verify import verify
+from store.ledger.planning import make_plan
+from store.model.provenance import Label
+from store.model.tables import Table
 from tests.store.files import PROFILE, ROWS, apply, id_of, our_file, sql, their_file
 from tests.support import NOOR, profile
 

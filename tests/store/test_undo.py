@@ -9,18 +9,18 @@ from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
-from store.editing.approval import approve
-from store.editing.changes import Add, Confirm, Delete, Dismiss, Distinct, Edit, Merge, Move, SetScope
-from store.editing.planning import make_plan
-from store.editing.undo import undo
-from store.errors import UdmError
-from store.log import reading
-from store.log.verify import verify
-from store.proposals import Draft, proposals, propose, reject
-from store.provenance import Origin
-from store.scope import Scope
-from store.store import Store
-from store.tables import Table
+from store.base.errors import UdmError
+from store.db.store import Store
+from store.ledger.approval import approve
+from store.ledger.changes import Add, Confirm, Delete, Dismiss, Distinct, Edit, Merge, Move, SetScope
+from store.ledger.log import reading
+from store.ledger.log.verify import verify
+from store.ledger.planning import make_plan
+from store.ledger.proposals import Draft, proposals, propose, reject
+from store.ledger.undo import undo
+from store.model.provenance import Origin
+from store.model.scope import Scope
+from store.model.tables import Table
 from tests.store.files import PROFILE, ROWS, apply, id_of, our_file, sql, their_file
 from tests.support import NOOR, cite, profile
 
@@ -149,7 +149,7 @@ class Curating(RuleBasedStateMachine):
 @pytest.mark.parametrize("kind", FILES)
 def test_undoing_everything_restores_rows_and_provenance_exactly(kind, monkeypatch):
     seconds = itertools.count()
-    monkeypatch.setattr("store.times.timestamp", lambda: f"2027-05-01T12:00:00.{next(seconds):06}+00:00")
+    monkeypatch.setattr("store.base.times.timestamp", lambda: f"2027-05-01T12:00:00.{next(seconds):06}+00:00")
     quick = settings(
         derandomize=True,
         database=None,

@@ -2,19 +2,19 @@ import shutil
 
 import pytest
 
+from store.base.errors import UdmError
 from store.conversations import imported
-from store.editing.changes import Edit
-from store.editing.undo import undo
-from store.errors import UdmError
-from store.file import migrations
-from store.file.connection import FORMAT_VERSION
-from store.log.verify import verify
-from store.proposals import proposals
+from store.db import migrations
+from store.db.connection import FORMAT_VERSION
+from store.db.store import Store
+from store.ledger.changes import Edit
+from store.ledger.log.verify import verify
+from store.ledger.proposals import proposals
+from store.ledger.tombstones import Tombstones
+from store.ledger.undo import undo
+from store.merge.clashes import clashes
+from store.model.tables import Table
 from store.search.checks import read_checks
-from store.store import Store
-from store.sync.clashes import clashes
-from store.tables import Table
-from store.tombstones import Tombstones
 from tests.store.files import apply, folder_bytes, id_of, our_file, sql, their_file
 from tests.store.sample_store import PURGED_ROW, STORES
 from tests.support import NOOR
@@ -73,7 +73,7 @@ def test_the_next_version_will_back_up_and_migrate_this_one(tmp_path, monkeypatc
 
     path = shutil.copyfile(STORES / f"format-{FORMAT_VERSION}.db", tmp_path / "memory.db")
     before = path.read_bytes()
-    for module in ("store.store", "store.file.connection", "store.file.migrations"):
+    for module in ("store.db.store", "store.db.connection", "store.db.migrations"):
         monkeypatch.setattr(f"{module}.FORMAT_VERSION", FORMAT_VERSION + 1)
     monkeypatch.setattr(migrations, "MIGRATIONS", [*migrations.MIGRATIONS, fail])
     with Store(path, readonly=True) as store:

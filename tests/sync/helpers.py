@@ -1,12 +1,12 @@
 """Shorthand for importing, pulling and pushing in tests."""
 
-from store.provenance import Origin
-from store.sync import pulling, pushing
-from store.sync.address import Address
-from store.sync.clashes import clashes
-from store.sync.intake import IncomingRow, take_in
-from store.sync.resolving import resolve
-from store.sync.unpushed import unpushed, unpushed_count
+from store.merge.clashes import clashes
+from store.merge.intake import IncomingRow, take_in
+from store.merge.resolving import resolve
+from store.merge.unpushed import unpushed, unpushed_count
+from store.model.provenance import Origin
+from store.postgres import pulling, pushing
+from store.postgres.address import Address
 from tests.support import NOOR
 
 FILE = Origin(source="rows.json")

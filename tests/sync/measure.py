@@ -5,12 +5,12 @@ import tempfile
 import time
 from pathlib import Path
 
-from rules.settings import Settings
+from rules.base.settings import Settings
 from rules.workspace import Workspace
-from store.editing.changes import Edit
-from store.store import Store
-from store.sync import pushing
-from store.sync.unpushed import unpushed_count
+from store.db.store import Store
+from store.ledger.changes import Edit
+from store.merge.unpushed import unpushed_count
+from store.postgres import pushing
 from tests import postgres
 from tests.support import NOOR, decide
 from tests.sync.helpers import preview, pull

@@ -3,10 +3,10 @@ from contextlib import closing
 
 import pytest
 
-from store.editing.changes import Add, Delete, Distinct, Edit, Merge
-from store.editing.undo import undo
-from store.provenance import Label
-from store.tables import Table
+from store.ledger.changes import Add, Delete, Distinct, Edit, Merge
+from store.ledger.undo import undo
+from store.model.provenance import Label
+from store.model.tables import Table
 from tests.support import NOOR, cite, decide, history, profile
 from tests.sync.helpers import id_of, pull, push, settle, take
 

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rules.settings import Settings
+from rules.base.settings import Settings
 from rules.workspace import Workspace
-from store.editing.changes import Edit
-from store.errors import UdmError
-from store.store import Store
-from store.sync.address import Address, last_address
+from store.base.errors import UdmError
+from store.db.store import Store
+from store.ledger.changes import Edit
+from store.postgres.address import Address, last_address
 from tests import postgres as servers
 from tests.postgres import PASSWORD, USER
 from tests.support import decide, profile

@@ -4,12 +4,12 @@ from types import SimpleNamespace
 import psycopg
 import pytest
 
-from store.editing.changes import Add, Delete, Edit, Move
-from store.errors import CancelledError, UdmError
-from store.progress import Progress
-from store.sync import upstream
-from store.sync.pulling import NothingInCommonError
-from store.tables import Table
+from store.base.errors import CancelledError, UdmError
+from store.base.progress import Progress
+from store.ledger.changes import Add, Delete, Edit, Move
+from store.model.tables import Table
+from store.postgres import upstream
+from store.postgres.pulling import NothingInCommonError
 from tests.postgres import transaction_pooler
 from tests.support import decide, profile, schedule
 from tests.sync.cutting import CuttingProxy

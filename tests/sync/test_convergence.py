@@ -5,11 +5,11 @@ from contextlib import suppress
 
 import pytest
 
-from store.editing.changes import Add, Delete, Edit, Merge, Move
-from store.editing.undo import undo
-from store.errors import UdmError
-from store.sync.clashes import clashes
-from store.tables import Table
+from store.base.errors import UdmError
+from store.ledger.changes import Add, Delete, Edit, Merge, Move
+from store.ledger.undo import undo
+from store.merge.clashes import clashes
+from store.model.tables import Table
 from tests.support import NOOR, decide, profile
 from tests.sync.helpers import pull, push, settle, waiting
 

@@ -5,20 +5,20 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from rules.settings import Settings
+from rules.base.settings import Settings
 from rules.workspace import Workspace
-from store.editing.changes import Add, Confirm, Delete, Edit, Merge, Move
-from store.editing.undo import undo
-from store.errors import UdmError
-from store.lens import Lens
-from store.provenance import Origin
-from store.scope import Scope
-from store.store import Store
-from store.sync.clashes import clashes
-from store.sync.intake import IncomingRow
-from store.sync.resolving import resolve
-from store.sync.unpushed import unpushed
-from store.tables import Table
+from store.base.errors import UdmError
+from store.db.store import Store
+from store.ledger.changes import Add, Confirm, Delete, Edit, Merge, Move
+from store.ledger.undo import undo
+from store.merge.clashes import clashes
+from store.merge.intake import IncomingRow
+from store.merge.resolving import resolve
+from store.merge.unpushed import unpushed
+from store.model.lens import Lens
+from store.model.provenance import Origin
+from store.model.scope import Scope
+from store.model.tables import Table
 from tests.support import NOOR, cite, decide, history, profile, schedule
 from tests.sync.helpers import FILE, id_of, settle, take, titles, waiting
 

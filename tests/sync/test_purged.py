@@ -1,11 +1,11 @@
 import pytest
 
-from store.editing.changes import Add, Delete, Edit
-from store.provenance import Origin
-from store.sync.clashes import clashes
-from store.sync.intake import IncomingRow
-from store.sync.unpushed import unpushed
-from store.tables import Table
+from store.ledger.changes import Add, Delete, Edit
+from store.merge.clashes import clashes
+from store.merge.intake import IncomingRow
+from store.merge.unpushed import unpushed
+from store.model.provenance import Origin
+from store.model.tables import Table
 from tests.store.files import purge_row, purge_secret
 from tests.support import NOOR, cite, decide, profile
 from tests.sync.helpers import id_of, preview, pull, push, take, titles, waiting

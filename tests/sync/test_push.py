@@ -1,13 +1,13 @@
 import pytest
 
-from store.editing.changes import Add, Delete, Edit, Merge, Move
-from store.editing.undo import undo
-from store.errors import UdmError
-from store.provenance import Origin
-from store.sync import pushing
-from store.sync.clashes import clashes
-from store.sync.intake import IncomingRow
-from store.tables import Table
+from store.base.errors import UdmError
+from store.ledger.changes import Add, Delete, Edit, Merge, Move
+from store.ledger.undo import undo
+from store.merge.clashes import clashes
+from store.merge.intake import IncomingRow
+from store.model.provenance import Origin
+from store.model.tables import Table
+from store.postgres import pushing
 from tests.support import NOOR, cite, decide, history, profile, schedule
 from tests.sync.helpers import id_of, preview, pull, push, settle, take, titles, waiting
 

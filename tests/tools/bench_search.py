@@ -12,15 +12,15 @@ import time
 from pathlib import Path
 from statistics import median
 
+from rules.base.settings import Settings
 from rules.recall.breaking import broken_checks
 from rules.recall.checks import pin_check, suggested_fact
 from rules.search.index import index_of
 from rules.search.searching import prepare_search, search
-from rules.settings import Settings
 from rules.workspace import Workspace
-from store.editing.changes import Delete, Edit
-from store.progress import Progress
-from store.store import Store
+from store.base.progress import Progress
+from store.db.store import Store
+from store.ledger.changes import Delete, Edit
 from tests.support import NOOR, decide
 
 QUERIES = [

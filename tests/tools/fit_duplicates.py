@@ -14,16 +14,16 @@ from unittest.mock import patch
 
 import numpy as np
 
+from rules.base.settings import Settings
 from rules.duplicates.graph import Graph
 from rules.duplicates.judging import judge
 from rules.duplicates.judging.crowd import ALONE
 from rules.duplicates.judging.guards import objection
 from rules.duplicates.suggestions import suggestions
-from rules.settings import Settings
 from rules.workspace import Workspace
-from store.cache import Cache, cache_root
-from store.progress import Progress
-from store.store import Store
+from store.base.progress import Progress
+from store.db.cache import Cache, cache_root
+from store.db.store import Store
 from tests.duplicates.labelled import labelled_pairs, labelled_rows, pairs_of, scores, sure_groups
 from tests.support import DATA, fill
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from store.visible import one_line
-from store.wording import counted, listed
+from store.base.visible import one_line
+from store.base.wording import counted, listed
 from tui.cli.invocation import FOUND, Invocation
 from tui.cli.options import command, store_argument
 

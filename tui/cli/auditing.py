@@ -2,17 +2,17 @@
 
 from pathlib import Path
 
-from rules.finding import Severity
+from rules.base.finding import Severity
 from rules.reports.junit import to_junit
 from rules.reports.markdown import markdown_lines
 from rules.reports.report import Report
 from rules.reports.sarif import to_sarif
 from rules.reports.text import text_lines
 from rules.workspace import Workspace
-from store.errors import UdmError
-from store.importers.source import Source
-from store.limits import parse_json
-from store.wording import counted
+from store.base.errors import UdmError
+from store.base.limits import parse_json
+from store.base.wording import counted
+from store.formats.importers.source import Source
 from tui.cli.invocation import FOUND, Invocation
 
 

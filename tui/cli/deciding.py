@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from store.errors import UdmError
-from store.wording import counted
+from store.base.errors import UdmError
+from store.base.wording import counted
 from tui.cli.invocation import Invocation
 from tui.cli.options import PATH, command, store_argument
 
 if TYPE_CHECKING:
     from rules.workspace import Workspace
-    from store.editing.changes import Change
+    from store.ledger.changes import Change
 
 _ids = click.argument("ids", metavar="ID…", type=click.IntRange(0, 2**62), nargs=-1)
 
@@ -23,12 +23,12 @@ _ids = click.argument("ids", metavar="ID…", type=click.IntRange(0, 2**62), nar
 @click.argument("file", type=PATH)
 def propose(invocation: Invocation, file: Path) -> None:
     """Put a JSON file's changes in the inbox; no row changes."""
-    from store import proposals
-    from store.editing.script import read_changes
-    from store.importers.source import Source
-    from store.limits import parse_json
-    from store.provenance import Label, Origin
-    from store.tombstones import Tombstones
+    from store.base.limits import parse_json
+    from store.formats.importers.source import Source
+    from store.ledger import proposals
+    from store.ledger.script import read_changes
+    from store.ledger.tombstones import Tombstones
+    from store.model.provenance import Label, Origin
 
     workspace = invocation.open(writes=True)
 
@@ -50,7 +50,7 @@ def approve(invocation: Invocation, ids: Sequence[int], everything: bool) -> Non
     """Apply proposals, as one log entry."""
     from rules.inbox.review import review
     from rules.recall.breaking import broken_checks
-    from store.editing import approval
+    from store.ledger import approval
     from tui.cli.printing import change_lines
 
     workspace = invocation.open(writes=True)
@@ -85,7 +85,7 @@ def approve(invocation: Invocation, ids: Sequence[int], everything: bool) -> Non
 @click.option("--all", "everything", is_flag=True, help="Every pending proposal.")
 def reject(invocation: Invocation, ids: Sequence[int], everything: bool) -> None:
     """Turn proposals down, as one log entry."""
-    from store import proposals
+    from store.ledger import proposals
 
     workspace = invocation.open(writes=True)
     actor = invocation.actor()
@@ -97,7 +97,7 @@ def reject(invocation: Invocation, ids: Sequence[int], everything: bool) -> None
 
 def _chosen(workspace: "Workspace", ids: Sequence[int], everything: bool) -> list[int]:
     from rules.inbox.review import pending
-    from store.proposals import status_of
+    from store.ledger.proposals import status_of
 
     if bool(ids) == everything:
         raise UdmError("Name proposals by their ids, or give --all. To list them, run: udm-tui inbox STORE")
@@ -114,8 +114,8 @@ def _chosen(workspace: "Workspace", ids: Sequence[int], everything: bool) -> lis
 @click.argument("entry", type=click.IntRange(0, 2**62), required=False)
 def undo(invocation: Invocation, entry: int | None) -> None:
     """Reverse a log entry, by default the latest decision."""
-    from rules.history import undoable
-    from store.editing import undo as undoing
+    from rules.review.history import undoable
+    from store.ledger import undo as undoing
     from tui.cli.printing import change_lines
 
     workspace = invocation.open(writes=True)

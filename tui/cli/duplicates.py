@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from store.wording import counted, excerpt, listed
+from store.base.wording import counted, excerpt, listed
 from tui.cli.invocation import Invocation
 from tui.cli.options import command, store_argument
 
 if TYPE_CHECKING:
     from rules.duplicates.suggestions import Suggestions
     from rules.workspace import Workspace
-    from store.rows import Row
+    from store.model.rows import Row
 
 _ROWS_SHOWN = 6
 _WORDS_KEPT = 50

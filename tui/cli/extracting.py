@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from store.wording import counted, excerpt
+from store.base.wording import counted, excerpt
 from tui.cli.invocation import FOUND, Invocation
 from tui.cli.options import PATH, command, store_argument
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from store.jsontext import dump
-from store.wording import counted, excerpt, listed
+from store.base.jsontext import dump
+from store.base.wording import counted, excerpt, listed
 from tui.cli.invocation import Invocation
 from tui.cli.options import command, store_argument
 

@@ -11,15 +11,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from store.errors import UdmError
-from store.progress import Progress
-from store.visible import ACTIVE, visible
-from store.wording import counted
+from store.base.errors import UdmError
+from store.base.progress import Progress
+from store.base.visible import ACTIVE, visible
+from store.base.wording import counted
 
 if TYPE_CHECKING:
-    from rules.settings import Settings
+    from rules.base.settings import Settings
     from rules.workspace import Workspace
-    from store.log.entries import Actor
+    from store.ledger.log.entries import Actor
 
 # The exit code of a command that ran and found something.
 FOUND = 1
@@ -57,15 +57,15 @@ class Invocation:
 
     @cached_property
     def settings(self) -> "Settings":
-        from rules.settings_file import load_settings
+        from rules.base.settings_file import load_settings
 
         return load_settings(self.store_path, self.options, self.warn)
 
     def open(self, *, writes: bool = False, create: bool = False) -> "Workspace":
         """Open the command's STORE. With `create`, a missing one is made, and removed if the command then fails."""
         from rules.workspace import Workspace
-        from store.errors import ReadOnlyError
-        from store.store import Store, is_taken
+        from store.base.errors import ReadOnlyError
+        from store.db.store import Store, is_taken
 
         path, settings = self.store_path, self.settings
         assert path is not None
@@ -91,7 +91,7 @@ class Invocation:
 
     def actor(self, *, decision: bool = True) -> "Actor":
         """Who acts. An import or pull is no decision, so a script needs no name for it."""
-        from store.log.entries import Actor
+        from store.ledger.log.entries import Actor
 
         channel = "terminal" if sys.stdin and sys.stdin.isatty() else "script"
         named = (self.settings.by or "").strip()

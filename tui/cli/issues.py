@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from store.errors import UdmError
+from store.base.errors import UdmError
 from tui.cli.invocation import Invocation
 from tui.cli.options import command, store_argument
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import click
 
-from store.errors import UdmError
-from store.visible import one_line
+from store.base.errors import UdmError
+from store.base.visible import one_line
 from tui.cli.invocation import FOUND, Invocation
 from tui.cli.options import command, store_argument
 
@@ -24,7 +24,7 @@ def log(invocation: Invocation, row: str | None, verify: bool, head: str | None)
     if verify:
         return _verify(invocation, head)
     if invocation.format == "events":
-        from store.log.events import events
+        from store.ledger.log.events import events
 
         workspace = invocation.open()
         for event in events(workspace.store, workspace.lens, invocation.progress):
@@ -35,7 +35,7 @@ def log(invocation: Invocation, row: str | None, verify: bool, head: str | None)
 
 
 def _verify(invocation: Invocation, head: str | None) -> int:
-    from store.log.verify import verify
+    from store.ledger.log.verify import verify
 
     workspace = invocation.open()
     verification = verify(workspace.store, head, invocation.progress)
@@ -44,8 +44,8 @@ def _verify(invocation: Invocation, head: str | None) -> int:
 
 
 def _list(invocation: Invocation, address: str | None) -> None:
-    from rules.history import changes_in_scope, decision_words, entry_to_json, totals
-    from store.log import reading
+    from rules.review.history import changes_in_scope, decision_words, entry_to_json, totals
+    from store.ledger.log import reading
     from tui.cli.printing import change_lines
 
     workspace = invocation.open()

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 import click
 from click.shell_completion import CompletionItem
 
-from store.errors import UdmError, os_message
+from store.base.errors import UdmError, os_message
+from store.base.visible import visible
 from store.secrets import mask
-from store.visible import visible
 from tui.cli.options import COMMON
 
 COULD_NOT_RUN = 2

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from store.errors import UdmError
+from store.base.errors import UdmError
 from tui.cli.invocation import Invocation
 from tui.cli.options import PATH, command
 
@@ -50,7 +50,7 @@ def open_store(invocation: Invocation, demo: bool, fail_on: str | None, baseline
 
 def _catch_misspelt_command(store: Path | None) -> None:
     if store and not store.exists() and str(store).isalpha():
-        from rules.settings_file import suggestion
+        from rules.base.settings_file import suggestion
         from tui.cli.main import COMMANDS
 
         if meant := suggestion(str(store), COMMANDS):

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from store.jsontext import dump
-from store.lens import Lens
-from store.rows import Row, RowChange
-from store.visible import one_line
+from store.base.jsontext import dump
+from store.base.visible import one_line
+from store.model.lens import Lens
+from store.model.rows import Row, RowChange
 
 
 def value_line(row: Row, column: str, lens: Lens) -> str:

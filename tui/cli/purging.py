@@ -2,7 +2,7 @@
 
 import click
 
-from store.errors import UdmError
+from store.base.errors import UdmError
 from tui.cli.invocation import FOUND, Invocation
 from tui.cli.options import command, store_argument
 
@@ -15,10 +15,10 @@ from tui.cli.options import command, store_argument
 @click.option("--finish", is_flag=True, help="Only finish a purge that was cut short.")
 def purge_command(invocation: Invocation, row: str | None, yes: bool, secrets_only: bool, finish: bool) -> int:
     """Erase a row, also a deleted one, and every stored copy of its text."""
-    from store.purge.erasing import purge
-    from store.purge.lineage import find_to_purge
-    from store.purge.planning import plan_purge, secrets_of
-    from store.purge.remnants import erase_remnants, is_unfinished
+    from store.ledger.purge.erasing import purge
+    from store.ledger.purge.lineage import find_to_purge
+    from store.ledger.purge.planning import plan_purge, secrets_of
+    from store.ledger.purge.remnants import erase_remnants, is_unfinished
 
     if finish == (row is not None):
         raise UdmError("Name one row to purge, as TABLE/KEY or TABLE/@ID, or give --finish alone.")

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from store.errors import UdmError
-from store.wording import counted, excerpt, listed
+from store.base.errors import UdmError
+from store.base.wording import counted, excerpt, listed
 from tui.cli.invocation import FOUND, Invocation
 from tui.cli.options import PATH, command
 

@@ -2,10 +2,10 @@
 
 import click
 
-from store.errors import UdmError
-from store.scope import VISIBILITIES, Scope
-from store.visible import one_line
-from store.wording import counted
+from store.base.errors import UdmError
+from store.base.visible import one_line
+from store.base.wording import counted
+from store.model.scope import VISIBILITIES, Scope
 from tui.cli.invocation import Invocation
 from tui.cli.options import command, store_argument
 

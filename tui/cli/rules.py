@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import click
 
-from store.errors import UdmError
+from store.base.errors import UdmError
 from tui.cli.invocation import Invocation
 from tui.cli.options import command
 
@@ -13,8 +13,8 @@ from tui.cli.options import command
 @click.argument("rule_id", metavar="[ID]", required=False)
 def rules(invocation: Invocation, rule_id: str | None) -> None:
     """List the rules, or explain one."""
-    from rules import manual
-    from rules.catalogue import descriptions
+    from rules.reports import manual
+    from rules.reports.catalogue import descriptions
 
     settings = invocation.settings
     known = {

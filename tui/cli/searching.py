@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
-from store.errors import UdmError
-from store.wording import counted
+from store.base.errors import UdmError
+from store.base.wording import counted
 from tui.cli.invocation import Invocation
 from tui.cli.options import PATH, command, store_argument
 
@@ -88,7 +88,7 @@ def _filters(named: dict[str, tuple[str, ...]]) -> "Filters":
 
 def _read_queries(path: Path) -> list[str]:
     """A blank line is a query too, so that the answers stay in step with the lines."""
-    from store.text_files import read_text
+    from store.base.text_files import read_text
 
     with click.open_file(path, "rb") as file:
         text = read_text(file, str(path))

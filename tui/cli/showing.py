@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import click
 
-from store.visible import one_line
+from store.base.visible import one_line
 from tui.cli.invocation import Invocation
 from tui.cli.options import command, store_argument
 
@@ -16,7 +16,7 @@ def show(invocation: Invocation, address: str) -> None:
     """Show a row with its provenance, findings and evidence verdicts."""
     from rules.evidence.remembering import remember_verified
     from rules.evidence.viewing import evidence_of
-    from store.extraction.rows import extraction_details
+    from store.formats.extraction.rows import extraction_details
     from tui.cli.printing import value_line
 
     workspace = invocation.open()

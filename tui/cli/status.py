@@ -7,16 +7,16 @@ from tui.cli.invocation import FOUND, Invocation
 from tui.cli.options import command, store_argument
 
 if TYPE_CHECKING:
-    from store.health import Health
+    from store.ledger.health import Health
 
 
 @command("status")
 @store_argument
 def status(invocation: Invocation) -> int:
     """Report the store's integrity and state. It never writes or downloads."""
-    from rules.models_found import models_found
-    from store.health import health_of_file
-    from store.wording import counted
+    from rules.models.found import models_found
+    from store.base.wording import counted
+    from store.ledger.health import health_of_file
 
     settings, path = invocation.settings, invocation.store_path
     assert path is not None

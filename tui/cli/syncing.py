@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from store.errors import UdmError
-from store.wording import counted
+from store.base.errors import UdmError
+from store.base.wording import counted
 from tui.cli.invocation import FOUND, Invocation
 from tui.cli.options import command, store_argument
 
 if TYPE_CHECKING:
-    from store.sync.address import Address
-    from store.sync.merging import Side
-    from store.sync.plan import PushPlan
+    from store.merge.merging import Side
+    from store.postgres.address import Address
+    from store.postgres.plan import PushPlan
 
 
 @command("pull")
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 @click.option("--force", is_flag=True, help="Go on even if upstream holds none of the store's rows.")
 def pull(invocation: Invocation, dsn: str | None, force: bool) -> int:
     """Copy the three tables from Postgres, keeping your edits."""
-    from store.sync import pulling
+    from store.postgres import pulling
 
     address = _address(invocation, dsn)
     workspace = invocation.open(writes=True, create=True)
@@ -44,7 +44,7 @@ def pull(invocation: Invocation, dsn: str | None, force: bool) -> int:
 @click.option("--yes", is_flag=True, help="On a terminal, do not ask after the preview.")
 def push(invocation: Invocation, dsn: str | None, dry_run: bool, skip_refused: bool, yes: bool) -> int:
     """Preview the approved changes, then write them to Postgres in one transaction."""
-    from store.sync import pushing
+    from store.postgres import pushing
 
     address = _address(invocation, dsn)
     workspace = invocation.open(writes=not dry_run)
@@ -68,7 +68,7 @@ def push(invocation: Invocation, dsn: str | None, dry_run: bool, skip_refused: b
 
 
 def _address(invocation: Invocation, dsn: str | None) -> "Address":
-    from store.sync.address import Address
+    from store.postgres.address import Address
 
     # A message about that "file" would show the password, and a pull would make a file name of it.
     if re.match(r"postgres(ql)?:|.*\bpassword\s*=", str(invocation.store_path)):
@@ -101,8 +101,8 @@ def _outcome(plan: "PushPlan", dry_run: bool, skip_refused: bool) -> Iterator[st
 @click.option("--all", "every", is_flag=True, help="Settle every clash the same way.")
 def resolve(invocation: Invocation, rows: tuple[str, ...], ours: bool, theirs: bool, every: bool) -> int:
     """List the clashes that a pull, push or import found, or settle them."""
-    from store.sync import resolving
-    from store.sync.clashes import clashes
+    from store.merge import resolving
+    from store.merge.clashes import clashes
 
     if ours and theirs:
         raise UdmError("Choose one of --ours and --theirs.")

@@ -7,11 +7,11 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from rules.settings_file import load_settings
+from rules.base.settings_file import load_settings
 from rules.workspace import Workspace
-from store.importers.importing import import_paths
-from store.log.entries import Actor
-from store.store import Store
+from store.db.store import Store
+from store.formats.importers.importing import import_paths
+from store.ledger.log.entries import Actor
 
 DATA = Path(__file__).parent / "data"
 

@@ -7,13 +7,13 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.content import Content
 
-from store.errors import CancelledError, UdmError
-from store.progress import Progress
+from store.base.errors import CancelledError, UdmError
+from store.base.progress import Progress
 from tui.dialogs.dialog import Dialog, OnDone
 from tui.jobs import Job
-from tui.keys import bind, writes
-from tui.text import MUTED
+from tui.widgets.keys import bind, writes
 from tui.widgets.pane import Block, Pane
+from tui.widgets.text import MUTED
 
 
 class Approval(Dialog):

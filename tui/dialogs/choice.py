@@ -12,10 +12,10 @@ from textual.content import Content
 from textual.widgets import Input
 
 from tui.dialogs.dialog import Dialog
-from tui.keys import bind
-from tui.text import muted, spread
+from tui.widgets.keys import bind
 from tui.widgets.list_box import ListBox, typed_keys
 from tui.widgets.picker import Picker
+from tui.widgets.text import muted, spread
 
 if TYPE_CHECKING:
     from tui.app import UdmApp

@@ -9,14 +9,14 @@ from textual.binding import BindingType
 from textual.content import Content
 from textual.widgets import Input
 
-from rules.citing import Quotable, closest, quotable_turns
+from rules.review.citing import Quotable, closest, quotable_turns
 from tui.dialogs.dialog import Dialog
-from tui.keys import bind
-from tui.text import LONGEST_SHOWN, masked, muted, shown, shown_line
 from tui.views.evidence import turn_lead
+from tui.widgets.keys import bind
 from tui.widgets.list_box import ListBox
 from tui.widgets.pane import Block, Pane
 from tui.widgets.picker import Picker
+from tui.widgets.text import LONGEST_SHOWN, masked, muted, shown, shown_line
 
 
 class Citing(Dialog):

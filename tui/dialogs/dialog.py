@@ -10,9 +10,9 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
-from tui.keys import bind, hidden
-from tui.text import BAD, shown, shown_line
 from tui.widgets.bars import KeyBar
+from tui.widgets.keys import bind, hidden
+from tui.widgets.text import BAD, shown, shown_line
 
 if TYPE_CHECKING:
     from tui.app import UdmApp

@@ -11,18 +11,18 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Input, Static, TextArea
 
-from rules.finding import Finding
-from store.editing.changes import Change
-from store.errors import InvalidValueError, UdmError
-from store.rows import Values
-from store.tables import TIME_COLUMNS
-from store.times import parse_time, parse_zone
+from rules.base.finding import Finding
+from store.base.errors import InvalidValueError, UdmError
+from store.base.times import parse_time, parse_zone
+from store.ledger.changes import Change
+from store.model.rows import Values
+from store.model.tables import TIME_COLUMNS
 from tui.dialogs.dialog import Dialog, OnDone
 from tui.dialogs.form_fields import Field
 from tui.dialogs.preview import Item, preview
-from tui.keys import bind, hint, key_of
-from tui.text import WARNING, masked
+from tui.widgets.keys import bind, hint, key_of
 from tui.widgets.list_box import typed_keys
+from tui.widgets.text import WARNING, masked
 
 
 @dataclass(frozen=True)

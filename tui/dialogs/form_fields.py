@@ -9,15 +9,15 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Input, Static, TextArea
 
-from store.errors import UdmError
-from store.jsontext import as_text, dump
-from store.limits import parse_json
-from store.rows import Values
+from store.base.errors import UdmError
+from store.base.jsontext import as_text, dump
+from store.base.limits import parse_json
+from store.base.visible import ACTIVE, one_line, visible
+from store.model.rows import Values
+from store.model.tables import LIST_COLUMNS, TIME_COLUMNS
 from store.secrets import restore_masked
-from store.tables import LIST_COLUMNS, TIME_COLUMNS
-from store.visible import ACTIVE, one_line, visible
-from tui.text import BAD, MUTED, lens, masked, shown, shown_line
 from tui.views.values import is_plain_list
+from tui.widgets.text import BAD, MUTED, lens, masked, shown, shown_line
 
 _LONG_COLUMNS = ("title", "summary", "description", "text")
 _PLACEHOLDERS = {"tags": "separated by commas", "timezone": "such as Europe/Lisbon"} | dict.fromkeys(

@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from rules.finding import Severity
+from rules.base.finding import Severity
 from tui.dialogs.choice import Option, choose
 from tui.dialogs.viewer import Viewer
-from tui.keys import ACTIONS, GROUPS, keys_of
-from tui.text import KEY, fit, mark
 from tui.widgets.bars import live_bindings, run_bound
+from tui.widgets.keys import ACTIONS, GROUPS, keys_of
 from tui.widgets.pane import BLANK, Block, heading, paragraph
+from tui.widgets.text import KEY, fit, mark
 
 if TYPE_CHECKING:
     from tui.screens.tab import Tab

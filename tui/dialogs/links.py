@@ -10,14 +10,14 @@ from textual.content import Content
 
 from rules.evidence.links import Links as Ties
 from rules.evidence.links import links_of
-from store.rows import Row
+from store.model.rows import Row
 from tui.dialogs.dialog import Dialog
 from tui.jobs import Job
-from tui.keys import bind
-from tui.text import BAD, derived, fit, muted, shown_line
 from tui.views.rows import field_blocks
+from tui.widgets.keys import bind
 from tui.widgets.pane import Pane
 from tui.widgets.picker import Picker
+from tui.widgets.text import BAD, derived, fit, muted, shown_line
 
 
 @dataclass(frozen=True)

@@ -11,22 +11,22 @@ from textual.binding import BindingType
 from textual.content import Content
 
 from rules.checks.shared.fixes import with_note
-from store.editing.changes import Merge
-from store.editing.reshaping import merged_values, moved_values
-from store.errors import UdmError
-from store.rows import Row
-from store.tables import LIST_COLUMNS
-from store.wording import counted
+from store.base.errors import UdmError
+from store.base.wording import counted
+from store.ledger.changes import Merge
+from store.ledger.reshaping import merged_values, moved_values
+from store.model.rows import Row
+from store.model.tables import LIST_COLUMNS
 from tui.dialogs.dialog import Dialog, OnDone
 from tui.dialogs.form import Form
 from tui.dialogs.preview import preview
 from tui.flows.editing import form_for
-from tui.keys import bind, writes
-from tui.text import GOOD, KEY, MUTED, derived, fit, label, lens, muted, shown_line, spread
 from tui.views.plans import lost_blocks
 from tui.views.values import field_lead, value_text
+from tui.widgets.keys import bind, writes
 from tui.widgets.pane import Block, Pane, paragraph
 from tui.widgets.picker import Picker
+from tui.widgets.text import GOOD, KEY, MUTED, derived, fit, label, lens, muted, shown_line, spread
 
 _MOST_OFFERS = 6
 _NAME_WIDTH = 11

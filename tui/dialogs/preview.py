@@ -10,24 +10,24 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.content import Content
 
-from rules.consequences import Consequences, consequences
-from rules.finding import Finding
-from store.editing.approval import StaleError, approve
-from store.editing.changes import Change, Delete, Merge, rows_of
-from store.editing.planning import Plan, Step
-from store.errors import UdmError
-from store.log.entries import Entry
-from store.progress import Progress
-from store.rows import RowChange
-from store.wording import counted
+from rules.base.finding import Finding
+from rules.review.consequences import Consequences, consequences
+from store.base.errors import UdmError
+from store.base.progress import Progress
+from store.base.wording import counted
+from store.ledger.approval import StaleError, approve
+from store.ledger.changes import Change, Delete, Merge, rows_of
+from store.ledger.log.entries import Entry
+from store.ledger.planning import Plan, Step
+from store.model.rows import RowChange
 from tui.dialogs.approval import Approval
 from tui.dialogs.dialog import OnDone
 from tui.jobs import Job
-from tui.keys import bind, hint, writes
-from tui.text import BAD, GOOD, MUTED, WARNING, fit, mark, shown_line, spread
 from tui.views.plans import effect_blocks, finding_block, outside_blocks, step_blocks, step_line, warning_blocks
+from tui.widgets.keys import bind, hint, writes
 from tui.widgets.pane import BLANK, Block, paragraph
 from tui.widgets.picker import Picker
+from tui.widgets.text import BAD, GOOD, MUTED, WARNING, fit, mark, shown_line, spread
 
 if TYPE_CHECKING:
     from tui.app import UdmApp

@@ -9,12 +9,12 @@ from textual.binding import BindingType
 from textual.suggester import Suggester
 from textual.widgets import Input, Static
 
-from store.errors import UdmError
-from store.visible import one_line
+from store.base.errors import UdmError
+from store.base.visible import one_line
 from tui.dialogs.dialog import Dialog, OnDone
-from tui.keys import bind
-from tui.text import muted
+from tui.widgets.keys import bind
 from tui.widgets.list_box import typed_keys
+from tui.widgets.text import muted
 
 # To be called once the work has succeeded.
 Finished = Callable[[], None]

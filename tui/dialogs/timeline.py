@@ -7,12 +7,12 @@ from textual.binding import BindingType
 from textual.content import Content
 
 from rules.evidence.replay import Fold, Replay, Step
-from store.wording import counted
+from store.base.wording import counted
 from tui.dialogs.dialog import Dialog
-from tui.keys import bind, hidden, writes
-from tui.text import KEY, LONGEST_SHOWN, MUTED, WARNING, label, muted, shown, shown_line
 from tui.views.evidence import spoken, turn_lead, verdict_text
+from tui.widgets.keys import bind, hidden, writes
 from tui.widgets.pane import Block, Pane, heading, paragraph
+from tui.widgets.text import KEY, LONGEST_SHOWN, MUTED, WARNING, label, muted, shown, shown_line
 
 _MOST_CITATIONS = 6
 _INDENT = 11

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 
 from tui.dialogs.dialog import Dialog
-from tui.keys import bind, hidden
+from tui.widgets.keys import bind, hidden
 from tui.widgets.pane import Block, Pane
 
 

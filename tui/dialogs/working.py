@@ -8,12 +8,12 @@ from textual.binding import BindingType
 from textual.content import Content
 from textual.widgets import Static
 
-from store.errors import CancelledError, UdmError
-from store.progress import Progress
+from store.base.errors import CancelledError, UdmError
+from store.base.progress import Progress
 from tui.dialogs.dialog import Dialog
-from tui.keys import bind, hidden
-from tui.text import shown_line
 from tui.views.charts import bar
+from tui.widgets.keys import bind, hidden
+from tui.widgets.text import shown_line
 
 if TYPE_CHECKING:
     from tui.app import UdmApp

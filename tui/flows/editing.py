@@ -6,19 +6,19 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from rules.finding import Finding
-from store.editing.changes import Add, Change, Dismiss, Edit, Merge, Move
-from store.editing.reshaping import blank_values, merged_values, moved_values
-from store.errors import InvalidValueError, UdmError
-from store.rows import Row
-from store.tables import Table
-from store.wording import counted
+from rules.base.finding import Finding
+from store.base.errors import InvalidValueError, UdmError
+from store.base.wording import counted
+from store.ledger.changes import Add, Change, Dismiss, Edit, Merge, Move
+from store.ledger.reshaping import blank_values, merged_values, moved_values
+from store.model.rows import Row
+from store.model.tables import Table
 from tui.dialogs.choice import Option, choose
 from tui.dialogs.dialog import OnDone
 from tui.dialogs.form import Form, FormSpec
 from tui.dialogs.preview import Item, preview
 from tui.dialogs.prompt import Finished, Prompt, Question
-from tui.text import muted
+from tui.widgets.text import muted
 
 if TYPE_CHECKING:
     from tui.app import UdmApp

@@ -15,19 +15,19 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.widgets import Static
 
-from store.editing.changes import Edit
-from store.errors import UdmError
-from store.jsontext import as_text
-from store.limits import parse_json
-from store.private_files import write_private
-from store.rows import Row
+from store.base.errors import UdmError
+from store.base.jsontext import as_text
+from store.base.limits import parse_json
+from store.base.private_files import write_private
+from store.base.visible import ACTIVE
+from store.ledger.changes import Edit
+from store.model.rows import Row
 from store.secrets import MASK, restore_masked
-from store.visible import ACTIVE
 from tui.dialogs.dialog import Dialog
 from tui.dialogs.form import Form
 from tui.flows.editing import form_for
-from tui.keys import bind
-from tui.text import BAD, shown
+from tui.widgets.keys import bind
+from tui.widgets.text import BAD, shown
 
 if TYPE_CHECKING:
     from tui.app import UdmApp

@@ -9,20 +9,20 @@ from typing import TYPE_CHECKING
 from textual.content import Content
 from textual.suggester import Suggester
 
-from store.errors import UdmError
-from store.progress import Progress
-from store.rows import Row
-from store.tables import Table
+from store.base.errors import UdmError
+from store.base.progress import Progress
+from store.model.rows import Row
+from store.model.tables import Table
 from tui.dialogs.choice import Option, choose
 from tui.dialogs.prompt import Finished, Prompt, Question
 from tui.dialogs.viewer import Viewer
 from tui.dialogs.working import work_on
-from tui.text import muted
 from tui.widgets.pane import text_blocks
+from tui.widgets.text import muted
 
 if TYPE_CHECKING:
-    from store.exporters.exporting import ExportFormat
-    from store.importers.options import ImportOptions
+    from store.formats.exporters.exporting import ExportFormat
+    from store.formats.importers.options import ImportOptions
     from tui.app import UdmApp
 
 _EXPORTS: "dict[ExportFormat, str]" = {
@@ -69,7 +69,7 @@ def import_request(text: str) -> "tuple[list[Path], ImportOptions]":
     """Paths, and the `import` command's own options, so that its messages hold here too."""
     import click
 
-    from store.importers.options import ImportOptions
+    from store.formats.importers.options import ImportOptions
     from tui.cli.importing import import_files
 
     if typed_path(text).exists():
@@ -97,7 +97,7 @@ async def run_and_report(
 
 
 async def ask_import(app: "UdmApp") -> None:
-    from store.importers.importing import import_paths
+    from store.formats.importers.importing import import_paths
 
     async def go(answers: list[str], finished: Finished) -> None:
         paths, options = import_request(answers[0])
@@ -115,7 +115,7 @@ async def ask_import(app: "UdmApp") -> None:
 
 
 async def ask_export(app: "UdmApp") -> None:
-    from store.exporters.exporting import export
+    from store.formats.exporters.exporting import export
 
     workspace = app.workspace
     withheld = " Rows outside the scope are withheld." if app.lens.restricted else ""
@@ -141,7 +141,7 @@ async def ask_export(app: "UdmApp") -> None:
 
 async def ask_pack(app: "UdmApp", rows: Sequence[Row]) -> None:
     from rules.evidence.pack import build_pack, pack_markdown
-    from store.private_files import write_private
+    from store.base.private_files import write_private
 
     async def go(answers: list[str], finished: Finished) -> None:
         path = typed_path(answers[0])

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from textual.content import Content
 
-from rules.finding import Severity
-from rules.listing import VISITS, Query
-from store.provenance import Label
-from store.tables import Table
+from rules.base.finding import Severity
+from rules.review.listing import VISITS, Query
+from store.model.provenance import Label
+from store.model.tables import Table
 from tui.dialogs.choice import Option, choose
-from tui.text import GOOD, fit, muted, shown_line
+from tui.widgets.text import GOOD, fit, muted, shown_line
 
 if TYPE_CHECKING:
     from tui.app import UdmApp

@@ -6,19 +6,19 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
+from rules.base.finding import Finding
 from rules.checks.shared.fixes import together
 from rules.evidence.dates import said_at
-from rules.finding import Finding
-from store.editing.changes import Edit
-from store.errors import UdmError
-from store.rows import Row
-from store.wording import counted
+from store.base.errors import UdmError
+from store.base.wording import counted
+from store.ledger.changes import Edit
+from store.model.rows import Row
 from tui.dialogs.dialog import OnDone
 from tui.dialogs.form import Form
 from tui.dialogs.preview import Item, preview
 from tui.flows.editing import form_for, preview_or_ask
-from tui.keys import hint, key_of
-from tui.text import mark, muted, shown, shown_line
+from tui.widgets.keys import hint, key_of
+from tui.widgets.text import mark, muted, shown, shown_line
 
 if TYPE_CHECKING:
     from tui.app import UdmApp

@@ -6,14 +6,14 @@ from textual.binding import BindingType
 
 from rules.evidence.addresses import addresses_of
 from rules.evidence.fetching import fetch, recall_fetched
-from rules.models_found import models_found
-from store.health import health
-from store.progress import Progress
+from rules.models.found import models_found
+from store.base.progress import Progress
+from store.ledger.health import health
 from tui.cli.addresses import address_lines
 from tui.cli.status import status_lines
 from tui.dialogs.viewer import Viewer
 from tui.dialogs.working import work_on
-from tui.keys import bind
+from tui.widgets.keys import bind
 from tui.widgets.pane import text_blocks
 
 if TYPE_CHECKING:

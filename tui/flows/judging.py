@@ -9,18 +9,18 @@ from textual.content import Content
 from rules.duplicates.group import Group
 from rules.llm import judge
 from rules.llm.opinions import Judgement, propose_opinions
-from store.errors import UdmError
-from store.progress import Progress
-from store.rows import Row
-from store.wording import counted, listed
+from store.base.errors import UdmError
+from store.base.progress import Progress
+from store.base.wording import counted, listed
+from store.model.rows import Row
 from tui.dialogs.approval import Confirmation
 from tui.dialogs.viewer import Viewer
 from tui.dialogs.working import work_on
 from tui.flows.files import run_and_report
-from tui.keys import bind, hint
-from tui.text import BAD, GOOD, WARNING, label, muted, shown
 from tui.views.plans import step_blocks
+from tui.widgets.keys import bind, hint
 from tui.widgets.pane import BLANK, Block, paragraph
+from tui.widgets.text import BAD, GOOD, WARNING, label, muted, shown
 
 if TYPE_CHECKING:
     from tui.app import UdmApp

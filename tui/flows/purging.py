@@ -5,19 +5,19 @@ from typing import TYPE_CHECKING, ClassVar
 from textual.binding import BindingType
 from textual.content import Content
 
-from rules.consequences import consequences
-from store.progress import Progress
-from store.purge.erasing import purge
-from store.purge.planning import PurgePlan, plan_purge, secrets_of
-from store.purge.report import PurgeReport
+from rules.review.consequences import consequences
+from store.base.progress import Progress
+from store.ledger.purge.erasing import purge
+from store.ledger.purge.planning import PurgePlan, plan_purge, secrets_of
+from store.ledger.purge.report import PurgeReport
 from tui.dialogs.approval import Confirmation
 from tui.dialogs.choice import Option, choose
 from tui.dialogs.viewer import Viewer
 from tui.dialogs.working import work_on
-from tui.keys import bind
-from tui.text import BAD, GOOD, shown_line
 from tui.views.plans import warning_blocks
+from tui.widgets.keys import bind
 from tui.widgets.pane import Block, text_blocks
+from tui.widgets.text import BAD, GOOD, shown_line
 
 if TYPE_CHECKING:
     from tui.app import UdmApp

@@ -6,13 +6,13 @@ from textual.content import Content
 
 from rules.recall.checks import load_checks, pin_check, suggested_fact
 from rules.search.searching import Hit, Within
-from store.errors import UdmError
-from store.wording import counted
+from store.base.errors import UdmError
+from store.base.wording import counted
 from tui.dialogs.prompt import Finished, Prompt, Question
 from tui.dialogs.working import work_on
 from tui.flows.files import path_question, typed_path
-from tui.keys import hint
-from tui.text import GOOD
+from tui.widgets.keys import hint
+from tui.widgets.text import GOOD
 
 if TYPE_CHECKING:
     from tui.app import UdmApp

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from rules.evidence.replay import Replay, replay, replay_entry
-from store.errors import UdmError
-from store.progress import Progress
-from store.rows import Row
+from store.base.errors import UdmError
+from store.base.progress import Progress
+from store.model.rows import Row
 from tui.dialogs.choice import Option, choose
 from tui.dialogs.timeline import Timeline
-from tui.text import shown_line
 from tui.views.values import entry_text
+from tui.widgets.text import shown_line
 
 if TYPE_CHECKING:
     from tui.app import UdmApp

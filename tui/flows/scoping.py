@@ -3,14 +3,14 @@
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TYPE_CHECKING
 
+from store.base.errors import UdmError
+from store.base.progress import Progress
+from store.base.wording import counted
 from store.conversations.imported import set_conversation_scope
 from store.conversations.turns import Conversation
-from store.editing.changes import SetScope
-from store.errors import UdmError
-from store.progress import Progress
-from store.rows import Row
-from store.scope import VISIBILITIES, Scope
-from store.wording import counted
+from store.ledger.changes import SetScope
+from store.model.rows import Row
+from store.model.scope import VISIBILITIES, Scope
 from tui.dialogs.approval import Confirmation
 from tui.dialogs.dialog import OnDone
 from tui.dialogs.preview import preview

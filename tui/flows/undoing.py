@@ -4,20 +4,20 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from rules.consequences import consequences
-from rules.history import undoable
-from store.editing.undo import undo
-from store.log import reading
-from store.progress import Progress
-from store.rows import Row
-from store.wording import counted
+from rules.review.consequences import consequences
+from rules.review.history import undoable
+from store.base.progress import Progress
+from store.base.wording import counted
+from store.ledger.log import reading
+from store.ledger.undo import undo
+from store.model.rows import Row
 from tui.dialogs.approval import Confirmation
 from tui.dialogs.viewer import Viewer
-from tui.text import GOOD, minute, muted
 from tui.views.diff import decision_line
 from tui.views.entries import entry_blocks, entry_heading
 from tui.views.plans import changes_blocks, effect_blocks, warning_blocks
 from tui.widgets.pane import BLANK, Block, paragraph
+from tui.widgets.text import GOOD, minute, muted
 
 if TYPE_CHECKING:
     from tui.app import UdmApp

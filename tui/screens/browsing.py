@@ -10,23 +10,23 @@ from textual.binding import BindingType
 from textual.content import Content
 from textual.widgets import Input
 
-from rules.listing import SORTS, VISITS, Item, Listing, Query, findings_of
-from store.progress import Progress
-from store.rows import Row
-from store.wording import counted
+from rules.review.listing import SORTS, VISITS, Item, Listing, Query, findings_of
+from store.base.progress import Progress
+from store.base.wording import counted
+from store.model.rows import Row
 from tui.dialogs.approval import Approval
 from tui.dialogs.choice import Option, choose
 from tui.jobs import Job
-from tui.keys import bind, hidden
 from tui.screens.tab import Tab
-from tui.text import MUTED, muted, shown_line
 from tui.views import review_notes
 from tui.views.rows import field_blocks
+from tui.widgets.keys import bind, hidden
 from tui.widgets.list_box import ListBox, typed_keys
 from tui.widgets.pane import Block, Pane
 from tui.widgets.picker import Picker
 from tui.widgets.row_list import RowList
 from tui.widgets.rule_list import RuleList, View
+from tui.widgets.text import MUTED, muted, shown_line
 from tui.widgets.violations import Violations
 
 # While the audit fills in, the list is sorted again no more often than this, times what a sort takes.

@@ -8,17 +8,17 @@ from textual.content import Content
 
 from rules.duplicates.group import Conflict, Group, Side
 from rules.duplicates.suggestions import suggestions
-from store.errors import UdmError
-from store.progress import Progress
-from store.wording import counted
+from store.base.errors import UdmError
+from store.base.progress import Progress
+from store.base.wording import counted
 from tui.dialogs.choice import Option, choose
 from tui.dialogs.merging import Merging
 from tui.dialogs.preview import Item, preview
-from tui.keys import bind, key_of, writes
 from tui.screens.listed import Listed
-from tui.text import BAD, GOOD, MUTED, WARNING, fit, label, muted, shown, shown_line
 from tui.views.comparison import side_by_side
+from tui.widgets.keys import bind, key_of, writes
 from tui.widgets.pane import BLANK, Block, paragraph
+from tui.widgets.text import BAD, GOOD, MUTED, WARNING, fit, label, muted, shown, shown_line
 
 Suggestion = Group | Conflict
 

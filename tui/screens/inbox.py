@@ -7,27 +7,27 @@ from typing import Any, ClassVar
 from textual.binding import BindingType
 from textual.content import Content
 
-from rules.consequences import Consequences, consequences
-from rules.finding import Severity
+from rules.base.finding import Severity
 from rules.inbox.review import Reviewed, not_checked, review, revise
-from store.editing.approval import approve
-from store.editing.changes import Add, Change, Edit, Merge, Move, rows_of
-from store.editing.planning import Plan
-from store.errors import UdmError
-from store.progress import Progress
-from store.proposals import reject
-from store.wording import listed
+from rules.review.consequences import Consequences, consequences
+from store.base.errors import UdmError
+from store.base.progress import Progress
+from store.base.wording import listed
+from store.ledger.approval import approve
+from store.ledger.changes import Add, Change, Edit, Merge, Move, rows_of
+from store.ledger.planning import Plan
+from store.ledger.proposals import reject
 from tui.dialogs.form import Form, FormSpec
 from tui.dialogs.preview import Item, approved, preview
 from tui.dialogs.viewer import Viewer
 from tui.flows.editing import form_for
-from tui.keys import bind, hint, key_of, writes
 from tui.screens.listed import Listed
-from tui.text import GOOD, WARNING, fit, mark, muted, shown, shown_line, spread
 from tui.views.plans import effect_blocks, step_blocks, warning_blocks
 from tui.views.proposals import proposal_blocks, standing
 from tui.views.raw import json_blocks
+from tui.widgets.keys import bind, hint, key_of, writes
 from tui.widgets.pane import BLANK, Block
+from tui.widgets.text import GOOD, WARNING, fit, mark, muted, shown, shown_line, spread
 
 
 class InboxScreen(Listed[Reviewed]):

@@ -7,13 +7,13 @@ from textual import on
 from textual.app import ComposeResult
 from textual.content import Content
 
-from store.errors import UdmError
-from store.progress import Progress
+from store.base.errors import UdmError
+from store.base.progress import Progress
 from tui.jobs import Job
 from tui.screens.tab import Tab
-from tui.text import muted
 from tui.widgets.pane import Block, Pane
 from tui.widgets.picker import Picker
+from tui.widgets.text import muted
 
 T = TypeVar("T")
 

@@ -6,20 +6,20 @@ from typing import ClassVar
 from textual.binding import BindingType
 from textual.content import Content
 
-from rules.history import changes_in_scope, decision_words
-from store.errors import UdmError
-from store.log import reading
-from store.log.entries import Entry
-from store.progress import Progress
+from rules.review.history import changes_in_scope, decision_words
+from store.base.errors import UdmError
+from store.base.progress import Progress
+from store.ledger.log import reading
+from store.ledger.log.entries import Entry
 from tui.dialogs.choice import Option, choose
 from tui.dialogs.viewer import Viewer
 from tui.dialogs.working import work_on
 from tui.flows.undoing import preview_undo
-from tui.keys import bind, hidden, writes
 from tui.screens.listed import Listed
-from tui.text import muted, shown_line
 from tui.views.entries import entry_blocks, entry_line
+from tui.widgets.keys import bind, hidden, writes
 from tui.widgets.pane import Block, text_blocks
+from tui.widgets.text import muted, shown_line
 
 _MOST_ROWS_OFFERED = 500
 
@@ -63,7 +63,7 @@ class LogScreen(Listed[Entry]):
         await preview_undo(self.app, self.selected.id)
 
     async def action_verify(self) -> None:
-        from store.log.verify import Verification, verify
+        from store.ledger.log.verify import Verification, verify
 
         def show(result: Verification) -> None:
             title = "✓ The log verifies" if result.ok else "✖ The log does not verify"

@@ -10,13 +10,13 @@ from textual.containers import Container
 from textual.content import Content
 from textual.screen import Screen
 
-from store.errors import UdmError
-from store.glimpse import Glimpsed
-from store.progress import Progress
-from tui.keys import bind
-from tui.text import fit, muted, shown_line
+from store.base.errors import UdmError
+from store.base.progress import Progress
+from store.db.glimpse import Glimpsed
 from tui.widgets.bars import KeyBar, StatusBar, Tabs
+from tui.widgets.keys import bind
 from tui.widgets.picker import Picker
+from tui.widgets.text import fit, muted, shown_line
 
 if TYPE_CHECKING:
     from rules.workspace import Workspace

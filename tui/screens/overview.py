@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from textual.app import ComposeResult
 from textual.content import Content
 
-from rules.finding import Severity
-from rules.rule import Rule
-from rules.tally import RowTotals, row_totals
-from store.provenance import Label
-from store.wording import counted, listed
+from rules.base.finding import Severity
+from rules.base.rule import Rule
+from rules.review.tally import RowTotals, row_totals
+from store.base.wording import counted, listed
+from store.model.provenance import Label
 from tui.screens.tab import Tab
-from tui.text import MARKS, count_so_far, fit, muted
 from tui.views.charts import bar
 from tui.widgets.pane import BLANK, Block, Pane, heading, paragraph
+from tui.widgets.text import MARKS, count_so_far, fit, muted
 
 _SECTIONS = {
     "1": "Schema",

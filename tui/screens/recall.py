@@ -7,13 +7,13 @@ from textual.binding import BindingType
 from textual.content import Content
 
 from rules.recall.checks import LAYERS, CheckResult, remove_checks, run_checks
-from store.progress import Progress
+from store.base.progress import Progress
 from tui.dialogs.approval import Confirmation
 from tui.flows.recalling import ask_checks_file
-from tui.keys import bind, hint, key_of, writes
 from tui.screens.listed import Listed
-from tui.text import BAD, GOOD, WARNING, derived, highlighted, label, muted, shown, shown_line, spread
+from tui.widgets.keys import bind, hint, key_of, writes
 from tui.widgets.pane import BLANK, Block, heading, paragraph
+from tui.widgets.text import BAD, GOOD, WARNING, derived, highlighted, label, muted, shown, shown_line, spread
 
 _LONGEST_HIT = 300
 

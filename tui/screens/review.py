@@ -5,18 +5,18 @@ from typing import ClassVar
 
 from textual.binding import BindingType
 
-from rules.finding import Finding
-from rules.listing import Item, Query, findings_of, is_wanted
-from store.editing.changes import Confirm, Delete, Merge
-from store.errors import UdmError
-from store.rows import Row
-from store.wording import counted
+from rules.base.finding import Finding
+from rules.review.listing import Item, Query, findings_of, is_wanted
+from store.base.errors import UdmError
+from store.base.wording import counted
+from store.ledger.changes import Confirm, Delete, Merge
+from store.model.rows import Row
 from tui.dialogs import preview as previews
 from tui.dialogs.viewer import Viewer
 from tui.flows import editing, fixing
-from tui.keys import bind, hidden, key_of, writes
 from tui.screens.browsing import Browsing
 from tui.views.raw import json_blocks
+from tui.widgets.keys import bind, hidden, key_of, writes
 from tui.widgets.violations import SECRETS_RULE
 
 

@@ -11,18 +11,18 @@ from textual.content import Content
 from textual.widgets import Input, Static
 
 from rules.search.searching import Hit, Results, Within, prepare_search, search
-from store.errors import UdmError
-from store.lens import Lens
-from store.progress import Progress
-from store.wording import counted
+from store.base.errors import UdmError
+from store.base.progress import Progress
+from store.base.wording import counted
+from store.model.lens import Lens
 from tui.dialogs.choice import Option, choose
-from tui.keys import bind, hidden, hint, writes
 from tui.screens.listed import Listed
-from tui.text import MUTED, WARNING, fit, highlighted, label, muted, shown, shown_line, spread
 from tui.views.evidence import spoken, turn_lead
 from tui.views.rows import field_blocks, short_label
+from tui.widgets.keys import bind, hidden, hint, writes
 from tui.widgets.list_box import ListBox, typed_keys
 from tui.widgets.pane import Block
+from tui.widgets.text import MUTED, WARNING, fit, highlighted, label, muted, shown, shown_line, spread
 
 _HITS = 50
 _AROUND = 1000

@@ -7,29 +7,29 @@ from typing import ClassVar
 from textual.binding import BindingType
 from textual.content import Content
 
-from rules.consequences import consequences
-from store.errors import UdmError
-from store.progress import Progress
-from store.rows import Row, RowChange
-from store.sync import resolving
-from store.sync.address import VARIABLE, Address, last_address
-from store.sync.clashes import Clash, clashes
-from store.sync.merging import Side
-from store.sync.plan import PushPlan
-from store.sync.unpushed import Unpushed, unpushed
-from store.wording import counted
+from rules.review.consequences import consequences
+from store.base.errors import UdmError
+from store.base.progress import Progress
+from store.base.wording import counted
+from store.merge import resolving
+from store.merge.clashes import Clash, clashes
+from store.merge.merging import Side
+from store.merge.unpushed import Unpushed, unpushed
+from store.model.rows import Row, RowChange
+from store.postgres.address import VARIABLE, Address, last_address
+from store.postgres.plan import PushPlan
 from tui.dialogs.approval import Confirmation
 from tui.dialogs.prompt import Finished, Prompt, Question
 from tui.dialogs.viewer import Viewer
 from tui.dialogs.working import work_on
 from tui.flows.files import run_and_report
-from tui.keys import bind, hint, writes
 from tui.screens.listed import Listed
-from tui.text import BAD, GOOD, MUTED, WARNING, fit, label, lens, muted, shown, shown_line
 from tui.views.diff import change_blocks
 from tui.views.plans import changes_blocks, effect_blocks, warning_blocks
 from tui.views.values import field_lead, value_text
+from tui.widgets.keys import bind, hint, writes
 from tui.widgets.pane import BLANK, Block, paragraph, text_blocks
+from tui.widgets.text import BAD, GOOD, MUTED, WARNING, fit, label, lens, muted, shown, shown_line
 
 Waiting = Clash | Unpushed
 
@@ -125,7 +125,7 @@ class SyncScreen(Listed[Waiting]):
 
     @writes
     async def action_pull(self) -> None:
-        from store.sync.pulling import NothingInCommonError, pull
+        from store.postgres.pulling import NothingInCommonError, pull
 
         async def go(address: Address, finished: Finished) -> None:
             def work(progress: Progress) -> list[str]:
@@ -141,7 +141,7 @@ class SyncScreen(Listed[Waiting]):
 
     @writes
     async def action_push(self) -> None:
-        from store.sync.pushing import plan_push
+        from store.postgres.pushing import plan_push
 
         workspace = self.workspace
 
@@ -158,7 +158,7 @@ class SyncScreen(Listed[Waiting]):
         await self._ask_address("Push to Postgres", go)
 
     def _preview_push(self, plan: PushPlan) -> None:
-        from store.sync.pushing import push
+        from store.postgres.pushing import push
 
         def write(progress: Progress) -> Content:
             done = push(self.workspace.store, plan, self.app.actor, progress, skip_refused=True)

@@ -10,14 +10,14 @@ from textual.containers import Container
 from textual.content import Content
 from textual.screen import Screen
 
-from rules.finding import Severity
-from rules.listing import Query
-from store.progress import Progress
+from rules.base.finding import Severity
+from rules.review.listing import Query
+from store.base.progress import Progress
 from tui.jobs import Job
-from tui.keys import bind, hidden, hint, writes
-from tui.text import MUTED, WARNING, count_so_far, mark, shown_line
-from tui.themes import DARK, LIGHT
 from tui.widgets.bars import TABS, KeyBar, StatusBar, Tabs
+from tui.widgets.keys import bind, hidden, hint, writes
+from tui.widgets.text import MUTED, WARNING, count_so_far, mark, shown_line
+from tui.widgets.themes import DARK, LIGHT
 
 if TYPE_CHECKING:
     from rules.workspace import Workspace

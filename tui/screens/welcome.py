@@ -8,15 +8,15 @@ from textual.binding import BindingType
 from textual.content import Content
 from textual.screen import Screen
 
-from store.progress import Progress
+from store.base.progress import Progress
 from tui.dialogs.prompt import Finished, Prompt
 from tui.dialogs.viewer import Viewer
 from tui.dialogs.working import work_on
 from tui.flows.files import IMPORT_QUESTION, import_request, path_question, typed_path
-from tui.keys import bind, hint, writes
-from tui.text import muted
 from tui.widgets.bars import KeyBar
+from tui.widgets.keys import bind, hint, writes
 from tui.widgets.pane import BLANK, Block, Pane, heading, paragraph, text_blocks
+from tui.widgets.text import muted
 
 if TYPE_CHECKING:
     from rules.workspace import Workspace
@@ -76,7 +76,7 @@ class WelcomeScreen(Screen[None], inherit_bindings=False):
 
     @writes
     async def action_import(self) -> None:
-        from store.importers.importing import read_paths, write_batch
+        from store.formats.importers.importing import read_paths, write_batch
 
         async def go(answers: list[str], finished: Finished) -> None:
             (paths, options), path = import_request(answers[0]), typed_path(answers[1])

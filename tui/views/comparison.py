@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from textual.content import Content
 
 from rules.duplicates.differences import Differences
-from store.rows import Row
-from store.tables import PROSE_COLUMNS, TIME_COLUMNS
-from tui.text import HIGHLIGHT, label, lens, muted, shown_line
+from store.model.rows import Row
+from store.model.tables import PROSE_COLUMNS, TIME_COLUMNS
 from tui.views.rows import evidence_texts
 from tui.views.values import field_lead, value_text
 from tui.widgets.pane import BLANK, Block, paragraph
+from tui.widgets.text import HIGHLIGHT, label, lens, muted, shown_line
 
 _COMPARED = (*PROSE_COLUMNS, "tags", *TIME_COLUMNS, "timezone")
 _MOST_ROWS = 12

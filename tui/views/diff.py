@@ -7,14 +7,14 @@ from typing import Any
 
 from textual.content import Content
 
-from rules.history import decision_words
-from store.decisions import DecisionChange
-from store.jsontext import as_text, dump
-from store.rows import Row, RowChange
-from store.visible import visible
-from tui.text import BAD, GOOD, LONGEST_SHOWN, MUTED, label, lens, masked, muted, shown, shown_line
+from rules.review.history import decision_words
+from store.base.jsontext import as_text, dump
+from store.base.visible import visible
+from store.model.decisions import DecisionChange
+from store.model.rows import Row, RowChange
 from tui.views.values import entry_text, field_lead, field_width, value_text
 from tui.widgets.pane import Block, paragraph
+from tui.widgets.text import BAD, GOOD, LONGEST_SHOWN, MUTED, label, lens, masked, muted, shown, shown_line
 
 _WORDS = re.compile(r"\s+|[0-9]+|[^\W\d_぀-鿿]+|.", re.DOTALL)
 # Unchanged text longer than this is folded, so that a small change in a long field stays in view.

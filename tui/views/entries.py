@@ -2,14 +2,14 @@
 
 from textual.content import Content
 
-from rules.history import changes_in_scope, totals
+from rules.review.history import changes_in_scope, totals
 from rules.workspace import Workspace
-from store.log.entries import Entry
-from store.wording import counted, listed
-from tui.text import MUTED, WARNING, fit, minute, muted, shown, shown_line, spread
+from store.base.wording import counted, listed
+from store.ledger.log.entries import Entry
 from tui.views.diff import decision_line
 from tui.views.plans import changes_blocks
 from tui.widgets.pane import Block, paragraph
+from tui.widgets.text import MUTED, WARNING, fit, minute, muted, shown, shown_line, spread
 
 _MOST_READ = 200
 

@@ -8,13 +8,13 @@ from textual.content import Content
 from rules.evidence.verdicts import Verdict
 from rules.evidence.viewing import EvidenceView, evidence_of
 from rules.workspace import Workspace
+from store.base.progress import Progress
+from store.base.visible import visible
 from store.conversations.turns import Turn
-from store.progress import Progress
-from store.rows import Row
-from store.visible import visible
-from tui.keys import hint
-from tui.text import BAD, GOOD, HEADING, HIGHLIGHT, KEY, MUTED, WARNING, label, muted, shown
+from store.model.rows import Row
+from tui.widgets.keys import hint
 from tui.widgets.pane import Block, paragraph
+from tui.widgets.text import BAD, GOOD, HEADING, HIGHLIGHT, KEY, MUTED, WARNING, label, muted, shown
 
 _SPEAKERS = {"user": "user", "assistant": "asst", "tool": "tool", "system": "sys"}
 _MOST_ENTRIES = 8

@@ -5,18 +5,18 @@ from dataclasses import replace
 
 from textual.content import Content
 
-from rules.consequences import Consequences
-from rules.finding import Finding
+from rules.base.finding import Finding
+from rules.review.consequences import Consequences
 from rules.workspace import Workspace
-from store.editing.changes import Confirm, Merge, rows_of
-from store.editing.planning import Step
-from store.editing.reshaping import lost_text
-from store.rows import Row, RowChange, Values
-from store.wording import counted, listed
-from tui.text import BAD, GOOD, LONGEST_SHOWN, MUTED, WARNING, derived, lens, mark, muted, shown, shown_line
+from store.base.wording import counted, listed
+from store.ledger.changes import Confirm, Merge, rows_of
+from store.ledger.planning import Step
+from store.ledger.reshaping import lost_text
+from store.model.rows import Row, RowChange, Values
 from tui.views.diff import change_blocks, decision_line, headline
 from tui.views.values import value_text
 from tui.widgets.pane import BLANK, Block, paragraph
+from tui.widgets.text import BAD, GOOD, LONGEST_SHOWN, MUTED, WARNING, derived, lens, mark, muted, shown, shown_line
 
 _MOST_LISTED = 25
 

@@ -3,13 +3,13 @@
 from textual.content import Content
 
 from rules.inbox.reviewed import Reviewed
-from store.extraction.items import Item
-from tui.keys import hint
-from tui.text import BAD, GOOD, WARNING, label, mark, muted, shown, shown_line
+from store.formats.extraction.items import Item
 from tui.views.diff import field_diff
 from tui.views.evidence import spoken, turn_lead
 from tui.views.values import value_text
+from tui.widgets.keys import hint
 from tui.widgets.pane import Block, paragraph
+from tui.widgets.text import BAD, GOOD, WARNING, label, mark, muted, shown, shown_line
 
 _AROUND = 400
 _MOST_RESEMBLING = 5

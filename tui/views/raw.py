@@ -7,10 +7,10 @@ from pygments.lexers.data import JsonLexer
 from pygments.token import Token, is_token_subtype
 from textual.content import Content
 
-from store.lens import Lens
-from store.visible import visible
-from tui.text import GOOD, MUTED, WARNING
+from store.base.visible import visible
+from store.model.lens import Lens
 from tui.widgets.pane import Block
+from tui.widgets.text import GOOD, MUTED, WARNING
 
 _STYLES = {
     Token.Name: "bold $text-primary",

@@ -2,13 +2,13 @@
 
 from textual.content import Content
 
-from rules.listing import Query
-from rules.manual import SOURCES
+from rules.reports.manual import SOURCES
+from rules.review.listing import Query
 from rules.workspace import Workspace
-from store.wording import counted
-from tui.keys import hint
-from tui.text import GOOD, WARNING, mark, muted, shown, shown_line
+from store.base.wording import counted
+from tui.widgets.keys import hint
 from tui.widgets.pane import BLANK, Block, paragraph
+from tui.widgets.text import GOOD, WARNING, mark, muted, shown, shown_line
 
 
 def _filters(query: Query) -> list[str]:

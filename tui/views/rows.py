@@ -5,14 +5,14 @@ from typing import Any
 
 from textual.content import Content
 
-from rules.finding import Finding
-from rules.listing import labels_of
-from store.extraction.rows import extraction_details
-from store.provenance import Label
-from store.rows import Row
-from tui.text import GOOD, MUTED, WARNING, fit, highlighted, label, lens, mark, muted, shown, shown_line
+from rules.base.finding import Finding
+from rules.review.listing import labels_of
+from store.formats.extraction.rows import extraction_details
+from store.model.provenance import Label
+from store.model.rows import Row
 from tui.views.values import field_lead, field_width, value_text
 from tui.widgets.pane import Block
+from tui.widgets.text import GOOD, MUTED, WARNING, fit, highlighted, label, lens, mark, muted, shown, shown_line
 
 _SHORT_LABELS = {Label.RAW: "RAW", Label.ML_INFERRED: "ML", Label.DERIVED: "DER", Label.HUMAN_LABELED: "HUMAN"}
 _MOST_ENTRIES = 20

@@ -5,8 +5,8 @@ from typing import Any
 
 from textual.content import Content
 
-from store.jsontext import as_text, dump
-from tui.text import LONGEST_SHOWN, MUTED, fit, shown, shown_line
+from store.base.jsontext import as_text, dump
+from tui.widgets.text import LONGEST_SHOWN, MUTED, fit, shown, shown_line
 
 _WIDEST_NAME = 12
 

@@ -11,8 +11,8 @@ from textual.screen import Screen
 from textual.strip import Strip
 from textual.widget import Widget
 
-from tui.keys import ACTIONS, hint, key_of
-from tui.text import MUTED, spread
+from tui.widgets.keys import ACTIONS, hint, key_of
+from tui.widgets.text import MUTED, spread
 
 TABS = ("review", "duplicates", "inbox", "log", "overview", "search", "recall", "sync")
 _SHORT_NAMES = {"duplicates": "Dupes", "overview": "Totals"}

@@ -8,8 +8,8 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.style import Style
 
-from tui.keys import hidden
-from tui.text import shown_line
+from tui.widgets.keys import hidden
+from tui.widgets.text import shown_line
 
 
 class Lines(ScrollView, can_focus=True, inherit_bindings=False):

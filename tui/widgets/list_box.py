@@ -7,7 +7,7 @@ from textual.binding import Binding, BindingType
 from textual.widget import Widget
 from textual.widgets import Input
 
-from store.visible import one_line
+from store.base.visible import one_line
 from tui.widgets.picker import Picker
 
 _STEPS = {"down": 1, "up": -1, "pagedown": 10, "pageup": -10}

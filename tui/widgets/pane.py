@@ -11,8 +11,8 @@ from textual.geometry import Size
 from textual.message import Message
 from textual.strip import Strip
 
-from tui.text import HEADING, fit, shown
 from tui.widgets.lines import Lines
+from tui.widgets.text import HEADING, fit, shown
 
 _GAP = 2
 
@@ -48,7 +48,7 @@ BLANK = Block()
 
 
 def paragraph(*parts: Content | str, indent: int = 0) -> Block:
-    """A plain `str` here is our own wording; stored text comes as Content from `tui.text`."""
+    """A plain `str` here is our own wording; stored text comes as Content from `tui.widgets.text`."""
     return Block((Content.assemble(*parts),), Content(" " * indent))
 
 

@@ -11,8 +11,8 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.timer import Timer
 
-from tui.text import fit
 from tui.widgets.lines import Lines
+from tui.widgets.text import fit
 
 T = TypeVar("T")
 

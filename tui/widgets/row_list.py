@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from rules.listing import Item, Listing, Query, findings_of, is_wanted
-from store.rows import Row
-from tui.text import KEY, fit, muted, shown_line
+from rules.review.listing import Item, Listing, Query, findings_of, is_wanted
+from store.model.rows import Row
 from tui.views.rows import row_line, violations_cell
 from tui.widgets.picker import Picker
+from tui.widgets.text import KEY, fit, muted, shown_line
 
 if TYPE_CHECKING:
     from rules.workspace import Workspace

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from rules.finding import Severity
-from rules.listing import Query
-from rules.registry import order
-from tui.text import GOOD, MUTED, count_so_far, fit, mark, spread
+from rules.base.finding import Severity
+from rules.engine.registry import order
+from rules.review.listing import Query
 from tui.widgets.picker import Picker
+from tui.widgets.text import GOOD, MUTED, count_so_far, fit, mark, spread
 
 if TYPE_CHECKING:
     from rules.workspace import Workspace

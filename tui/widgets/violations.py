@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from textual import on
 from textual.content import Content
 
-from rules.finding import Finding
-from rules.rule import Rule
-from tui.keys import hint
-from tui.text import KEY, MUTED, label, mark, minute, muted, shown, shown_line
+from rules.base.finding import Finding
+from rules.base.rule import Rule
+from tui.widgets.keys import hint
 from tui.widgets.pane import BLANK, Block, Pane, paragraph
+from tui.widgets.text import KEY, MUTED, label, mark, minute, muted, shown, shown_line
 
 # Editing a secret away would leave it in the log, so this rule's fix is a purge.
 SECRETS_RULE = "X1"

@@ -8,13 +8,13 @@ from rules.checks.shared.reading import (
     summary_of,
     title_of,
 )
-from rules.language.clocks import clocks, names_a_time, ranges
-from rules.language.dates import MONTHS, NAMED_DAY, WEEKDAY, dates
-from rules.language.phrases import Phrases
-from rules.language.recurrence import recurrence
-from rules.language.verbs import STATE_VERBS, opening, past_verb
-from rules.language.words import Stems, stem
-from store.rows import Row
+from rules.text.clocks import clocks, names_a_time, ranges
+from rules.text.dates import MONTHS, NAMED_DAY, WEEKDAY, dates
+from rules.text.phrases import Phrases
+from rules.text.recurrence import recurrence
+from rules.text.verbs import STATE_VERBS, opening, past_verb
+from rules.text.words import Stems, stem
+from store.model.rows import Row
 
 _PART_OF_A_DAY = Phrases("morning/afternoon/evening/night/lunchtime, at/for/over breakfast/lunch/dinner")
 # Nothing lasting comes of doing these once.

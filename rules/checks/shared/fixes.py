@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import Any
 
-from rules.finding import Finding
-from store.editing.changes import Change, Delete, Edit, Merge, Move
-from store.editing.validation import validate
-from store.errors import InvalidValueError
-from store.rows import Row
+from rules.base.finding import Finding
+from store.base.errors import InvalidValueError
+from store.ledger.changes import Change, Delete, Edit, Merge, Move
+from store.ledger.validation import validate
+from store.model.rows import Row
 from store.secrets import mask
 
 _LONGEST_QUOTED = 240

@@ -2,18 +2,18 @@
 
 import re
 
+from rules.base.context import Context
+from rules.base.thresholds import threshold
 from rules.checks.shared.reading import is_recurring, prose_of, quotes_of, title_of
-from rules.context import Context
-from rules.language.dates import MONTHS, dates, figures
-from rules.language.english import is_english
-from rules.language.gibberish import is_gibberish
-from rules.language.recurrence import recurrence
-from rules.language.vagueness import specifics
-from rules.language.words import Stems, read, word_set
-from rules.thresholds import threshold
-from store.extraction.rows import field_name
-from store.rows import Row
-from store.tables import Table
+from rules.text.dates import MONTHS, dates, figures
+from rules.text.english import is_english
+from rules.text.gibberish import is_gibberish
+from rules.text.recurrence import recurrence
+from rules.text.vagueness import specifics
+from rules.text.words import Stems, read, word_set
+from store.formats.extraction.rows import field_name
+from store.model.rows import Row
+from store.model.tables import Table
 
 SHORTEST = threshold("key_shortest", 3, "2.4: the fewest characters in a key")
 LONGEST = threshold("key_longest", 80, "2.4: the most characters in a key")

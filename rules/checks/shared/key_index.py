@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 
+from rules.base.context import Context, Index
 from rules.checks.shared.key_faults import format_fault, length_fault, passing_part, shares_a_word
 from rules.checks.shared.ordered import OrderedGroups
 from rules.checks.shared.reading import is_recurring, times_of, title_of
-from rules.context import Context, Index
-from rules.language.keys import joined, key_words, make_key
-from rules.language.vagueness import specifics
-from rules.language.words import read
-from store.rows import Row
+from rules.text.keys import joined, key_words, make_key
+from rules.text.vagueness import specifics
+from rules.text.words import read
+from store.model.rows import Row
+from store.model.tables import Table
 from store.secrets import mask
-from store.tables import Table
 
 
 class Keys(Index):

@@ -2,6 +2,7 @@
 
 from datetime import date, timedelta
 
+from rules.base.context import Context
 from rules.checks.shared.reading import (
     is_midnight,
     is_recurring,
@@ -11,15 +12,14 @@ from rules.checks.shared.reading import (
     times_of,
     title_of,
 )
-from rules.context import Context
-from rules.language.clocks import names_a_time
-from rules.language.dates import DAY_WORDS, MONTH, MONTHS, WEEKDAY, dates, weekdays
-from rules.language.negation import affirmed
-from rules.language.phrases import Phrases
-from rules.language.recurrence import OPEN_ENDED, recurrence
-from rules.language.verbs import STATE_VERBS, opening, past_verb
-from rules.language.words import Passage, Stems
-from store.rows import Row
+from rules.text.clocks import names_a_time
+from rules.text.dates import DAY_WORDS, MONTH, MONTHS, WEEKDAY, dates, weekdays
+from rules.text.negation import affirmed
+from rules.text.phrases import Phrases
+from rules.text.recurrence import OPEN_ENDED, recurrence
+from rules.text.verbs import STATE_VERBS, opening, past_verb
+from rules.text.words import Passage, Stems
+from store.model.rows import Row
 
 _DAYPART = Phrases("morning/mornings/afternoon/afternoons/evening/evenings/night/nights")
 _PLANNING = Stems("schedule reschedule book appointment meeting calendar slot available unavailable call shift plan")

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from rules.context import Context
-from rules.finding import Flag
-from store.rows import Row
+from rules.base.context import Context
+from rules.base.finding import Flag
+from store.model.rows import Row
 
 # The cosine above which two single words mean much the same.
 _SYNONYMS = 0.55

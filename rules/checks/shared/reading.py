@@ -5,13 +5,13 @@ from datetime import datetime, time
 from functools import wraps
 from typing import TypeVar
 
-from rules.context import Context
-from rules.language.phrases import Phrases
-from rules.language.recurrence import ONE_OFF, REPEATS_SOMEHOW, Pattern, recurrence
-from rules.language.words import Passage, read
-from store.rows import Row
-from store.times import parse_time
-from store.wording import excerpt
+from rules.base.context import Context
+from rules.text.phrases import Phrases
+from rules.text.recurrence import ONE_OFF, REPEATS_SOMEHOW, Pattern, recurrence
+from rules.text.words import Passage, read
+from store.base.times import parse_time
+from store.base.wording import excerpt
+from store.model.rows import Row
 
 HOUR = 3600
 DAY = 24 * HOUR

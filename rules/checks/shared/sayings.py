@@ -6,17 +6,17 @@ from collections.abc import Collection, Iterable
 from functools import partial
 from typing import NamedTuple
 
+from rules.base.context import Context, Index
 from rules.checks.shared.entries import LOG_POINTER
 from rules.checks.shared.reading import prose_of
-from rules.context import Context, Index
 from rules.evidence.matching import Quote
-from rules.language.negation import affirmed
-from rules.language.words import FUNCTION_WORDS, Passage, read
+from rules.text.negation import affirmed
+from rules.text.words import FUNCTION_WORDS, Passage, read
+from store.base.progress import Progress
 from store.conversations.pointers import source_of
 from store.conversations.turns import LOG_FORMAT
-from store.progress import Progress
-from store.rows import Row
-from store.scope import Scope
+from store.model.rows import Row
+from store.model.scope import Scope
 from store.secrets import mask
 
 _MOST_TRIED = 100

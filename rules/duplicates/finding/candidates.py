@@ -5,15 +5,15 @@ from functools import lru_cache
 
 import numpy as np
 
-from rules.context import Context
+from rules.base.context import Context
 from rules.duplicates.finding.meaning import Neighbours, Vectors
 from rules.duplicates.finding.wording import Buckets
 from rules.duplicates.judging.crowd import ALONE, Crowd, Crowds
 from rules.duplicates.judging.pair import Pair
 from rules.duplicates.reading.names import given_names, recurring_names
 from rules.duplicates.reading.statement import Statement, is_english, passage
-from store.progress import Progress
-from store.rows import Row
+from store.base.progress import Progress
+from store.model.rows import Row
 
 
 class Candidates:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rules.duplicates.judging.crowd import ALONE, FEW_ROWS, Crowd
-from store.progress import Progress
+from store.base.progress import Progress
 
 Vectors = NDArray[np.float32]
 _ONE_CELL_UP_TO = 4000

@@ -17,10 +17,10 @@ from numpy.typing import NDArray
 from rules.duplicates.reading.statement import quotes
 from rules.duplicates.reading.vocabulary import ENDINGS, NEGATION_FILLERS, NEGATORS, REFUSALS
 from rules.duplicates.reading.words import DOUBLED, stems
-from rules.language.numbers import CARDINALS
-from store.progress import Progress
-from store.rows import Row
-from store.times import parse_time
+from rules.text.numbers import CARDINALS
+from store.base.progress import Progress
+from store.base.times import parse_time
+from store.model.rows import Row
 
 Keys = NDArray[np.uint64]
 _BANDS, _PER_BAND = 6, 3

@@ -10,8 +10,8 @@ from rules.duplicates.judging.pair import Pair
 from rules.duplicates.reading.statement import Statement, Word
 from rules.duplicates.reading.vocabulary import CLASSES, INTENTIONS
 from rules.models.models import Models
-from store.progress import Progress
-from store.tables import Table
+from store.base.progress import Progress
+from store.model.tables import Table
 
 Features = dict[str, float]
 _MOST_WORDS = 24

@@ -10,9 +10,9 @@ from rules.duplicates.judging.polarity import different_polarity, opposites, ref
 from rules.duplicates.reading import vocabulary as known
 from rules.duplicates.reading.quantities import CLOCK, DAY, YEAR
 from rules.duplicates.reading.statement import Statement, Word
-from rules.language.dates import MONTH_NAMES
-from rules.language.words import IRREGULAR_PASTS
-from store.tables import Table
+from rules.text.dates import MONTH_NAMES
+from rules.text.words import IRREGULAR_PASTS
+from store.model.tables import Table
 
 _EITHER_ORDER = {"and", "or", "with", "и", "和", "e", "y", "et", "und"}
 _CONCURRENT = re.compile(r"\b(?:(?:mean)?while|whilst|concurrent|simultaneous|at the same time)", re.IGNORECASE)

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
-from rules.context import Context
+from rules.base.context import Context
+from rules.base.settings import Tier
 from rules.duplicates.judging import features
 from rules.duplicates.judging.crowd import Crowds
 from rules.duplicates.judging.features import Features
@@ -14,10 +15,9 @@ from rules.duplicates.judging.guards import objection, swap_objection
 from rules.duplicates.judging.objection import Objection
 from rules.duplicates.judging.pair import Pair
 from rules.duplicates.judging.verdict import LEAST_SCORE, Verdict
-from rules.settings import Tier
-from store.progress import Progress
+from store.base.progress import Progress
+from store.base.wording import listed
 from store.secrets import mask
-from store.wording import listed
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 # Below this score from embeddings, a pair is not worth the entailment model's time.

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from rules.duplicates.judging.pair import Pair
-from store.tables import Table
+from store.model.tables import Table
 
 
 class Objection(NamedTuple):

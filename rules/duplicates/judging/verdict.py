@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from rules.thresholds import threshold
+from rules.base.thresholds import threshold
 
 LEAST_SCORE = threshold("duplicate_score", 0.5, "The score from which two rows are offered as a merge")
 # Below this score, a merge is worth a second opinion.

@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from rules.base.settings import Settings
 from rules.duplicates.reading.vocabulary import SINGLE_VALUED
 from rules.duplicates.reading.words import WORD, fold, stem
-from rules.settings import Settings
-from store.provenance import EXTRACTION_FORMAT
-from store.rows import Row
+from store.model.provenance import EXTRACTION_FORMAT
+from store.model.rows import Row
 
 _ROWS_TO_SAMPLE = 500
 _NAME_AND_VERB = re.compile(r"(\w+)(?:['’]s| (?:is|was|had|did|will|can|never|often|usually|\w+s|\w+ed)) ")

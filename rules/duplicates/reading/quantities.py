@@ -1,6 +1,6 @@
 """Numbers, clock times and codes in a text, however they are spelled.
 
-`rules.language.clocks` and `dates` find times and dates alone. Here one pass must claim every number exactly once, and
+`rules.text.clocks` and `dates` find times and dates alone. Here one pass must claim every number exactly once, and
 keep it as written for a reason to quote.
 """
 
@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from rules.duplicates.reading.vocabulary import MULTIPLIERS, UNITS
 from rules.duplicates.reading.words import fold, stem
-from rules.language.dates import MONTH_NAMES, MONTHS
-from rules.language.numbers import CARDINALS
+from rules.text.dates import MONTH_NAMES, MONTHS
+from rules.text.numbers import CARDINALS
 
 CLOCK, YEAR, CODE, DAY, PLAIN = "clock", "calendar year", "code", "day of the month", "number"
 RELATIVE = "relative date"

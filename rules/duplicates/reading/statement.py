@@ -7,12 +7,12 @@ from typing import NamedTuple
 from rules.duplicates.reading import vocabulary as known
 from rules.duplicates.reading.quantities import CLOCK, DAY, YEAR, Quantity, quantities
 from rules.duplicates.reading.words import MOST_CHARACTERS, WORD, fold, stem
-from rules.language import english
-from rules.language.numbers import CARDINALS
-from rules.language.words import Passage
-from store.rows import Row
-from store.tables import Table
-from store.times import parse_time
+from rules.text import english
+from rules.text.numbers import CARDINALS
+from rules.text.words import Passage
+from store.base.times import parse_time
+from store.model.rows import Row
+from store.model.tables import Table
 
 _CLAUSE_END = re.compile(
     r"[.;!?]\s+|[。；！？，\n]|,? (?:but|so|because|although|though|whereas) |, (?:and )?(?=not\b)"

@@ -1,9 +1,9 @@
 """Closed classes of words. They are about language in general, and never about one person's rows."""
 
-from rules.language import negation
-from rules.language.dates import MONTH_NAMES, MONTHS, SHORT_WEEKDAYS, WEEKDAYS
-from rules.language.numbers import ORDINALS
-from rules.language.words import word_set
+from rules.text import negation
+from rules.text.dates import MONTH_NAMES, MONTHS, SHORT_WEEKDAYS, WEEKDAYS
+from rules.text.numbers import ORDINALS
+from rules.text.words import word_set
 
 
 def _groups(text: str) -> dict[str, str]:

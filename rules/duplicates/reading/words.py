@@ -9,7 +9,7 @@ from typing import Any
 from rapidfuzz.distance import OSA
 
 from rules.duplicates.reading.vocabulary import GRAMMAR, RELATIVES, SYNONYMS
-from rules.language.words import IRREGULAR_PASTS
+from rules.text.words import IRREGULAR_PASTS
 
 # What a row says beyond this is not read, except to tell whether two rows are identical.
 MOST_CHARACTERS = 20_000

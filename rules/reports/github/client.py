@@ -8,8 +8,8 @@ from typing import Any
 
 import httpx
 
-from store.errors import UdmError
-from store.progress import Progress
+from store.base.errors import UdmError
+from store.base.progress import Progress
 
 Json = dict[str, Any]
 

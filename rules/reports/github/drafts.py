@@ -3,13 +3,13 @@
 import re
 from dataclasses import dataclass
 
-from rules.audit.result import RuleResult
-from rules.finding import Finding
+from rules.base.finding import Finding
+from rules.engine.result import RuleResult
 from rules.reports.inert import inert
-from store.lens import Lens
-from store.rows import Row
-from store.tables import Table
-from store.wording import counted
+from store.base.wording import counted
+from store.model.lens import Lens
+from store.model.rows import Row
+from store.model.tables import Table
 
 _LONGEST_BODY = 65_536
 _LONGEST_KEY = 200

@@ -1,0 +1,1 @@
+"""What a rule is, what it may read, what it finds, and the settings."""

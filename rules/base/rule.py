@@ -1,0 +1,136 @@
+"""A rule is metadata and a plain function. Its docstring, with a bad and a good example, is its documentation."""
+
+import inspect
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, Literal, TypedDict, Unpack
+
+from rules.base.context import Context, Index
+from rules.base.finding import Flag, Severity
+from store.model.rows import Row
+from store.model.tables import Table
+
+Source = Literal["1.0", "1.1", "extension", "factoid"]
+RowCheck = Callable[[Row, Context], Iterable[Flag]]
+StoreCheck = Callable[[Context], Iterable[Flag]]
+
+
+class Stage(StrEnum):
+    """Stages run in this order, cheapest first. Models are loaded after the store-wide stage."""
+
+    MECHANICAL = "mechanical"
+    STORE_WIDE = "store-wide"
+    EVIDENCE = "evidence"
+    JUDGEMENT = "judgement"
+    DUPLICATES = "duplicates"
+
+    @property
+    def uses_models(self) -> bool:
+        return self not in (Stage.MECHANICAL, Stage.STORE_WIDE)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Description:
+    id: str
+    title: str
+    severity: Severity
+    source: Source
+    fix: str
+    explanation: str
+    bad: str
+    good: str
+
+
+class Documentation(TypedDict):
+    explanation: str
+    bad: str
+    good: str
+
+
+def documentation(check: Callable[..., Any]) -> Documentation:
+    """Reads a docstring of the form: explanation, "Bad: …", "Good: …"."""
+    parts = re.split(r"^(?:Bad|Good): ", inspect.getdoc(check) or "", flags=re.MULTILINE)
+    explanation, bad, good = (" ".join(part.split()) for part in parts)
+    return Documentation(explanation=explanation, bad=bad, good=good)
+
+
+class Options(TypedDict, total=False):
+    source: Source
+    tables: Sequence[Table]
+    needs: Sequence[type[Index]]
+    volatile: bool
+    reads_logs: bool
+    native_only: bool
+    mutual: bool
+    unavailable: Callable[[Context], str | None]
+    prepare: Callable[[Sequence[Row], Context], None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rule(Description):
+    source: Source = "1.0"
+    stage: Stage
+    check_row: RowCheck | None = None
+    check_store: StoreCheck | None = None
+    # The columns that it reads. A dismissal lasts until one of them changes.
+    reads: Sequence[str] = ()
+    tables: Sequence[Table] = tuple(Table)
+    # The indexes through which it sees other rows.
+    needs: Sequence[type[Index]] = ()
+    # It reads the labels or the audit log, so its findings are never cached.
+    volatile: bool = False
+    # It reads conversation logs, as every rule of the evidence stage does.
+    reads_logs: bool = False
+    # Another tool's memories cannot meet it, so it is not checked for them.
+    native_only: bool = False
+    # A finding is reported once, and shown on its related rows too.
+    mutual: bool = False
+    # Returns why it cannot run, or None.
+    unavailable: Callable[[Context], str | None] | None = None
+    # Called with each batch of rows before they are checked, so that a model can work in bulk.
+    prepare: Callable[[Sequence[Row], Context], None] | None = None
+
+    def applies_to(self, row: Row) -> bool:
+        return row.table in self.tables and not (self.native_only and row.origin.is_foreign)
+
+
+def row_rule(
+    id: str, title: str, severity: Severity, stage: Stage, *, reads: Sequence[str], fix: str, **options: Unpack[Options]
+) -> Callable[[RowCheck], Rule]:
+    def build(check: RowCheck) -> Rule:
+        return Rule(
+            id=id,
+            title=title,
+            severity=severity,
+            stage=stage,
+            fix=fix,
+            reads=reads,
+            check_row=check,
+            **documentation(check),
+            **options,
+        )
+
+    return build
+
+
+def store_rule(
+    id: str, title: str, severity: Severity, *, fix: str, **options: Unpack[Options]
+) -> Callable[[StoreCheck], Rule]:
+    """It runs again after every change, so it must read an index and never walk the rows."""
+
+    def build(check: StoreCheck) -> Rule:
+        stage = Stage.STORE_WIDE
+        return Rule(
+            id=id,
+            title=title,
+            severity=severity,
+            stage=stage,
+            fix=fix,
+            check_store=check,
+            **documentation(check),
+            **options,
+        )
+
+    return build

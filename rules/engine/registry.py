@@ -1,0 +1,33 @@
+"""Every rule, gathered from the modules in `rules.checks`."""
+
+import importlib
+import pkgutil
+from dataclasses import replace
+from functools import cache
+
+from rules import checks
+from rules.base.rule import Rule
+from rules.base.settings import Settings
+
+
+def order(rule_id: str) -> tuple[str, list[int]]:
+    """1.2 before 10.1, and the benchmark before F and X."""
+    number = rule_id.lstrip("FX")
+    return rule_id.removesuffix(number), [int(part) for part in number.split(".")]
+
+
+@cache
+def all_rules() -> dict[str, Rule]:
+    names = [module.name for module in pkgutil.walk_packages(checks.__path__, f"{checks.__name__}.")]
+    members = (member for name in names for member in vars(importlib.import_module(name)).values())
+    found = {member.id: member for member in members if isinstance(member, Rule)}
+    return {rule_id: found[rule_id] for rule_id in sorted(found, key=order)}
+
+
+def configured_rules(settings: Settings) -> dict[str, Rule]:
+    """The chosen benchmark's rules and the extensions, with the severities that the settings give them."""
+    return {
+        rule.id: replace(rule, severity=settings.rules.severity.get(rule.id, rule.severity))
+        for rule in all_rules().values()
+        if not (rule.source == "1.1" and settings.benchmark == "1.0")
+    }

@@ -1,0 +1,103 @@
+"""The audit log as it may be shown: in scope, and in words."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from rules.workspace import Workspace
+from store.base.errors import UdmError
+from store.base.wording import counted, listed
+from store.ledger.log import reading
+from store.ledger.log.entries import Entry, EntryChanges
+from store.ledger.undo import Reversal, plan_undo
+from store.model.decisions import DecisionChange
+from store.model.rows import Row, RowChange
+
+_COUNTED = ("added", "changed", "removed", "pushed")
+
+
+def changes_in_scope(
+    workspace: Workspace, entry: Entry, *, row_id: int | None = None, limit: int | None = None
+) -> tuple[EntryChanges, int]:
+    """An entry's changes, and how many were withheld. A row must be in scope both then and now."""
+    changes = reading.changes_of(workspace.store, entry.id, row_id=row_id, limit=limit)
+    if not workspace.lens.restricted:
+        return changes, 0
+    stored = workspace.store.memory.rows
+
+    def in_scope(change: RowChange) -> bool:
+        return workspace.sees(stored.get(change.row.id) or change.row)
+
+    rows = list(filter(in_scope, changes.rows))
+    decisions = [each for each in changes.decisions if workspace.sees_all(each.decision.rows)]
+    withheld = len(changes.rows) + len(changes.decisions) - len(rows) - len(decisions)
+    return replace(changes, rows=rows, decisions=decisions), withheld
+
+
+def totals(entry: Entry) -> str:
+    """What an entry did, from its counts alone."""
+    detail = entry.detail
+    parts = [f"{detail[name]:,} {name}" for name in _COUNTED if isinstance(detail.get(name), int) and detail[name]]
+    parts += [counted(detail[name], name[:-1]) for name in ("proposals", "turns") if isinstance(detail.get(name), int)]
+    if isinstance(clashes := detail.get("clashes"), int) and clashes:
+        parts.append(counted(clashes, "clash", "clashes"))
+    if entry.undoes is not None:
+        parts.insert(0, f"entry {entry.undoes}")
+    ops = detail.get("ops")
+    return ", ".join(parts or ([f"{count:,} {op}" for op, count in ops.items()] if isinstance(ops, dict) else []))
+
+
+def entry_to_json(entry: Entry, changes: EntryChanges, withheld: int, undone_by: int | None) -> dict[str, Any]:
+    def side(row: Row | None) -> dict[str, Any] | None:
+        return dict(row.values) if row else None
+
+    return {
+        "id": entry.id,
+        "timestamp": entry.timestamp,
+        "by": entry.by,
+        "channel": entry.channel,
+        "action": entry.action,
+        "undoes": entry.undoes,
+        "undone_by": undone_by,
+        "detail": entry.detail,
+        "hash": entry.hash,
+        "changes": [
+            {
+                "row": change.row.name,
+                "id": change.row.id,
+                **({"was": change.before.name} if change.before and change.before.name != change.row.name else {}),
+                "before": side(change.before),
+                "after": side(change.after),
+                "reason": change.reason,
+            }
+            for change in changes.rows
+        ],
+        "decisions": [
+            {"kind": each.decision.kind, "rows": each.decision.rows, "rule": each.decision.rule}
+            | {"reason": each.decision.reason, "taken_back": each.after is None}
+            for each in changes.decisions
+        ],
+        "proposals": [{"id": each.proposal, "status": each.after} for each in changes.proposals],
+        "purged": changes.purged,
+        "withheld": withheld,
+    }
+
+
+def undoable(workspace: Workspace, entry_id: int | None) -> Reversal:
+    """What undoing would do. Under a scope, an entry that reaches outside it is refused unseen."""
+    try:
+        reversal = plan_undo(workspace.store, entry_id)
+    except UdmError as error:
+        if workspace.lens.restricted and "/" in str(error):
+            raise UdmError("That entry cannot be undone. Run without a scope to see why.") from error
+        raise
+    if changes_in_scope(workspace, reversal.entry)[1]:
+        raise UdmError(f"Entry {reversal.entry.id} changed rows outside the scope. Run without a scope to undo it.")
+    return reversal
+
+
+def decision_words(change: DecisionChange, rows: Mapping[int, Row]) -> str:
+    decision = change.decision
+    names = listed(rows[each].name if each in rows else f"@{each}" for each in decision.rows)
+    what = f"dismiss {decision.rule} on {names or 'the store'}" if decision.rule else f"not the same: {names}"
+    return ("" if change.after else "take back: ") + what + (f" ({decision.reason})" if decision.reason else "")

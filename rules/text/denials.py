@@ -1,0 +1,168 @@
+"""What a statement about a person rules out: "is vegetarian" rules out a steak, and "left the choir" a rehearsal."""
+
+import re
+from dataclasses import dataclass
+
+from rules.text.phrases import Phrases
+from rules.text.verbs import RELATIONS
+from rules.text.words import FUNCTION_WORDS, Passage, Stems, read, stem
+
+_NOT = "no/not/never/quit/stopped/without/avoids"
+_MEAT = "steak beef pork lamb chicken bacon ham sausage burger ribs brisket veal venison duck turkey meatball salami"
+_MEAT += " ribeye sirloin mutton kebab pepperoni"
+_SEAFOOD = "prawn shrimp crab lobster oyster mussel clam scallop"
+_FISH = f"fish salmon tuna cod sardine sushi {_SEAFOOD}"
+_DAIRY = "cheese milk yogurt yoghurt butter cream"
+# Each kind of claim, with the things that cannot be if it is true.
+_KINDS = [
+    (Phrases(claim), Stems(things))
+    for claim, things in (
+        (f"vegetarian/vegan/pescatarian, plant based, {_NOT} eat/eats/eating? any/red? meat", _MEAT),
+        (f"vegetarian/vegan, {_NOT} eat/eats/eating? fish/seafood", _FISH),
+        (f"vegan, {_NOT} eat/eats/eating? dairy, dairy free", _DAIRY),
+        (f"{_NOT} eat/eats/eating? shellfish, allergic to shellfish, shellfish allergy", _SEAFOOD),
+        ("gluten free, coeliac/celiac", "bread pasta pizza croissant bagel baguette"),
+        (f"halal/kosher, {_NOT} eat/eats/eating? pork", "pork bacon ham chorizo salami"),
+        (
+            f"teetotal/teetotaller/teetotaler/sober, {_NOT} * alcohol, "
+            f"{_NOT} longer? drink/drinks/drinking $, gave/given up alcohol/drinking",
+            "beer wine pint whisky whiskey vodka gin rum cocktail champagne prosecco cider  lager tequila margarita",
+        ),
+        (
+            f"{_NOT} * caffeine/coffee $, gave/given up coffee/caffeine, caffeine free",
+            "coffee espresso latte cappuccino americano",
+        ),
+        (
+            f"non smoker, {_NOT} longer? smoke/smokes/smoked/smoking, gave/given up smoking",
+            "cigarette cigar smoke tobacco",
+        ),
+        (
+            f"{_NOT} longer? gamble/gambles/gambling/bets",
+            "lottery casino poker bet betting slots roulette bookmaker blackjack",
+        ),
+        (
+            f"{_NOT} longer/do/any? exercise/exercises/exercising/sport/sports, {_NOT} work/works out, sedentary",
+            "gym workout jog jogging pilates yoga crossfit spin weights parkrun squash tennis bootcamp",
+        ),
+        (
+            f"{_NOT} longer? drive/drives $, {_NOT} * driving/driver s? licence/license, never learned/learnt to drive",
+            "drive",
+        ),
+        (
+            f"{_NOT} longer? own/owns/have/has? a? car/vehicle $, car free, sold her/his/their/the car $",
+            "mot tyre tire windscreen roadworthiness",
+        ),
+        (f"{_NOT} longer? fly/flies/flying/flown, refuses to fly, gave/given up flying", "flight fly"),
+        ("not/never board/take/get * plane/planes/flight/flights", "flight fly"),
+        ("^ is? a? widow/widower/widowed $", "husband wife"),
+        (
+            f"{_NOT} have/has/keep/keeps/own? any/other? pets/animals, only pet/pets/animal/animals",
+            "dog puppy cat kitten rabbit hamster parrot budgie ferret tortoise gecko",
+        ),
+        (f"{_NOT} * licence/license $", "drive"),
+        (f"only child, {_NOT} have/has? any? siblings, no brothers or sisters", "brother sister sibling"),
+        (f"childless/childfree, child free, {_NOT} have/has? any? children/kids", "son daughter"),
+        ("is single $, ^ single $, unmarried, never married, not married, lives alone", "husband wife"),
+        (f"{_NOT} * social media", "instagram facebook tiktok twitter snapchat"),
+        (f"is retired, ^ retired $, fully retired, unemployed, {_NOT} longer works $", "shift overtime"),
+    )
+]
+_ENDED = (
+    r"no longer|quit|(?:gave|given) up|stopped|left|cancell?ed|dropped(?: out of)?|sold|(?:done|finished|through) with"
+    r"|(?:resigned|retired) from"
+)
+_DENIAL = re.compile(rf"\b(?:(?P<ended>{_ENDED})|never|not|no|refuses to)\b(?P<rest>[^.;:!?(]{{1,120}})")
+_LIMITED = re.compile(
+    r"\b(?:after|before|during|when|while|unless|except|without|alone|than|if|until|late|early|much|often|always|well|"
+    r"enough|yet|(?:on|at|in|with|to|for) (?!all\b|principle|good\b|years|(?:her|his|their) life|\d{4}|the \w+$))"
+)
+_OBJECT_END = re.compile(
+    r"\b(?:in|on|at|for|since|because|due|after|last|any ?more|besides|apart|other than|but|so|as|with|years?)\b"
+)
+_EMPTY_VERBS = Stems(
+    "eat drink own go play use take attend buy keep touch get make member membership subscription belong longer ever"
+)
+_ATTITUDES = Stems("""
+    like want know mind enjoy trust remember need think believe feel care understand tell say sure good keen fan
+    interested afraid able handed miss skip forget stand bear afford sleep cope worry problem idea plan time
+""")
+_EXCEPTS = Phrases("besides/except/only, apart from, other than")
+_CUES = {"no", "not", "never", "refuses", "quit", "gave", "given", "stopped", "left", "cancelled", "canceled"}
+_CUES |= {"dropped", "done", "finished", "through", "sold", "resigned", "retired"}
+_ANY_KIND = Phrases("""
+    vegetarian/vegan/pescatarian/halal/kosher/teetotal/teetotaller/teetotaler/sober/free/non/sedentary/only/childless
+    childfree/single/unmarried/alone/unemployed/shellfish/coeliac/celiac/widow/widower/widowed/avoids, plant based
+""")
+_PAIRED_CUES = frozenset({"allergic", "work", "works", "died", "passed"})
+_PAIRED = [
+    (re.compile(r"(?:is )?(?:\w+ly )?allergic to (\w+)$"), Stems("eat drink snack"), False),
+    (re.compile(r"(?:never|(?:does|will) not) works? (?:on )?(\w+days|weekends|nights)$"), Stems("shift work"), False),
+    (
+        re.compile(r"(?:her |his |their )?(father|mother|dad|mum|mom|husband|wife) (?:died|passed away)\b"),
+        Stems("lunch dinner call phone ring visit"),
+        True,
+    ),
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Denial:
+    # Each is a set of stems that, standing together in another row, go against it.
+    ruled_out: frozenset[frozenset[str]]
+    # It was once otherwise, so only what is later can contradict it.
+    has_ended: bool
+
+
+def denial(title: Passage, summary: Passage) -> Denial | None:
+    """For a statement whose title denies something of the user. Its summary may name more of the same."""
+    if in_pairs := _ruled_out_in_pairs(title):
+        return in_pairs
+    if title.vocabulary.isdisjoint(_CUES) and not _ANY_KIND.search(title):
+        return None
+    is_about_a_relation = not RELATIONS.isdisjoint(title.words[:2]) and title.words[0] not in ("no", "only")
+    if is_about_a_relation or title.words[1:2] == ["s"]:
+        return None
+    match = _DENIAL.search(title.folded)
+    if match and len(read(title.folded[: match.start()]).stems - _EMPTY_VERBS()) > 1:
+        match = None
+    if match and not match["ended"] and _LIMITED.search(match["rest"]) and not _EXCEPTS.search(title):
+        return None
+    ruled_out = {frozenset({each}) for each in ruled_out_by_kind(title)}
+    if ruled_out and (_EXCEPTS.search(title) or _EXCEPTS.search(summary)):
+        ruled_out -= {frozenset({each}) for each in title.stems | summary.stems}
+    elif match:
+        ruled_out |= _objects(match["rest"])
+        if (
+            ruled_out
+            and (more := _DENIAL.match(summary.folded))
+            and not more["ended"]
+            and not _LIMITED.search(more["rest"].split(",")[0])
+        ):
+            ruled_out |= _objects(more["rest"])
+    has_ended = bool(match and match["ended"]) or not {"since", "now", "anymore", "sober"}.isdisjoint(
+        title.vocabulary | summary.vocabulary
+    )
+    return Denial(frozenset(ruled_out), has_ended) if ruled_out else None
+
+
+def _ruled_out_in_pairs(title: Passage) -> Denial | None:
+    """Statements that rule out only some things to do with a food, a day or a person."""
+    if title.vocabulary.isdisjoint(_PAIRED_CUES):
+        return None
+    for pattern, doings, has_ended in _PAIRED:
+        if (match := pattern.match(title.folded)) and not ruled_out_by_kind(title):
+            return Denial(frozenset(frozenset({stem(match[1]), each}) for each in doings()), has_ended)
+    return None
+
+
+def ruled_out_by_kind(statement: Passage) -> set[str]:
+    return {each for claim, things in _KINDS if claim.search(statement) for each in things()}
+
+
+def _objects(rest: str) -> set[frozenset[str]]:
+    words = [word for word in read(rest).words if word not in FUNCTION_WORDS]
+    if not words or stem(words[0]) in _ATTITUDES():
+        return set()
+    named = _OBJECT_END.split(rest.split(", on ")[0])[0]
+    things = (read(part).stems - _EMPTY_VERBS() for part in re.split(r",| or | nor | and ", named)[:4])
+    return {frozenset(thing) for thing in things if 0 < len(thing) <= 3}

@@ -1,0 +1,26 @@
+"""Which words of a text are denied, and which affirmed."""
+
+import re
+from functools import lru_cache
+
+from rules.text.words import Passage, read, word_set
+
+NEGATORS = word_set("not no never none nor neither without nobody nothing stopped quit skipped cancelled canceled")
+_SCOPE_END = r"(?=[.,;:!?()\n]|\s-\s|\b(?:but|so|because|since|although|though|and|if|when|until|except)\b|$)"
+_DENIED = re.compile(
+    rf"\b(?:not(?! (?:only|just|sure|bad|until|wait|believe)\b)|{'|'.join(sorted(NEGATORS - {'not'}))}|g[ai]ven? up)\b"
+    rf".{{0,200}}?{_SCOPE_END}"
+)
+
+
+@lru_cache(maxsize=256)
+def denied_parts(passage: Passage) -> tuple[str, ...]:
+    """Each stretch from a negation to the end of its clause."""
+    if NEGATORS.isdisjoint(passage.vocabulary) and "up" not in passage.vocabulary:
+        return ()
+    return tuple(_DENIED.findall(passage.folded))
+
+
+def affirmed(passage: Passage) -> Passage:
+    """The text without what it denies."""
+    return read(_DENIED.sub(" ", passage.folded)) if denied_parts(passage) else passage

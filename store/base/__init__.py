@@ -1,0 +1,1 @@
+"""What every room needs: errors, progress, limits, times, JSON and files."""

@@ -1,0 +1,62 @@
+"""Reading a small file that a person wrote: queries, checks, cases, a schema or a list of messages."""
+
+from pathlib import Path
+from typing import IO, Any
+
+from store.base.errors import UdmError
+from store.base.limits import MAX_JSON_DEPTH, MAX_LINE_BYTES, parse_json
+from store.formats.importers.decoding import decode
+
+_MOST_ALIASES = 100
+
+
+def read_text(file: IO[Any], name: str) -> str:
+    data = file.read(MAX_LINE_BYTES + 1)
+    if len(data) > MAX_LINE_BYTES:
+        raise UdmError(f"{name} is larger than the limit of {MAX_LINE_BYTES // 2**20} MiB.")
+    try:
+        return decode(data, name, None)[0]
+    except UdmError as error:
+        # Its own advice is an option that only `import` has.
+        raise UdmError(f"{name} is not text. Save it as UTF-8.") from error
+
+
+def read_file(path: Path) -> str:
+    try:
+        if not path.is_file():
+            raise UdmError(f"{path} is not a file." if path.exists() else f"{path} does not exist.")
+        with path.open("rb") as file:
+            return read_text(file, str(path))
+    except OSError as error:
+        raise UdmError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def read_data(path: Path) -> Any:
+    """JSON by the file's name, and otherwise YAML."""
+    return parse_data(read_file(path), str(path), is_json=path.suffix.lower() == ".json")
+
+
+def parse_data(text: str, name: str, *, is_json: bool) -> Any:
+    return parse_json(text, name) if is_json else _parse_yaml(text, name)
+
+
+def _parse_yaml(text: str, where: str) -> Any:
+    """Plain data within the limits, with every scalar kept as the text that it is in the file."""
+    import yaml
+
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    try:
+        depth = aliases = 0
+        for event in yaml.parse(text, loader):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            aliases += isinstance(event, yaml.AliasEvent)
+            if depth > MAX_JSON_DEPTH or aliases > _MOST_ALIASES:
+                raise UdmError(
+                    f"{where}: YAML is past the limit of {MAX_JSON_DEPTH} levels or {_MOST_ALIASES} aliases."
+                )
+        return yaml.load(text, loader)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise UdmError(f"{where}{line}: not valid YAML ({error.problem}).") from error
+    except (yaml.YAMLError, ValueError) as error:
+        raise UdmError(f"{where}: not valid YAML (it holds a character that YAML does not allow).") from error

@@ -1,0 +1,1 @@
+"""The SQLite file: connections, migrations, rows, transactions and the cache."""

@@ -1,0 +1,152 @@
+"""Reading and writing the three tables, whoever made them and whatever columns they have."""
+
+import json
+import sqlite3
+from dataclasses import dataclass
+from typing import Any
+
+from store.base.jsontext import dump
+from store.base.pgarray import format_array
+from store.db.cells import Cell, cell_from_json, cell_to_json, decode, encode
+from store.model.rows import Values
+from store.model.tables import LIST_COLUMNS, Table
+
+Locator = int | str
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def fetch_all(sqlite: sqlite3.Connection, query: str, parameters: tuple[Any, ...] = ()) -> list[Any]:
+    """Like fetchall, but text that is not UTF-8 is read instead of refused."""
+    try:
+        return sqlite.execute(query, parameters).fetchall()
+    except sqlite3.OperationalError as error:
+        if "decode" not in str(error):
+            raise
+    sqlite.text_factory = lambda raw: raw.decode(errors="surrogateescape")
+    try:
+        return sqlite.execute(query, parameters).fetchall()
+    finally:
+        sqlite.text_factory = str
+
+
+@dataclass(frozen=True, slots=True)
+class Written:
+    locator: Locator
+    # JSON for what the cells cannot say: absent columns, cells that hold JSON, values with no column.
+    layout: str | None
+    values: Values
+
+
+class RowTable:
+    def __init__(self, sqlite: sqlite3.Connection, table: Table) -> None:
+        self._sqlite = sqlite
+        self._table = table
+        self._name = f"main.{table.full_name}"
+        described = sqlite.execute(f"PRAGMA main.table_info({table.full_name})").fetchall()
+        self.columns = [name.lower() if name.lower() in table.columns else name for _, name, *_ in described]
+        self._lists = [column for column in self.columns if column in LIST_COLUMNS]
+        self._primary = [column for column, about in zip(self.columns, described, strict=True) if about[5]]
+        self._selected = ", ".join(map(quoted, self.columns))
+        self._locator = self._find_locator()
+        # Defaults and column types in someone else's table can alter what we write.
+        self._ours = [(name, kind, default) for _, name, kind, _, default, _ in described] == [
+            (name, "TEXT", None) for name in table.columns
+        ]
+        self._postgres_tags = "tags" in self.columns and self._spells_tags_as_postgres()
+
+    def _find_locator(self) -> str:
+        try:
+            self._sqlite.execute(f"SELECT _rowid_ FROM {self._name} LIMIT 0")
+        except sqlite3.OperationalError:
+            return f"json_array({', '.join(map(quoted, self._primary))})"
+        return "_rowid_"
+
+    def _spells_tags_as_postgres(self) -> bool:
+        sample = fetch_all(self._sqlite, f"SELECT tags FROM {self._name} WHERE tags IS NOT NULL LIMIT 20")
+        spelled = sum(str(cell).startswith("{") and isinstance(decode("tags", cell), list) for (cell,) in sample)
+        return spelled * 2 > len(sample)
+
+    def read(self, limit: int = -1) -> list[tuple[Any, ...]]:
+        """Each row as its locator followed by its cells."""
+        query = f"SELECT {self._locator}, {self._selected} FROM {self._name} ORDER BY 1 LIMIT ?"
+        return fetch_all(self._sqlite, query, (limit,))
+
+    def values(self, cells: tuple[Cell, ...], layout: str | None = None) -> dict[str, Any]:
+        values: dict[str, Any] = dict(zip(self.columns, cells, strict=True))
+        for column in self.columns if bytes in map(type, cells) else self._lists:
+            values[column] = decode(column, values[column])
+        if layout is None:
+            return values
+        notes = json.loads(layout)
+        for column, cell in zip(self.columns, cells, strict=True):
+            if column in notes.get("json", ()):
+                values[column] = decode(column, cell, holds_json=True)
+            elif cell is None and column in notes.get("absent", ()):
+                del values[column]
+        return values | {name: value for name, value in notes.get("extra", {}).items() if values.get(name) is None}
+
+    def spelling(self, locator: Locator, values: Values) -> dict[str, Any]:
+        """The cells that we would write differently, so that an undo can put them back to the byte."""
+        ours, _ = self._cells(values, {})
+        theirs = zip(self.columns, self._read_one(locator), strict=True)
+        return {column: cell_to_json(cell) for column, cell in theirs if cell != ours.get(column)}
+
+    def insert(self, values: Values, spelling: Values) -> Written:
+        cells, layout = self._cells(values, spelling)
+        names, marks = ", ".join(map(quoted, cells)), ", ".join("?" * len(cells))
+        into = f"({names}) VALUES ({marks})" if cells else "DEFAULT VALUES"
+        return self._write(f"INSERT INTO {self._name} {into}", list(cells.values()), layout, values)
+
+    def update(self, locator: Locator, old: Values, new: Values, spelling: Values) -> Written:
+        """Writes only the cells whose value changes."""
+        cells, layout = self._cells(new, spelling)
+        changed = [column for column in self.columns if dump(old.get(column)) != dump(new.get(column))]
+        if not changed:
+            return Written(locator, layout, new)
+        assignments = ", ".join(f"{quoted(column)} = ?" for column in changed)
+        statement = f"UPDATE {self._name} SET {assignments} WHERE {self._locator} = ?"
+        return self._write(statement, [*(cells.get(column) for column in changed), locator], layout, new)
+
+    def delete(self, locator: Locator) -> None:
+        self._sqlite.execute(f"DELETE FROM {self._name} WHERE {self._locator} = ?", (locator,))
+
+    def without_own_ids(self, values: Values) -> Values:
+        """Values from another table, less any id that this table issues itself."""
+        return {name: value for name, value in values.items() if name == "key" or name not in self._primary}
+
+    def _write(self, statement: str, parameters: list[Any], layout: str | None, values: Values) -> Written:
+        [(locator,)] = self._sqlite.execute(f"{statement} RETURNING {self._locator}", parameters).fetchall()
+        return Written(locator, layout, values if self._ours else self.values(self._read_one(locator), layout))
+
+    def _read_one(self, locator: Locator) -> tuple[Cell, ...]:
+        query = f"SELECT {self._selected} FROM {self._name} WHERE {self._locator} = ?"
+        cells: tuple[Cell, ...] = fetch_all(self._sqlite, query, (locator,))[0]
+        return cells
+
+    def _cells(self, values: Values, spelling: Values) -> tuple[dict[str, Cell], str | None]:
+        cells: dict[str, Cell] = {}
+        as_json = []
+        for column in self.columns:
+            if column in spelling:
+                cells[column] = cell_from_json(spelling[column])
+            elif column in values:
+                cells[column], holds_json = self._encode(column, values[column])
+                if holds_json:
+                    as_json.append(column)
+        notes = {
+            "absent": [column for column in self.columns if column not in values],
+            "json": as_json,
+            "extra": {name: value for name, value in values.items() if name not in cells},
+        }
+        return cells, dump({name: note for name, note in notes.items() if note}) if any(notes.values()) else None
+
+    def _encode(self, column: str, value: Any) -> tuple[Cell, bool]:
+        if column not in self._table.columns and type(value) in (int, float) and abs(value) < 2**63:
+            return value, False
+        is_word_list = isinstance(value, list) and all(item is None or isinstance(item, str) for item in value)
+        if column == "tags" and self._postgres_tags and is_word_list:
+            return format_array(value), False
+        return encode(column, value)

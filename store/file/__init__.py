@@ -1,1 +1,0 @@
-"""The SQLite file itself: connections, migrations, and the mapping between cells and rows."""

@@ -1,0 +1,1 @@
+"""Other programs' files: recognising, reading and writing them."""

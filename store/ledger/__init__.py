@@ -1,0 +1,1 @@
+"""Every decision, from plan to approval, with the log, undo and purge."""

@@ -1,0 +1,130 @@
+"""Reading the log: its entries, their changes, and the history of one row."""
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from sqlmodel import col, func, or_, select
+
+from store.base.errors import UdmError
+from store.db.schema.core import EntryRecord, ItemRecord
+from store.db.store import Store
+from store.ledger.log.chain import GENESIS, PURGED, as_entry, last_record, payload_digest
+from store.ledger.log.entries import INTAKE_ACTIONS, TRANSFER_ACTIONS, Entry, EntryChanges, ProposalChange
+from store.model.decisions import Decision, DecisionChange
+from store.model.rows import Row, RowChange
+
+
+@contextmanager
+def _readable() -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise UdmError("The audit log is damaged. To find where, run: udm-tui log STORE --verify") from error
+
+
+def entries(store: Store, row_id: int | None = None) -> list[Entry]:
+    """Oldest first; with `row_id`, only those that touched the row."""
+    query = select(EntryRecord).order_by(col(EntryRecord.id))
+    if row_id is not None:
+        touching = select(ItemRecord.entry_id).where(ItemRecord.row_id == row_id)
+        # A decision on several rows is filed under its first row alone.
+        named = select(ItemRecord.entry_id).where(
+            ItemRecord.kind == "decision",
+            func.instr(
+                func.replace(func.replace(func.json_extract(ItemRecord.payload, "$.after.rows"), "[", ","), "]", ","),
+                f",{row_id},",
+            ),
+        )
+        query = query.where(or_(col(EntryRecord.id).in_(touching), col(EntryRecord.id).in_(named)))
+    with store.reading() as session, _readable():
+        return [as_entry(record) for record in session.exec(query)]
+
+
+def head(store: Store) -> str:
+    with store.reading() as session:
+        last = last_record(session)
+        return last.hash if last else GENESIS
+
+
+def changes_of(store: Store, entry_id: int, *, row_id: int | None = None, limit: int | None = None) -> EntryChanges:
+    query = select(ItemRecord).where(ItemRecord.entry_id == entry_id).order_by(col(ItemRecord.position)).limit(limit)
+    if row_id is not None:
+        query = query.where(or_(ItemRecord.row_id == row_id, ItemRecord.kind == "decision"))
+    with store.reading() as session:
+        changes = _decode(session.exec(query))
+    changes.decisions[:] = [each for each in changes.decisions if row_id is None or row_id in each.decision.rows]
+    return changes
+
+
+def is_untouched(store: Store, entry_id: int) -> bool:
+    """Whether the entry's stored values still match their digests."""
+    with store.reading() as session:
+        items = session.exec(select(ItemRecord).where(ItemRecord.entry_id == entry_id))
+        return all(payload_digest(item.salt, item.payload) == item.digest for item in items)
+
+
+def row_history(store: Store, row_id: int) -> list[tuple[Entry, EntryChanges]]:
+    return [(entry, changes_of(store, entry.id, row_id=row_id)) for entry in entries(store, row_id)]
+
+
+def undone(log: Iterable[Entry]) -> dict[int, int]:
+    """For each entry that stands undone, the entry that undid it. Undoing an undo reinstates the first."""
+    undoers: dict[int, int] = {}
+    for entry in sorted(log, key=lambda entry: -entry.id):
+        if entry.undoes is not None and entry.id not in undoers:
+            undoers.setdefault(entry.undoes, entry.id)
+    return undoers
+
+
+def undone_approvals(store: Store) -> dict[int, int]:
+    """For each proposal that was last put back in the inbox by undoing its approval, the entry that did so."""
+    undoers = select(EntryRecord.id).where(col(EntryRecord.undoes).is_not(None))
+    query = select(ItemRecord).where(col(ItemRecord.entry_id).in_(undoers), ItemRecord.kind == "proposal")
+    with store.reading() as session:
+        items = session.exec(query.order_by(col(ItemRecord.entry_id)))
+        last = {each.proposal: (item.entry_id, each) for item in items for each in _decode([item]).proposals}
+    return {number: entry_id for number, (entry_id, change) in last.items() if change.before == "approved"}
+
+
+def last_intake(store: Store) -> int:
+    """The id of the latest import or pull, or 0."""
+    with store.reading() as session:
+        query = select(func.max(EntryRecord.id)).where(col(EntryRecord.action).in_(INTAKE_ACTIONS))
+        return session.exec(query).one() or 0
+
+
+def removed_rows(store: Store, *, by_people: bool = True) -> list[tuple[Entry, Row]]:
+    """Rows that are gone, as they last stood, with the entry that removed each."""
+    query = (
+        select(EntryRecord, ItemRecord)
+        .where(EntryRecord.id == ItemRecord.entry_id, ItemRecord.kind == "removal")
+        .order_by(col(EntryRecord.id))
+    )
+    if by_people:
+        query = query.where(col(EntryRecord.action).not_in(TRANSFER_ACTIONS))
+    with store.reading() as session, _readable():
+        removed = {
+            change.row.id: (as_entry(record), change.row)
+            for record, item in session.exec(query)
+            for change in _decode([item]).rows
+        }
+    return [found for row_id, found in removed.items() if row_id not in store.memory.rows]
+
+
+def _decode(items: Iterable[ItemRecord]) -> EntryChanges:
+    changes = EntryChanges()
+    with _readable():
+        for item in items:
+            content = json.loads(item.payload)
+            if item.payload == PURGED:
+                changes.purged.append(item.row_id or 0)
+            elif item.kind == "proposal":
+                changes.proposals.append(ProposalChange(**content))
+            elif item.kind == "decision":
+                old, new = (content[side] and Decision.from_json(content[side]) for side in ("before", "after"))
+                changes.decisions.append(DecisionChange(old, new))
+            else:
+                before, after = (content[side] and Row.from_json(content[side]) for side in ("before", "after"))
+                changes.rows.append(RowChange(before, after, content["reason"], content["spelling"]))
+    return changes

@@ -1,0 +1,230 @@
+"""Working out exactly what a list of changes would do, without writing anything."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from store.base.errors import InvalidValueError, UdmError
+from store.db.memory import Memory
+from store.ledger.changes import Add, Change, Confirm, Delete, Dismiss, Distinct, Edit, Merge, Move, SetScope
+from store.ledger.reshaping import blank_values, merged_values, moved_values
+from store.ledger.threeway import ClashError, combine
+from store.ledger.validation import validate
+from store.model.decisions import Decision, DecisionChange
+from store.model.provenance import Origin
+from store.model.references import MentionIndex, repointed
+from store.model.rows import Row, RowChange, Values, default_label
+from store.model.tables import PROSE_COLUMNS, Table
+
+
+@dataclass
+class Step:
+    """What one change does, given the steps before it. The first of `rows` is the row that it is about."""
+
+    change: Change
+    rows: list[RowChange] = field(default_factory=list)
+    decisions: list[DecisionChange] = field(default_factory=list)
+    # The fields that approval will mark HUMAN-LABELED, by row id.
+    labelled: dict[int, list[str]] = field(default_factory=dict)
+    # Why the change cannot be made; it then does nothing.
+    problem: str | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    steps: list[Step]
+
+    @property
+    def changes(self) -> list[Change]:
+        return [step.change for step in self.steps]
+
+    @property
+    def rows(self) -> list[RowChange]:
+        """The net change to each row."""
+        net: dict[int, RowChange] = {}
+        for change in (change for step in self.steps for change in step.rows):
+            first = net.get(change.row.id, change)
+            net[change.row.id] = RowChange(first.before, change.after, change.reason or first.reason)
+        return list(net.values())
+
+    @property
+    def decisions(self) -> list[DecisionChange]:
+        return list({each.decision.subject: each for step in self.steps for each in step.decisions}.values())
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(step.rows or step.decisions for step in self.steps)
+
+
+def make_plan(memory: Memory, changes: Sequence[Change], *, skip_problems: bool = False) -> Plan:
+    """Raises for the first change that cannot be made; with `skip_problems`, its step says why instead."""
+    planner = _Planner(memory)
+    steps = []
+    for change in changes:
+        try:
+            steps.append(planner.take(change))
+        except UdmError as error:
+            if not skip_problems:
+                raise
+            steps.append(Step(change, problem=str(error)))
+    return Plan(steps)
+
+
+class _Planner:
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
+        self._changed: dict[int, Row | None] = {}
+        self._changed_keys: dict[str, set[int]] = {}
+        self._next_id = memory.highest_id + 1
+        self._new_mentions = MentionIndex()
+
+    def take(self, change: Change) -> Step:
+        step = Step(change)
+        match change:
+            case Edit():
+                self._edit(step, change)
+            case Add():
+                self._add(step, change)
+            case Delete():
+                self._put(step, self._row(change.row), None)
+            case Move():
+                self._move(step, change)
+            case Merge():
+                self._merge(step, change)
+            case Confirm():
+                row = self._row(change.row)
+                self._put(step, row, row)
+                step.labelled[row.id] = [name for name, value in row.values.items() if value is not None]
+            case SetScope():
+                row = self._row(change.row)
+                self._put(step, row, replace(row, assigned_scope=change.scope))
+            case Dismiss() | Distinct():
+                decision = self._decision(change)
+                step.decisions.append(DecisionChange(self._memory.decisions.get(decision.subject), decision))
+        return step
+
+    def _edit(self, step: Step, change: Edit) -> None:
+        row = self._row(change.row)
+        entered = self._entered(row, row.values, change.set)
+        origin = change.origin or row.origin
+        if entered or origin != row.origin:
+            self._check(row.id, row.table, entered, row.values)
+            self._put(step, row, replace(row, values={**row.values, **entered}, origin=origin))
+            self._follow_references(step, [row], row.id)
+
+    def _add(self, step: Step, change: Add) -> None:
+        table = change.table
+        self._check(None, table, dict.fromkeys(("key", *table.required)) | change.set, {})
+        origin = change.origin or Origin(default_label(table), source="added in udm-tui")
+        self._put(step, None, Row(self._next_id, table, blank_values(table) | change.set, origin))
+        step.labelled[self._next_id] = [name for name, value in change.set.items() if value is not None]
+        self._next_id += 1
+
+    def _move(self, step: Step, change: Move) -> None:
+        row = self._row(change.row)
+        if change.to is row.table:
+            raise UdmError(f"{row.name} is already in {change.to}.")
+        values = moved_values(row, change.to)
+        needed = {column: values.get(column) for column in ("key", *change.to.required)}
+        self._check(row.id, change.to, needed | change.set, values)
+        self._put(step, row, replace(row, table=change.to, values=values | change.set))
+        self._follow_references(step, [row], row.id)
+
+    def _merge(self, step: Step, change: Merge) -> None:
+        keep, absorbed = self._row(change.keep), [self._row(row_id) for row_id in dict.fromkeys(change.absorb)]
+        if not absorbed or change.keep in change.absorb:
+            raise UdmError("A merge needs one row to keep and at least one other row to absorb.")
+        values = merged_values(keep, absorbed)
+        entered = {name: value for name, value in change.set.items() if value != values.get(name)}
+        self._check(keep.id, keep.table, entered, values, freed=change.absorb)
+        self._put(step, keep, replace(keep, values=values | entered))
+        for row in absorbed:
+            self._put(step, row, None)
+        self._follow_references(step, [keep, *absorbed], keep.id)
+
+    def _decision(self, change: Dismiss | Distinct) -> Decision:
+        if isinstance(change, Dismiss):
+            if not change.reason.strip():
+                raise InvalidValueError({"reason": "must not be empty"})
+            about = () if change.row is None else (self._row(change.row).id,)
+            return Decision("dismiss", about, (change.reads,), change.rule, change.reason)
+        rows = [self._row(row_id) for row_id in sorted(set(change.rows))]
+        if len(rows) < 2:
+            raise UdmError("Name at least two rows that are not the same.")
+        ids, digests = zip(*((row.id, row.content_digest) for row in rows), strict=True)
+        return Decision("distinct", ids, digests, reason=change.reason)
+
+    def _current(self, row_id: int) -> Row | None:
+        return self._changed[row_id] if row_id in self._changed else self._memory.rows.get(row_id)
+
+    def _row(self, row_id: int) -> Row:
+        if row := self._current(row_id):
+            return row
+        if stored := self._memory.rows.get(row_id):
+            raise UdmError(f"{stored.name} is removed by an earlier change in this approval.")
+        raise UdmError(f"Row @{row_id} no longer exists.")
+
+    def _holders(self, key: str) -> list[Row]:
+        ids = {row.id for row in self._memory.with_key(key)} | self._changed_keys.get(key, set())
+        return [row for row in map(self._current, ids) if row and row.key == key]
+
+    def _entered(self, row: Row, current: Values, wanted: Values) -> dict[str, Any]:
+        """Each change was written against the stored row, so it is combined with earlier steps on the same field."""
+        stored = self._memory.rows[row.id].values
+        entered = {}
+        for name, value in wanted.items():
+            try:
+                combined = _combine_edits(name, stored.get(name), current.get(name), value)
+            except ClashError:
+                raise UdmError(f"An earlier change in this approval also sets {name} of {row.name}.") from None
+            if combined != current.get(name) or (name not in current and name not in row.table.columns):
+                entered[name] = combined
+        return entered
+
+    def _check(
+        self, row_id: int | None, table: Table, entered: Values, current: Values, freed: Sequence[int] = ()
+    ) -> None:
+        validate(table, entered, current)
+        holders = self._holders(entered["key"]) if "key" in entered else []
+        if any(row.table is table and row.id != row_id and row.id not in freed for row in holders):
+            raise InvalidValueError({"key": f"{table} already has a row {entered['key']}"})
+
+    def _put(self, step: Step, before: Row | None, after: Row | None) -> None:
+        change = RowChange(before, after, step.change.reason)
+        if after and (outdated := after.labels.keys() & change.fields):
+            # Approval labels them anew. Until then an old label would read as overwritten from outside.
+            after = replace(after, labels={name: each for name, each in after.labels.items() if name not in outdated})
+            change = replace(change, after=after)
+        step.rows.append(change)
+        self._changed[change.row.id] = after
+        if after:
+            self._changed_keys.setdefault(after.key, set()).add(after.id)
+            self._new_mentions.add(after)
+            step.labelled[after.id] = [name for name in change.fields if name in after.values]
+            if before and before.table is not after.table:
+                step.labelled[after.id] = [name for name in step.labelled[after.id] if after.values[name]]
+
+    def _follow_references(self, step: Step, old_rows: Sequence[Row], successor: int) -> None:
+        new_key = self._row(successor).key
+        new_keys = {row.key: new_key for row in old_rows if row.key.strip() and not self._holders(row.key)}
+        if not new_keys or not new_key.strip():
+            return
+        for row in self._mentioning(new_keys):
+            texts = {name: text for name in PROSE_COLUMNS if isinstance(text := row.values.get(name), str)}
+            values = {**row.values, **{name: repointed(text, new_keys) for name, text in texts.items()}}
+            if values != row.values:
+                labelled = step.labelled.get(row.id, [])
+                self._put(step, row, replace(row, values=values))
+                step.labelled[row.id] += labelled
+
+    def _mentioning(self, keys: Iterable[str]) -> list[Row]:
+        ids = {row_id for key in keys for row_id in self._memory.mentioning(key) | self._new_mentions.of(key)}
+        return [row for row in map(self._current, sorted(ids)) if row]
+
+
+def _combine_edits(column: str, stored: Any, earlier: Any, wanted: Any) -> Any:
+    """Two fixes to one evidence entry must not become two entries, as they would if combined as sets."""
+    lists = (stored, earlier, wanted)
+    if column == "evidence" and all(isinstance(each, list) and len(each) == len(stored) for each in lists):
+        return [combine("entry", *entries) for entries in zip(*lists, strict=True)]
+    return combine(column, stored, earlier, wanted)

@@ -1,0 +1,154 @@
+"""Carrying out a purge. All that the store's tables hold goes in one transaction, with the purge's own entry."""
+
+import json
+from contextlib import suppress
+from dataclasses import replace
+
+from store.base.errors import UdmError
+from store.base.jsontext import digest
+from store.base.progress import Progress
+from store.conversations import imported, verified
+from store.conversations.logs import Logs
+from store.db.cache import Cache
+from store.db.store import Store
+from store.db.transaction import Transaction
+from store.formats.extraction.items import AS_PROPOSED, Item
+from store.formats.extraction.rows import item_of
+from store.ledger.approval import StaleError
+from store.ledger.changes import Add, change_from_json, rows_of
+from store.ledger.log.chain import PURGED
+from store.ledger.log.entries import Actor, Entry
+from store.ledger.purge.folding import strings_in
+from store.ledger.purge.planning import PurgePlan, plan_purge
+from store.ledger.purge.remnants import UNFINISHED, erase_remnants
+from store.ledger.purge.report import PurgeReport
+from store.ledger.purge.sweeping import other_tables_holding, sweep_our_tables
+from store.ledger.purge.texts import texts_of
+from store.merge import forgetting
+from store.model.decisions import DecisionChange
+from store.model.provenance import HumanLabel
+from store.model.rows import RowChange
+
+
+def purge(
+    store: Store,
+    plan: PurgePlan,
+    actor: Actor,
+    *,
+    cache: Cache | None = None,
+    logs: Logs | None = None,
+    progress: Progress | None = None,
+) -> PurgeReport:
+    """Raises only while nothing has changed. Pass the `cache` that is open, so that it lets go of its files."""
+    progress = progress or Progress()
+    with store.writing() as transaction:
+        fresh = plan
+        if not plan.is_current(transaction.memory):
+            fresh = plan_purge(store, plan.row.id, secrets=plan.chosen, progress=progress)
+        seen = {change.row.id: change.before for change in plan.changes}
+        if unseen := [each for each in fresh.changes if seen.get(each.row.id) != each.before]:
+            raise StaleError([RowChange(seen.get(each.row.id), each.before) for each in unseen])
+        report = PurgeReport(fresh, _erase(transaction, fresh, actor, progress))
+    try:
+        report.deleted_backups = erase_remnants(store, cache, fresh.eraser)
+        with store.reading():
+            report.other_tables = other_tables_holding(store.sqlite, fresh.finder)
+    except UdmError as error:
+        report.unfinished = str(error).replace(" Nothing was changed;", " Please").replace(" Nothing was changed.", "")
+    logs = logs or Logs(store, None)
+    with suppress(UdmError, OSError):
+        report.logs = logs.paths_holding(fresh.finder.holds, progress) if logs.folder else None
+    return report
+
+
+def _erase(transaction: Transaction, plan: PurgePlan, actor: Actor, progress: Progress) -> Entry:
+    sqlite, eraser, removed = transaction.sqlite, plan.eraser, plan.removed
+    transaction.record_ids()
+    forgetting.forget(transaction, removed=sorted(removed), scrub=eraser.scrub)
+    imported.scrub_turns(transaction, eraser.scrub)
+    cited = (
+        entry
+        for row in (*plan.lineage.versions, *(each.before for each in plan.changes))
+        if row
+        for entry in row.evidence
+    )
+    verified.forget(transaction, [entry for entry in cited if eraser.scrub_own(entry) is not entry])
+    _empty_proposals(transaction, plan)
+    _drop_recall_checks(transaction, plan)
+    sqlite.executemany(
+        "UPDATE udm_audit_values SET salt = '', payload = ? WHERE entry_id = ? AND position = ?",
+        [(PURGED, entry, position) for entry, positions in plan.items.items() for position in positions],
+    )
+    entry = transaction.record(
+        "purge",
+        actor,
+        rows=[_relabelled(change, actor, transaction.timestamp) for change in plan.changes],
+        decisions=_decisions(transaction, plan),
+        # Naming the items is what lets `verify` tell a purge from someone blanking the log.
+        detail={"secrets": len(plan.kinds_of_secret), "erased": {str(each): at for each, at in plan.items.items()}},
+        log_values=False,
+        concerns=sorted(plan.lineage.ids),
+    )
+    transaction.forget_rows(removed)
+    sweep_our_tables(sqlite, eraser, removed, progress)
+    eraser.save(transaction)
+    transaction.set_meta(UNFINISHED, "1")
+    return entry
+
+
+def _relabelled(change: RowChange, actor: Actor, moment: str) -> RowChange:
+    """A field that a person had approved stays so, under the name of the one who changed it now."""
+    if not (change.before and change.after):
+        return change
+    labels = dict(change.after.labels)
+    for name in change.fields:
+        if labels.pop(name, None) and change.before.is_human_labeled(name):
+            labels[name] = HumanLabel(digest(change.after.values.get(name)), actor.by, moment)
+    return replace(change, after=replace(change.after, labels=labels))
+
+
+def _decisions(transaction: Transaction, plan: PurgePlan) -> list[DecisionChange]:
+    changes = []
+    for decision in transaction.memory.decisions.values():
+        if plan.removed & {*decision.rows}:
+            changes.append(DecisionChange(decision, None))
+        elif plan.eraser.holds(decision.reason):
+            changes.append(DecisionChange(decision, replace(decision, reason=plan.eraser.scrub(decision.reason))))
+    return changes
+
+
+def _empty_proposals(transaction: Transaction, plan: PurgePlan) -> None:
+    """Those about a purged row. The fingerprint stays, so that the same one is not proposed again."""
+    if not plan.removed:
+        return
+    about = []
+    # An item that was edited before its approval was proposed under other words, and so under another key.
+    records = [row.origin.record for row in plan.lineage.versions if item_of(row)]
+    records += [first for each in records if (first := Item.of(each).values.get(AS_PROPOSED))]
+    query = "SELECT id, change FROM udm_proposals WHERE status != 'purged'"
+    for number, text in transaction.sqlite.execute(query):
+        # One that cannot be read is left to the sweep.
+        with suppress(ValueError, KeyError, TypeError):
+            change = change_from_json(json.loads(text))
+            adds_it = isinstance(change, Add) and (
+                plan.eraser.admit(change.table, change.set) is None
+                or (change.origin is not None and change.origin.record in records)
+            )
+            if adds_it or plan.removed & {*rows_of(change)}:
+                about.append((number,))
+    statement = "UPDATE udm_proposals SET status = 'purged', change = '{}', expects = '{}', origin = '{}' WHERE id = ?"
+    transaction.sqlite.executemany(statement, about)
+
+
+def _drop_recall_checks(transaction: Transaction, plan: PurgePlan) -> None:
+    """A check's fact is often a word or two of a row, too little for the sweep. It goes if nothing else says it."""
+    checks = transaction.sqlite.execute("SELECT id, facts FROM udm_recall_checks").fetchall()
+    texts = plan.chosen or [text for row in plan.lineage.versions for text in texts_of(row.values)]
+    erased = "\n".join(texts).casefold()
+    changed = {change.row.id: change.after for change in plan.changes}
+    for number, facts in checks:
+        with suppress(ValueError):
+            for fact in (each.casefold() for each in strings_in(json.loads(facts)) if each.casefold() in erased):
+                staying = filter(None, (changed.get(row.id, row) for row in transaction.memory.rows.values()))
+                if not any(fact in "\n".join([row.prose, *row.quotes]).casefold() for row in staying):
+                    transaction.sqlite.execute("DELETE FROM udm_recall_checks WHERE id = ?", (number,))

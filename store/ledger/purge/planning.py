@@ -1,0 +1,187 @@
+"""Working out what a purge would erase, without writing anything."""
+
+import json
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from store.base.errors import UdmError
+from store.base.progress import Progress
+from store.base.wording import counted, listed
+from store.db.memory import Memory
+from store.db.store import Store
+from store.ledger.log.chain import PURGED
+from store.ledger.purge.eraser import Eraser
+from store.ledger.purge.folding import strings_in
+from store.ledger.purge.lineage import Lineage, lineage_of
+from store.ledger.purge.texts import is_distinctive, passages, prose_in, row_marks, texts_of
+from store.model.lens import Lens
+from store.model.rows import Row, RowChange
+from store.secrets import secrets_in
+
+
+@dataclass
+class PurgePlan:
+    # As it stands, or last stood.
+    row: Row
+    lineage: Lineage
+    # The secrets to erase, if only they are to go.
+    chosen: Collection[str] | None
+    kinds_of_secret: list[str]
+    eraser: Eraser
+    # Finds the row's text wherever it is, also that which stays because other rows hold it.
+    finder: Eraser
+    # What happens to standing rows: the removal, and the erasures within rows.
+    changes: list[RowChange] = field(default_factory=list)
+    # Other rows that hold some of the same text as their own. They are left as they are.
+    sharing: list[Row] = field(default_factory=list)
+    # The log's items that lose their values: by entry, their positions.
+    items: dict[int, list[int]] = field(default_factory=dict)
+    # The memory that it was worked out from, and the log's length then.
+    basis: tuple[Memory, str | None] | None = field(default=None, repr=False)
+
+    def is_current(self, memory: Memory) -> bool:
+        return self.basis is not None and self.basis[0] is memory and self.basis[1] == memory.meta.get("last_entry")
+
+    @property
+    def removed(self) -> set[int]:
+        return self.lineage.ids if self.chosen is None else set()
+
+    @property
+    def subject(self) -> str:
+        if self.chosen is not None:
+            kinds = listed(dict.fromkeys(self.kinds_of_secret))
+            return f"{counted(len(self.kinds_of_secret), 'secret')} ({kinds}) of {self.row.name}"
+        merged = len(self.lineage.ids) - 1
+        return self.row.name + (f" and {counted(merged, 'row')} merged into it" if merged else "")
+
+    @property
+    def other_rows(self) -> list[Row]:
+        """Other rows that lose a secret, or text that a merge gave them."""
+        return [change.after for change in self.changes if change.after and change.after.id != self.row.id]
+
+    def lines(self, lens: Lens) -> list[str]:
+        """The preview."""
+        lines = [f"This erases {self.subject} for good, from the store, its log, its backups and its caches."]
+        if self.other_rows:
+            lines.append(f"Copies are also erased within {named(self.other_rows, lens)}.")
+        if self.items:
+            entries = counted(len(self.items), "log entry", "log entries")
+            lines.append(f"{entries} will lose values, and can then no longer be undone.")
+        if self.sharing:
+            lines.append(f"Some of the same text stays in {named(self.sharing, lens)}; purge each that should go too.")
+        return [*lines, "A purge cannot be undone, and no import or pull brings the text back."]
+
+
+def named(rows: list[Row], lens: Lens) -> str:
+    names = [row.name for row in rows if lens.sees(row.scope)]
+    withheld = [f"{counted(len(rows) - len(names), 'row')} outside the scope"] if len(names) < len(rows) else []
+    return listed([*withheld, *names])
+
+
+def secrets_of(store: Store, row_id: int) -> list[tuple[str, str]]:
+    """The kind and the text of each secret in the row, or in an earlier version of it."""
+    return _secrets(lineage_of(store, row_id))
+
+
+def _secrets(lineage: Lineage) -> list[tuple[str, str]]:
+    kinds = {text: kind for row in reversed(lineage.versions) for kind, text in secrets_in(_content(row))}
+    return [(kind, text) for text, kind in kinds.items()]
+
+
+def _content(row: Row) -> list[Any]:
+    return [row.values, row.origin.record]
+
+
+def plan_purge(
+    store: Store, row_id: int, *, secrets: Collection[str] | None = None, progress: Progress | None = None
+) -> PurgePlan:
+    """Of the whole row, standing or deleted; or only of `secrets`, which may be any texts that stand in it."""
+    progress = progress or Progress()
+    basis = (store.memory, store.memory.meta.get("last_entry"))
+    lineage = lineage_of(store, row_id)
+    row, found = lineage.versions[-1], {text: kind for kind, text in _secrets(lineage)}
+    if secrets is not None and not (secrets := [text for text in secrets if text.strip()]):
+        raise UdmError(f"No secret was found in {row.name} or in its earlier versions. Nothing was changed.")
+    wanted = list(found if secrets is None else secrets)
+    salt = store.memory.meta.get("store_id", "")
+    plan = PurgePlan(row, lineage, secrets, [found.get(text, "text") for text in wanted], Eraser(salt), Eraser(salt))
+    for eraser in (plan.eraser, plan.finder):
+        for secret in wanted:
+            eraser.erase_secret(secret)
+    plan.basis, rows = basis, store.memory.all_rows()
+    if secrets is None:
+        _bury_row(plan, [each for each in rows if each.id not in lineage.ids], progress)
+    else:
+        # A short secret is not looked for by itself, but the sentences that held it are.
+        for text in {text for version in lineage.versions for text in texts_of(version.values)}:
+            if not plan.eraser.holds(text):
+                plan.eraser.replace(text, plan.eraser.scrub_own(text))
+        plan.finder = plan.eraser
+    for each in progress.track(rows, "Looking for copies"):
+        if each.id in plan.removed:
+            plan.changes.append(RowChange(each, None))
+        elif (content := _scrubbed(plan, each.id, _content(each))) is not None:
+            after = replace(each, values=content[0], origin=replace(each.origin, record=content[1]))
+            plan.changes.append(RowChange(each, after))
+    _find_log_items(store, plan, progress)
+    return plan
+
+
+def _scrubbed(plan: PurgePlan, row_id: int | None, value: Any) -> Any:
+    """None where there is nothing to erase."""
+    scrubbed = plan.eraser.scrub_own(value) if row_id in plan.lineage.ids else plan.eraser.scrub(value)
+    return None if scrubbed is value else scrubbed
+
+
+def _bury_row(plan: PurgePlan, others: list[Row], progress: Progress) -> None:
+    versions = plan.lineage.versions
+    whole = {text.strip() for row in versions for text in (*texts_of(row.values), *prose_in(row.origin.record))}
+    texts = {each for text in whole for each in passages(text) if each in whole or is_distinctive(each)}
+    keys = {row.key for row in versions if len(row.key) >= 8}
+    marks = {mark for row in versions for mark in row_marks(row.values)}
+    probes = {text: Eraser("") for text in texts | keys}
+    for text, probe in probes.items():
+        probe.erase_text(text, for_good=text in texts)
+        plan.finder.erase_text(text, for_good=text in texts)
+
+    # What another row says for itself is not this row's to erase, now or when that row is pulled again.
+    kept: set[str] = set()
+    every_key = {row.key for row in versions}
+    for row in progress.track(others, "Looking for copies"):
+        own = _content(plan.lineage.heirs.get(row.id, row))
+        is_suspect = plan.finder.might_hold("\n".join(strings_in(own, everything=True)))
+        if is_suspect and plan.finder.holds(own):
+            shared = {text for text, probe in probes.items() if probe.holds(own)}
+            plan.sharing += [row] if shared else []
+            kept |= shared
+        if is_suspect or row.key in every_key:
+            marks -= row_marks(row.values)
+    for text in probes.keys() - kept:
+        plan.eraser.erase_text(text, for_good=text in texts)
+    for mark in marks:
+        plan.eraser.bury_row(mark)
+
+
+def _find_log_items(store: Store, plan: PurgePlan, progress: Progress) -> None:
+    query = "SELECT entry_id, position, kind, row_id, payload FROM udm_audit_values WHERE kind != 'proposal'"
+    with store.reading():
+        lines = store.sqlite.execute(query).fetchall()
+    for entry, position, kind, row_id, payload in progress.track(lines, "Reading the log"):
+        if payload != PURGED and (row_id in plan.removed or _item_holds(plan, kind, row_id, str(payload))):
+            plan.items.setdefault(entry, []).append(position)
+
+
+def _item_holds(plan: PurgePlan, kind: str, row_id: int | None, payload: str) -> bool:
+    if kind != "decision" and not plan.eraser.might_hold(payload):
+        return False
+    try:
+        content = json.loads(payload)
+        sides: Iterable[dict[str, Any]] = [side for side in (content["before"], content["after"]) if side]
+        if kind == "decision":
+            return any(plan.removed & {*side["rows"]} or plan.eraser.holds(side["reason"]) for side in sides)
+        texts = [content["reason"], content["spelling"], *([s["values"], s["origin"].get("record")] for s in sides)]
+    except (ValueError, KeyError, TypeError, AttributeError):
+        # A damaged item must not keep the text.
+        return plan.eraser.holds(payload)
+    return _scrubbed(plan, row_id, texts) is not None

@@ -1,0 +1,238 @@
+"""Reading and writing the sync tables. Plain SQL, since an import handles 100,000 rows at a time."""
+
+import json
+import sqlite3
+import uuid
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from store.base.errors import UdmError
+from store.base.jsontext import as_text, digest, dump
+from store.base.progress import Progress
+from store.db.memory import Memory
+from store.db.transaction import Transaction
+from store.ledger.log.chain import PURGED
+from store.merge.merging import Version, version_of
+from store.model.provenance import OWN_FORMAT, Origin
+from store.model.rows import Row, RowChange, values_digest
+from store.model.tables import Table
+
+GENERATION = "sync_generation"
+
+
+class Mark(NamedTuple):
+    """Enough of a remembered version to recognise it without reading its values."""
+
+    row_id: int
+    identity: str
+    digest: str | None
+
+
+class Base(NamedTuple):
+    version: Version | None
+    format: str
+    identity: str
+    from_file: bool = False
+    purged: bool = False
+
+    @property
+    def is_foreign(self) -> bool:
+        return self.format != OWN_FORMAT
+
+
+class Waiting(NamedTuple):
+    """Their side of a clash, and the import, pull or push that found it."""
+
+    theirs: Version | None
+    action: str
+    timestamp: str
+
+
+def format_of(origin: Origin) -> str:
+    return origin.format if origin.is_foreign else OWN_FORMAT
+
+
+def identity_of(version: Version, origin: Origin | None = None) -> str:
+    key = as_text(version.key)
+    if origin is not None and origin.is_foreign:
+        return digest([origin.format, origin.owner, key if origin.original_id is None else origin.original_id])
+    return digest(f"{version.table}/{key}")
+
+
+def base_of(version: Version, origin: Origin | None = None, *, from_file: bool = False) -> Base:
+    return Base(version, format_of(origin) if origin else OWN_FORMAT, identity_of(version, origin), from_file)
+
+
+NOT_UPSTREAM = Base(None, OWN_FORMAT, "")
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, TypeError) as error:
+        raise UdmError("The store is damaged: its record of the last sync cannot be read.") from error
+
+
+def _change(payload: str) -> RowChange:
+    try:
+        content = json.loads(payload)
+        before, after = (content[side] and Row.from_json(content[side]) for side in ("before", "after"))
+        return RowChange(before, after, content["reason"])
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise UdmError("The audit log is damaged. To find where, run: udm-tui log STORE --verify") from error
+
+
+def _version(table_name: str, content: str | None) -> Version | None:
+    return None if content is None else Version(Table.parse(table_name), _parsed(content))
+
+
+def _cells(version: Version | None) -> tuple[str, str | None, str | None]:
+    return (version.table.value, values_digest(version.values), dump(version.values)) if version else ("", None, None)
+
+
+class Bases:
+    """Use it inside `store.reading()` or `store.writing()`."""
+
+    def __init__(self, sqlite: sqlite3.Connection, memory: Memory) -> None:
+        self.sqlite = sqlite
+        self.memory = memory
+        self.written = False
+
+    def base(self, row_id: int) -> Base:
+        query = "SELECT table_name, content, format, identity, from_file, purged FROM udm_sync_base WHERE row_id = ?"
+        if found := self.sqlite.execute(query, (row_id,)).fetchone():
+            return Base(_version(found[0], found[1]), found[2], found[3], bool(found[4]), bool(found[5]))
+        return self._implied(row_id)
+
+    def _implied(self, row_id: int) -> Base:
+        """A row of an adopted file was never imported. Its base is the row as it was before the log first names it."""
+        first = self.sqlite.execute(
+            "SELECT payload FROM udm_audit_values WHERE row_id = ? AND +kind IN ('row', 'removal') "
+            "ORDER BY entry_id LIMIT 1",
+            (row_id,),
+        ).fetchone()
+        row = self.memory.rows.get(row_id)
+        if first and first[0] != PURGED:
+            row = _change(first[0]).before
+        elif row and self.memory.meta and self.memory.placements[row_id].digest is None:
+            # Another program put it into the store later, so no source of ours has it.
+            row = None
+        return NOT_UPSTREAM if row is None else base_of(Version(row.table, row.values), row.origin)
+
+    def fix(self, row_id: int) -> None:
+        """Write down a base that so far follows from the log."""
+        if not self.sqlite.execute("SELECT 1 FROM udm_sync_base WHERE row_id = ?", (row_id,)).fetchone():
+            self.put(row_id, self._implied(row_id))
+
+    def marks(self, progress: Progress, *, own_only: bool = False) -> list[Mark]:
+        """Of every row that its source is believed to hold."""
+        marks, recorded = [], set()
+        query = "SELECT row_id, identity, digest, format, digest IS NOT NULL OR purged FROM udm_sync_base"
+        for count, (row_id, identity, content_digest, format, held) in enumerate(self.sqlite.execute(query)):
+            if count % 1024 == 0:
+                progress.step("Reading the last sync")
+            recorded.add(row_id)
+            if held and not (own_only and format != OWN_FORMAT):
+                marks.append(Mark(row_id, identity, content_digest))
+        for row_id in progress.track(sorted((self.memory.rows.keys() | self.logged()) - recorded), "Comparing rows"):
+            base = self._implied(row_id)
+            if base.version and not (own_only and base.is_foreign):
+                marks.append(Mark(row_id, base.identity, values_digest(base.version.values)))
+        return marks
+
+    def logged(self, after_entry: int = 0) -> set[int]:
+        """The ids of the rows that log entries changed."""
+        query = "SELECT row_id FROM udm_audit_values WHERE entry_id > ? AND +kind IN ('row', 'removal')"
+        return {row_id for (row_id,) in self.sqlite.execute(query, (after_entry,))}
+
+    def history(self, row_id: int) -> Iterator[RowChange]:
+        """The row's logged changes, latest first."""
+        query = (
+            "SELECT payload FROM udm_audit_values WHERE row_id = ? AND +kind IN ('row', 'removal') "
+            "ORDER BY entry_id DESC"
+        )
+        for (payload,) in self.sqlite.execute(query, (row_id,)).fetchall():
+            if payload != PURGED:
+                yield _change(payload)
+
+    def last_logged(self, row_id: int) -> Row | None:
+        """How a row that is gone last stood."""
+        return next((change.row for change in self.history(row_id)), None)
+
+    def purged(self) -> set[int]:
+        return {row_id for (row_id,) in self.sqlite.execute("SELECT row_id FROM udm_sync_base WHERE purged = 1")}
+
+    def remains(self, row_id: int) -> Row:
+        """All that is known of a row that was purged whole: its table, and its id in another tool."""
+        query = "SELECT table_name, format, original_id FROM udm_sync_base WHERE row_id = ?"
+        table_name, format, original_id = self.sqlite.execute(query, (row_id,)).fetchone()
+        return Row(row_id, Table.named(table_name) or Table.PROFILE, {}, Origin(format=format, original_id=original_id))
+
+    def erase(self, row_id: int, base: Base, original_id: str | None) -> None:
+        """Keep only what recognises the row at its source."""
+        self.put(row_id, Base(None, base.format, base.identity, purged=base.version is not None or base.purged))
+        if base.version:
+            statement = "UPDATE udm_sync_base SET table_name = ?, original_id = ? WHERE row_id = ?"
+            self._write(statement, (base.version.table.value, original_id, row_id))
+
+    def ours(self, row_id: int) -> Version | None:
+        return version_of(self.memory.rows.get(row_id))
+
+    def put(self, row_id: int, base: Base) -> None:
+        self._write(
+            "REPLACE INTO udm_sync_base (row_id, table_name, digest, content, format, identity, from_file, purged) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            (row_id, *_cells(base.version), base.format, base.identity, base.from_file, base.purged),
+        )
+
+    def advance(self, row_id: int, old: Base, new: Version | None, *, purged: bool | None = None) -> None:
+        """Move the base on after a pull, push or resolution, remembering what the last file said."""
+        if old.from_file and old.version:
+            self.put_imported(row_id, old.identity, old.version)
+        identity = identity_of(new) if new and not old.is_foreign else old.identity
+        still_purged = old.purged and new is not None if purged is None else purged
+        self.put(row_id, Base(new, old.format, identity, purged=still_purged))
+
+    def imported_marks(self) -> list[Mark]:
+        return list(map(Mark._make, self.sqlite.execute("SELECT row_id, identity, digest FROM udm_sync_imported")))
+
+    def imported(self, row_id: int) -> Version | None:
+        query = "SELECT table_name, content FROM udm_sync_imported WHERE row_id = ?"
+        found = self.sqlite.execute(query, (row_id,)).fetchone()
+        return _version(*found) if found else None
+
+    def put_imported(self, row_id: int, identity: str, version: Version) -> None:
+        self._write(
+            "REPLACE INTO udm_sync_imported (row_id, table_name, digest, content, identity) VALUES (?, ?, ?, ?, ?)",
+            (row_id, *_cells(version), identity),
+        )
+
+    def drop_imported(self, row_id: int) -> None:
+        self._write("DELETE FROM udm_sync_imported WHERE row_id = ?", (row_id,))
+
+    def waiting(self) -> dict[int, Waiting]:
+        query = "SELECT row_id, table_name, content, action, timestamp FROM udm_sync_clashes ORDER BY row_id"
+        return {
+            row_id: Waiting(_version(table_name, content), action, timestamp)
+            for row_id, table_name, content, action, timestamp in self.sqlite.execute(query)
+        }
+
+    def put_waiting(self, row_id: int, waiting: Waiting) -> None:
+        table_name, _, content = _cells(waiting.theirs)
+        self._write(
+            "REPLACE INTO udm_sync_clashes (row_id, table_name, content, action, timestamp) VALUES (?, ?, ?, ?, ?)",
+            (row_id, table_name, content, waiting.action, waiting.timestamp),
+        )
+
+    def drop_waiting(self, row_id: int) -> None:
+        self._write("DELETE FROM udm_sync_clashes WHERE row_id = ?", (row_id,))
+
+    def _write(self, statement: str, parameters: tuple[Any, ...]) -> None:
+        self.written |= self.sqlite.execute(statement, parameters).rowcount > 0
+
+
+def note_change(transaction: Transaction, bases: Bases) -> None:
+    """Bases can move without a log entry, so whoever keeps a count of unpushed changes watches this instead."""
+    if bases.written:
+        transaction.record_ids()
+        transaction.set_meta(GENERATION, uuid.uuid4().hex)

@@ -1,0 +1,275 @@
+"""Taking in rows from outside: the one three-way merge behind import and pull."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import count
+from typing import Any
+
+from store.base.jsontext import as_text, digest
+from store.base.progress import Progress
+from store.db.loading import collector_paused
+from store.db.transaction import Transaction
+from store.ledger.log.entries import Actor
+from store.ledger.tombstones import Tombstones
+from store.merge.bases import Base, Bases, Waiting, format_of, identity_of, note_change
+from store.merge.clashes import clash_of
+from store.merge.forgetting import admit
+from store.merge.matching import Match, Theirs, match_complete, match_file
+from store.merge.merging import Version, merge, same, same_version, with_news
+from store.merge.report import IntakeReport
+from store.model.provenance import HumanLabel, Origin
+from store.model.rows import Row, RowChange, Values
+from store.model.scope import Scope
+from store.model.tables import Table
+
+__all__ = ["IncomingRow", "IntakeReport", "take_in"]
+
+
+@dataclass(frozen=True, slots=True)
+class IncomingRow:
+    table: Table
+    values: Values
+    origin: Origin
+    labels: Mapping[str, HumanLabel] = field(default_factory=dict)
+    scope: Scope | None = None
+
+    @property
+    def version(self) -> Version:
+        return Version(self.table, self.values)
+
+    def is_human_labeled(self, column: str) -> bool:
+        return column in self.labels and self.labels[column].digest == digest(self.values.get(column))
+
+
+@collector_paused()
+def take_in(
+    transaction: Transaction,
+    rows: Iterable[IncomingRow],
+    actor: Actor,
+    *,
+    action: str = "import",
+    complete: bool = False,
+    progress: Progress | None = None,
+    detail: dict[str, Any] | None = None,
+) -> IntakeReport:
+    """Merge `rows` into the store. Call it once per transaction, with the rows of all files together.
+
+    Purged text is left out. With `complete`, `rows` are all that upstream holds, so an absent row was deleted.
+    The log gets an entry, with `detail`, only if a row changed or a new clash was found.
+    """
+    progress = progress or Progress()
+    intake = _Intake(transaction, action)
+    admitted = intake.admit(rows, progress)
+    theirs = [
+        Theirs(row.version, identity_of(row.version, row.origin), row.origin.is_foreign)
+        for row in progress.track(admitted, "Matching rows")
+    ]
+    if complete:
+        matches, gone = match_complete(intake.bases, theirs, progress)
+    else:
+        matches, gone = match_file(intake.bases, theirs, progress), []
+    for position, row in enumerate(progress.track(admitted, "Comparing rows")):
+        if (match := matches.get(position)) is None:
+            intake.add(row, theirs[position].identity, from_file=not complete)
+        elif complete:
+            intake.take_upstream(match, row)
+        else:
+            intake.take_from_file(match, row)
+    for row_id in progress.track(gone, "Comparing rows"):
+        intake.take_upstream(Match(row_id), None)
+
+    intake.note_clean(matches)
+    report = intake.report
+    if intake.changes or intake.new_clashes:
+        detail = ({"clashes": len(report.clashes)} if report.clashes else {}) | (detail or {})
+        report.entry = transaction.record(action, actor, rows=intake.changes, detail=detail, progress=progress)
+    note_change(transaction, intake.bases)
+    return report
+
+
+class _Intake:
+    def __init__(self, transaction: Transaction, action: str) -> None:
+        self._transaction = transaction
+        self._memory = transaction.memory
+        self._action = action
+        self.bases = Bases(transaction.sqlite, transaction.memory)
+        self._waiting = self.bases.waiting()
+        self._new_keys: set[str] = set()
+        # The identities of purged rows that the source still holds, and the positions of rows with purged text.
+        self._kept_out: set[str] = set()
+        self._scrubbed: set[int] = set()
+        self.report = IntakeReport()
+        self.changes: list[RowChange] = []
+        self.new_clashes = False
+
+    def admit(self, rows: Iterable[IncomingRow], progress: Progress) -> list[IncomingRow]:
+        tombstones = Tombstones.within(self._transaction)
+        if not tombstones:
+            return list(rows)
+        admitted: list[IncomingRow] = []
+        for row in progress.track(list(rows), "Leaving out purged text"):
+            values = admit(tombstones, self.bases, row.version)
+            self.report.purged += values is not row.values
+            if values is None:
+                self._kept_out.add(identity_of(row.version, row.origin))
+            else:
+                if values is not row.values:
+                    self._scrubbed.add(len(admitted))
+                record = row.origin.record and tombstones.scrub(row.origin.record)
+                origin = row.origin if record == row.origin.record else replace(row.origin, record=record)
+                admitted.append(replace(row, values=values, origin=origin))
+        return admitted
+
+    def note_clean(self, matches: Mapping[int, Match]) -> None:
+        """Where the source no longer holds a row's purged text, there is nothing left to push."""
+        purged = self.bases.purged()
+        for position, match in matches.items() if purged else ():
+            if match.row_id in purged and position not in self._scrubbed:
+                base = self.bases.base(match.row_id)
+                if base.version is not None:
+                    self.bases.put(match.row_id, base._replace(purged=False))
+
+    def add(self, incoming: IncomingRow, identity: str, *, from_file: bool) -> None:
+        values = self._with_free_key(incoming) if incoming.origin.is_foreign else incoming.values
+        row = Row(self._transaction.new_id(), incoming.table, values, incoming.origin, incoming.labels, incoming.scope)
+        self.bases.put(row.id, Base(Version(row.table, values), format_of(row.origin), identity, from_file))
+        self.changes.append(RowChange(None, row))
+        self.report.added.append(row)
+
+    def _with_free_key(self, incoming: IncomingRow) -> Values:
+        """Another tool's keys are made from its text, so an earlier import may have used the same one."""
+        key = as_text(incoming.values.get("key"))
+        if key.strip() and self._memory.with_key(key, incoming.table):
+            numbered = (f"{key}_{number}" for number in count(2))
+            key = next(each for each in numbered if each not in self._new_keys and not self._memory.with_key(each))
+            self._new_keys.add(key)
+            return {**incoming.values, "key": key}
+        self._new_keys.add(key)
+        return incoming.values
+
+    def take_upstream(self, match: Match, incoming: IncomingRow | None) -> None:
+        row_id = match.row_id
+        if match.unchanged:
+            self._no_clash(row_id)
+            self._count_unchanged(row_id)
+            return
+        base, theirs = self.bases.base(row_id), incoming.version if incoming else None
+        if base.purged and base.version is None and (theirs or base.identity in self._kept_out):
+            self.report.purged += theirs is not None
+        elif self._combine(row_id, base, theirs, incoming) and not (same_version(base.version, theirs) and theirs):
+            self.bases.advance(row_id, base, theirs)
+
+    def take_from_file(self, match: Match, incoming: IncomingRow) -> None:
+        row_id, stated = match.row_id, incoming.version
+        if match.unchanged and row_id not in self._waiting and not incoming.labels:
+            self._count_unchanged(row_id)
+            return
+        base = self.bases.base(row_id)
+        earlier = self.bases.imported(row_id) if match.as_imported else base.version
+        known = self._waiting[row_id].theirs if row_id in self._waiting else base.version
+        if base.version is None and row_id not in self._memory.rows:
+            self._take_gone(row_id, base, earlier, incoming)
+            return
+        if earlier is not None and base.is_foreign:
+            stated = Version(stated.table, {**stated.values, "key": earlier.key})
+        if earlier is None or known is None:
+            no_news = earlier is not None and same_version(with_news(earlier, earlier, stated), earlier)
+            theirs = known if no_news else stated
+        else:
+            theirs = with_news(known, earlier, stated)
+        combined = self._combine(row_id, base, theirs, incoming)
+        self._remember(
+            row_id, base, _unlabelled(base.version, theirs, incoming) if combined else base.version, incoming
+        )
+
+    def _take_gone(self, row_id: int, base: Base, earlier: Version | None, incoming: IncomingRow) -> None:
+        """The row is gone here and upstream. An old file does not bring it back; a new version of it does."""
+        if earlier is None and base.is_foreign:
+            self.report.purged += 1
+        elif earlier and same_version(with_news(earlier, earlier, incoming.version), earlier):
+            self.report.still_deleted += 1
+        else:
+            self.bases.drop_imported(row_id)
+            self.add(incoming, identity_of(incoming.version, incoming.origin), from_file=True)
+
+    def _remember(self, row_id: int, old: Base, version: Version | None, incoming: IncomingRow) -> None:
+        """Record the new base, and beside it what the file said where that is something else."""
+        stated, identity = incoming.version, identity_of(incoming.version, incoming.origin)
+        if version is not None and old.is_foreign:
+            stated = Version(stated.table, {**stated.values, "key": version.key})
+        agrees = version is not None and same_version(with_news(version, version, stated), version)
+        new = old._replace(version=version, from_file=agrees)
+        if version is not None and not old.is_foreign:
+            new = new._replace(identity=identity_of(version))
+        if new != old:
+            self.bases.put(row_id, new)
+        if agrees:
+            self.bases.drop_imported(row_id)
+        elif self.bases.imported(row_id) != stated:
+            self.bases.put_imported(row_id, identity, stated)
+
+    def _combine(self, row_id: int, base: Base, theirs: Version | None, incoming: IncomingRow | None) -> bool:
+        """Merge their version into our row. Returns False for a clash, which leaves the row as it is."""
+        row = self._memory.rows.get(row_id)
+        merged = merge(base.version, self.bases.ours(row_id), theirs, keyed=not base.is_foreign)
+        if merged.clashing:
+            self._wait(row_id, base, theirs)
+            return False
+        self._no_clash(row_id)
+        if row is None:
+            self.report.still_deleted += theirs is not None
+        elif merged.version is None:
+            self.changes.append(RowChange(row, None))
+            self.report.removed.append(row)
+        elif (after := _updated(row, merged.version, incoming)) != row:
+            self.changes.append(RowChange(row, after))
+            self.report.changed.append(self.changes[-1])
+        else:
+            self.report.unchanged += 1
+        return True
+
+    def _wait(self, row_id: int, base: Base, theirs: Version | None) -> None:
+        waiting = self._waiting.get(row_id)
+        if waiting is None or not same_version(waiting.theirs, theirs):
+            waiting = Waiting(theirs, self._action, self._transaction.timestamp)
+            self.bases.put_waiting(row_id, waiting)
+            self.new_clashes = True
+        if clash := clash_of(self.bases, row_id, base, waiting):
+            self.report.clashes.append(clash)
+
+    def _no_clash(self, row_id: int) -> None:
+        if row_id in self._waiting:
+            self.bases.drop_waiting(row_id)
+
+    def _count_unchanged(self, row_id: int) -> None:
+        if row_id in self._memory.rows:
+            self.report.unchanged += 1
+        else:
+            self.report.still_deleted += 1
+
+
+def _unlabelled(base: Version | None, theirs: Version | None, incoming: IncomingRow) -> Version | None:
+    """A value that the file marks as a person's comes from one of our exports, and says nothing about upstream."""
+    labelled = [column for column in incoming.labels if incoming.is_human_labeled(column)]
+    if theirs is None or not labelled:
+        return theirs
+    if base is None or base.table is not theirs.table:
+        return base
+    return Version(theirs.table, {**theirs.values, **{column: base.values.get(column) for column in labelled}})
+
+
+def _updated(row: Row, merged: Version, incoming: IncomingRow | None) -> Row:
+    """A label that no longer fits its value stays on the row: that is how an overwritten value is noticed."""
+    after = replace(row, table=merged.table, values=merged.values)
+    if incoming is None:
+        return after
+    if after != row and incoming.origin.format == row.origin.format:
+        after = replace(after, origin=incoming.origin)
+    brought = {
+        column: replace(label, digest=digest(after.values.get(column)))
+        for column, label in incoming.labels.items()
+        if incoming.is_human_labeled(column)
+        and same(column, incoming.values.get(column), after.values.get(column))
+        and not after.is_human_labeled(column)
+    }
+    return replace(after, labels={**row.labels, **brought})

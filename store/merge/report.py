@@ -1,0 +1,94 @@
+"""What an import or pull did."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+from store.base.wording import counted, listed
+from store.ledger.log.entries import Entry
+from store.merge.clashes import Clash
+from store.model.lens import Lens
+from store.model.rows import Row, RowChange
+
+
+@dataclass
+class IntakeReport:
+    added: list[Row] = field(default_factory=list)
+    changed: list[RowChange] = field(default_factory=list)
+    removed: list[Row] = field(default_factory=list)
+    clashes: list[Clash] = field(default_factory=list)
+    unchanged: int = 0
+    # Rows that the source still holds and that stay out, because they were deleted or purged here.
+    still_deleted: int = 0
+    purged: int = 0
+    # What happened to rows outside the scope is only counted; see `through`.
+    withheld: int = 0
+    withheld_clashes: int = 0
+    # Warnings about the source.
+    notes: list[str] = field(default_factory=list)
+    # None when nothing changed.
+    entry: Entry | None = None
+
+    @property
+    def has_clashes(self) -> bool:
+        return bool(self.clashes or self.withheld_clashes)
+
+    def through(self, lens: Lens) -> Self:
+        """The report without the rows that are outside the lens's scope."""
+        if not lens.restricted:
+            return self
+        seen = replace(
+            self,
+            added=[row for row in self.added if lens.sees(row.scope)],
+            changed=[change for change in self.changed if lens.sees(change.row.scope)],
+            removed=[row for row in self.removed if lens.sees(row.scope)],
+            clashes=[clash for clash in self.clashes if clash.is_seen(lens)],
+        )
+        seen.withheld = sum(self.counts.values()) - sum(seen.counts.values())
+        seen.withheld_clashes = len(self.clashes) - len(seen.clashes)
+        return seen
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {"added": len(self.added), "changed": len(self.changed), "removed": len(self.removed)}
+
+    @property
+    def summary(self) -> str:
+        counts = ", ".join(f"{count:,} {name}" for name, count in (self.counts | {"unchanged": self.unchanged}).items())
+        return f"{counts}, {counted(len(self.clashes), 'clash', 'clashes')}." if self.clashes else f"{counts}."
+
+    def lines(self) -> Iterator[str]:
+        for heading, names in (
+            ("Added", [row.name for row in self.added]),
+            ("Changed", [f"{change.row.name} ({', '.join(change.fields) or 'labels'})" for change in self.changed]),
+            ("Removed", [row.name for row in self.removed]),
+        ):
+            if names:
+                yield f"{heading}: {listed(names)}"
+        if self.still_deleted:
+            yield f"Left out: {counted(self.still_deleted, 'row')} deleted here and unchanged at the source."
+        if self.purged:
+            yield f"Left out: the purged text of {counted(self.purged, 'row')}, which the source still holds."
+        if self.withheld or self.withheld_clashes:
+            clashing = counted(self.withheld_clashes, "clash", "clashes")
+            yield f"Outside the scope, and not shown: {counted(self.withheld, 'change')} taken in and {clashing}."
+        for clash in self.clashes:
+            yield f"Clash: {clash.row.name}: {clash.description}"
+        if self.clashes:
+            yield "A row that clashes is left as it is. To compare and decide, run: udm-tui resolve STORE"
+        yield self.summary
+
+    def to_json(self) -> dict[str, Any]:
+        return self.counts | {
+            "unchanged": self.unchanged,
+            "still_deleted": self.still_deleted,
+            "purged": self.purged,
+            "withheld": self.withheld + self.withheld_clashes,
+            "clashes": [clash.to_json() for clash in self.clashes],
+            "rows": {
+                "added": [row.reference() for row in self.added],
+                "changed": [change.row.reference() | {"fields": change.fields} for change in self.changed],
+                "removed": [row.reference() for row in self.removed],
+            },
+            "entry": self.entry and self.entry.id,
+        }

@@ -1,0 +1,146 @@
+"""The approved changes that the source does not have yet: each row against its base."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+from weakref import WeakKeyDictionary, ref
+
+from store.base.progress import Progress
+from store.db.memory import Memory
+from store.db.store import Store
+from store.merge.bases import GENERATION, Bases
+from store.merge.merging import Version, differing, same
+from store.model.lens import Lens
+from store.model.rows import Row
+from store.model.tables import LIST_COLUMNS
+
+Kind = Literal["add", "edit", "rename", "move", "delete", "purge"]
+# The log's reason for a row that a person kept in a clash. It approves the row as it stood.
+KEPT_OURS = "kept ours in a clash"
+
+
+@dataclass(frozen=True)
+class Unpushed:
+    """No `base` is an addition and no `ours` a deletion. `ours` leaves out what nobody approved."""
+
+    base: Row | None
+    ours: Row | None
+    # The source still holds text that is erased from `base`. Of a row purged whole, `base` has no values.
+    purged: bool = False
+
+    @property
+    def row(self) -> Row:
+        row = self.ours or self.base
+        assert row is not None
+        return row
+
+    @property
+    def is_foreign(self) -> bool:
+        return self.base is not None and self.base.origin.is_foreign
+
+    @property
+    def fields(self) -> list[str]:
+        changed = differing(self.base.values if self.base else {}, self.ours.values if self.ours else {})
+        return [column for column in self.row.table.columns if column in changed]
+
+    @property
+    def kind(self) -> Kind:
+        if self.base is None:
+            return "add"
+        if self.purged and not self.fields:
+            return "purge"
+        if self.ours is None:
+            return "delete"
+        if self.ours.table is not self.base.table:
+            return "move"
+        return "edit" if self.ours.key == self.base.key else "rename"
+
+    def is_seen(self, lens: Lens) -> bool:
+        """A purge is in every scope: it shows nothing, and must not be left behind."""
+        return self.kind == "purge" or lens.sees(self.row.scope)
+
+    def to_json(self) -> dict[str, Any]:
+        sides = {"before": self.base and dict(self.base.values), "after": self.ours and dict(self.ours.values)}
+        return self.row.reference() | {"kind": self.kind, "fields": self.fields} | sides
+
+
+def unpushed(store: Store, lens: Lens | None = None, progress: Progress | None = None) -> list[Unpushed]:
+    """In the order in which the rows came; with `lens`, only those in its scope. It works on a read-only store."""
+    with store.reading():
+        found = all_unpushed(Bases(store.sqlite, store.memory), progress or Progress())
+    return [change for change in found if lens is None or change.is_seen(lens)]
+
+
+def all_unpushed(bases: Bases, progress: Progress) -> list[Unpushed]:
+    candidates = progress.track(sorted(bases.logged() | bases.purged()), "Finding unpushed changes")
+    return [change for row_id in candidates if (change := change_of(bases, row_id))]
+
+
+def change_of(bases: Bases, row_id: int) -> Unpushed | None:
+    base, row = bases.base(row_id), bases.memory.rows.get(row_id)
+    if base.version is None:
+        if row is not None:
+            return Unpushed(None, row)
+        return Unpushed(bases.remains(row_id), None, purged=True) if base.purged else None
+    before = base.version.as_row(row_id, row or bases.last_logged(row_id))
+    if row is not None:
+        change = Unpushed(before, _approved(bases, row, base.version), base.purged)
+    elif row_id in bases.memory.vanished:
+        # Another program deleted it from the store, which is nobody's decision.
+        change = Unpushed(before, before, base.purged)
+    else:
+        return Unpushed(before, None, base.purged)
+    return change if change.purged or change.kind != "edit" or change.fields else None
+
+
+def _approved(bases: Bases, row: Row, base: Version) -> Row:
+    """The row, with the base's value in extra columns and wherever another program wrote into the store."""
+    if row.table is not base.table:
+        return row
+    unapproved = {
+        column: base.values.get(column)
+        for column in differing(base.values, row.values)
+        if column not in row.table.columns or not _was_decided(bases, row, column)
+    }
+    return replace(row, values={**row.values, **unapproved}) if unapproved else row
+
+
+def _was_decided(bases: Bases, row: Row, column: str) -> bool:
+    if row.is_human_labeled(column) or (column in LIST_COLUMNS and column in row.labels):
+        return True
+    # An undo brings back a value without a label, so the log has to vouch for it.
+    for change in bases.history(row.id):
+        if change.after and (column in change.fields or change.reason == KEPT_OURS):
+            return same(column, change.after.values.get(column), row.values.get(column))
+    return False
+
+
+@dataclass
+class _Tally:
+    memory: "ref[Memory]"
+    generation: str | None
+    last_entry: int = 0
+    changes: dict[int, Unpushed] = field(default_factory=dict)
+
+
+_tallies: WeakKeyDictionary[Store, _Tally] = WeakKeyDictionary()
+
+
+def unpushed_count(store: Store, lens: Lens | None = None) -> int:
+    """After the first call, it looks only at the rows that later log entries changed."""
+    with store.reading():
+        memory, tally = store.memory, _tallies.get(store)
+        bases, generation = Bases(store.sqlite, memory), memory.meta.get(GENERATION)
+        if tally is None or tally.memory() is not memory or tally.generation != generation:
+            tally = _Tally(ref(memory), generation)
+            stale = bases.logged() | bases.purged()
+        else:
+            stale = bases.logged(tally.last_entry)
+        for row_id in stale:
+            tally.changes.pop(row_id, None)
+            if change := change_of(bases, row_id):
+                tally.changes[row_id] = change
+        tally.last_entry = int(memory.meta.get("last_entry", 0))
+        _tallies[store] = tally
+        if lens is None or not lens.restricted:
+            return len(tally.changes)
+        return sum(change.is_seen(lens) for change in tally.changes.values())

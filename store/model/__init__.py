@@ -1,0 +1,1 @@
+"""What a store holds: rows, their provenance and scope, and decisions."""

@@ -1,0 +1,1 @@
+"""Pulling from Postgres and pushing to it."""

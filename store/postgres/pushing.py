@@ -1,0 +1,201 @@
+"""Sending the approved changes to Postgres: a preview, and then one transaction."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, tzinfo
+from typing import TYPE_CHECKING, Any
+
+from store.base.errors import UdmError
+from store.base.progress import Progress
+from store.base.times import timestamp
+from store.base.wording import counted
+from store.db.loading import collector_paused
+from store.db.store import Store
+from store.ledger.log.entries import Actor
+from store.ledger.tombstones import Tombstones
+from store.merge.bases import GENERATION, Bases, Waiting, note_change
+from store.merge.clashes import Clash, clash_of
+from store.merge.merging import Version, version_of
+from store.merge.unpushed import Unpushed, all_unpushed
+from store.model.lens import Lens
+from store.model.tables import Table
+from store.postgres.address import META_NAME, Address, change_of_address
+from store.postgres.plan import PushPlan
+from store.postgres.steps import Found, Step, decided, held_back, make_steps, screened, slot_of, with_purges
+
+if TYPE_CHECKING:
+    from store.postgres.upstream import Upstream
+
+
+@collector_paused()
+def plan_push(
+    store: Store, address: Address, progress: Progress | None = None, *, lens: Lens | None = None, zone: tzinfo = UTC
+) -> PushPlan:
+    """The preview. It tries the writes and rolls them back, so it knows what upstream would refuse.
+
+    Only changes in the scope of `lens` are pushed. `zone` is for times without an offset in rows without a zone.
+    """
+    from store.postgres.upstream import connect
+
+    progress, lens = progress or Progress(), lens or Lens()
+    store.refresh(progress)
+    rests_on = _state(store)
+    progress.step("Connecting to Postgres")
+    with connect(address, snapshot=True) as upstream:
+        rows, notes = upstream.read_all(progress), [*change_of_address(store, address), *upstream.notes]
+    with store.reading():
+        bases = Bases(store.sqlite, store.memory)
+        changes = all_unpushed(bases, progress)
+        wanted = [change for change in changes if change.is_seen(lens) and not change.is_foreign]
+        left_out = [change for change in changes if change.is_foreign or not change.is_seen(lens)]
+        steps = make_steps(bases, wanted, screened(Tombstones.of(store), bases, rows, progress), zone, progress)
+    taken = {step.takes for step in steps}
+    occupied = {slot for row in progress.track(rows, "Comparing rows") if (slot := slot_of(row.version)) in taken}
+    plan = PushPlan(address, lens, zone, steps, [], left_out, notes + _left_out_notes(left_out), rests_on, occupied)
+    plan = _settled(store, plan, steps)
+    if not plan.writes:
+        return plan
+    with connect(address) as upstream:
+        return _attempt(store, upstream, plan, progress)
+
+
+def push(
+    store: Store, plan: PushPlan, actor: Actor, progress: Progress | None = None, *, skip_refused: bool = False
+) -> PushPlan:
+    """Write what was previewed, in one transaction, and return what came of it. Clashes are kept for `resolve`.
+
+    While upstream refuses a row nothing is written, unless `skip_refused` lets the rest go without it.
+    """
+    from store.postgres.upstream import connect
+
+    progress = progress or Progress()
+    store.require_writable()
+    store.refresh(progress)
+    if _state(store) != plan.rests_on:
+        raise UdmError("The store changed after the preview of this push. Nothing was written; push again.")
+    if plan.writes and (skip_refused or not plan.refused):
+        with connect(plan.address) as upstream:
+            plan = _attempt(store, upstream, plan, progress)
+            if plan.writes and (skip_refused or not plan.refused):
+                progress.step("Committing")
+                upstream.commit()
+                plan = replace(plan, pushed=True)
+    try:
+        return _record(store, plan, actor)
+    except UdmError as error:
+        if not plan.pushed:
+            raise
+        cause = str(error).replace(" Nothing was changed.", "").replace("Nothing was changed; ", "")
+        raise UdmError(f"Upstream has the changes, but the store could not note it; push again. {cause}") from error
+
+
+def _state(store: Store) -> tuple[str | None, ...]:
+    return store.memory.meta.get("last_entry"), store.memory.meta.get(GENERATION)
+
+
+def _left_out_notes(left_out: Sequence[Unpushed]) -> list[str]:
+    foreign = sum(change.is_foreign for change in left_out)
+    notes = []
+    if outside := len(left_out) - foreign:
+        notes.append(f"Not pushed: {counted(outside, 'change')} outside the scope. Push without a scope to send all.")
+    if foreign:
+        what = f"{counted(foreign, 'change')} to another tool's memories"
+        notes.append(f"Not pushed: {what}. To take them back there, run: udm-tui export STORE --format changes")
+    return notes
+
+
+def _settled(store: Store, plan: PushPlan, steps: Sequence[Step]) -> PushPlan:
+    """The plan with these steps, what they hold back, and their clashes."""
+    with store.reading():
+        bases = Bases(store.sqlite, store.memory)
+        steps = with_purges(held_back(bases, steps, plan.left_out), plan.zone)
+        clashes = [clash for step in steps if (clash := _clash(bases, step)) and clash.is_seen(plan.lens)]
+    return replace(plan, steps=steps, clashes=clashes)
+
+
+def _clash(bases: Bases, step: Step) -> Clash | None:
+    if step.status != "clash" or step.change is None:
+        return None
+    return clash_of(bases, step.change.row.id, step.base, Waiting(step.target, "push", timestamp()))
+
+
+def _attempt(store: Store, upstream: "Upstream", plan: PushPlan, progress: Progress) -> PushPlan:
+    """Lock the rows, compare them once more and write, without committing. What is refused is left out."""
+    from store.postgres.statements import write
+
+    plan = _settled(store, plan, _compared_again(store, upstream, plan, progress))
+    while refused := write(upstream, writes := plan.writes, progress):
+        reasons = {id(writes[at]): reason for at, reason in refused.items()}
+        steps = [
+            replace(step, status="refused", reason=reasons[id(step)]) if id(step) in reasons else step
+            for step in plan.steps
+        ]
+        plan = _settled(store, plan, steps)
+    return plan
+
+
+def _compared_again(store: Store, upstream: "Upstream", plan: PushPlan, progress: Progress) -> list[Step]:
+    """The assistant keeps writing between the snapshot and now."""
+    keys: dict[Table, list[Any]] = defaultdict(list)
+    for step in plan.writes:
+        keys[step.subject.table].append(step.subject.key)
+    rows = [row for table in Table if table in keys for row in upstream.lock(table, keys[table], progress)]
+    with store.reading():
+        locked = screened(Tombstones.of(store), Bases(store.sqlite, store.memory), rows, progress)
+    by_key: dict[tuple[Table, Any], list[Found]] = defaultdict(list)
+    for found in locked:
+        by_key[slot_of(found.stored)].append(found)
+
+    steps = []
+    for step in progress.track(plan.steps, "Comparing rows"):
+        if step.status == "write":
+            version = step.subject
+            holders = by_key[slot_of(version)]
+            if step.found:
+                step = decided(replace(step, found=_same_row(step.found, holders)), plan.zone)
+            elif len(holders) == 1 and slot_of(version) not in plan.occupied:
+                step = decided(replace(step, found=holders[0]), plan.zone)
+        steps.append(step)
+    return steps
+
+
+def _same_row(earlier: Found, holders: list[Found]) -> Found | None:
+    """Takes it out of `holders`, the rows that have its key now."""
+    twin = next((at for at, each in enumerate(holders) if each.stored == earlier.stored), None)
+    if twin is None and earlier.shares_key:
+        raise UdmError("Rows that share a key changed upstream during the push. Nothing was written; push again.")
+    return holders.pop(twin or 0) if holders else None
+
+
+def _record(store: Store, plan: PushPlan, actor: Actor) -> PushPlan:
+    """The base becomes our version, so the next pull brings in whatever else upstream has changed."""
+    done = ("there", "write") if plan.pushed else ("there",)
+    steps = [step for step in plan.steps if step.status in (*done, "clash")]
+    if not steps:
+        return plan
+    with store.writing() as transaction:
+        bases, tombstones = Bases(transaction.sqlite, transaction.memory), Tombstones.within(transaction)
+        waiting, new_clashes = bases.waiting(), 0
+
+        def clean(version: Version | None) -> Version | None:
+            """A purge may have come between the commit and now."""
+            return version and Version(version.table, tombstones.scrub(version.values))
+
+        for step in steps:
+            if step.change is None or bases.base(row_id := step.change.row.id) != step.base:
+                continue
+            if step.status != "clash":
+                bases.advance(row_id, step.base, clean(version_of(step.change.ours)), purged=False)
+                bases.drop_waiting(row_id)
+            elif row_id not in waiting or waiting[row_id].theirs != clean(step.target):
+                bases.put_waiting(row_id, Waiting(clean(step.target), "push", transaction.timestamp))
+                new_clashes += 1
+        note_change(transaction, bases)
+        transaction.set_meta(META_NAME, str(plan.address))
+        there, clashing = (len(plan.with_status(status)) for status in ("there", "clash"))
+        if not (plan.pushed or there or new_clashes):
+            return plan
+        facts = {"pushed": len(plan.writes) if plan.pushed else 0, "already_upstream": there, "clashes": clashing}
+        detail = {name: count for name, count in facts.items() if count}
+        return replace(plan, entry=transaction.record("push", actor, detail=detail))

@@ -1,0 +1,193 @@
+"""The connection to Postgres, and reading the three tables.
+
+Nothing here outlives a transaction (no prepared statement, no session setting), so a transaction pooler will do.
+"""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import Any, NamedTuple
+
+import psycopg
+from psycopg.sql import SQL, Composable, Identifier
+
+from store.base.errors import UdmError
+from store.base.jsontext import as_text
+from store.base.limits import MAX_FIELD_CHARACTERS, MAX_JSON_DEPTH, LimitError, parse_json
+from store.base.progress import Progress
+from store.db.cells import decode
+from store.merge.merging import Version
+from store.model.tables import LIST_COLUMNS, Table
+from store.postgres.address import Address
+
+LOCK_WAIT = "10s"
+_ROWS_PER_FETCH = 500
+# Too few characters to break any limit, Python's on the digits of a number included.
+_SMALL_ROW = 4000
+# A dead peer is noticed within about a minute. The address can override each of these.
+_DEFAULTS = {
+    "connect_timeout": os.environ.get("PGCONNECT_TIMEOUT", "10"),
+    "keepalives_idle": "20",
+    "keepalives_interval": "10",
+    "keepalives_count": "4",
+    "tcp_user_timeout": "60000",
+    "application_name": "udm-tui",
+}
+# Derived or binary, large, and of no use to a reader.
+_UNREAD_TYPES = ("vector", "halfvec", "sparsevec", "tsvector", "bytea")
+_DESCRIBE = """
+SELECT a.attname::text, format_type(a.atttypid, a.atttypmod), t.typname::text,
+       a.attgenerated <> '' OR a.attidentity <> '', c.relkind IN ('r', 'p'), row_security_active(c.oid)
+FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid JOIN pg_type t ON t.oid = a.atttypid
+WHERE c.oid = to_regclass(%s) AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum
+"""
+
+
+class UpstreamError(UdmError):
+    """Postgres could not be reached, or refused."""
+
+
+class Shape(NamedTuple):
+    """One upstream table."""
+
+    # The SQL type of each column that we read.
+    types: dict[str, str]
+    # Columns that the server fills itself.
+    generated: frozenset[str]
+    has_places: bool
+    is_filtered: bool
+
+
+class UpstreamRow(NamedTuple):
+    version: Version
+    # Tells apart rows that share a key, until one is written to.
+    place: str | None
+
+
+def server_message(error: psycopg.Error) -> str:
+    """Without the details, which quote whole rows."""
+    return " ".join((error.diag.message_primary or str(error)).split()).rstrip(".")
+
+
+@contextmanager
+def connect(address: Address, *, snapshot: bool = False) -> Iterator["Upstream"]:
+    """One transaction, which is rolled back unless `commit` is called. With `snapshot` it is read-only."""
+    options: dict[str, Any] = _DEFAULTS | address.options | {"client_encoding": "UTF8"}
+    try:
+        connection = psycopg.connect(autocommit=True, prepare_threshold=None, **options)
+    except (psycopg.Error, ValueError) as error:
+        reason = " ".join(str(error).partition("\n")[0].rpartition("failed: ")[2].split()).rstrip(".")
+        raise UpstreamError(f"Cannot connect to {address}: {address.without_secrets(reason)}.") from None
+    with closing(connection):
+        upstream = Upstream(connection, address)
+        try:
+            upstream.begin(snapshot)
+            yield upstream
+            if not upstream.committing:
+                # A pooler drops a server connection that a client leaves in the middle of a transaction.
+                connection.execute("ROLLBACK")
+        except psycopg.Error as error:
+            raise UpstreamError(upstream.explain(error)) from None
+
+
+class Upstream:
+    def __init__(self, connection: psycopg.Connection[Any], address: Address) -> None:
+        self.connection = connection
+        self.address = address
+        self.shapes: dict[Table, Shape] = {}
+        self.committing = False
+
+    def begin(self, snapshot: bool) -> None:
+        mode = SQL("REPEATABLE READ READ ONLY" if snapshot else "READ COMMITTED")
+        self.connection.execute(
+            SQL(
+                "BEGIN ISOLATION LEVEL {}; SET LOCAL TimeZone = 'UTC'; SET LOCAL lock_timeout = {}; "
+                "SET LOCAL cursor_tuple_fraction = 1"
+            ).format(mode, LOCK_WAIT)
+        )
+        self.shapes = {table: self._describe(table) for table in Table}
+
+    def commit(self) -> None:
+        self.committing = True
+        self.connection.execute("COMMIT")
+
+    def explain(self, error: psycopg.Error) -> str:
+        if self.connection.closed and self.committing:
+            return (
+                f"The connection to {self.address} was lost while committing, so upstream has either all of the "
+                "changes or none. Push again: that is safe, and it finds out which."
+            )
+        if self.connection.closed:
+            return f"The connection to {self.address} was lost. Nothing was changed; it is safe to run this again."
+        if isinstance(error, psycopg.errors.LockNotAvailable | psycopg.errors.DeadlockDetected):
+            return f"Another program holds a lock in {self.address}. Nothing was changed; try again in a moment."
+        return f"{self.address} refused: {self.address.without_secrets(server_message(error))}. Nothing was changed."
+
+    @property
+    def filtered(self) -> list[Table]:
+        return [table for table, shape in self.shapes.items() if shape.is_filtered]
+
+    @property
+    def notes(self) -> list[str]:
+        if not (filtered := self.filtered):
+            return []
+        return [f"Row-level security applies to this role on {', '.join(filtered)}: a row it hides counts as deleted."]
+
+    def _describe(self, table: Table) -> Shape:
+        columns = self.connection.execute(_DESCRIBE, [table.full_name]).fetchall()
+        if not columns:
+            raise UpstreamError(f"{self.address} has no table {table.full_name} on its search path.")
+        types = {name: spelled for name, spelled, kind, *_ in columns if kind not in _UNREAD_TYPES}
+        if missing := [column for column in table.columns if column not in types]:
+            raise UpstreamError(f"{table.full_name} in {self.address} has no column {', '.join(missing)}.")
+        return Shape(types, frozenset(column[0] for column in columns if column[3]), *columns[0][4:])
+
+    def read_all(self, progress: Progress) -> list[UpstreamRow]:
+        rows: list[UpstreamRow] = []
+        for table in Table:
+            [(total,)] = self.connection.execute(SQL("SELECT count(*) FROM {}").format(Identifier(table.full_name)))
+            self.connection.execute(SQL("DECLARE udm_rows NO SCROLL CURSOR FOR {}").format(self._select(table)))
+            first = len(rows)
+            while lines := self.connection.execute(SQL("FETCH {} FROM udm_rows").format(_ROWS_PER_FETCH)).fetchall():
+                progress.step(f"Reading {table} rows from Postgres", len(rows) - first, total)
+                rows += (self._row(table, *line) for line in lines)
+            self.connection.execute("CLOSE udm_rows")
+        return rows
+
+    def lock(self, table: Table, keys: Sequence[Any], progress: Progress) -> list[UpstreamRow]:
+        """The rows with these keys as they are now, kept from other writers until the transaction ends."""
+        rows: list[UpstreamRow] = []
+        named = sorted({as_text(key) for key in keys if key is not None})
+        batches = [named[start : start + _ROWS_PER_FETCH] for start in range(0, len(named), _ROWS_PER_FETCH)]
+        tests = [SQL("t.key = ANY({})").format(batch) for batch in batches]
+        for done, test in enumerate([*tests, SQL("t.key IS NULL")] if None in keys else tests):
+            progress.step("Locking rows in Postgres", done, len(batches))
+            query = SQL("{} WHERE {} FOR UPDATE OF t").format(self._select(table), test)
+            rows += (self._row(table, *line) for line in self.connection.execute(query))
+        return rows
+
+    def _select(self, table: Table) -> Composable:
+        shape = self.shapes[table]
+        return SQL("SELECT (SELECT row_to_json(r)::text FROM (SELECT {}) r), {} FROM {} t").format(
+            SQL(", ").join(Identifier("t", column) for column in shape.types),
+            SQL("t.ctid::text" if shape.has_places else "NULL"),
+            Identifier(table.full_name),
+        )
+
+    def _row(self, table: Table, text: str, place: str | None) -> UpstreamRow:
+        is_small = len(text) < _SMALL_ROW and text.count("[") + text.count("{") < MAX_JSON_DEPTH
+        values = json.loads(text) if is_small else _within_limits(table, text)
+        for column in LIST_COLUMNS:
+            if isinstance(values.get(column), str) and self.shapes[table].types[column] == "text":
+                values[column] = decode(column, values[column])
+        return UpstreamRow(Version(table, values), place)
+
+
+def _within_limits(table: Table, text: str) -> dict[str, Any]:
+    values: dict[str, Any] = parse_json(text, f"A row of {table.full_name} upstream")
+    for column, value in values.items():
+        if len(as_text(value)) > MAX_FIELD_CHARACTERS:
+            name = f"{table}/{as_text(values.get('key'))[:200]}"
+            raise LimitError(f"{name} upstream: {column} is past the limit of {MAX_FIELD_CHARACTERS:,} characters.")
+    return values

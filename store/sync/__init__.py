@@ -1,1 +1,0 @@
-"""Three-way exchange with the outside: import, pull, push and their clashes."""

@@ -1,0 +1,191 @@
+"""Every action, named once with its key. The key bar, help, the palette, `[keys]` and the docs all read this."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeVar
+
+from textual._context import active_app
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.keys import key_to_character
+
+from store.base.errors import UdmError
+from tui.widgets.text import KEY, MUTED
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+class Action(NamedTuple):
+    keys: str
+    caption: str
+    meaning: str
+
+
+GROUPS: dict[str, dict[str, Action]] = {
+    "Everywhere": {
+        "review": Action("1", "Review", "Go to the rows and their violations"),
+        "duplicates": Action("2", "Duplicates", "Go to suggested merges and conflicts"),
+        "inbox": Action("3", "Inbox", "Go to the proposals that await a decision"),
+        "log": Action("4", "Log", "Go to the audit log"),
+        "overview": Action("5", "Overview", "Go to the totals and coverage"),
+        "search": Action("6", "Search", "Go to ranked search of rows and turns"),
+        "recall": Action("7", "Recall", "Go to the recall checks"),
+        "sync": Action("8", "Sync", "Go to unpushed changes and clashes"),
+        "demo": Action("D", "demo", "Without a store, try the app on invented data"),
+        "open": Action("o", "open", "Without a store, open one"),
+        "undo": Action("u", "undo", "Undo the latest decision; in the log, the selected one"),
+        "import": Action("i", "import", "Import files or folders"),
+        "export": Action("O", "export", "Export the store to a folder"),
+        "health": Action("H", "health", "Check the store's integrity and state"),
+        "addresses": Action("W", "addresses", "Hold evidence addresses against the allow-list, and fetch on request"),
+        "secrets": Action("S", "secrets", "Show or mask secrets"),
+        "theme": Action("T", "theme", "Switch between light and dark"),
+        "zoom": Action("z", "zoom", "Fill the screen with the focused pane, or go back"),
+        "pause": Action("ctrl+x", "stop", "Cancel the background work, or start it again"),
+        "palette": Action("ctrl+p,colon", "commands", "Open the command palette"),
+        "help": Action("question_mark", "help", "List the keys that work here"),
+        "quit": Action("q", "quit", "Quit"),
+    },
+    "Lists and panes": {
+        "down": Action("down,j", "down", "Move down"),
+        "up": Action("up,k", "up", "Move up"),
+        "page_down": Action("pagedown", "page down", "Move down a page"),
+        "page_up": Action("pageup", "page up", "Move up a page"),
+        "top": Action("home,g", "top", "Go to the top"),
+        "bottom": Action("end,G", "bottom", "Go to the bottom"),
+        "next_pane": Action("tab", "pane", "Focus the next pane"),
+        "previous_pane": Action("shift+tab", "pane", "Focus the previous pane"),
+    },
+    "Review": {
+        "fix": Action("f", "fix", "Preview the fix, or open the form where one needs a fact"),
+        "fix_all": Action("F", "all", "Preview all ready fixes in view as one approval"),
+        "edit": Action("e", "edit", "Edit in a form"),
+        "editor": Action("E", "$EDITOR", "Edit in $EDITOR"),
+        "dismiss_finding": Action("x", "dismiss", "Dismiss the finding, with a reason"),
+        "confirm": Action("c", "confirm", "Confirm the row as correct"),
+        "delete": Action("d", "delete", "Delete the row"),
+        "add": Action("a", "add", "Add a row"),
+        "rename": Action("R", "rename", "Rename the key; references follow"),
+        "move": Action("m", "move", "Move the row to another table"),
+        "mark": Action("space", "mark", "Mark the row; fix, confirm, dismiss, delete and pack then take all marked"),
+        "mark_all": Action("asterisk", "mark all", "Mark every row in view, or none"),
+        "merge_marked": Action("M", "merge", "Merge the marked rows"),
+        "next_finding": Action("n", "next finding", "Select the row's next finding"),
+        "other_row": Action("o", "other row", "Go to the other row that the finding names"),
+        "next_rule": Action("right_square_bracket,right", "next rule", "Show the next rule's rows"),
+        "previous_rule": Action("left_square_bracket,left", "previous rule", "Show the previous rule's rows"),
+        "find": Action("slash", "find", "Find text"),
+        "filter": Action("t", "filter", "Filter by table, severity, rule, tag and provenance"),
+        "weekly": Action("w", "new", "Show new or changed rows, then never reviewed ones, then all"),
+        "sort": Action("s", "sort", "Change the order"),
+        "clear": Action("escape", "clear", "Clear the marks, then the text, then the filters"),
+        "raw": Action("r", "raw", "Show the stored record"),
+        "replay": Action("v", "conversation", "Open the cited conversation"),
+        "links": Action("l", "links", "Walk to linked rows, commits, tickets and paths"),
+        "history": Action("h", "history", "Show the row's history"),
+        "pack": Action("p", "pack", "Save an evidence pack"),
+        "scope": Action("V", "scope", "Set the row's or the conversation's visibility, tenant and user"),
+        "judge": Action("J", "ask model", "Ask the language model for a second opinion"),
+        "purge": Action("P", "purge", "Erase the row, or just its secrets, for good"),
+    },
+    "Duplicates": {
+        "merge": Action("enter,m", "merge", "Choose the survivor and each field"),
+        "quick_merge": Action("f", "quick merge", "Preview the suggested merge"),
+        "retire": Action("d", "retire older", "Delete the older side of a conflict"),
+        "distinct": Action("x", "not the same", "Keep all, and stop suggesting them until they change"),
+        "clear_copies": Action("F", "clear copies", "Merge every group of identical copies in one approval"),
+        "survivor": Action("s", "survivor", "In a merge, let the selected row survive"),
+    },
+    "Inbox": {
+        "approve": Action("a", "approve", "Approve the proposal as shown"),
+        "reject": Action("x", "reject", "Reject the proposal"),
+        "skip": Action("s", "skip", "Leave it for later"),
+        "approve_clean": Action("A", "approve clean", "Preview all clean proposals as one approval"),
+    },
+    "Log, Search, Recall and Sync": {
+        "verify": Action("v", "verify", "Check the log's chain"),
+        "search_in": Action("ctrl+t", "rows/turns", "Search rows or turns"),
+        "narrow": Action("ctrl+f", "filter", "Filter the results by table, tag, provenance, actor or date"),
+        "pin": Action("ctrl+r", "pin", "Pin the question and the selected hit as a recall check"),
+        "load_checks": Action("a", "load", "Load recall checks from a file"),
+        "unpin": Action("d", "remove", "Remove the recall check"),
+        "pull": Action("p", "pull", "Pull from Postgres"),
+        "push": Action("U", "push", "Preview, then push to Postgres"),
+        "ours": Action("o", "keep ours", "Settle the clash with our value"),
+        "theirs": Action("t", "take theirs", "Settle the clash with their value"),
+    },
+    "Dialogs": {
+        "accept": Action("enter", "ok", "Approve, choose or go on"),
+        "back": Action("escape", "back", "Go back without writing"),
+        "tick": Action("space", "tick", "Tick or untick the item"),
+        "tick_all": Action("asterisk", "all/none", "Tick all items, or none"),
+        "reveal": Action("ctrl+o", "secrets", "In a form, show or mask secrets"),
+        "cite": Action("ctrl+t", "cite", "In a form, pick evidence from the conversations"),
+        "next_cited": Action("n", "next cited", "In a conversation, go to the next turn that a memory cites"),
+        "open_citing": Action("o", "open row", "In a conversation or among links, open the row in Review"),
+        "unfold": Action("t", "tool noise", "In a conversation, unfold or fold the machine's turns"),
+        "extract": Action("J", "extract", "In a conversation, have the language model propose memories from it"),
+        "clear_field": Action("ctrl+u", "clear", "In a form, empty the field"),
+        "new_line": Action("ctrl+j", "new line", "In a form, break the line"),
+    },
+}
+ACTIONS = {name: action for group in GROUPS.values() for name, action in group.items()}
+_KEY_NAMES = {
+    "escape": "esc",
+    "slash": "/",
+    "pagedown": "pgdn",
+    "pageup": "pgup",
+    "up": "↑",
+    "down": "↓",
+    "left": "←",
+    "right": "→",
+}
+
+
+def bind(name: str, caption: str | None = None, *, show: bool = True) -> Binding:
+    """Calls `action_<name>`. The key bar lists shown bindings in their order, as far as they fit.
+
+    With priority, an action ends before the next key is routed, so keys typed ahead reach the dialog that it opens.
+    """
+    keys, usual_caption, meaning = ACTIONS[name]
+    return Binding(keys, name, caption or usual_caption, show=show, priority=True, tooltip=meaning, id=name)
+
+
+def writes(action: Method) -> Method:
+    """Marks an action that changes the store. Under --readonly its key says so, and the key bar leaves it out."""
+    setattr(action, "writes", True)  # noqa: B010
+    return action
+
+
+def hidden(*names: str) -> list[BindingType]:
+    return [bind(name, show=False) for name in names]
+
+
+def key_name(key: str) -> str:
+    character = key_to_character(key)
+    if character and character.isprintable() and key != "space":
+        return character
+    return _KEY_NAMES.get(key, key)
+
+
+def keys_of(name: str) -> list[str]:
+    """The keys of an action as the user has them."""
+    remapped: Mapping[str, str] = getattr(active_app.get(None), "remapped", {})
+    return [key_name(key.strip()) for key in remapped.get(name, ACTIONS[name].keys).split(",")]
+
+
+def key_of(name: str) -> str:
+    return keys_of(name)[0]
+
+
+def hint(name: str, text: str | None = None) -> Content:
+    return Content.assemble((key_of(name), KEY), " ", (text or ACTIONS[name].caption, MUTED))
+
+
+def check_remapping(keys: Mapping[str, str]) -> None:
+    from rules.base.settings_file import suggestion
+
+    for name, written in keys.items():
+        if name not in ACTIONS:
+            raise UdmError(f"udm-tui.toml: keys.{name} is not an action.{suggestion(name, ACTIONS)}")
+        if not all(key.strip() for key in written.split(",")):
+            raise UdmError(f'udm-tui.toml: keys.{name} must name a key, such as "ctrl+f", or several with commas.')
