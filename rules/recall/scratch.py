@@ -1,6 +1,5 @@
 """A scratch store for each evaluation case. Nothing of a case stays behind, in the cache folder or elsewhere."""
 
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -15,6 +14,7 @@ from rules.search.index import index_of
 from rules.search.results import Hit
 from rules.search.searching import prepare_search
 from rules.workspace import Workspace
+from store.base.private_files import scratch_folder
 from store.base.progress import Progress
 from store.conversations.importing import add_conversations
 from store.conversations.turns import Conversation
@@ -25,7 +25,7 @@ from store.db.store import Store
 @contextmanager
 def shared_models(settings: Settings, notify: Callable[[str], None]) -> Iterator[Models]:
     """Loaded once for all cases, which often share conversations too."""
-    with tempfile.TemporaryDirectory(prefix="udm-tui-") as folder:
+    with scratch_folder() as folder:
         cache = Cache(Path(folder, "cache", "stores", "models"))
         try:
             yield Models(settings, cache, notify)
@@ -38,7 +38,7 @@ def scratch_workspace(settings: Settings, models: Models, conversations: Sequenc
     # The user's logs and scope have nothing to do with a case.
     own = settings.model_copy(update=dict.fromkeys(("sessions", "scope", "tenant", "user")))
     with (
-        tempfile.TemporaryDirectory(prefix="udm-tui-") as folder,
+        scratch_folder() as folder,
         Workspace(Store.create(Path(folder, "case.db")), own) as workspace,
     ):
         workspace.context.cache = Cache(Path(folder, "cache", "stores", "case"))

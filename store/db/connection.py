@@ -4,12 +4,12 @@ import os
 import re
 import shutil
 import sqlite3
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from store.base.errors import ReadOnlyError, UdmError
+from store.base.private_files import scratch_folder
 from store.model.tables import Table
 
 FORMAT_VERSION = 1
@@ -70,7 +70,6 @@ class Connection:
         if not path.is_file():
             raise UdmError(f"{path} is not a file. To read a folder of exports, run: udm-tui import STORE {path}")
         self.path = path
-        self._scratch: tempfile.TemporaryDirectory[str] | None = None
         self._frozen = False
         with explained(path):
             self._signature = file_signature(path)
@@ -92,17 +91,20 @@ class Connection:
             return self._open_copy()
 
     def _open_copy(self) -> sqlite3.Connection:
+        """The copy is deleted as soon as it is open, so only this connection can reach it, and no exit leaves it."""
         self._frozen = True
         for _ in range(_COPY_ATTEMPTS):
-            self._scratch = tempfile.TemporaryDirectory(prefix="udm-tui-")
-            copy = Path(self._scratch.name) / "copy.db"
-            self._signature = file_signature(self.path)
-            for suffix in ("", "-wal", "-journal"):
-                if sidecar(self.path, suffix).exists():
-                    shutil.copyfile(sidecar(self.path, suffix), sidecar(copy, suffix))
-            if file_signature(self.path) == self._signature:
-                return _connect(copy, "mode=rw")
-            self._scratch.cleanup()
+            with scratch_folder() as folder:
+                copy = folder / "copy.db"
+                self._signature = file_signature(self.path)
+                with suppress(FileNotFoundError):
+                    for suffix in ("", "-wal", "-journal"):
+                        if sidecar(self.path, suffix).exists():
+                            shutil.copyfile(sidecar(self.path, suffix), sidecar(copy, suffix))
+                    if file_signature(self.path) == self._signature:
+                        # Opening and closing it folds the log or journal into the one file.
+                        _connect(copy, "mode=rw").close()
+                        return _connect(copy, "mode=ro&immutable=1")
         raise UdmError(f"{self.path} is being written too fast to be read whole. Try again in a moment.")
 
     @property
@@ -114,8 +116,6 @@ class Connection:
 
     def close(self) -> None:
         self.sqlite.close()
-        if self._scratch:
-            self._scratch.cleanup()
 
 
 def _connect(path: Path, mode: str) -> sqlite3.Connection:

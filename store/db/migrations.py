@@ -45,6 +45,7 @@ def migrate(connection: Connection, version: int) -> None:
 def create_file(path: Path) -> None:
     with private_file(path) as scratch, explained(path), closing(sqlite3.connect(scratch)) as sqlite:
         sqlite.execute("PRAGMA synchronous = OFF")
+        sqlite.execute("PRAGMA journal_mode = MEMORY")
         with engine_on(sqlite).begin() as connection:
             migrate(connection, 0)
 

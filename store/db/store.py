@@ -13,6 +13,7 @@ from sqlmodel import Session
 
 from store.base import times
 from store.base.errors import ReadOnlyError, UdmError
+from store.base.private_files import sweep_scratch
 from store.base.progress import Progress
 from store.db import migrations
 from store.db.connection import (
@@ -148,6 +149,7 @@ class Store:
 
     def compact(self) -> bool:
         """Rewrite the file, so that no deleted text stays in it. False if another program's reading kept some."""
+        sweep_scratch(beside=self.path)
         with self.exclusive() as sqlite:
             # Rowids may shift, so the next transaction reads the rows again.
             self._loaded_version = None

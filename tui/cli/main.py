@@ -10,6 +10,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from store.base.errors import UdmError, os_message
+from store.base.private_files import remove_scratch_on_signals, sweep_scratch
 from store.base.visible import visible
 from store.secrets import mask
 from tui.cli.options import COMMON
@@ -148,4 +149,6 @@ def run() -> None:
         if isinstance(stream, io.TextIOWrapper):
             # A pipe gets UTF-8 whatever the locale, so that JSON stays JSON.
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+    remove_scratch_on_signals()
+    sweep_scratch()
     sys.exit(main(sys.argv[1:]))
