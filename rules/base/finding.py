@@ -11,7 +11,8 @@ from store.model.decisions import Decision
 from store.model.provenance import Label, Provenance
 from store.model.rows import Row
 
-Certainty = Literal["certain", "likely"]
+# A doubtful flag can be browsed, and counts as no finding.
+Certainty = Literal["certain", "likely", "doubtful"]
 
 
 class Severity(StrEnum):
@@ -52,6 +53,10 @@ class Flag:
     entry: int | None = None
     # When it falls due, in Unix seconds. Such findings are listed soonest first.
     due: float | None = None
+    # Which of a rule's kinds of fault it is.
+    kind: str | None = None
+    # The words to highlight.
+    marks: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +97,8 @@ class Finding:
         return digest([self.rule, place, self.flag.field, self.flag.subject])
 
     def to_json(self) -> dict[str, Any]:
-        data = (self.row.reference() if self.row else {"table": None, "key": None, "id": None}) | {
+        place = self.row.reference() if self.row else {"table": None, "key": None, "id": None}
+        data: dict[str, Any] = place | {
             "rule": self.rule,
             "severity": self.severity.value,
             "related": [row.reference() for row in self.related],
@@ -104,6 +110,10 @@ class Finding:
             "provenance": self.provenance.to_json(),
             "fingerprint": self.fingerprint,
         }
+        if self.flag.kind:
+            data["kind"] = self.flag.kind
+        if self.flag.marks:
+            data["marks"] = list(self.flag.marks)
         if dismissal := self.dismissal:
             data["dismissal"] = {"reason": dismissal.reason, "by": dismissal.by, "timestamp": dismissal.timestamp}
         return data

@@ -7,7 +7,7 @@ from rules.base.context import AnIndex, Context
 from rules.base.finding import Finding
 from rules.base.rule import Rule, Stage
 from rules.engine.checker import Checker
-from rules.engine.findings import Findings
+from rules.engine.findings import Findings, RuleState, Summary
 from rules.engine.indexing import Indexing, RowCounts
 from rules.engine.pacing import paced
 from rules.engine.registry import configured_rules
@@ -24,11 +24,19 @@ class Audit:
     def __init__(self, context: Context) -> None:
         self.context = context
         self.rules = configured_rules(context.settings)
-        self.findings = Findings({rule.id for rule in self.rules.values() if rule.mutual})
+        self.findings = Findings({rule.id for rule in self.rules.values() if rule.mutual}, self._summary)
         self._checker = Checker(context)
         self._unavailable = dict.fromkeys(context.settings.rules.disabled, "disabled in the settings")
         self._state = State()
         self._indexing = Indexing(context, self._state)
+
+    def _summary(self) -> Summary:
+        found, states = self.findings, {}
+        for name, rule in self.rules.items():
+            counts = found.open_counts[name], found.dismissed_counts[name], 0
+            states[name] = RuleState(rule, bool(rule.check_store), *self.standing(name), *counts, self.is_settled(name))
+        done, tier = sum(map(self.is_settled, self.rules)), self.context.models.tier
+        return Summary(found.revision, self.is_complete, "Checking rows", done, len(self.rules), tier, states)
 
     def held(self) -> AbstractContextManager[None]:
         """Keeps rows, indexes and findings still. It goes ahead of a background run."""

@@ -1,15 +1,45 @@
 """The current findings, by rule and by row, with counts that cost nothing to read."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
 
-from rules.base.finding import Finding
+from rules.base.finding import Finding, Severity
+from rules.base.rule import Description
+from rules.engine.result import Status
+
+
+@dataclass(frozen=True, slots=True)
+class RuleState:
+    rule: Description
+    is_store_wide: bool
+    status: Status
+    # Why it was not checked, or not for every row.
+    reason: str | None
+    open: int
+    dismissed: int
+    doubtful: int
+    # False while its counts may still grow.
+    is_final: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    revision: int
+    is_complete: bool
+    # What the audit is doing, and how far it is.
+    label: str
+    done: int
+    total: int
+    models: str
+    rules: dict[str, RuleState]
 
 
 class Findings:
     """The audit writes under its lock. Readers on other threads take no lock, so each read copies in one step."""
 
-    def __init__(self, mutual: Collection[str]) -> None:
+    def __init__(self, mutual: Collection[str], summary: Callable[[], Summary]) -> None:
+        self.summary = summary
         self._mutual = mutual
         self._by_rule: defaultdict[str, dict[int | None, Sequence[Finding]]] = defaultdict(dict)
         # For each row, the rules and owning rows of the findings shown on it.
@@ -61,6 +91,9 @@ class Findings:
             if bool(finding.dismissal) == dismissed and (owner == row_id or row_id in self._rows_showing(finding))
         ]
         return sorted(found, key=lambda finding: finding.severity.rank)
+
+    def worst(self, row_ids: Iterable[int]) -> dict[int, Severity]:
+        return {row_id: found[0].severity for row_id in row_ids if (found := self.of_row(row_id))}
 
     def row_ids(self, rule_id: str, *, dismissed: bool = False) -> set[int]:
         """The rows on which a rule's findings are shown."""

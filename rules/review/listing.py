@@ -166,6 +166,26 @@ class Listing:
         return is_unreviewed
 
 
+class Pages:
+    """The items that match a query, a page at a time."""
+
+    def __init__(self, workspace: Workspace, query: Query) -> None:
+        self._workspace, self.query = workspace, query
+
+    def _items(self) -> list[Item]:
+        return Listing(self._workspace, self.query, Progress()).items
+
+    def count(self) -> int:
+        return len(self._items())
+
+    def page(self, start: int, size: int) -> list[Item]:
+        return self._items()[start : start + size]
+
+    def position(self, item: Item) -> int | None:
+        items = self._items()
+        return items.index(item) if item in items else None
+
+
 def labels_of(row: Row) -> set[Label]:
     """The labels of the fields that hold something."""
     if not row.labels:
