@@ -11,7 +11,7 @@ from store.conversations.logs import Logs
 from store.conversations.reading import read_conversations
 from store.conversations.turns import Conversation
 from store.formats.extraction.message_lists import read_message_list
-from store.formats.importers.reading import SESSIONS
+from store.formats.reading import SESSIONS
 
 
 def named_conversations(

@@ -49,6 +49,41 @@ class Provenance:
 
 
 @dataclass(frozen=True, slots=True)
+class RowContext:
+    """What stands round a memory in its source and is part of its meaning."""
+
+    # Outermost first. An MCP entity, a Letta block and a LangGraph namespace count as headings.
+    headings: tuple[str, ...] = ()
+    # The list items that it is nested in, and the line that introduces its list.
+    parents: tuple[str, ...] = ()
+    table_header: str | None = None
+    # None without a checkbox.
+    ticked: bool | None = None
+    # The day of its note, or the day on which it was observed.
+    date: str | None = None
+    expires: str | None = None
+    # A dated note is history. Everything else is long-term memory.
+    is_note: bool = False
+
+    @property
+    def path(self) -> tuple[str, ...]:
+        """Two rows with the same words and different paths may be different facts."""
+        return (*self.headings, *self.parents, *([self.table_header] if self.table_header else ()))
+
+    def to_json(self) -> dict[str, Any]:
+        known = {name: value for name in self.__slots__ if (value := getattr(self, name)) != getattr(NO_CONTEXT, name)}
+        return {name: list(value) if isinstance(value, tuple) else value for name, value in known.items()}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        fields: dict[str, Any] = {name: tuple(each) if isinstance(each, list) else each for name, each in data.items()}
+        return cls(**fields)
+
+
+NO_CONTEXT = RowContext()
+
+
+@dataclass(frozen=True, slots=True)
 class Origin:
     """How a row reached the store. It describes every field that no person has labelled."""
 
@@ -62,6 +97,8 @@ class Origin:
     original_id: str | None = None
     owner: str | None = None
     record: Any = None
+    # None for the three tables, and for a memory that an earlier version imported.
+    context: RowContext | None = None
 
     @property
     def is_foreign(self) -> bool:
@@ -69,11 +106,14 @@ class Origin:
         return self.format not in (OWN_FORMAT, EXTRACTION_FORMAT)
 
     def to_json(self) -> dict[str, Any]:
-        return {name: value for name in self.__slots__ if (value := getattr(self, name)) is not None}
+        known = {name: value for name in self.__slots__ if (value := getattr(self, name)) is not None}
+        return known | {"context": self.context.to_json()} if self.context else known
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         fields: dict[str, Any] = {**data, "label": Label(data["label"])}
+        if fields.get("context") is not None:
+            fields["context"] = RowContext.from_json(fields["context"])
         return cls(**fields)
 
 

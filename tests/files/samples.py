@@ -6,8 +6,8 @@ import json
 
 from hypothesis import HealthCheck, Phase, settings
 
-from store.formats.exporters.exporting import export
-from store.formats.importers.importing import ImportOptions, import_paths, read_paths
+from store.formats.exporting import export
+from store.formats.importing import ImportOptions, import_paths, read_paths
 from store.model.tables import Table
 from tests.support import NOOR, cite, history, profile, schedule
 

@@ -17,9 +17,9 @@ from store.base.errors import UdmError
 from store.base.limits import LimitError
 from store.base.times import parse_time
 from store.db.store import Store
-from store.formats.exporters.exporting import export
+from store.formats.exporting import export
 from store.formats.importers import dates
-from store.formats.importers.importing import write_batch
+from store.formats.importing import write_batch
 from store.model.tables import Table
 from tests.files.samples import (
     GRAPH,

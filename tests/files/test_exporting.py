@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from store.base.errors import UdmError
 from store.base.jsontext import digest
 from store.db.store import Store
-from store.formats.exporters.exporting import ExportFormat, export
-from store.formats.importers.importing import import_paths
+from store.formats.exporting import ExportFormat, export
+from store.formats.importing import import_paths
 from store.ledger.changes import Edit, SetScope
 from store.model.provenance import HumanLabel, Label, Origin
 from store.model.rows import Row, RowChange

@@ -8,7 +8,7 @@ import pytest
 from store.base.errors import CancelledError
 from store.base.progress import Progress
 from store.db.store import Store
-from store.formats.importers.importing import import_paths
+from store.formats.importing import import_paths
 from store.ledger.changes import Delete, Edit
 from store.ledger.log.reading import entries
 from store.model.provenance import Label

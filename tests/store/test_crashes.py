@@ -14,7 +14,7 @@ import pytest
 from store.base.errors import UdmError
 from store.db.connection import sidecar
 from store.db.store import Store
-from store.formats.importers.importing import import_paths
+from store.formats.importing import import_paths
 from store.ledger.approval import approve
 from store.ledger.changes import Edit, Merge
 from store.ledger.log import reading

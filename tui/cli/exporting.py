@@ -10,7 +10,7 @@ from tui.cli.invocation import FOUND, Invocation
 from tui.cli.options import PATH, command, store_argument
 
 if TYPE_CHECKING:
-    from store.formats.exporters.exporting import ExportFormat
+    from store.formats.exporting import ExportFormat
 
 
 @command("export", formats=("json", "csv", "sql", "changes", "extraction"), default_format=None)
@@ -28,7 +28,7 @@ def export_store(invocation: Invocation, folder: Path, summary: str | None) -> i
 
     Nothing is masked. Exit 1 means that an approved change was left out.
     """
-    from store.formats.exporters.exporting import export
+    from store.formats.exporting import export
 
     workspace = invocation.open()
     format = cast("ExportFormat", invocation.format or "json")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from store.formats.importers.options import DateOrder, ImportOptions, TimeNumbers
+from store.formats.importing import DateOrder, ImportOptions, TimeNumbers
 from store.model.tables import Table
 from tui.cli.invocation import FOUND, Invocation
 from tui.cli.options import PATH, command, store_argument
@@ -40,7 +40,7 @@ def import_files(
     nothing. Exit 1 means that a row clashes with an edit of yours.
     """
     from rules.evidence.remembering import remember_verified
-    from store.formats.importers.importing import read_paths, write_batch
+    from store.formats.importing import read_paths, write_batch
 
     if invocation.settings.readonly:
         # Refused at once, and not after a long read.

@@ -10,7 +10,7 @@ from rules.base.settings_file import load_settings
 from rules.workspace import Workspace
 from store.base.private_files import scratch_folder, temporary
 from store.db.store import Store
-from store.formats.importers.importing import import_paths
+from store.formats.importing import import_paths
 from store.ledger.log.entries import Actor
 
 DATA = Path(__file__).parent / "data"

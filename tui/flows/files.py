@@ -21,8 +21,8 @@ from tui.widgets.pane import text_blocks
 from tui.widgets.text import muted
 
 if TYPE_CHECKING:
-    from store.formats.exporters.exporting import ExportFormat
-    from store.formats.importers.options import ImportOptions
+    from store.formats.exporting import ExportFormat
+    from store.formats.importing import ImportOptions
     from tui.app import UdmApp
 
 _EXPORTS: "dict[ExportFormat, str]" = {
@@ -69,7 +69,7 @@ def import_request(text: str) -> "tuple[list[Path], ImportOptions]":
     """Paths, and the `import` command's own options, so that its messages hold here too."""
     import click
 
-    from store.formats.importers.options import ImportOptions
+    from store.formats.importing import ImportOptions
     from tui.cli.importing import import_files
 
     if typed_path(text).exists():
@@ -97,7 +97,7 @@ async def run_and_report(
 
 
 async def ask_import(app: "UdmApp") -> None:
-    from store.formats.importers.importing import import_paths
+    from store.formats.importing import import_paths
 
     async def go(answers: list[str], finished: Finished) -> None:
         paths, options = import_request(answers[0])
@@ -115,7 +115,7 @@ async def ask_import(app: "UdmApp") -> None:
 
 
 async def ask_export(app: "UdmApp") -> None:
-    from store.formats.exporters.exporting import export
+    from store.formats.exporting import export
 
     workspace = app.workspace
     withheld = " Rows outside the scope are withheld." if app.lens.restricted else ""

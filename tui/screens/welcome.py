@@ -76,7 +76,7 @@ class WelcomeScreen(Screen[None], inherit_bindings=False):
 
     @writes
     async def action_import(self) -> None:
-        from store.formats.importers.importing import read_paths, write_batch
+        from store.formats.importing import read_paths, write_batch
 
         async def go(answers: list[str], finished: Finished) -> None:
             (paths, options), path = import_request(answers[0]), typed_path(answers[1])

@@ -12,15 +12,15 @@ from store.formats.extraction.reading import without_purged
 from store.formats.importers.batch import Batch
 from store.formats.importers.documents import remember_documents
 from store.formats.importers.echoes import recognise
-from store.formats.importers.options import ImportOptions
-from store.formats.importers.reading import read_paths
+from store.formats.importers.options import DateOrder, ImportOptions, TimeNumbers
 from store.formats.importers.summary import ImportSummary
+from store.formats.reading import read_paths
 from store.ledger.log.entries import Actor
 from store.ledger.proposals import add_proposals
 from store.ledger.tombstones import Tombstones
 from store.merge.intake import take_in
 
-__all__ = ["ImportOptions", "ImportSummary", "import_paths", "read_paths", "write_batch"]
+__all__ = ["DateOrder", "ImportOptions", "ImportSummary", "TimeNumbers", "import_paths", "read_paths", "write_batch"]
 
 
 def import_paths(
