@@ -18,7 +18,7 @@ from store.db.migrations import backups_of, our_tables
 from store.db.store import Store
 from store.ledger.log.verify import verify
 from store.ledger.proposals import pending_count, proposals
-from store.ledger.purge.remnants import is_unfinished
+from store.ledger.tombstones import is_unfinished
 from store.merge.clashes import clashes
 from store.merge.unpushed import unpushed_count
 from store.model.lens import Lens

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple, Self
 
 from store.db.store import Store
 from store.db.transaction import Transaction
-from store.ledger.purge.folding import WORD, fold, folded_words, map_leaves, strings_in
-from store.ledger.purge.texts import is_unmistakable, row_marks
+from store.ledger.folding import WORD, fold, folded_words, is_unmistakable, map_leaves, row_marks, strings_in
 from store.model.rows import Values
 from store.model.tables import Table
 from store.secrets import ERASED, secrets_in
@@ -18,6 +17,12 @@ from store.secrets import ERASED, secrets_in
 _HINT_LETTERS = 3
 _HINT_VALUES = 4096
 _MOST_HINTS_KEPT = 200_000
+# Set by a purge's transaction and cleared once the remnants are gone too, so that a crash in between is noticed.
+UNFINISHED = "purge_unfinished"
+
+
+def is_unfinished(store: Store) -> bool:
+    return bool(store.memory.meta.get(UNFINISHED))
 
 
 class Tombstone(NamedTuple):

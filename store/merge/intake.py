@@ -11,9 +11,8 @@ from store.db.loading import collector_paused
 from store.db.transaction import Transaction
 from store.ledger.log.entries import Actor
 from store.ledger.tombstones import Tombstones
-from store.merge.bases import Base, Bases, Waiting, format_of, identity_of, note_change
+from store.merge.bases import Base, Bases, Waiting, admit, format_of, identity_of, note_change
 from store.merge.clashes import clash_of
-from store.merge.forgetting import admit
 from store.merge.matching import Match, Theirs, match_complete, match_file
 from store.merge.merging import Version, merge, same, same_version, with_news
 from store.merge.report import IntakeReport

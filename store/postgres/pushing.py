@@ -21,8 +21,7 @@ from store.merge.unpushed import Unpushed, all_unpushed
 from store.model.lens import Lens
 from store.model.tables import Table
 from store.postgres.address import META_NAME, Address, change_of_address
-from store.postgres.plan import PushPlan
-from store.postgres.steps import Found, Step, decided, held_back, make_steps, screened, slot_of, with_purges
+from store.postgres.plan import Found, PushPlan, Step, decided, held_back, make_steps, screened, slot_of, with_purges
 
 if TYPE_CHECKING:
     from store.postgres.upstream import Upstream
@@ -122,7 +121,7 @@ def _clash(bases: Bases, step: Step) -> Clash | None:
 
 def _attempt(store: Store, upstream: "Upstream", plan: PushPlan, progress: Progress) -> PushPlan:
     """Lock the rows, compare them once more and write, without committing. What is refused is left out."""
-    from store.postgres.statements import write
+    from store.postgres.upstream import write
 
     plan = _settled(store, plan, _compared_again(store, upstream, plan, progress))
     while refused := write(upstream, writes := plan.writes, progress):

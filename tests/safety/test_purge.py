@@ -17,15 +17,14 @@ from store.ledger.changes import Add, Confirm, Delete, Dismiss, Distinct, Edit, 
 from store.ledger.log import reading
 from store.ledger.log.verify import verify
 from store.ledger.proposals import Draft, proposals, propose
-from store.ledger.purge.erasing import purge
-from store.ledger.purge.lineage import find_to_purge
-from store.ledger.purge.planning import plan_purge
 from store.ledger.tombstones import Tombstones
 from store.ledger.undo import undo
 from store.merge.unpushed import unpushed
 from store.model.lens import Lens
 from store.model.provenance import Origin
 from store.model.tables import Table
+from store.purge.erase import purge
+from store.purge.plan import find_to_purge, plan_purge
 from store.secrets import ERASED
 from tests.inbox.support import LISTS, accept, factoid, take
 from tests.postgres import database, postgres  # noqa: F401

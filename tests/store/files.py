@@ -7,9 +7,9 @@ from contextlib import closing
 from store.db.store import Store
 from store.ledger.approval import approve
 from store.ledger.planning import make_plan
-from store.ledger.purge.erasing import purge
-from store.ledger.purge.planning import plan_purge, secrets_of
 from store.model.tables import Table
+from store.purge.erase import purge
+from store.purge.plan import plan_purge, secrets_of
 from tests.support import NOOR, cite, fill, history, profile, schedule
 
 PROFILE = Table.PROFILE.full_name

@@ -21,9 +21,10 @@ from store.ledger.log import reading
 from store.ledger.log.verify import verify
 from store.ledger.planning import make_plan
 from store.ledger.proposals import Draft, pending_count, proposals, propose
-from store.ledger.purge.remnants import erase_remnants, is_unfinished
+from store.ledger.tombstones import is_unfinished
 from store.ledger.undo import undo
 from store.model.provenance import Origin
+from store.purge.erase import erase_remnants
 from tests.store.files import ROWS, apply, files_holding, id_of, our_file, purge_row, sql, their_file, write_export
 from tests.store.forking import in_child
 from tests.support import NOOR, profile

@@ -1,8 +1,7 @@
 """Shorthand for importing, pulling and pushing in tests."""
 
-from store.merge.clashes import clashes
+from store.merge.clashes import clashes, resolve
 from store.merge.intake import IncomingRow, take_in
-from store.merge.resolving import resolve
 from store.merge.unpushed import unpushed, unpushed_count
 from store.model.provenance import Origin
 from store.postgres import pulling, pushing

@@ -11,9 +11,8 @@ from store.base.errors import UdmError
 from store.db.store import Store
 from store.ledger.changes import Add, Confirm, Delete, Edit, Merge, Move
 from store.ledger.undo import undo
-from store.merge.clashes import clashes
+from store.merge.clashes import clashes, resolve
 from store.merge.intake import IncomingRow
-from store.merge.resolving import resolve
 from store.merge.unpushed import unpushed
 from store.model.lens import Lens
 from store.model.provenance import Origin

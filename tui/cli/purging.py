@@ -3,6 +3,9 @@
 import click
 
 from store.base.errors import UdmError
+from store.ledger.tombstones import is_unfinished
+from store.purge.erase import erase_remnants, purge
+from store.purge.plan import find_to_purge, plan_purge, secrets_of
 from tui.cli.invocation import FOUND, Invocation
 from tui.cli.options import command, store_argument
 
@@ -15,10 +18,6 @@ from tui.cli.options import command, store_argument
 @click.option("--finish", is_flag=True, help="Only finish a purge that was cut short.")
 def purge_command(invocation: Invocation, row: str | None, yes: bool, secrets_only: bool, finish: bool) -> int:
     """Erase a row, also a deleted one, and every stored copy of its text."""
-    from store.ledger.purge.erasing import purge
-    from store.ledger.purge.lineage import find_to_purge
-    from store.ledger.purge.planning import plan_purge, secrets_of
-    from store.ledger.purge.remnants import erase_remnants, is_unfinished
 
     if finish == (row is not None):
         raise UdmError("Name one row to purge, as TABLE/KEY or TABLE/@ID, or give --finish alone.")

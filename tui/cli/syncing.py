@@ -3,28 +3,26 @@
 import re
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import click
 
 from store.base.errors import UdmError
 from store.base.wording import counted
+from store.merge.clashes import clashes, find_clash, resolve
+from store.merge.merging import Side
+from store.postgres import pulling, pushing
+from store.postgres.address import Address
+from store.postgres.plan import PushPlan
 from tui.cli.invocation import FOUND, Invocation
 from tui.cli.options import command, store_argument
-
-if TYPE_CHECKING:
-    from store.merge.merging import Side
-    from store.postgres.address import Address
-    from store.postgres.plan import PushPlan
 
 
 @command("pull")
 @store_argument
 @click.option("--from", "dsn", metavar="DSN", help="The Postgres address; by default UDM_DSN.")
 @click.option("--force", is_flag=True, help="Go on even if upstream holds none of the store's rows.")
-def pull(invocation: Invocation, dsn: str | None, force: bool) -> int:
+def pull_command(invocation: Invocation, dsn: str | None, force: bool) -> int:
     """Copy the three tables from Postgres, keeping your edits."""
-    from store.postgres import pulling
 
     address = _address(invocation, dsn)
     workspace = invocation.open(writes=True, create=True)
@@ -42,9 +40,8 @@ def pull(invocation: Invocation, dsn: str | None, force: bool) -> int:
 @click.option("--dry-run", is_flag=True, help="Show the preview and write nothing.")
 @click.option("--skip-refused", is_flag=True, help="Push the rest even if upstream refuses some rows.")
 @click.option("--yes", is_flag=True, help="On a terminal, do not ask after the preview.")
-def push(invocation: Invocation, dsn: str | None, dry_run: bool, skip_refused: bool, yes: bool) -> int:
+def push_command(invocation: Invocation, dsn: str | None, dry_run: bool, skip_refused: bool, yes: bool) -> int:
     """Preview the approved changes, then write them to Postgres in one transaction."""
-    from store.postgres import pushing
 
     address = _address(invocation, dsn)
     workspace = invocation.open(writes=not dry_run)
@@ -67,8 +64,7 @@ def push(invocation: Invocation, dsn: str | None, dry_run: bool, skip_refused: b
     return FOUND if plan.has_problems else 0
 
 
-def _address(invocation: Invocation, dsn: str | None) -> "Address":
-    from store.postgres.address import Address
+def _address(invocation: Invocation, dsn: str | None) -> Address:
 
     # A message about that "file" would show the password, and a pull would make a file name of it.
     if re.match(r"postgres(ql)?:|.*\bpassword\s*=", str(invocation.store_path)):
@@ -82,7 +78,7 @@ def _is_attended(invocation: Invocation) -> bool:
     return on_terminal and invocation.format != "json" and not invocation.options["by"]
 
 
-def _outcome(plan: "PushPlan", dry_run: bool, skip_refused: bool) -> Iterator[str]:
+def _outcome(plan: PushPlan, dry_run: bool, skip_refused: bool) -> Iterator[str]:
     yield from plan.problem_lines()
     if plan.with_status("clash") and not dry_run:
         yield "A row that clashes is left as it is on both sides. To compare and decide, run: udm-tui resolve STORE"
@@ -99,10 +95,8 @@ def _outcome(plan: "PushPlan", dry_run: bool, skip_refused: bool) -> Iterator[st
 @click.option("--ours", is_flag=True, help="Keep the store's side; the next push sends it.")
 @click.option("--theirs", is_flag=True, help="Take the source's side.")
 @click.option("--all", "every", is_flag=True, help="Settle every clash the same way.")
-def resolve(invocation: Invocation, rows: tuple[str, ...], ours: bool, theirs: bool, every: bool) -> int:
+def resolve_command(invocation: Invocation, rows: tuple[str, ...], ours: bool, theirs: bool, every: bool) -> int:
     """List the clashes that a pull, push or import found, or settle them."""
-    from store.merge import resolving
-    from store.merge.clashes import clashes
 
     if ours and theirs:
         raise UdmError("Choose one of --ours and --theirs.")
@@ -111,7 +105,7 @@ def resolve(invocation: Invocation, rows: tuple[str, ...], ours: bool, theirs: b
     workspace = invocation.open(writes=ours or theirs)
     chosen = clashes(workspace.store, workspace.lens)
     if rows:
-        chosen = list({clash.row.id: clash for clash in (resolving.find_clash(row, chosen) for row in rows)}.values())
+        chosen = list({clash.row.id: clash for clash in (find_clash(row, chosen) for row in rows)}.values())
     if not (ours or theirs):
         advice = f"{counted(len(chosen), 'clash', 'clashes')}. To settle one: udm-tui resolve STORE ROW --ours|--theirs"
         lines = [*(line for clash in chosen for line in clash.lines(workspace.lens)), advice]
@@ -121,7 +115,7 @@ def resolve(invocation: Invocation, rows: tuple[str, ...], ours: bool, theirs: b
         return FOUND if chosen else 0
 
     side: Side = "ours" if ours else "theirs"
-    entry = resolving.resolve(workspace.store, chosen, side, invocation.actor())
+    entry = resolve(workspace.store, chosen, side, invocation.actor())
     left = len(clashes(workspace.store, workspace.lens))
     settled = [f"{clash.row.name}: {'kept ours' if ours else 'took theirs'}" for clash in chosen]
     invocation.report(

@@ -7,9 +7,8 @@ from textual.content import Content
 
 from rules.review.consequences import consequences
 from store.base.progress import Progress
-from store.ledger.purge.erasing import purge
-from store.ledger.purge.planning import PurgePlan, plan_purge, secrets_of
-from store.ledger.purge.report import PurgeReport
+from store.purge.erase import PurgeReport, purge
+from store.purge.plan import PurgePlan, plan_purge, secrets_of
 from tui.dialogs.approval import Confirmation
 from tui.dialogs.choice import Option, choose
 from tui.dialogs.viewer import Viewer

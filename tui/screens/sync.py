@@ -11,8 +11,7 @@ from rules.review.consequences import consequences
 from store.base.errors import UdmError
 from store.base.progress import Progress
 from store.base.wording import counted
-from store.merge import resolving
-from store.merge.clashes import Clash, clashes
+from store.merge.clashes import Clash, clashes, outcome, resolve
 from store.merge.merging import Side
 from store.merge.unpushed import Unpushed, unpushed
 from store.model.rows import Row, RowChange
@@ -93,14 +92,14 @@ class SyncScreen(Listed[Waiting]):
             raise UdmError("This is no clash.")
 
         def work_out(progress: Progress) -> list[Block]:
-            changes = [change] if (change := resolving.outcome(clash, side)) and change.before != change.after else []
+            changes = [change] if (change := outcome(clash, side)) and change.before != change.after else []
             known = consequences(workspace, changes, (), progress)
             note = "The next push sends our side." if side == "ours" else "Our side stays in the log."
             blocks = [*warning_blocks(known), *changes_blocks(changes, workspace), paragraph(muted(note))]
             return [*blocks, BLANK, *effect_blocks(known, workspace)]
 
         def write(_: Progress) -> Content:
-            entry = resolving.resolve(workspace.store, [clash], side, self.app.actor)
+            entry = resolve(workspace.store, [clash], side, self.app.actor)
             return Content.styled(f"✓ Settled, as entry {entry.id}.", GOOD)
 
         title = f"{'Keep ours' if side == 'ours' else 'Take theirs'}: {clash.row.name}"

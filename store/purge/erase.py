@@ -1,33 +1,90 @@
-"""Carrying out a purge. All that the store's tables hold goes in one transaction, with the purge's own entry."""
+"""Carrying out a purge: the store's tables in one transaction, then caches, backups and the file's unused bytes."""
 
 import json
-from contextlib import suppress
-from dataclasses import replace
+import sqlite3
+from contextlib import closing, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
 
 from store.base.errors import UdmError
 from store.base.jsontext import digest
 from store.base.progress import Progress
+from store.base.wording import counted, listed
 from store.conversations import imported, verified
 from store.conversations.logs import Logs
 from store.db.cache import Cache
+from store.db.connection import explained, sidecar, table_names
+from store.db.migrations import backups_of
+from store.db.row_tables import RowTable
 from store.db.store import Store
 from store.db.transaction import Transaction
 from store.formats.extraction.items import AS_PROPOSED, Item
 from store.formats.extraction.rows import item_of
 from store.ledger.approval import StaleError
 from store.ledger.changes import Add, change_from_json, rows_of
+from store.ledger.folding import strings_in, texts_of
 from store.ledger.log.chain import PURGED
 from store.ledger.log.entries import Actor, Entry
-from store.ledger.purge.folding import strings_in
-from store.ledger.purge.planning import PurgePlan, plan_purge
-from store.ledger.purge.remnants import UNFINISHED, erase_remnants
-from store.ledger.purge.report import PurgeReport
-from store.ledger.purge.sweeping import other_tables_holding, sweep_our_tables
-from store.ledger.purge.texts import texts_of
-from store.merge import forgetting
+from store.ledger.tombstones import UNFINISHED, Tombstones
+from store.merge.bases import forget
 from store.model.decisions import DecisionChange
+from store.model.lens import Lens
 from store.model.provenance import HumanLabel
 from store.model.rows import RowChange
+from store.model.tables import Table
+from store.purge.eraser import other_tables_holding, sweep_our_tables
+from store.purge.plan import PurgePlan, named, plan_purge
+
+
+@dataclass
+class PurgeReport:
+    plan: PurgePlan
+    entry: Entry
+    # None where no logs could be searched.
+    logs: list[Path] | None = None
+    other_tables: list[str] = field(default_factory=list)
+    deleted_backups: list[Path] = field(default_factory=list)
+    # Why remnants may be left in the file, its backups or its caches.
+    unfinished: str | None = None
+
+    def lines(self, lens: Lens) -> list[str]:
+        plan = self.plan
+        lines = [f"Purged {plan.subject} (log entry {self.entry.id})."]
+        if plan.other_rows:
+            lines.append(f"Copies were also erased within {named(plan.other_rows, lens)}.")
+        lines += [f"Deleted the backup {path}, as the text could not be erased in it." for path in self.deleted_backups]
+        if self.unfinished:
+            lines.append(f"Remnants may be left. {self.unfinished} To finish, run: udm-tui purge STORE --finish")
+        if plan.sharing:
+            lines.append(f"Some of the same text stays in {named(plan.sharing, lens)}; purge each that should go too.")
+        if self.other_tables:
+            lines.append(f"Another program's tables in this file still hold the text: {listed(self.other_tables)}.")
+        if self.logs is None:
+            lines.append("No conversation logs were searched for the text; name their folder with --sessions.")
+        elif self.logs:
+            lines.append(
+                f"udm-tui never changes conversation logs, and the text stands in {counted(len(self.logs), 'log')}:"
+            )
+            lines += [f"  {path}" for path in self.logs]
+        else:
+            lines.append("No conversation log holds the text.")
+        return [*lines, "Imported files and earlier exports are not touched. The next push removes the text upstream."]
+
+    def to_json(self, lens: Lens) -> dict[str, Any]:
+        plan = self.plan
+        return plan.row.reference() | {
+            "entry": self.entry.id,
+            "secrets_only": plan.chosen is not None,
+            "secrets": plan.kinds_of_secret,
+            "rows_removed": sorted(plan.removed),
+            "erased_within": [row.reference() for row in plan.other_rows if lens.sees(row.scope)],
+            "still_in_rows": [row.reference() for row in plan.sharing if lens.sees(row.scope)],
+            "still_in_tables": self.other_tables,
+            "still_in_logs": None if self.logs is None else [str(path) for path in self.logs],
+            "deleted_backups": [str(path) for path in self.deleted_backups],
+            "unfinished": self.unfinished,
+        }
 
 
 def purge(
@@ -64,7 +121,7 @@ def purge(
 def _erase(transaction: Transaction, plan: PurgePlan, actor: Actor, progress: Progress) -> Entry:
     sqlite, eraser, removed = transaction.sqlite, plan.eraser, plan.removed
     transaction.record_ids()
-    forgetting.forget(transaction, removed=sorted(removed), scrub=eraser.scrub)
+    forget(transaction, removed=sorted(removed), scrub=eraser.scrub)
     imported.scrub_turns(transaction, eraser.scrub)
     cited = (
         entry
@@ -152,3 +209,48 @@ def _drop_recall_checks(transaction: Transaction, plan: PurgePlan) -> None:
                 staying = filter(None, (changed.get(row.id, row) for row in transaction.memory.rows.values()))
                 if not any(fact in "\n".join([row.prose, *row.quotes]).casefold() for row in staying):
                     transaction.sqlite.execute("DELETE FROM udm_recall_checks WHERE id = ?", (number,))
+
+
+def erase_remnants(store: Store, cache: Cache | None = None, tombstones: Tombstones | None = None) -> list[Path]:
+    """Safe to repeat. Returns the backups that had to be deleted, since the text could not be erased within them."""
+    store.require_writable()
+    (cache or Cache.of_store(store.path)).erase()
+    tombstones = Tombstones.of(store) if tombstones is None else tombstones
+    with explained(store.path):
+        deleted = [backup for backup in backups_of(store.path) if not _erase_within(backup, tombstones)]
+        for backup in deleted:
+            for suffix in ("-journal", "-wal", "-shm", ""):
+                backup.with_name(backup.name + suffix).unlink(missing_ok=True)
+    if not store.compact():
+        raise UdmError(
+            f"Another program is reading {store.path}, so {sidecar(store.path, '-wal').name} was not emptied."
+        )
+    with store.writing() as transaction:
+        transaction.record_ids()
+        transaction.set_meta(UNFINISHED, "")
+    return deleted
+
+
+def _erase_within(backup: Path, tombstones: Tombstones) -> bool:
+    if backup.suffix != ".backup" or backup.is_symlink():
+        return False
+    try:
+        with closing(sqlite3.connect(backup, isolation_level=None)) as sqlite:
+            # A backup with a log of its own could not lose values and still verify.
+            if "udm_audit_log" in table_names(sqlite):
+                return False
+            sqlite.execute("PRAGMA secure_delete = ON")
+            sqlite.execute("BEGIN IMMEDIATE")
+            for table in Table:
+                rows = RowTable(sqlite, table)
+                for locator, *cells in rows.read():
+                    values = rows.values(tuple(cells))
+                    if (admitted := tombstones.admit(table, values)) is None:
+                        rows.delete(locator)
+                    elif admitted is not values:
+                        rows.update(locator, values, admitted, {})
+            sqlite.commit()
+            sqlite.execute("VACUUM")
+            return not other_tables_holding(sqlite, tombstones)
+    except sqlite3.Error:
+        return False
