@@ -68,6 +68,7 @@ class Settings(_Section):
 
     models: Tier = "small"
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
+    small_entailment_model: str = "cross-encoder/nli-deberta-v3-xsmall"
     entailment_model: str = "cross-encoder/nli-deberta-v3-small"
     llm: str | None = None
     llm_model: str | None = None

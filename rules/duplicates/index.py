@@ -44,7 +44,7 @@ class Duplicates(Index):
     def build(self, rows: Collection[Row], progress: Progress) -> None:
         from rules.duplicates.graph import Graph
 
-        self.context.models.load(progress)
+        self.context.models.load(progress, entailment=False)
         self.graph = Graph(self.context, rows, progress)
         self.involved = {number for number, copies in enumerate(self.graph.rows) if len(copies) > 1}
         self.involved.update(self.graph.duplicates)

@@ -34,6 +34,14 @@ def model_files(name: str, wanted: Wanted, progress: Progress) -> list[Path]:
     return [_cached(name, choices) or _download(name, choices, progress) for choices in wanted]
 
 
+def is_on_this_machine(name: str, wanted: Wanted) -> bool:
+    folder = Path(name).expanduser()
+    try:
+        return all(_in_folder(folder, each) if folder.is_dir() else _cached(name, each) for each in wanted)
+    except (ModelUnavailableError, ValueError, OSError):
+        return False
+
+
 def in_background(work: Callable[[], T], step: Callable[[], None]) -> T:
     """For work that cannot report progress: waiting for it can be cancelled, and it never holds up quitting."""
     future: Future[T] = Future()

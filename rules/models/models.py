@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rules.base.settings import Settings, Tier
-from rules.models.files import ModelUnavailableError, in_background, model_files
+from rules.models.files import ModelUnavailableError, in_background, is_on_this_machine, model_files
 from store.base.errors import CancelledError
 from store.base.progress import Progress
 from store.db.cache import Cache, files_stamp
@@ -19,38 +21,52 @@ if TYPE_CHECKING:
 
     from rules.models.remembered import Remembered
 
+EMBEDDER_FILES = (
+    ("tokenizer.json",),
+    ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx"),
+)
+ENTAILER_FILES = (("config.json",), ("tokenizer.json",), ("model.safetensors",))
 # The models read only the start of a text, so the rest need not be tokenised.
 _MOST_CHARACTERS = 2000
 
 
 class Models:
-    """Safe to use from several threads. `tier` is "none" until `load` has returned."""
+    """Safe to use from several threads and processes. `tier` is "none" until `load` has returned."""
 
     def __init__(self, settings: Settings, cache: Cache, notify: Callable[[str], None]) -> None:
         self.tier: Tier = "none"
         self.embedding_name = settings.embedding_model
-        self.entailment_name = settings.entailment_model
+        self.entailment_name = _entailment_name(settings)
         # Changes whenever the models' answers could; for caches of what was concluded from them.
         self.signature = ""
         self.is_loaded = settings.models == "none"
-        self._wanted, self._cache, self._notify = settings.models, cache, notify
+        # One core stays free for keys. The answers are the same for any number.
+        self.threads = min(4, max(1, (os.cpu_count() or 1) - 1))
+        self._settings, self._cache, self._notify = settings, cache, notify
         self._embeddings: Remembered[str] | None = None
         self._entailments: Remembered[tuple[str, str]] | None = None
-        self._loading = threading.Lock()
+        self._has_tried_entailment = self.is_loaded
+        self._embedder_lock, self._entailer_lock = threading.Lock(), threading.Lock()
 
-    def load(self, progress: Progress | None = None) -> None:
-        """Settle `tier`, downloading if need be. Later calls cost nothing."""
-        if self.is_loaded:
-            return
+    @property
+    def can_entail(self) -> bool:
+        return self._entailments is not None
+
+    def load(self, progress: Progress | None = None, *, entailment: bool = True) -> None:
+        """Settle `tier`, downloading if need be. Later calls cost nothing.
+
+        Work that needs only embeddings passes `entailment=False`, and so never waits for the larger download.
+        """
         progress = progress or Progress()
-        while not self._loading.acquire(timeout=0.05):
-            progress.step("Loading models")
-        try:
-            if not self.is_loaded:
-                self.tier = self._settle(progress)
-                self.is_loaded = True
-        finally:
-            self._loading.release()
+        if not self.is_loaded:
+            with _held(self._embedder_lock, progress):
+                if not self.is_loaded:
+                    self._settle_embeddings(progress)
+        if (entailment or self._settings.models == "full") and not self._has_tried_entailment:
+            with _held(self._entailer_lock, progress):
+                if not self._has_tried_entailment and self.tier != "none":
+                    self._settle_entailment(progress)
+                self._has_tried_entailment = True
 
     def embed(self, texts: Sequence[str], progress: Progress | None = None) -> NDArray[np.float32]:
         """A unit vector per text. Not for the tier "none"."""
@@ -58,56 +74,78 @@ class Models:
         return self._embeddings.answers([_readable(text) for text in texts], "Embedding", progress or Progress())
 
     def entail(self, pairs: Sequence[tuple[str, str]], progress: Progress | None = None) -> NDArray[np.float32]:
-        """Per (premise, hypothesis), the chances of contradiction, entailment and neither. Only for the tier "full"."""
+        """Per (premise, hypothesis), the chances of contradiction, entailment and neither. Only if `can_entail`."""
         assert self._entailments, "no entailment model is loaded"
         questions = [(_readable(premise), _readable(hypothesis)) for premise, hypothesis in pairs]
         return self._entailments.answers(questions, "Checking entailment", progress or Progress())
 
-    def _settle(self, progress: Progress) -> Tier:
-        self.signature = ""
+    def _settle_embeddings(self, progress: Progress) -> None:
         if problem := _problem_with(self._load_embedder, progress):
             self._notify(
                 f"Working without models, on fuzzy matching and guards: {self.embedding_name} cannot be used, as "
                 f"{problem}. Set embedding_model to a folder that holds it, or pass --models none."
             )
-            return "none"
-        if self._wanted == "small":
-            return "small"
-        if problem := _problem_with(self._load_entailer, progress):
+        self.tier, self.is_loaded = "none" if problem else "small", True
+
+    def _settle_entailment(self, progress: Progress) -> None:
+        if self._settings.models == "full":
+            if not (problem := _problem_with(self._load_entailer, progress)):
+                self.tier = "full"
+                return
             self._notify(f"Working with --models small: {self.entailment_name} cannot be used, as {problem}.")
-            return "small"
-        return "full"
+        self.entailment_name = self._settings.small_entailment_model
+        if problem := _problem_with(self._load_entailer, progress):
+            self._notify(
+                f"Working without entailment: {self.entailment_name} cannot be used, as {problem}. "
+                "Set small_entailment_model to a folder that holds it."
+            )
 
     def _load_embedder(self, progress: Progress) -> None:
-        import numpy as np
-
-        from rules.models import embedder
         from rules.models.remembered import Remembered
+        from rules.models.runtime import Embedder
 
-        files = model_files(self.embedding_name, embedder.FILES, progress)
+        files = model_files(self.embedding_name, EMBEDDER_FILES, progress)
         progress.step("Loading models")
-        model = embedder.Embedder(*files)
-
-        def work(texts: Sequence[str]) -> NDArray[np.float32]:
-            return np.stack([model.embed(text) for text in texts])
-
-        self._embeddings = Remembered(self._cache, self._kind("embedding", files), model.size, work, batch=1)
+        model = Embedder(files[0], files[1], self.threads)
+        self._embeddings = Remembered(self._cache, self._kind("embedding", files), model.size, model.embed, batch=1)
 
     def _load_entailer(self, progress: Progress) -> None:
-        from rules.models import entailer
         from rules.models.remembered import Remembered
+        from rules.models.runtime import Entailer
 
-        if not entailer.has_extra():
-            raise ModelUnavailableError(f"--models full needs the extra `full`. To add it: {entailer.install_hint()}")
-        files = model_files(self.entailment_name, entailer.FILES, progress)
-        model = in_background(lambda: entailer.Entailer(files[0].parent), lambda: progress.step("Loading models"))
-        self._entailments = Remembered(self._cache, self._kind("entailment", files), 3, model.entail, batch=8)
+        files = model_files(self.entailment_name, ENTAILER_FILES, progress)
+        model = in_background(lambda: Entailer(files, self.threads), lambda: progress.step("Loading models"))
+        self._entailments = Remembered(self._cache, self._kind("entailment", files), 3, model.entail, batch=16)
 
     def _kind(self, task: str, files: Sequence[Path]) -> str:
         """A model that is replaced under its old name must not inherit the old one's answers."""
         kind = f"{task} {files_stamp(files)}"
         self.signature += kind
         return kind
+
+
+def models_found(settings: Settings) -> dict[str, dict[str, Any]]:
+    """Which models lie on this machine, told without loading or downloading any."""
+    wanted = {
+        "embedding": (settings.embedding_model, EMBEDDER_FILES),
+        "entailment": (_entailment_name(settings), ENTAILER_FILES),
+    }
+    return {task: {"name": name, "found": is_on_this_machine(name, files)} for task, (name, files) in wanted.items()}
+
+
+def _entailment_name(settings: Settings) -> str:
+    return settings.entailment_model if settings.models == "full" else settings.small_entailment_model
+
+
+@contextmanager
+def _held(lock: threading.Lock, progress: Progress) -> Iterator[None]:
+    """Waiting for the lock can be cancelled."""
+    while not lock.acquire(timeout=0.05):
+        progress.step("Loading models")
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def _problem_with(load: Callable[[Progress], None], progress: Progress) -> str | None:

@@ -69,6 +69,6 @@ def prepare_search(
     progress = progress or Progress()
     for kind in within:
         index_of(workspace, kind).using(Corpus.words, progress)
-    workspace.context.models.load(progress)
+    workspace.context.models.load(progress, entailment=False)
     for kind in within:
         index_of(workspace, kind).using(Corpus.words, progress, embed=embed)

@@ -3,7 +3,6 @@ import pytest
 from rules.base.settings import Settings
 from rules.models.models import Models
 from store.db.cache import Cache
-from tests.models.real import require_full
 
 
 @pytest.fixture(scope="session")
@@ -12,8 +11,6 @@ def loaded_models(tmp_path_factory):
     loaded = {}
 
     def load(tier):
-        if tier == "full":
-            require_full()
         if tier not in loaded:
             cache = Cache(tmp_path_factory.mktemp("models") / "cache" / "stores" / tier)
             loaded[tier] = Models(Settings(models=tier), cache, pytest.fail)

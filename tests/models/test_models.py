@@ -10,13 +10,12 @@ import numpy as np
 import pytest
 
 from rules.base.settings import Settings
-from rules.models import embedder, entailer
+from rules.models import runtime
 from rules.models.files import model_files
-from rules.models.models import Models
+from rules.models.models import EMBEDDER_FILES, ENTAILER_FILES, Models
 from store.base.errors import CancelledError
 from store.base.progress import Progress
 from store.db.cache import Cache
-from tests.models.real import require_full
 
 
 @pytest.fixture
@@ -33,15 +32,15 @@ def load(tmp_path):
 
 @pytest.fixture
 def real_files():
-    paths = model_files(Settings().embedding_model, embedder.FILES, Progress())
+    paths = model_files(Settings().embedding_model, EMBEDDER_FILES, Progress())
     return dict(zip(("tokenizer.json", "onnx/model_quantized.onnx"), paths, strict=True))
 
 
 @pytest.fixture
 def embedded(monkeypatch):
     """The texts that reach the model."""
-    texts, embed = [], embedder.Embedder.embed
-    monkeypatch.setattr(embedder.Embedder, "embed", lambda self, text: texts.append(text) or embed(self, text))
+    texts, embed = [], runtime.Embedder.embed
+    monkeypatch.setattr(runtime.Embedder, "embed", lambda self, batch: texts.extend(batch) or embed(self, batch))
     return texts
 
 
@@ -97,20 +96,34 @@ def test_a_model_that_cannot_be_used_gives_one_notice(load, tmp_path, files, why
     assert why in notice
 
 
-def test_full_without_its_extra_says_how_to_get_it(load, monkeypatch):
-    monkeypatch.setattr(entailer, "has_extra", lambda: False)
-    models, (notice,) = load(models="full")
-    assert models.tier == "small"
-    assert "needs the extra `full`" in notice
-    assert "[full]" in notice
-
-
-def test_entailment_with_the_real_model(load):
-    require_full()
-    models, notices = load(models="full")
+@pytest.mark.parametrize("tier", ["small", "full"])
+def test_entailment_with_the_real_models(load, tier):
+    models, notices = load(models=tier)
     premise = "She keeps two hives of bees in her garden."
     chances = models.entail([(premise, each) for each in ("She has no bees.", "She keeps bees.", "She sells honey.")])
-    assert (models.tier, notices, chances.argmax(axis=1).tolist()) == ("full", [], [0, 1, 2])
+    assert (models.tier, notices, chances.argmax(axis=1).tolist()) == (tier, [], [0, 1, 2])
+
+
+def test_entailment_depends_on_neither_company_nor_threads():
+    files = model_files(Settings().small_entailment_model, ENTAILER_FILES, Progress())
+    pairs = [("I keep bees.", f"I keep {each}.") for each in ("bees", "hens", "no bees")] + [("word " * 900, "")]
+    one, two = runtime.Entailer(files, threads=1), runtime.Entailer(files, threads=2)
+    assert (np.concatenate([one.entail([pair]) for pair in pairs]) == two.entail(pairs)).all()
+
+
+def test_without_the_entailment_model_embeddings_still_work(load, tmp_path):
+    models, (notice,) = load(small_entailment_model=str(tmp_path))
+    assert (models.tier, models.can_entail) == ("small", False)
+    assert "has no config.json" in notice
+
+
+def test_processes_that_start_together_convert_the_model_once(tmp_path):
+    Models(Settings(), Cache(tmp_path), print).load()
+    command = [sys.executable, "-c", LOAD.replace("False", "True"), str(tmp_path / "a" / "b" / "c")]
+    settings = os.environ | {"HF_ASSETS_CACHE": str(tmp_path / "assets")}
+    runs = [subprocess.Popen(command, env=settings, stdout=subprocess.PIPE) for _ in range(2)]
+    assert [json.loads(run.communicate()[0]) for run in runs] == [["small", [], False]] * 2
+    assert len(list(tmp_path.rglob("*.onnx"))) == 1
 
 
 @pytest.fixture
@@ -152,7 +165,7 @@ from store.base.progress import Progress
 notices, steps, progress = [], [], Progress()
 progress.show = lambda *step: steps.append(step)
 models = Models(Settings(), Cache(pathlib.Path(sys.argv[1])), notices.append)
-models.load(progress)
+models.load(progress, entailment=False)
 print(json.dumps([models.tier, notices, any("Downloading" in label and bool(total) for label, _, total in steps)]))
 """
 

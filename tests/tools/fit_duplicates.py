@@ -1,6 +1,6 @@
 """Fit the duplicate score's weights: python -m tests.tools.fit_duplicates [--check]
 
-It writes rules/duplicates/judging/weights.json, and needs the extra `full`. With --check it writes nothing, and
+It writes rules/duplicates/judging/weights.json. With --check it writes nothing, and
 scores each set with weights fitted on the others.
 """
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 @store_argument
 def status(invocation: Invocation) -> int:
     """Report the store's integrity and state. It never writes or downloads."""
-    from rules.models.found import models_found
+    from rules.models.models import models_found
     from store.base.wording import counted
     from store.ledger.health import health_of_file
 

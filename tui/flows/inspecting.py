@@ -6,7 +6,7 @@ from textual.binding import BindingType
 
 from rules.evidence.addresses import addresses_of
 from rules.evidence.fetching import fetch, recall_fetched
-from rules.models.found import models_found
+from rules.models.models import models_found
 from store.base.progress import Progress
 from store.ledger.health import health
 from tui.cli.addresses import address_lines

@@ -1,0 +1,97 @@
+"""The embedding model and the entailment model, on onnxruntime."""
+
+import json
+import shutil
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from filelock import FileLock
+from huggingface_hub import cached_assets_path
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from rules.models.files import ModelUnavailableError
+from store.db.cache import files_stamp
+
+_LABELS = ("contradiction", "entailment", "neutral")
+_MOST_EMBEDDED_TOKENS = 128
+_MOST_PAIR_TOKENS = 192
+# Raise it when `network` builds another graph.
+_GRAPH_VERSION = "1"
+
+
+class _Model:
+    def __init__(self, tokenizer: Path, graph: Path, most_tokens: int, threads: int) -> None:
+        # Set up through its JSON, which tokenizers 0.x and 1.x both read.
+        truncation = {"direction": "Right", "max_length": most_tokens, "strategy": "LongestFirst", "stride": 0}
+        described = json.loads(tokenizer.read_bytes()) | {"padding": None, "truncation": truncation}
+        read: Any = Tokenizer.from_str(json.dumps(described))
+        self._tokenizer = read.compile() if hasattr(read, "compile") else read
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = 4
+        options.intra_op_num_threads = threads
+        # Without it, 8-bit products overflow on older x86 processors.
+        options.add_session_config_entry("session.x64quantprecision", "1")
+        self._session = onnxruntime.InferenceSession(str(graph), options, providers=["CPUExecutionProvider"])
+        self._inputs = [each.name for each in self._session.get_inputs()]
+
+    def _run(self, encodings: Sequence[Any]) -> NDArray[np.float32]:
+        """For encodings of one length."""
+        ids = np.array([each.ids for each in encodings], dtype=np.int64)
+        types = np.array([each.type_ids for each in encodings], dtype=np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": types}
+        return np.asarray(self._session.run(None, {name: inputs[name] for name in self._inputs})[0], dtype=np.float32)
+
+
+class Embedder(_Model):
+    def __init__(self, tokenizer: Path, graph: Path, threads: int) -> None:
+        super().__init__(tokenizer, graph, _MOST_EMBEDDED_TOKENS, threads)
+        self.size = self.embed(["A first text, which proves that the model runs."]).shape[1]
+
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """One text at a time: the published graph scales by the whole batch, so company would change the result."""
+        outputs = (self._run([self._tokenizer.encode(text)])[0] for text in texts)
+        vectors = (output.mean(axis=0) if output.ndim == 2 else output for output in outputs)
+        return np.array([vector / (np.linalg.norm(vector) or 1) for vector in vectors], dtype=np.float32)
+
+
+class Entailer(_Model):
+    def __init__(self, files: Sequence[Path], threads: int) -> None:
+        config, tokenizer, weights = files
+        labels = json.loads(config.read_bytes()).get("id2label", {})
+        columns = {name.lower(): int(column) for column, name in labels.items()}
+        if not columns.keys() >= set(_LABELS):
+            raise ModelUnavailableError("its labels are not contradiction, entailment and neutral")
+        self._order = [columns[label] for label in _LABELS]
+        super().__init__(tokenizer, _converted(config, weights), _MOST_PAIR_TOKENS, threads)
+
+    def entail(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float32]:
+        encodings = self._tokenizer.encode_batch(list(pairs))
+        by_length = defaultdict(list)
+        for place, encoding in enumerate(encodings):
+            by_length[len(encoding.ids)].append(place)
+        odds = np.empty((len(pairs), len(_LABELS)), dtype=np.float32)
+        for places in by_length.values():
+            odds[places] = np.exp(self._run([encodings[place] for place in places])[:, self._order])
+        return np.asarray(odds / odds.sum(axis=1, keepdims=True), dtype=np.float32)
+
+
+def _converted(config: Path, weights: Path) -> Path:
+    """The graph, built once beside the hub's cache. It takes its name only when whole, so a kill leaves no half."""
+    home = cached_assets_path("udm-tui", "entailment", _GRAPH_VERSION)
+    folder, unfinished = home / files_stamp([config, weights]), home / "unfinished"
+    if not folder.is_dir():
+        with FileLock(home / "lock"):
+            if not folder.is_dir():
+                from rules.models.network import convert
+
+                shutil.rmtree(unfinished, ignore_errors=True)
+                unfinished.mkdir()
+                convert(config, weights, unfinished / "model.onnx", _MOST_PAIR_TOKENS)
+                unfinished.rename(folder)
+    return folder / "model.onnx"
