@@ -12,12 +12,13 @@ from rules.checks.shared.fixes import edit
 from rules.checks.shared.likeness import Opinion, has_synonym, likeness, prepare_texts
 from rules.checks.shared.reading import quotes_of, summary_of, title_of
 from rules.text.clocks import clocks
-from rules.text.dates import MONTHS, dates, figures
+from rules.text.dates import MONTHS, dates
 from rules.text.english import is_english
+from rules.text.people import names, owner
 from rules.text.phrases import Phrases
 from rules.text.topics import topic_names, topic_of_tag
 from rules.text.vagueness import FILLER, PADDING, activity_specifics, specifics
-from rules.text.verbs import names, opening, owner
+from rules.text.verbs import opening
 from rules.text.words import Passage, read, stem, word_set
 from store.base.wording import excerpt
 from store.model.provenance import OWN_FORMAT
@@ -128,7 +129,7 @@ def _added_words(row: Row) -> list[str] | None:
     words = summary.words_for(new)
     if not _has_new_figures(summary, title):
         words = [
-            word for word in words if not read(figures(read(word))).words[0][0].isdigit() and word not in _TIME_MARKS
+            word for word in words if not read(read(word).figures).words[0][0].isdigit() and word not in _TIME_MARKS
         ]
     elif words:
         return None
@@ -148,10 +149,10 @@ _TIME_MARKS = word_set("pm am clock o")
 
 
 def _has_new_figures(summary: Passage, title: Passage) -> bool:
-    known = {int(digits) for digits in _DIGITS.findall(figures(title))}
+    known = {int(digits) for digits in _DIGITS.findall(title.figures)}
     for minutes in (each for clock in clocks(title) if clock.is_sure for each in clock.readings):
         known |= {minutes // 60, minutes // 60 % 12, minutes % 60}
-    return any(int(digits) not in known for digits in _DIGITS.findall(figures(summary)))
+    return any(int(digits) not in known for digits in _DIGITS.findall(summary.figures))
 
 
 _DIGITS = re.compile(r"\d{1,9}")

@@ -24,9 +24,9 @@ from rules.checks.shared.reading import (
     title_of,
 )
 from rules.text.clocks import plain_range
+from rules.text.people import owner
 from rules.text.phrases import Phrases
 from rules.text.vagueness import specifics
-from rules.text.verbs import owner
 from store.base.wording import listed
 from store.model.rows import Row
 from store.model.tables import Table

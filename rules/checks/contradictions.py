@@ -13,9 +13,9 @@ from rules.checks.shared.reading import is_recurring, named, prose_of, summary_o
 from rules.text.dates import dates
 from rules.text.denials import Denial, denial
 from rules.text.negation import affirmed
+from rules.text.people import RELATIONS, owner, role_holders
 from rules.text.phrases import Phrases
-from rules.text.roles import role_holders
-from rules.text.verbs import RELATIONS, opening, owner
+from rules.text.verbs import opening
 from rules.text.words import Passage, Stems, read
 from store.base.wording import excerpt
 from store.model.rows import Row

@@ -13,8 +13,8 @@ from rules.base.rule import Stage, row_rule
 from rules.base.thresholds import Threshold, threshold
 from rules.checks.shared.reading import DAY, duration, is_recurring, named, prose_of, shown, times_of, title_of
 from rules.text.dates import dates
+from rules.text.people import owner
 from rules.text.phrases import Phrases
-from rules.text.verbs import owner
 from rules.text.words import LONGEST_READ, Passage, read
 from store.model.rows import Row
 from store.model.tables import Table

@@ -9,10 +9,11 @@ from rules.checks.shared.fixes import edit
 from rules.checks.shared.reading import prose_of, quotes_of, summary_of, title_of
 from rules.text.english import is_english
 from rules.text.negation import affirmed
+from rules.text.people import RELATIONS, owner
 from rules.text.phrases import Phrases
 from rules.text.recurrence import recurrence
 from rules.text.topics import tag_spelling
-from rules.text.verbs import ACTION_VERBS, RELATIONS, STATE_VERBS, opening, owner, past_verb
+from rules.text.verbs import ACTION_VERBS, STATE_VERBS, opening, past_verb
 from rules.text.words import Passage, Stems, stem
 from store.base.wording import excerpt
 from store.model.rows import Row

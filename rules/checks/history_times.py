@@ -14,7 +14,7 @@ from rules.checks.shared.reading import HOUR, duration, named, quotes_of, second
 from rules.text.english import is_english
 from rules.text.phrases import Phrases
 from rules.text.vagueness import FILLER, activity_specifics
-from rules.text.verbs import is_past_form
+from rules.text.verbs import narrates
 from rules.text.words import Passage
 from store.base.wording import listed
 from store.ledger.changes import Move
@@ -176,7 +176,7 @@ def granularity(row: Row, context: Context) -> Iterator[Flag]:
         problem = None if _MATTERS.search(description) else "and nothing in it seems to matter"
     elif is_vague and not is_one_thing:
         problem = "as one vague block"
-    elif is_long and not is_one_thing and sum(is_past_form(each) for each in _openings(description)) > 1:
+    elif is_long and not is_one_thing and sum(narrates(each) for each in _openings(description)) > 1:
         problem = "and tells of more than one activity"
     elif parts >= (5 if is_one_thing else 3 if is_long else 4) and (is_long or length >= 16 * HOUR):
         problem = f"and lists {parts} things"

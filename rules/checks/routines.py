@@ -14,11 +14,11 @@ from rules.checks.shared.postings import Postings
 from rules.checks.shared.reading import DAY, named, pattern_of, seconds_between, times_of, title_of
 from rules.text.dates import WEEKDAY_NAMES, WEEKDAYS
 from rules.text.english import is_english
+from rules.text.people import names, owner
 from rules.text.phrases import Phrases
 from rules.text.recurrence import Pattern
 from rules.text.topics import topic_names
 from rules.text.vagueness import activity_specifics
-from rules.text.verbs import names, owner
 from rules.text.words import Stems, read, split_words, stem
 from store.base.wording import counted, excerpt, listed
 from store.model.rows import Row

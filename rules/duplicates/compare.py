@@ -13,12 +13,12 @@ def compare(one: Row, other: Row, context: Context) -> Verdict:
     from rules.duplicates.judging.judge import Judge
     from rules.duplicates.judging.pair import Pair
     from rules.duplicates.reading.names import given_names, shared_subject
-    from rules.duplicates.reading.statement import Statement
+    from rules.duplicates.reading.rows import Reading
 
     if len({owner_of(one), owner_of(other)} - {NOBODY}) > 1:
         return Verdict("different", 0, ("they have different owners",))
     if (wording := wording_of(one)) and wording == wording_of(other):
         return IDENTICAL
     names = given_names(context.settings) | shared_subject(one, other)
-    first, second = (Statement(row, context.zone_of(row), names) for row in (one, other))
+    first, second = (Reading(row, context.zone_of(row), names) for row in (one, other))
     return Judge(context).verdict(Pair(first, second, lambda _: 1.0), (ALONE, ALONE), Progress())

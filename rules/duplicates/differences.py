@@ -3,18 +3,19 @@
 import re
 from collections.abc import Sequence
 
-from rules.duplicates.reading.words import MOST_CHARACTERS, WORD, fold, stem
+from rules.duplicates.reading.words import MOST_CHARACTERS, stem
+from rules.text.words import TOKEN, fold
 from store.model.lens import Lens
 from store.model.rows import Row
 
-_TOKEN = re.compile(rf"\d+(?:[.,:]\d+)+|\w+n['’]t\b|{WORD.pattern}")
+_SHOWN = re.compile(rf"\d++(?:[.,:]\d+)+|\b[A-Za-z]{1, 6}n['’]t\b|{TOKEN.pattern}")
 
 
 class Differences:
     """Give it the text that is shown, masked, so that no piece of a secret comes back."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        words = [set(map(_compared, _TOKEN.findall(text[:MOST_CHARACTERS]))) for text in set(texts)]
+        words = [set(map(_compared, _SHOWN.findall(text[:MOST_CHARACTERS]))) for text in set(texts)]
         self._shared = set.intersection(*words) if words else set()
 
     @classmethod
@@ -23,7 +24,7 @@ class Differences:
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         """Where `text`, a field of one of the rows, has a word that not all of them have."""
-        found = _TOKEN.finditer(text[:MOST_CHARACTERS])
+        found = _SHOWN.finditer(text[:MOST_CHARACTERS])
         return [match.span() for match in found if (word := _compared(match[0])) and word not in self._shared]
 
     def words(self, text: str) -> list[str]:

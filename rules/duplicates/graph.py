@@ -19,7 +19,7 @@ from rules.duplicates.judging.crowd import Crowd
 from rules.duplicates.judging.judge import Judge
 from rules.duplicates.judging.pair import Pair
 from rules.duplicates.judging.verdict import Verdict
-from rules.duplicates.reading.statement import time_span
+from rules.duplicates.reading.rows import time_span
 from store.base.jsontext import digest
 from store.base.progress import Progress
 from store.db.cache import files_stamp

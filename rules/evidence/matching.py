@@ -1,4 +1,4 @@
-"""Finding a quote in a text: case, spacing, quote marks and ellipses aside."""
+"""Finding a quote in a text: case, accents, spacing, quote marks and ellipses aside."""
 
 import re
 import unicodedata
@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 
+from rules.text.words import fold
 from store.model.prose import UNSPACED
 from store.secrets import ERASED, MASK
 
 Span = tuple[int, int]
 
-_QUOTE_MARKS = frozenset("'\"`´‘’‚‛“”„‟«»‹›′″ʼ「」『』＇＂")
-_DASHES = frozenset("‐‑‒–—―−")
+_QUOTE_MARKS = frozenset("'\"`«»‹›「」『』")
 _MARKER = re.compile(r"\s*[\[(](?:superseded|outdated|corrected|retracted)\b[^\])]{0,80}[\])]:?\s*", re.IGNORECASE)
 _ELLIPSIS = re.compile(r"[\[(]\.{3,9}[\])]|\.{3,}")
 _EDGES = ".,;:!?。、"
@@ -26,14 +26,12 @@ class _Folding(dict[int, str]):
     """One character at a time, so that a place in the folded text leads back to the original."""
 
     def __missing__(self, code: int) -> str:
-        character = chr(code)
-        if character in _QUOTE_MARKS or character.isspace() or unicodedata.category(character) in ("Cf", "Cc"):
-            folded = ""
-        elif character in _DASHES:
-            folded = "-"
-        else:
-            folded = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", character).casefold()).replace(" ", "")
-        self[code] = folded
+        # Decomposed, so that a syllable matches whether it was typed as one character or as its parts.
+        self[code] = folded = "".join(
+            each
+            for each in unicodedata.normalize("NFD", fold(chr(code)))
+            if not (each in _QUOTE_MARKS or each.isspace() or unicodedata.category(each) in ("Cf", "Cc"))
+        )
         return folded
 
 
@@ -47,13 +45,14 @@ def _folded(text: str) -> str:
     return text.translate(_FOLDING)
 
 
-def fold(text: str) -> str:
+def squeezed(text: str) -> str:
+    """Folded, and without spaces, quote marks or ellipses."""
     folded = _folded(text)
     return _ELLIPSIS.sub("", folded) if "..." in folded else folded
 
 
 def _places(text: str) -> list[int]:
-    """For each character of `fold(text)`, where it stands in `text`."""
+    """For each character of `squeezed(text)`, where it stands in `text`."""
     places = [place for place, character in enumerate(text) for _ in _FOLDING[ord(character)]]
     dropped = {place for match in _ELLIPSIS.finditer(_folded(text)) for place in range(*match.span())}
     return [place for number, place in enumerate(places) if number not in dropped] if dropped else places
@@ -99,7 +98,7 @@ class Quote:
         end = start + len(self.text)
         if start >= 0 and self.text and not (_splits_a_word(text, start) or _splits_a_word(text, end)):
             return [(start, end)]
-        folded = fold(text)
+        folded = squeezed(text)
         if not self.pieces or any(piece not in folded for piece in self.pieces):
             return []
         places, spans, position = _places(text), [], 0
@@ -122,7 +121,7 @@ class Haystack:
     """Many texts, folded once, so that looking for a quote in all of them is one search."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        folded = [fold(text) + _APART for text in texts]
+        folded = [squeezed(text) + _APART for text in texts]
         self._starts = [0, *accumulate(map(len, folded))]
         self._joined = "".join(folded)
 

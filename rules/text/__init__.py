@@ -1,1 +1,1 @@
-"""Reading plain English without a model: words, phrases, dates, patterns and tone."""
+"""Reading prose, for rules, duplicates and search alike. Start from `words.read`; the word lists are in `lists/`."""

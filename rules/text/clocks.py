@@ -1,23 +1,22 @@
 """Times of day, as people write them."""
 
 import re
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
 
 from rules.text.dates import without_dates
 from rules.text.numbers import NUMBER_WORDS
-from rules.text.words import Passage
+from rules.text.words import Passage, once
 
 _DAY = 24 * 60
 _NAMED = {"noon": 720, "midday": 720, "midnight": 0}
 _NOT_A_TIME = (
-    r"(?!\s?(?:%|x\b|k\b|[km]?[gml]\b|(?:min|hour|hr|day|night|week|month|year|euro|dollar|pound|quid|buck|time|"
-    r"session|mile|kilo|people|guest|kid|degree)[a-z]*|of\b))"
+    r"(?!\s?(?:%|x\b|k\b|[km]?[gml]\b|(?:min|minute|hour|hr|day|night|week|month|year|euro|dollar|pound|quid|buck|"
+    r"time|session|mile|kilo[a-z]*|people|guest|kid|degree)s?\b|of\b))"
 )
 _CLOCK = re.compile(
     rf"""(?=[\dnmhq])(?:\b(?P<named>noon|midday|midnight)\b
-    |\b(?P<part>half|quarter|5|10|20|25)[ ](?:minutes[ ])?(?P<way>past|after)[ ](?P<after>\d\d?)\b
-    |\bquarter[ ](?:to|of|till|before)[ ](?P<before>\d\d?)\b
+    |\b(?P<part>half|quarter|5|10|20|25)[ ](?:minutes[ ])?(?:past|after)[ ](?P<after>\d\d?)\b
+    |\b(?P<short>quarter(?=[ ](?:to|of|till|before))|2[05](?=[ ]to[ ](?:1[0-2]|\d)\b))[ ]\w+[ ](?P<before>\d\d?)\b(?!:)
     |\bhalf[ ](?P<half>\d\d?)\b
     |(?<![\w$€£¥₹:.,/])(?P<hour>[01]?\d|2[0-4])(?:(?P<mark>[:.h ]|)(?P<minute>[0-5]\d))?(?::00)?
         [ ]?(?P<suffix>[ap]\.?m\b\.?|[ap]\b(?<![ ][ap])|h\b|hrs\b|uhr\b|o'?[ ]?clock|-?ish\b|sharp\b)?
@@ -41,10 +40,14 @@ class Clock:
     # False for a bare number, which may be a time or anything else.
     is_sure: bool
     # It ends a range that the clock before it begins.
-    ends_range: bool = False
+    ends_range: bool
+    # It is written as only a time is: "8pm" or "8:30", and not "at 8" or "8.30".
+    is_marked: bool
+    start: int
+    end: int
 
 
-@lru_cache(maxsize=256)
+@once
 def clocks(passage: Passage) -> tuple[Clock, ...]:
     if _CLOCK_WORDS.isdisjoint(passage.vocabulary) and not _DIGIT.search(passage.folded):
         return ()
@@ -53,11 +56,13 @@ def clocks(passage: Passage) -> tuple[Clock, ...]:
     last_end = None
     for match in _CLOCK.finditer(text):
         joined = last_end is not None and bool(_JOINS.fullmatch(text, last_end, match.start()))
-        marked = not match["hour"] or match["suffix"] or match["mark"] in (":", ".", "h")
+        is_marked = bool(not match["hour"] or match["suffix"] or match["mark"] in (":", "h"))
         led = _LEADS.search(text[max(0, match.start() - 12) : match.start()]) or _FOLLOWS.match(text, match.end())
         if joined:
-            found[-1] = Clock(found[-1].readings, True, found[-1].ends_range)
-        found.append(Clock(_readings(match), bool(marked or led or joined), joined))
+            found[-1] = replace(found[-1], is_sure=True)
+        is_sure = bool(is_marked or match["mark"] == "." or led or joined)
+        end = match.start() + len(match[0].rstrip())
+        found.append(Clock(_readings(match), is_sure, joined, is_marked, match.start(), end))
         last_end = match.end()
     return tuple(found)
 
@@ -68,7 +73,7 @@ def _readings(match: re.Match[str]) -> tuple[int, ...]:
     if match["after"]:
         minutes = int(match["after"]) * 60 + int({"half": 30, "quarter": 15}.get(match["part"], match["part"]))
     elif match["before"]:
-        minutes = int(match["before"]) * 60 - 15
+        minutes = int(match["before"]) * 60 - int(match["short"].replace("quarter", "15"))
     elif match["half"]:
         minutes = int(match["half"]) * 60 + 30
     else:

@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 from datetime import date
-from functools import lru_cache
 
-from rules.text.numbers import NUMBER_WORDS, ORDINALS, in_figures
+from rules.text.lists import word_list
+from rules.text.numbers import ORDINALS
 from rules.text.phrases import Phrases
-from rules.text.words import Passage
+from rules.text.words import Passage, once, read
 
 MONTH_NAMES = tuple(
     "January February March April May June July August September October November December".split()  # noqa: SIM905
@@ -18,22 +18,22 @@ MONTHS["sept"] = 9
 WEEKDAYS = {name.lower(): number for number, name in enumerate(WEEKDAY_NAMES)}
 SHORT_WEEKDAYS = {name[:3]: number for name, number in WEEKDAYS.items()} | {"tues": 1, "weds": 2, "thur": 3, "thurs": 3}
 DAY_WORDS = frozenset([*WEEKDAYS, *SHORT_WEEKDAYS, *(f"{day}s" for day in WEEKDAYS)])
-WEEKDAY = "/".join(WEEKDAYS)
-MONTH = "/".join(MONTHS)
+WEEKDAY, MONTH = "/".join(WEEKDAYS), "/".join(MONTHS)
 
-_MONTH = "|".join(sorted(MONTHS, key=len, reverse=True))
+ANY_MONTH = "|".join(sorted(MONTHS, key=len, reverse=True))
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
 _TH = r"(?:st|nd|rd|th)"
 _YEAR = r"(?:19|20)\d\d"
 _NO_CLOCK = r"(?![:.]\d|\s?[ap]m\b|h\d)"
 _DATE = re.compile(
-    rf"""\b(?=[\djfmasond])(?<![$€£:])(?:(?P<y1>{_YEAR})[-/](?P<m1>1[0-2]|0?[1-9])(?:[-/](?P<d1>{_DAY}))?(?!\d)
+    rf"""\b(?=[\djfmasond])(?<![$€£:])(?:(?P<y1>{_YEAR})(?:[-/]|\.(?=\d\d?\.\d))(?P<m1>1[0-2]|0?[1-9])
+        (?:[-/.](?P<d1>{_DAY}))?(?!\d)
     |(?:(?P<from2>{_DAY}){_TH}?[ ]?(?:-|to|and|until)[ ]?(?:the[ ])?)?
-        (?P<d2>{_DAY}){_TH}?[ ](?:of[ ])?(?P<m2>{_MONTH})\b(?:,?[ ](?P<y2>{_YEAR})\b)?
-    |(?P<m3>{_MONTH})\.?[ ](?:the[ ])?(?P<d3>{_DAY}){_TH}?\b{_NO_CLOCK}
+        (?P<d2>{_DAY}){_TH}?[ -](?:of[ ])?(?P<m2>{ANY_MONTH})\b(?:\.?,?[ -](?P<y2>{_YEAR})\b)?
+    |(?P<m3>{ANY_MONTH})\.?[ ](?:the[ ])?(?P<d3>{_DAY}){_TH}?\b{_NO_CLOCK}
         (?:-(?P<to3>{_DAY}){_TH}?\b{_NO_CLOCK})?(?:,?[ ](?P<y3>{_YEAR})\b)?
-    |(?P<a4>{_DAY})(?:/|\.(?=\d+\.\d))(?P<b4>{_DAY})(?:[/.](?P<y4>{_YEAR}|\d\d))?\b(?!/)
-    |(?P<m5>{_MONTH})\b(?:,?[ ](?:of[ ])?(?P<y5>{_YEAR})\b)?
+    |(?P<a4>{_DAY})(?:/|\.(?=\d\d?\.\d)|-(?=\d\d?-{_YEAR}))(?P<b4>{_DAY})(?:[-/.](?P<y4>{_YEAR}|\d\d))?\b(?!/)
+    |(?P<m5>{ANY_MONTH})\b(?:,?[ ](?:of[ ])?(?P<y5>{_YEAR})\b)?
     |(?<=the[ ])(?P<d6>{_DAY}){_TH}\b(?![ ](?:floor|time|grade|year|birthday|anniversary|week|one|1\b|[a-z]+day\b))
     |(?P<y7>{_YEAR})\b(?![ ]?(?:euro|dollar|pound|km|mile|a[ ]month|hrs)))""",
     re.VERBOSE,
@@ -47,12 +47,7 @@ _BEFORE_A_MONTH = re.compile(
     r"|say|says|said|or|during|before|after|probably|maybe)[ -]$"
 )
 
-NAMED_DAY = Phrases(f"""
-    {WEEKDAY}, mon/tue/tues/wed/weds/thu/thur/thurs/fri, on/this/next sat/sun, today/tonight/tomorrow/tmrw/yesterday
-    this morning/afternoon/evening, last night, in # days/weeks, in a week/fortnight, # days/weeks from, day after
-    christmas/xmas day/eve, boxing/thanksgiving/halloween/easter/diwali/eid/passover, new year s? day/eve, good friday
-    valentine/valentines, labor/labour/memorial/independence day, first/last day of, my/her/his birthday
-""")
+NAMED_DAY = Phrases(word_list("calendar.named_day"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,9 +57,10 @@ class Date:
     year: int | None
     month: int | None
     day: int | None
-    # Where it stands in the text, once that is folded and its numbers are in figures.
     start: int = 0
     end: int = 0
+    # As in 3/4, where the day is taken to come first, but may not.
+    is_ambiguous: bool = False
 
     def on_or_after(self, earliest: date) -> date | None:
         """Its first day, taking a missing year to be the first that is not before `earliest`."""
@@ -86,27 +82,22 @@ class Date:
         return " ".join(str(part) for part in (self.day, self.month and MONTH_NAMES[self.month - 1], self.year) if part)
 
 
-@lru_cache(maxsize=256)
+@once
 def dates(passage: Passage) -> tuple[Date, ...]:
     if _DATE_WORDS.isdisjoint(passage.vocabulary) and not _MAY_BE_DATED.search(passage.folded):
         return ()
-    text = figures(passage)
+    text = passage.figures
     return tuple(found for match in _DATE.finditer(text) for found in _read(match, text, passage))
-
-
-def figures(passage: Passage) -> str:
-    """The text to which a date's `start` and `end` refer."""
-    return passage.folded if NUMBER_WORDS.isdisjoint(passage.vocabulary) else in_figures(passage.folded)
 
 
 def _read(match: re.Match[str], text: str, passage: Passage) -> list[Date]:
     parts = {name.rstrip("1234567"): value for name, value in match.groupdict().items() if value}
     year = int(parts["y"]) + (2000 if len(parts["y"]) == 2 else 0) if "y" in parts else None
     if "a" in parts:
-        # 3/4 is read with the day first unless it cannot be.
         first, second = int(parts["a"]), int(parts["b"])
         day, number = (first, second) if second <= 12 else (second, first)
-        return [Date(year, number, day, *match.span())] if number <= 12 and match[0] not in ("24/7", "1/2") else []
+        is_a_date = number <= 12 and match[0] not in ("24/7", "1/2")
+        return [Date(year, number, day, *match.span(), is_ambiguous=number != day <= 12)] if is_a_date else []
     name = parts.get("m")
     if name in _ALSO_WORDS and len(parts) == 1:
         named = name in ("may", "march") and f" {name.title()}" in passage.text
@@ -117,16 +108,28 @@ def _read(match: re.Match[str], text: str, passage: Passage) -> list[Date]:
     return [Date(year, month, day, *match.span()) for day in days] or [Date(year, month, None, *match.span())]
 
 
+def whole_date(text: str) -> str | None:
+    """The one day that `text` names in full, as YYYY-MM-DD. 03/04/2026 could be two days, so it is none."""
+    text = re.sub(rf"^({_YEAR})(\d\d)(\d\d)$", r"\1-\2-\3", text)
+    whole = [each for each in dates(read(text)) if each.year and each.month and each.day]
+    days = {None if each.is_ambiguous else each.on_or_after(date.min) for each in whole}
+    return day.isoformat() if len(days) == 1 and (day := days.pop()) else None
+
+
 def without_dates(passage: Passage) -> str:
-    """Each date replaced by §, so that its numbers are not taken for anything else."""
-    text = figures(passage)
-    for start, end in sorted(
-        {(each.start, each.end) for each in dates(passage) if each.day or each.month}, reverse=True
-    ):
-        text = f"{text[:start]}§{text[end:]}"
-    return text
+    """`figures` with its dates blanked, so that their numbers are not taken for anything else."""
+    return blanked(passage.figures, [(each.start, each.end) for each in dates(passage) if each.day or each.month])
 
 
+def blanked(text: str, spans: list[tuple[int, int]]) -> str:
+    """With § for each character of the spans, so that the rest keeps its place."""
+    characters = list(text) if spans else []
+    for start, end in spans:
+        characters[start:end] = "§" * (end - start)
+    return "".join(characters) or text
+
+
+@once
 def weekdays(passage: Passage) -> frozenset[int]:
     """The days named, Monday being 0. "sat" and "sun" count only beside another day."""
     words = passage.vocabulary

@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from rules.text.lists import word_list
+from rules.text.people import RELATIONS
 from rules.text.phrases import Phrases
-from rules.text.verbs import RELATIONS
 from rules.text.words import FUNCTION_WORDS, Passage, Stems, read, stem
 
 _NOT = "no/not/never/quit/stopped/without/avoids"
@@ -79,20 +80,12 @@ _LIMITED = re.compile(
 _OBJECT_END = re.compile(
     r"\b(?:in|on|at|for|since|because|due|after|last|any ?more|besides|apart|other than|but|so|as|with|years?)\b"
 )
-_EMPTY_VERBS = Stems(
-    "eat drink own go play use take attend buy keep touch get make member membership subscription belong longer ever"
-)
-_ATTITUDES = Stems("""
-    like want know mind enjoy trust remember need think believe feel care understand tell say sure good keen fan
-    interested afraid able handed miss skip forget stand bear afford sleep cope worry problem idea plan time
-""")
-_EXCEPTS = Phrases("besides/except/only, apart from, other than")
+_EMPTY_VERBS = Stems(word_list("denials.empty_verbs"))
+_ATTITUDES = Stems(word_list("denials.attitudes"))
+_EXCEPTS = Phrases(word_list("denials.excepts"))
 _CUES = {"no", "not", "never", "refuses", "quit", "gave", "given", "stopped", "left", "cancelled", "canceled"}
 _CUES |= {"dropped", "done", "finished", "through", "sold", "resigned", "retired"}
-_ANY_KIND = Phrases("""
-    vegetarian/vegan/pescatarian/halal/kosher/teetotal/teetotaller/teetotaler/sober/free/non/sedentary/only/childless
-    childfree/single/unmarried/alone/unemployed/shellfish/coeliac/celiac/widow/widower/widowed/avoids, plant based
-""")
+_ANY_KIND = Phrases(word_list("denials.any_kind"))
 _PAIRED_CUES = frozenset({"allergic", "work", "works", "died", "passed"})
 _PAIRED = [
     (re.compile(r"(?:is )?(?:\w+ly )?allergic to (\w+)$"), Stems("eat drink snack"), False),

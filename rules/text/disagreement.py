@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from rules.text.clocks import clocks
-from rules.text.dates import WEEKDAY_NAMES, dates, figures, weekdays, without_dates
+from rules.text.dates import WEEKDAY_NAMES, dates, weekdays, without_dates
 from rules.text.denials import ruled_out_by_kind
+from rules.text.lists import word_list
 from rules.text.negation import affirmed, denied_parts
+from rules.text.people import RELATIONS, names, owner
 from rules.text.phrases import Phrases
 from rules.text.recurrence import recurrence
-from rules.text.verbs import RELATIONS, names, opening, owner
+from rules.text.verbs import opening
 from rules.text.words import FUNCTION_WORDS, Passage, Stems, read, stem
 
 Sides = tuple[str, str]
@@ -65,22 +67,15 @@ _SINGULAR = [
     Phrases("called/named/name"),
     Phrases("favourite/favorite"),
 ]
-_DID_NOT_HAPPEN = Phrases("""
-    never/not made/make it, never/not went/go/left/leave/got/happened/happen/showed/show
-    stayed * home/in/bed/sofa/couch
-    skipped/cancelled/canceled/missed/bailed, called off, was home/in all
-""")
-_LIGHT = Stems("""
-    go get make take really like want think know need time day year thing lot ever anymore longer life eat drink play
-    use learn stand bear
-""")
+_DID_NOT_HAPPEN = Phrases(word_list("disagreement.did_not_happen"))
+_LIGHT = Stems(word_list("disagreement.light"))
 _AMOUNT = re.compile(
     r"(?:([^\W\d]+) )?([$€£]?)(?<![\w:.])(\d[\d,]*(?:\.\d+)?)(?![:\d]|th\b)(?: ?(?:a |an |per )?([^\W\d]+|%))?"
 )
 _AGE = re.compile(r"\bi (?:am|(?:have |just )*turned) (\d\d)\b(?= years old| now| last| this|[.,!]|$)")
 _LINKS = frozenset({"is", "are", "am", "s", "as"})
 _FORMAL = {"dad": "father", "mum": "mother", "mom": "mother", "mam": "mother", "gran": "grandmother"}
-_PAST_STATE = Phrases("used to, back then/when/in, as a kid/child/teenager/student, when i was, at first, originally")
+_PAST_STATE = Phrases(word_list("disagreement.past_state"))
 
 
 def disagreement(one: Passage, other: Passage, subject: Passage) -> Sides | None:
@@ -97,7 +92,7 @@ def disagreement(one: Passage, other: Passage, subject: Passage) -> Sides | None
     state = next(_alternatives(one, other, _STATE_GROUPS), None)
     if state and not _has_both(subject, state):
         return state
-    ages = [_AGE.search(figures(each)) for each in (one, other)]
+    ages = [_AGE.search(each.figures) for each in (one, other)]
     if ages[0] and ages[1]:
         # A birthday may have come between.
         return (ages[0][1], ages[1][1]) if abs(int(ages[0][1]) - int(ages[1][1])) > 1 else None
@@ -123,7 +118,7 @@ def differing_endings(one: Passage, other: Passage) -> Sides | None:
 
 
 def is_settled_by_words(one: Passage, other: Passage) -> bool:
-    """An entailment model sees a conflict in any two people, figures or days, and in any denial of a shared word."""
+    """An entailment model sees a conflict in any two people or days, and in any denial of a shared word."""
     is_alike = all(map(_quantities, (one, other))) or all(map(weekdays, (one, other)))
     is_denied = (denied_parts(one) or denied_parts(other)) and one.stems & other.stems
     return bool(is_alike or is_denied or _about_different_people(one, other))
@@ -208,10 +203,7 @@ def _clock(minutes: int) -> str:
     return f"{minutes // 60}:{minutes % 60:02}"
 
 
-_ENDS = Phrases("""
-    back/return/returns/returning/ends/finish/finishes/finished/until/lands/arrive/arrives/expires/due/deadline
-    doors/booked/bought/renewed/quit/stopped/left/still, check in/out, pick/picking up
-""")
+_ENDS = Phrases(word_list("disagreement.ends"))
 
 
 def _are_two_ends(one: Passage, other: Passage) -> bool:

@@ -1,11 +1,11 @@
 """Which words of a text are denied, and which affirmed."""
 
 import re
-from functools import lru_cache
 
-from rules.text.words import Passage, read, word_set
+from rules.text.lists import word_list
+from rules.text.words import Passage, once, read, word_set
 
-NEGATORS = word_set("not no never none nor neither without nobody nothing stopped quit skipped cancelled canceled")
+NEGATORS = word_set(word_list("grammar.negators")) | word_set("stopped quit skipped cancelled canceled")
 _SCOPE_END = r"(?=[.,;:!?()\n]|\s-\s|\b(?:but|so|because|since|although|though|and|if|when|until|except)\b|$)"
 _DENIED = re.compile(
     rf"\b(?:not(?! (?:only|just|sure|bad|until|wait|believe)\b)|{'|'.join(sorted(NEGATORS - {'not'}))}|g[ai]ven? up)\b"
@@ -13,7 +13,7 @@ _DENIED = re.compile(
 )
 
 
-@lru_cache(maxsize=256)
+@once
 def denied_parts(passage: Passage) -> tuple[str, ...]:
     """Each stretch from a negation to the end of its clause."""
     if NEGATORS.isdisjoint(passage.vocabulary) and "up" not in passage.vocabulary:

@@ -1,30 +1,38 @@
-"""Numbers, in figures or in words."""
+"""Number words, rewritten as figures."""
 
 import re
+from functools import lru_cache
 
-_UNITS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-    seventeen eighteen nineteen"""
-_ORDINALS = """zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth
-    fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"""
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+from text_to_num import alpha2digit
 
-CARDINALS = {word: value for value, word in enumerate(_UNITS.split())}
-CARDINALS |= {word: 20 + 10 * place for place, word in enumerate(_TENS.split())}
-ORDINALS = {word: value for value, word in enumerate(_ORDINALS.split())} | {"thirtieth": 30}
-NUMBER = r"(?:\d{1,4}(?:st|nd|rd|th)?|" + "|".join([*ORDINALS, *reversed(CARDINALS)]) + ")"
+from rules.text.lists import word_list, word_set
 
-_TENS_AND_UNIT = re.compile(
-    rf"\b({_TENS.replace(' ', '|')})[ -]({'|'.join([*list(ORDINALS)[1:10], *list(CARDINALS)[1:10]])})\b"
+_DIGITS, _TEENS, _TENS, _FIRSTS, _LATER = (
+    word_list(f"numbers.{name}").split()
+    for name in ("units_place", "teens", "tens", "first_to_ninth", "later_ordinals")
 )
-_NUMBER_WORD = re.compile(rf"\b(?:{'|'.join([*ORDINALS, *CARDINALS])})\b")
-NUMBER_WORDS = frozenset([*ORDINALS, *CARDINALS])
+CARDINALS = frozenset([*_DIGITS, *_TEENS, *_TENS])
+ORDINALS = frozenset([*_FIRSTS, *_LATER])
+NUMBER_WORDS = CARDINALS | ORDINALS | word_set("hundred thousand million")
+# For a pattern: one number, in figures or in a word.
+NUMBER = rf"(?:\d{{1,4}}(?:st|nd|rd|th)?|{'|'.join(sorted(CARDINALS | ORDINALS, reverse=True))})"
+
+# One number at a time, so that "seven thirty" stays two, and "two-year-old" has one.
+_SMALL = rf"(?:(?:{'|'.join(_TENS)})[ -](?:{'|'.join(_DIGITS + _FIRSTS)})|{'|'.join(sorted(CARDINALS | ORDINALS))})\b"
+_SCALE = r"[ -](?:hundred|thousand|million)\b"
+SPELLED = re.compile(
+    rf"\b(?:{_SMALL}|a(?={_SCALE}))"
+    rf"(?:(?:{_SCALE}){{1,2}}(?: {_SMALL}| and {_SMALL}(?![ -]hundred))?){{0,3}}"
+    rf"(?: point(?: (?:zero|{'|'.join(_DIGITS)})\b){{1,3}})?"
+)
 
 
 def in_figures(folded: str) -> str:
-    """ "twenty-first of May at seven" becomes "21th of may at 7": every ordinal ends in "th"."""
-    folded = _TENS_AND_UNIT.sub(lambda match: _figure(match[2], CARDINALS[match[1]]), folded)
-    return _NUMBER_WORD.sub(lambda match: _figure(match[0]), folded)
+    """ "twenty-first of may at seven" becomes "21st of may at 7"."""
+    return SPELLED.sub(lambda match: figure(match[0]), folded)
 
 
-def _figure(word: str, tens: int = 0) -> str:
-    return str(tens + CARDINALS[word]) if word in CARDINALS else f"{tens + ORDINALS[word]}th"
+@lru_cache(maxsize=1024)
+def figure(spelled: str) -> str:
+    """For a match of SPELLED."""
+    return str(alpha2digit(re.sub("^a ", "one ", spelled.replace("-", " ")), "en", 0))

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from rules.text.numbers import NUMBER
-from rules.text.words import FUNCTION_WORDS, Passage
+from rules.text.words import FUNCTION_WORDS, Passage, fold
 
 _BREAK = r"[\s/'-]{1,3}"
 _CLAUSE_START = r"(?:^\W{0,3}|(?<=[.!?;:,(\n-])\s{0,3})"
@@ -21,7 +21,7 @@ class Phrases:
     def __init__(self, phrases: str) -> None:
         self._phrases = phrases
         by_trigger = defaultdict(list)
-        for phrase in filter(None, map(str.strip, re.split(r"[,\n]", re.sub(r"/\n\s*", "/", phrases)))):
+        for phrase in filter(None, map(str.strip, re.split(r"[,\n]", re.sub(r"/\n\s*", "/", fold(phrases))))):
             for word in _trigger(phrase):
                 by_trigger[word].append(phrase)
         self._by_trigger = {word: tuple(found) for word, found in by_trigger.items()}
@@ -35,6 +35,12 @@ class Phrases:
         """The earliest match in `passage.folded`, and of those the longest."""
         if self._triggers.isdisjoint(passage.vocabulary):
             return None
+        if self not in passage.found:
+            passage.found[self] = self._earliest(passage)
+        found: re.Match[str] | None = passage.found[self]
+        return found
+
+    def _earliest(self, passage: Passage) -> re.Match[str] | None:
         best = None
         for word in self._triggers & passage.vocabulary:
             match = _compiled(self._by_trigger[word]).search(passage.folded)

@@ -2,50 +2,23 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 
-from rules.text.dates import DAY_WORDS, MONTH, SHORT_WEEKDAYS, WEEKDAY, WEEKDAYS, dates, weekdays
+from rules.text.dates import ANY_MONTH, DAY_WORDS, SHORT_WEEKDAYS, WEEKDAYS, dates, weekdays
+from rules.text.lists import word_list
 from rules.text.numbers import in_figures
 from rules.text.phrases import Phrases
-from rules.text.words import Passage, read
+from rules.text.words import Passage, once, read
 
-_DAYS = f"{WEEKDAY}/{'/'.join(SHORT_WEEKDAYS)}"
-_PLURAL_DAYS = "/".join(f"{day}s" for day in WEEKDAYS)
-_PARTS = "morning/afternoon/evening/night/lunchtime"
-_PLURAL_PARTS = "mornings/afternoons/evenings/nights/lunchtimes"
-_UNITS = "day/week/fortnight/month/quarter/term/semester/year"
-_PLURAL_UNITS = "hours/days/weeks/weekends/months/years/wks"
-_PATTERN = Phrases(f"""
-    every/each other/single/#/last/working/school/work? {_UNITS}/{_PARTS}/{_DAYS}/weekday/weeknight/workday/weekend
-    every/each #/few/couple of? {_PLURAL_UNITS}, every # to/or? # {_PLURAL_UNITS}, every # and # {_DAYS}
-    every/each spring/summer/autumn/fall/winter/payday/shift/{MONTH}, every #/last of, everyday $
-    daily/nightly/weekly/fortnightly/biweekly/monthly/bimonthly/quarterly/annually/yearly/semiannually/mwf/rrule
-    once/twice/thrice a/per/each/every {_UNITS}, 1x/2x/3x/4x/5x/6x/7x a/per? {_UNITS}/wk
-    # times/x/days/{_PLURAL_PARTS}/{_PARTS}/sessions/classes/lessons/shifts/weekend/weekends/{_DAYS} a/per {_UNITS}
-    {_PLURAL_DAYS}, weekdays/weeknights/workdays, on school/work days/nights, on/at/most weekends
-    {_DAYS}/weekday/weekend/most {_PLURAL_PARTS}
-    most days/weeks/months, alternate/alternating {_PLURAL_UNITS}/{_DAYS}/{_PLURAL_DAYS}/{_PLURAL_PARTS}
-    #/last {_DAYS}/day/weekend of/in the/a month, # of the month, #/last working/business day of
-    # days/weeks/nights? on # days/weeks? off, week on week off, # {_PLURAL_UNITS} apart
-    # days/weeks/nights/shifts on $, {WEEKDAY} is/s always, always on a? {WEEKDAY}, never miss/misses/skip a {WEEKDAY}
-    # week/day/month intervals/cycle/rotation
-    # week/weekend/{_DAYS} in #, same time next week and
-    todos/todas os/as/los/las, cada dia/semana/mes/lunes/martes/miercoles/jueves/viernes/sabado/domingo
-    semanal/semanalmente/diariamente/mensal/mensalmente/mensual/quinzenal, as segundas/tercas/quartas/quintas/sextas
-    aos/los sabados/domingos, los lunes/martes/miercoles/jueves/viernes, chaque/hebdomadaire/quotidien/mensuel
-    tous/toutes les, jeden/jede/jedes/taglich/wochentlich/monatlich/ogni/settimanale/elke/iedere/wekelijks/varje/hver
-    montags/dienstags/mittwochs/donnerstags/freitags/samstags/sonntags/codziennie/setiap
-    каждый/каждую/каждое/ежедневно/еженедельно/щодня/щотижня/кожного/κάθε/كل/매일/매주/매달
-""")
+_PATTERN = Phrases(word_list("recurrence.pattern"))
 _EVERY_IN_OTHER_SCRIPTS = re.compile(r"[毎每][日天週周月年朝晩晚]")
-_DAY = f"(?:{_DAYS.replace('/', '|')})"
+_DAY = f"(?:{'|'.join(WEEKDAYS | SHORT_WEEKDAYS)})"
 _DAY_LIST = re.compile(rf"\b{_DAY}(?:(?:\s?[/,&+]\s?|,? and | ){_DAY})+\b")
 _DAY_RANGE = re.compile(rf"\b({_DAY})s?(?:\s?-\s?| to | through | thru )({_DAY})s?\b")
 _DAY_NUMBERS = WEEKDAYS | SHORT_WEEKDAYS
 _PERIODS = [
     (re.compile(pattern), days)
     for pattern, days in (
-        (rf"year|annual|spring|summer|autumn|fall|winter|\b(?:{MONTH.replace('/', '|')})\b", 365),
+        (rf"year|annual|spring|summer|autumn|fall|winter|\b(?:{ANY_MONTH})\b", 365),
         (r"quarter|term|semester", 91),
         (r"month|payday|mensal|mensu|monat|\bof$", 30),
         (r"fortnight|biweekly|quinzenal", 14),
@@ -55,19 +28,9 @@ _PERIODS = [
     )
 ]
 
-REPEATS_SOMEHOW = Phrases("""
-    regularly/recurring/recurs/recurrent/repeats/repeating/periodically/routinely, on a regular/rolling basis
-    regular/standing appointment/session/sessions/slot/meeting/visit/visits/commitment/booking/class/call/date/order
-""")
-ONE_OFF = Phrases("""
-    one off, one time, just/only this? once, this week/time/month/year only, only/just this week/time/month/year
-    not recurring/weekly/monthly/regular, not a regular/recurring/weekly, single session/occurrence/visit/class
-    instead of * usual/normal/regular, does not repeat/recur
-""")
-OPEN_ENDED = Phrases("""
-    onward/onwards/ongoing/indefinitely/permanently/henceforth, until further notice, from now/then on, going forward
-    no end date, open ended, for the foreseeable/time, for good, as long as, standing rule, at all times
-""")
+REPEATS_SOMEHOW = Phrases(word_list("recurrence.repeats_somehow"))
+ONE_OFF = Phrases(word_list("recurrence.one_off"))
+OPEN_ENDED = Phrases(word_list("recurrence.open_ended"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +45,7 @@ class Pattern:
         return self.period is not None and self.period * len(self.weekdays) <= 7.01 and bool(self.weekdays)
 
 
-@lru_cache(maxsize=256)
+@once
 def recurrence(passage: Passage) -> Pattern | None:
     """The pattern that a text states. "Regularly" is none, and neither is a price "a month"."""
     phrase = _PATTERN.find(passage) or _listed_days(passage)
@@ -97,10 +60,7 @@ def recurrence(passage: Passage) -> Pattern | None:
     return Pattern(phrase, period, frozenset(range(7)) if period == 1 else days)
 
 
-_SLOWER = Phrases(f"""
-    fortnightly/biweekly/monthly/alternate/alternating, every other/#, of the/each/every month, a/per month
-    #/last {_PLURAL_DAYS}
-""")
+_SLOWER = Phrases(word_list("recurrence.slower"))
 
 
 def _listed_days(passage: Passage) -> str | None:

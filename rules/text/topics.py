@@ -3,8 +3,10 @@
 from collections import Counter
 from functools import cache, lru_cache
 
-from rules.text.topic_words import TAG_SYNONYMS, TOPIC_NEIGHBOURS, TOPIC_TAGS, TOPIC_WORDS
+from rules.text.lists import word_list, word_table
 from rules.text.words import Passage, fold, split_words, stem
+
+TOPIC_WORDS, TOPIC_TAGS, _NEIGHBOURS = (word_table(f"topics.{name}") for name in ("words", "tags", "neighbours"))
 
 
 def _inflections(word: str) -> set[str]:
@@ -42,7 +44,7 @@ def topic_names(passage: Passage) -> set[str]:
 
 
 def with_neighbours(topic: str) -> set[str]:
-    return {topic, *TOPIC_NEIGHBOURS.get(topic, "").split()}
+    return {topic, *_NEIGHBOURS.get(topic, "").split()}
 
 
 @lru_cache(maxsize=4096)
@@ -70,5 +72,5 @@ def tag_meaning(tag: str) -> str:
 
 @cache
 def _synonyms() -> dict[str, str]:
-    groups = (group.split("/") for group in TAG_SYNONYMS.split())
+    groups = (group.split("/") for group in word_list("topics.synonyms").split())
     return {tag_spelling(tag): stem(group[0]) for group in groups for tag in group}

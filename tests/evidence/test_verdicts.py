@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rules.evidence.matching import Quote, fold
+from rules.evidence.matching import Quote, squeezed
 from rules.evidence.viewing import evidence_of
 from store.secrets import ERASED, MASK
 from tests.evidence.logs import assistant, tool_call, tool_result, user, verdict
@@ -103,4 +103,4 @@ def test_spans_lie_in_the_text_and_in_order(before, quote, after):
     spans = Quote(quote.upper()).spans_in(text)
     assert all(0 <= start < end <= len(text) for start, end in spans)
     assert spans == sorted(spans)
-    assert Quote(quote).spans_in(text) or not fold(quote)
+    assert Quote(quote).spans_in(text) or not squeezed(quote)

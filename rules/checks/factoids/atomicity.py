@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from rules.base.finding import Severity
-from rules.checks.factoids import verbs
 from rules.checks.factoids.rule import Fault, factoid_rule
 from rules.checks.factoids.sentence import (
     DETERMINERS,
@@ -16,20 +15,21 @@ from rules.checks.factoids.sentence import (
     read,
 )
 from rules.checks.factoids.standard import Standard
-from rules.checks.factoids.verbs import words
+from rules.text import verbs
+from rules.text.words import word_set
 from store.base.wording import excerpt
 from store.formats.extraction.items import Item
 
 _MOST_FACTS = 12
-_JOINERS = words("and but yet while whereas plus so though although , — – &")
-_PRONOUNS = words("she he they")
-_POSSESSIVES = words("her his their")
-_TIMES = words("day week month year night lot bit")
-_TAKE_LISTS = words(
+_JOINERS = word_set("and but yet while whereas plus so though although , — – &")
+_PRONOUNS = word_set("she he they")
+_POSSESSIVES = word_set("her his their")
+_TIMES = word_set("day week month year night lot bit")
+_TAKE_LISTS = word_set(
     "likes loves enjoys prefers hates dislikes avoids values needs wants misses takes does goes reads watches buys "
     "collects keeps tracks spends uses makes has gets finds attends plans"
 )
-_RARELY_LISTED = words("works volunteers worries struggles hopes cares commutes")
+_RARELY_LISTED = word_set("works volunteers worries struggles hopes cares commutes")
 _STOP = re.compile(r"(?<=[.!?])\s+(?=[^\W\d])|\s*;\s+|\s*\n+\s*")
 _ABBREVIATION = re.compile(r"(?:\b(?:Dr|Mrs?|Ms|Prof|St|Mt|Jr|Sr|Inc|Ltd|Co|No|vs|etc|approx|[A-Z])|\.[A-Za-z])\.$")
 _ASIDE = re.compile(r"(?P<head>[^,]+), (?P<aside>(?:who|whose|which|an?) [^,]+?)(?:, (?P<rest>.+)|[.!]?$)", re.DOTALL)

@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator
 
 from rules.base.finding import Severity
-from rules.checks.factoids import verbs
-from rules.checks.factoids.dates import MONTH
 from rules.checks.factoids.rule import Fault, factoid_rule
 from rules.checks.factoids.sentence import (
     DETERMINERS,
@@ -17,20 +15,24 @@ from rules.checks.factoids.sentence import (
     read,
 )
 from rules.checks.factoids.standard import Standard
-from rules.checks.factoids.verbs import words
+from rules.text import verbs
+from rules.text.dates import ANY_MONTH
+from rules.text.words import word_set
 from store.base.wording import excerpt
 from store.formats.extraction.items import Item
 
 _STAND_IN = re.compile(r"(?i)(?:(?P<who>she|he|(?:the |this )?(?:user|client))(?P<of>['’]s)?|(?P<whose>her|his)) ")
-_UNFINISHED = words("a an the and or but because if when their its very than whose which")
-_NEED_AN_OBJECT = words("is has likes loves wants prefers needs enjoys hates dislikes feels tends plans hopes avoids")
+_UNFINISHED = word_set("a an the and or but because if when their its very than whose which")
+_NEED_AN_OBJECT = word_set(
+    "is has likes loves wants prefers needs enjoys hates dislikes feels tends plans hopes avoids"
+)
 _NO_ANTECEDENT = re.compile(
     r"(?i)(?:to \w+ |\w+ing |about |of |with )?(?:it|this|that|them|those|these|(?:this|that|the \w+) one|the same"
     r"|there|the (?:former|latter))(?: (?:too|again|a lot|more|more often|now|soon|very much|instead))?[.!]?$"
 )
-_NOT_NAMES = DETERMINERS | PREPOSITIONS | SUBORDINATORS | words("it this there she he they")
+_NOT_NAMES = DETERMINERS | PREPOSITIONS | SUBORDINATORS | word_set("it this there she he they")
 
-_CONDITIONALS = words("would wouldn't could couldn't might")
+_CONDITIONALS = word_set("would wouldn't could couldn't might")
 _WISH = re.compile(r"\bwould (?:really )?(?:like|love)\b")
 _HABITUAL = re.compile(
     r"(?i)\b(?:usually|typically|generally|normally|often|always|regularly|routinely|frequently|rarely|seldom"
@@ -42,7 +44,8 @@ _HABITUAL = re.compile(
     r"|(?:on|at|in the) (?:\w+ )?(?:\w+days|weekends|\w*nights|mornings|afternoons|evenings))\b"
 )
 _PLACED_IN_TIME = re.compile(
-    rf"(?i)\b(?:(?:19|20)\d\d|(?:in|on|of|last|this|\d\w*) {MONTH}|{MONTH} \d|ago|yesterday|recently|once(?! a)"
+    rf"(?i)\b(?:(?:19|20)\d\d|(?:in|on|of|last|this|\d\w*) (?:{ANY_MONTH})"
+    rf"|(?:{ANY_MONTH}) \d|ago|yesterday|recently|once(?! a)"
     r"|last (?:\w+day|night|week|month|year|spring|summer|autumn|fall|winter)"
     r"|as an? (?:child|kid|teen\w*|student|boy|girl)|(?:child|adult)hood|growing up|at (?:the )?age"
     r"|in (?:his|her|their) (?:\w+ties|teens|youth|\d0s)|(?:at|in) (?:high )?(?:school|university|college)"
@@ -50,16 +53,16 @@ _PLACED_IN_TIME = re.compile(
     r"|(?:before|until|after) (?:\w+ing|s?he|they|his|her|their))\b"
 )
 # States and ways of living: unlike "moved" or "graduated", these are no event.
-_LASTING = words(
+_LASTING = word_set(
     "prefer like love enjoy hate dislike want need believe value fear worry dread feel tend avoid struggle rely hope "
     "wish prioritise prioritize keep own live work sleep eat drink walk exercise cook meditate commute care dream "
     "admire appreciate crave thrive procrastinate respond think know aim consider trust smoke wear"
 )
-_FEELINGS = words(
+_FEELINGS = word_set(
     "worried scared interested motivated stressed concerned tired overwhelmed frustrated excited inclined committed "
     "determined focused exhausted bored ashamed embarrassed terrified"
 )
-_PARTICIPLES = words("born given chosen made laid hit bitten sent taken told brought taught hurt let put left stung")
+_PARTICIPLES = word_set("born given chosen made laid hit bitten sent taken told brought taught hurt let put left stung")
 
 
 @factoid_rule(

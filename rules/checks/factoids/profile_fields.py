@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from rules.base.finding import Severity
-from rules.checks.factoids.dates import spelled_date
 from rules.checks.factoids.profile_schema import ProfileSchema
 from rules.checks.factoids.rule import Fault, factoid_rule
 from rules.checks.factoids.sentence import read
 from rules.checks.factoids.standard import Standard
+from rules.text.dates import whole_date
+from rules.text.numbers import in_figures
+from rules.text.words import fold
 from store.base.jsontext import as_text, dump
 from store.base.wording import excerpt
 from store.formats.extraction.items import FIELD_CATEGORY, FIELD_KEYS, Item
@@ -18,7 +20,6 @@ from store.formats.extraction.rows import snake_case
 _NAME = r"(?-i:[A-ZÀ-Þ])[\w.'-]*(?:,? (?:de |do |da |upon )?(?-i:[A-ZÀ-Þ])[\w.'-]*){0,3}"
 _IS = r"(?:is|identifies as) (?:currently |now )?"
 _NOT = r"(?P<value>not |no longer )?(?:currently )?"
-_NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
 class _Usual(NamedTuple):
@@ -30,7 +31,8 @@ class _Usual(NamedTuple):
 
 
 def _number(text: str) -> int | None:
-    return int(text) if text.isdecimal() and len(text) < 5 else _NUMBERS.index(text) + 1 if text in _NUMBERS else None
+    figures = in_figures(fold(text))
+    return int(figures) if figures.isdecimal() and len(figures) < 5 else None
 
 
 def _affirmed(negation: str) -> bool:
@@ -50,7 +52,7 @@ _USUAL = (
     _Usual(
         ("birthDate", "dateOfBirth", "birthday", "dob"),
         r"(?:was born on|'s (?:birthday|date of birth|birth ?date) is) (?P<value>[\w ,/-]{3,30})",
-        spelled_date,
+        whole_date,
     ),
     _Usual(("birthYear", "yearOfBirth"), r"was born in (?P<value>\d{4})", _number),
     _Usual(("age",), r"is (?:aged )?(?P<value>\d{1,3})(?: years old)?", _number),

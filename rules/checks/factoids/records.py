@@ -7,10 +7,10 @@ from datetime import date
 from typing import Any
 
 from rules.base.finding import Severity
-from rules.checks.factoids.dates import spelled_date
 from rules.checks.factoids.profile_schema import spellings
 from rules.checks.factoids.rule import Fault, factoid_rule
 from rules.checks.factoids.standard import Standard
+from rules.text.dates import whole_date
 from store.base.jsontext import as_text, dump
 from store.base.wording import excerpt, listed
 from store.formats.extraction.items import FIELD_CATEGORY, Item, same_value
@@ -48,7 +48,7 @@ def dated(item: Item, standard: Standard) -> Iterator[Fault]:
         return
     written = as_text(value).strip()
     message = f"The date {excerpt(written)} is not a day written as YYYY-MM-DD." if written else "It has no date."
-    day = spelled_date(written, whole=True) or spelled_date(item.text)
+    day = whole_date(written) or whole_date(item.text)
     if day is None:
         yield Fault(message, field="date")
     else:
@@ -92,7 +92,7 @@ def _by_appearance(item: Item, name: str, old: Any, new: Any) -> Iterator[Fault]
         yield _retyped(item, Fault(message, "likely", "newValue"), meant)
     elif (is_date(old) or (old is None and _DATE_FIELD.search(name))) and not is_date(new):
         message = f"{name} takes a date as YYYY-MM-DD; the new value is {excerpt(as_text(new))}."
-        yield _retyped(item, Fault(message, "likely", "newValue"), spelled_date(as_text(new), whole=True))
+        yield _retyped(item, Fault(message, "likely", "newValue"), whole_date(as_text(new)))
     elif isinstance(old, str) and isinstance(new, str):
         if old.strip().casefold() == new.strip().casefold():
             yield Fault(f"It changes only the case or spacing of {name}.", "likely", "newValue", "Reject it.")

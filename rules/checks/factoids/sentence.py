@@ -5,31 +5,31 @@ import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
-from rules.checks.factoids import verbs
-from rules.checks.factoids.verbs import words
+from rules.text import verbs
 from rules.text.english import is_english
+from rules.text.words import WORD, fold, word_set
 from rules.text.words import read as read_passage
 
 # A factoid is a short sentence. Reading no further keeps every pattern quick on any input.
 LONGEST = 2000
-DETERMINERS = words("a an the his her their its my our some no several two three four five six")
-PREPOSITIONS = words("of in on at by for from with about to into over under after before during near around through")
-SUBORDINATORS = words(
+DETERMINERS = word_set("a an the his her their its my our some no several two three four five six")
+PREPOSITIONS = word_set("of in on at by for from with about to into over under after before during near around through")
+SUBORDINATORS = word_set(
     "that who whom whose which when whenever where because if unless until since whether how what why although though"
 )
-_ADVERBS = words(
+_ADVERBS = word_set(
     "also always never often sometimes seldom still now just already once even almost very quite much rather not "
     "no longer then first later soon ever only most too both herself himself themselves"
 )
 _FUNCTION_WORDS = DETERMINERS | PREPOSITIONS | SUBORDINATORS | {"and", "or", "as"}
-_NOT_ADVERBS = words("family rely apply supply reply fly ally belly assembly elderly")
-_WORD = re.compile(r"\w+(?:['’.:/-]\w+)*|[^\w\s]")
+_NOT_ADVERBS = word_set("family rely apply supply reply fly ally belly assembly elderly")
+# Here "mother-in-law" and "Noor's" are each one word, and so is a punctuation mark.
+_WORD = re.compile(rf"(?:{WORD.pattern})(?:['’.:/_-](?:{WORD.pattern}))*+|[^\w\s]")
 
 
 @dataclass(frozen=True, slots=True)
 class Word:
     text: str
-    # Case folded, with a straight apostrophe.
     plain: str
     start: int
     end: int
@@ -49,7 +49,7 @@ class Sentence:
         self.text = unicodedata.normalize("NFC", text[:LONGEST])
         self.nickname = nickname and unicodedata.normalize("NFC", nickname)
         self.words = [
-            Word(match[0], match[0].casefold().replace("’", "'"), *match.span()) for match in _WORD.finditer(self.text)
+            Word(match[0], fold(match[0]).strip() or match[0], *match.span()) for match in _WORD.finditer(self.text)
         ]
         opening = self.nickname and re.match(name_pattern(self.nickname), self.text, re.IGNORECASE)
         self.starts_with_nickname = bool(opening)

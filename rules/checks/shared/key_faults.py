@@ -5,7 +5,7 @@ import re
 from rules.base.context import Context
 from rules.base.thresholds import threshold
 from rules.checks.shared.reading import is_recurring, prose_of, quotes_of, title_of
-from rules.text.dates import MONTHS, dates, figures
+from rules.text.dates import MONTHS, dates
 from rules.text.english import is_english
 from rules.text.gibberish import is_gibberish
 from rules.text.recurrence import recurrence
@@ -137,4 +137,4 @@ def _is_part_of_a_name(match: re.Match[str], row: Row) -> bool:
 
 def _is_mentioned(number: str, row: Row) -> bool:
     wanted = re.compile(rf"(?<!\d)0*{int(number)}(?!\d)")
-    return any(wanted.search(figures(text)) for text in (prose_of(row), *quotes_of(row)))
+    return any(wanted.search(text.figures) for text in (prose_of(row), *quotes_of(row)))

@@ -11,7 +11,7 @@ from rules.duplicates.finding.wording import Buckets
 from rules.duplicates.judging.crowd import ALONE, Crowd, Crowds
 from rules.duplicates.judging.pair import Pair
 from rules.duplicates.reading.names import given_names, recurring_names
-from rules.duplicates.reading.statement import Statement, is_english, passage
+from rules.duplicates.reading.rows import Reading, is_english, passage
 from store.base.progress import Progress
 from store.model.rows import Row
 
@@ -48,8 +48,8 @@ class Candidates:
             self.rows.append(row)
         return sorted(found), crowd
 
-    def read(self, row: Row) -> Statement:
-        return Statement(row, self._context.zone_of(row), self._names)
+    def read(self, row: Row) -> Reading:
+        return Reading(row, self._context.zone_of(row), self._names)
 
     def pair(self, one: int, other: int) -> tuple[Pair, Crowds]:
         """Two wordings side by side, and their crowds."""

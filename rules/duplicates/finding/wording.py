@@ -14,7 +14,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from rules.duplicates.reading.statement import quotes
+from rules.duplicates.reading.rows import quotes
 from rules.duplicates.reading.vocabulary import ENDINGS, NEGATION_FILLERS, NEGATORS, REFUSALS
 from rules.duplicates.reading.words import DOUBLED, stems
 from rules.text.numbers import CARDINALS

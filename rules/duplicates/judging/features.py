@@ -7,7 +7,7 @@ import numpy as np
 
 from rules.duplicates.judging.crowd import Crowds
 from rules.duplicates.judging.pair import Pair
-from rules.duplicates.reading.statement import Statement, Word
+from rules.duplicates.reading.rows import Reading, Word
 from rules.duplicates.reading.vocabulary import CLASSES, INTENTIONS
 from rules.models.models import Models
 from store.base.progress import Progress
@@ -65,7 +65,7 @@ def of_wording(pair: Pair) -> Features:
     }
 
 
-def _extends(longer: Statement, shorter: Statement) -> bool:
+def _extends(longer: Reading, shorter: Reading) -> bool:
     """One title starts with the whole of the other."""
     start = [word.stem or word.folded for word in shorter.title_words]
     return start == [word.stem or word.folded for word in longer.title_words[: len(start)]]
@@ -129,12 +129,12 @@ def _rest_meaning(pair: Pair, models: Models, progress: Progress) -> float:
     return float(one @ other)
 
 
-def headline(row: Statement) -> str:
+def headline(row: Reading) -> str:
     """The title as it stands in the passage, which may have lost the user's name."""
     return row.title if row.summary and row.prose.startswith(row.title[:20]) else row.prose.split(". ")[0]
 
 
-def _content(row: Statement) -> list[Word]:
+def _content(row: Reading) -> list[Word]:
     return list({word.stem: word for word in row.words if word.stem in row.stems}.values())[:_MOST_WORDS]
 
 

@@ -9,8 +9,9 @@ from rules.duplicates.judging.pair import Pair
 from rules.duplicates.judging.polarity import different_polarity, opposites, refused_in_part
 from rules.duplicates.reading import vocabulary as known
 from rules.duplicates.reading.quantities import CLOCK, DAY, YEAR
-from rules.duplicates.reading.statement import Statement, Word
+from rules.duplicates.reading.rows import Reading, Word
 from rules.text.dates import MONTH_NAMES
+from rules.text.people import RELATIVES, UNSPECIFIED_RELATIVES
 from rules.text.words import IRREGULAR_PASTS
 from store.model.tables import Table
 
@@ -42,7 +43,7 @@ def _different_occasions(pair: Pair) -> Objection | None:
     return None
 
 
-def _names_another_date(row: Statement, dated: Statement) -> bool:
+def _names_another_date(row: Reading, dated: Reading) -> bool:
     assert dated.span
     for kind, true in (
         (YEAR, [end.year for end in dated.span]),
@@ -88,19 +89,21 @@ def _different_people(pair: Pair) -> Objection | None:
         subject = row.subject or _name_in_front(pair, row, other)
         if subject and not pair.has(other.stems, subject.stem):
             # "Tiago" may be "her brother", but he is not the user and not "Ines".
-            by_name = subject.folded not in known.RELATIVES and subject.folded not in known.OTHER_PEOPLE
-            may_be = other.relatives or other.folded & known.OTHER_PEOPLE or (not by_name and _leads_with_name(other))
+            by_name = subject.folded not in RELATIVES and subject.folded not in UNSPECIFIED_RELATIVES
+            may_be = (
+                other.relatives or other.folded & UNSPECIFIED_RELATIVES or (not by_name and _leads_with_name(other))
+            )
             if not may_be and not (row.names.keys() & other.stems and not by_name and pair.title_overlap < 0.5):
                 return Objection(f"only one is about {subject.written[:40]}")
     return None
 
 
-def _leads_with_name(row: Statement) -> bool:
+def _leads_with_name(row: Reading) -> bool:
     words = row.title_words
     return bool(row.subject) or (len(words) > 1 and bool(words[0].stem) and words[1].folded in ("is", "has"))
 
 
-def _name_in_front(pair: Pair, row: Statement, other: Statement) -> Word | None:
+def _name_in_front(pair: Pair, row: Reading, other: Reading) -> Word | None:
     """The first word of "Tiago is allergic to nuts", where the other title is the rest: "Allergic to nuts"."""
     words = row.title_words
     if len(words) < 3 or not words[0].stem or not other.title_words or words[0].folded.endswith(("ly", "ways", "ten")):

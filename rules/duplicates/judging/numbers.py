@@ -4,8 +4,9 @@ from rules.duplicates.judging.objection import Objection, against, is_standing
 from rules.duplicates.judging.pair import Pair
 from rules.duplicates.reading import vocabulary as known
 from rules.duplicates.reading.quantities import CLOCK, CODE, DAY, PLAIN, RELATIVE, YEAR, Quantity
-from rules.duplicates.reading.statement import Statement
+from rules.duplicates.reading.rows import Reading
 from rules.duplicates.reading.words import stem
+from rules.text.amounts import UNITS
 
 _DATE_KINDS = (DAY, YEAR, "month", "weekday")
 _VALUE_FOLLOWS = {"is", "are", "at", "of", "aged", "age", "size", "about", "around", "costs", "weighs", "to"}
@@ -42,9 +43,9 @@ def _are_rivals(x: Quantity, y: Quantity, pair: Pair) -> bool:
     return numeric and ((in_titles and pair.title_overlap >= 0.6) or (x.after == y.after and bool(stem(x.after))))
 
 
-def _plain(row: Statement) -> frozenset[str]:
+def _plain(row: Reading) -> frozenset[str]:
     classes = {each.shown for each in row.quantities if each.kind in known.CLASSES}
-    return row.stems - {word.stem for word in row.words if word.written in classes or word.folded in known.UNITS}
+    return row.stems - {word.stem for word in row.words if word.written in classes or word.folded in UNITS}
 
 
 def _tells_apart(pair: Pair) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from rules.duplicates.reading.quantities import Quantity
-from rules.duplicates.reading.statement import Statement, Word
+from rules.duplicates.reading.rows import Reading, Word
 from rules.duplicates.reading.words import is_misspelling
 
 _MOST_TO_RESPELL = 40
@@ -12,14 +12,14 @@ _MOST_QUANTITIES = 200
 
 
 class Pair:
-    def __init__(self, one: Statement, other: Statement, weight: Callable[[str], float]) -> None:
+    def __init__(self, one: Reading, other: Reading, weight: Callable[[str], float]) -> None:
         # A fixed order makes every verdict the same whichever row came first.
         self.a, self.b = sorted((one, other), key=lambda each: (len(each.stems), each.prose))
         self.weight = weight
         self._spellings = _respellings(self.a, self.b) | _compounds(self.a, self.b) | _compounds(self.b, self.a)
 
     @property
-    def both_ways(self) -> tuple[tuple[Statement, Statement], ...]:
+    def both_ways(self) -> tuple[tuple[Reading, Reading], ...]:
         return (self.a, self.b), (self.b, self.a)
 
     def has(self, stems: frozenset[str], stem: str) -> bool:
@@ -103,7 +103,7 @@ def _is_progressive(words: Sequence[Word]) -> bool:
     return len(words) > 1 and words[0].folded == "is" and words[1].folded.endswith("ing")
 
 
-def _respellings(one: Statement, other: Statement) -> dict[str, str]:
+def _respellings(one: Reading, other: Reading) -> dict[str, str]:
     """Each misspelled stem and its match, both ways round."""
     only = (one.stems - other.stems, other.stems - one.stems)
     xs, ys = (
@@ -115,7 +115,7 @@ def _respellings(one: Statement, other: Statement) -> dict[str, str]:
     return dict(found) | {y: x for x, y in found}
 
 
-def _compounds(split: Statement, joined: Statement) -> dict[str, str]:
+def _compounds(split: Reading, joined: Reading) -> dict[str, str]:
     """ "clean room" and "cleanroom" stand for each other."""
     whole = {word.folded: word.stem for word in joined.title_words}
     spellings: dict[str, str] = {}

@@ -3,7 +3,7 @@
 from rules.duplicates.judging.objection import Objection, against, is_standing
 from rules.duplicates.judging.pair import Pair
 from rules.duplicates.reading import vocabulary as known
-from rules.duplicates.reading.statement import Clause, Statement
+from rules.duplicates.reading.rows import Clause, Reading
 
 _MOST_CLAUSES = 50
 _ENDED = {"longer", "anymore", "stopped", "quit"}
@@ -37,11 +37,11 @@ def refused_in_part(pair: Pair) -> Objection | None:
     return None
 
 
-def _starts_with_a_verb(row: Statement) -> bool:
+def _starts_with_a_verb(row: Reading) -> bool:
     return any(word.folded.endswith("s") for word in row.title_words[:1])
 
 
-def _asserted(pair: Pair, denial: Clause, other: Statement) -> Clause | None:
+def _asserted(pair: Pair, denial: Clause, other: Reading) -> Clause | None:
     """A clause of `other` that says what `denial` denies."""
     clauses = other.clauses[:_MOST_CLAUSES]
     if any(pair.covered(denial.denied, clause.denied) >= 0.5 for clause in clauses):
@@ -60,7 +60,7 @@ def _asserted(pair: Pair, denial: Clause, other: Statement) -> Clause | None:
     return None
 
 
-def _denies_outright(pair: Pair, denial: Clause, asserted: Clause, other: Statement) -> bool:
+def _denies_outright(pair: Pair, denial: Clause, asserted: Clause, other: Reading) -> bool:
     """ "Avoids coffee after dinner" leaves room for "Drinks coffee", and "Hates rain" for "Rain is forecast"."""
     if pair.covered(denial.stems, asserted.stems | other.title_stems) < 0.75:
         return False

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from rules.base.settings import Settings
 from rules.duplicates.reading.vocabulary import SINGLE_VALUED
-from rules.duplicates.reading.words import WORD, fold, stem
+from rules.duplicates.reading.words import stem
+from rules.text.words import TOKEN, fold
 from store.model.provenance import EXTRACTION_FORMAT
 from store.model.rows import Row
 
@@ -15,7 +16,7 @@ _NAME_AND_VERB = re.compile(r"(\w+)(?:['’]s| (?:is|was|had|did|will|can|never|
 
 
 def given_names(settings: Settings) -> frozenset[str]:
-    return frozenset(map(fold, WORD.findall(settings.nickname or "")))
+    return frozenset(map(fold, TOKEN.findall(settings.nickname or "")))
 
 
 def recurring_names(rows: Sequence[Row]) -> frozenset[str]:
@@ -34,7 +35,7 @@ def shared_subject(one: Row, other: Row) -> frozenset[str]:
 
 def _in_most_titles(rows: Sequence[Row], at_least: int) -> frozenset[str]:
     titles = [row.title[:200] for row in rows[:: len(rows) // _ROWS_TO_SAMPLE + 1]]
-    counts = Counter(word for title in titles for word in set(WORD.findall(title)) if word.istitle() and stem(word))
+    counts = Counter(word for title in titles for word in set(TOKEN.findall(title)) if word.istitle() and stem(word))
     common = [word for word, count in counts.items() if count >= max(at_least, 0.4 * len(titles))]
     # A verb that starts many titles is no name: a name is followed by a verb.
     subjects = Counter(match[1] for match in map(_NAME_AND_VERB.match, titles) if match)

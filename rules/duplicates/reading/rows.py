@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from rules.duplicates.reading import vocabulary as known
 from rules.duplicates.reading.quantities import CLOCK, DAY, YEAR, Quantity, quantities
-from rules.duplicates.reading.words import MOST_CHARACTERS, WORD, fold, stem
+from rules.duplicates.reading.words import MOST_CHARACTERS, stem
 from rules.text import english
 from rules.text.numbers import CARDINALS
-from rules.text.words import Passage
+from rules.text.people import RELATIVES, UNSPECIFIED_RELATIVES
+from rules.text.words import TOKEN, fold, read
 from store.base.times import parse_time
 from store.model.rows import Row
 from store.model.tables import Table
@@ -17,7 +18,7 @@ from store.model.tables import Table
 _CLAUSE_END = re.compile(
     r"[.;!?]\s+|[。；！？，\n]|,? (?:but|so|because|although|though|whereas) |, (?:and )?(?=not\b)"
 )
-_CONTRACTION = re.compile(r"\b(?:(ca)n|(wo)n|(\w+)n)['’]t\b", re.IGNORECASE)
+_CONTRACTION = re.compile(r"\b(?:(?:ca|wo)n['’]t|cannot|(\w+)n['’]t)\b", re.IGNORECASE)
 _IN_LAW = re.compile(r"[- ]in[- ]law\b")
 _CALENDAR = known.CLASSES["weekday"].keys() | known.CLASSES["month"].keys()
 _CLASS_OF = {word: (kind, member) for kind, members in known.CLASSES.items() for word, member in members.items()}
@@ -42,7 +43,7 @@ class Clause(NamedTuple):
     in_title: bool
 
 
-class Statement:
+class Reading:
     """`names` holds the user's own names, which say nothing about a row and are left out."""
 
     def __init__(self, row: Row, zone: tzinfo, names: frozenset[str]) -> None:
@@ -69,8 +70,8 @@ class Statement:
         self.names = {
             word.stem: word.written for clause in title + summary for word in _names(clause) if word.stem in self.stems
         }
-        self.relatives = {known.RELATIVES[each] for each in self.folded & known.RELATIVES.keys()}
-        self.title_relatives = {known.RELATIVES[w.folded] for w in self.title_words if w.folded in known.RELATIVES}
+        self.relatives = {RELATIVES[each] for each in self.folded & RELATIVES.keys()}
+        self.title_relatives = {RELATIVES[w.folded] for w in self.title_words if w.folded in RELATIVES}
         self.subject = _subject(self.title_words)
         self.is_english = is_english(f"{self.title} {self.summary}")
 
@@ -100,7 +101,7 @@ def passage(row: Row, names: frozenset[str]) -> str:
 
 def quotes(row: Row) -> list[str]:
     """A quote of a word or two, such as "yes", ties nothing together."""
-    return [" ".join(quote[:2000].casefold().split()) for quote in row.quotes[:20] if len(quote) > 11]
+    return [" ".join(fold(quote[:2000]).split()) for quote in row.quotes[:20] if len(quote) > 11]
 
 
 def time_span(row: Row, zone: tzinfo) -> tuple[datetime, datetime] | None:
@@ -115,13 +116,12 @@ def time_span(row: Row, zone: tzinfo) -> tuple[datetime, datetime] | None:
 
 def is_english(text: str) -> bool:
     """False where the English models would see only that both texts are foreign."""
-    return english.is_english(Passage(text[:1000])) and any(map(str.isalpha, text))
+    return english.is_english(read(text)) and any(map(str.isalpha, text))
 
 
 def _words(text: str, names: frozenset[str]) -> list[Word]:
-    if "'" in text or "’" in text:
-        text = _CONTRACTION.sub(lambda match: f"{match[3] or 'can'} not", text)
-    words = [Word(each, fold(each), stem(each)) for each in WORD.findall(_IN_LAW.sub("inlaw", text))]
+    text = _CONTRACTION.sub(lambda match: f"{match[1] or 'can'} not", text)
+    words = [Word(each, fold(each), stem(each)) for each in TOKEN.findall(_IN_LAW.sub("inlaw", text))]
     for position, word in enumerate(words):
         # The A of "vitamin A" is no article.
         if position and len(word.written) == 1 and word.written.isupper() and word.written != "I":
@@ -169,7 +169,7 @@ def _names(clause: list[Word]) -> list[Word]:
         return []
     if capitalised and capitalised[0] is clause[0] and not _leads_with_a_name(clause):
         del capitalised[0]
-    return [word for word in capitalised if word.folded not in _CALENDAR and word.folded not in known.RELATIVES]
+    return [word for word in capitalised if word.folded not in _CALENDAR and word.folded not in RELATIVES]
 
 
 def _leads_with_a_name(words: list[Word]) -> bool:
@@ -181,6 +181,6 @@ def _subject(words: list[Word]) -> Word | None:
     lead = next((word for word in words[:4] if word.folded not in _POSSESSIVES | _DESCRIBING_KIN), None)
     if lead is None:
         return None
-    if lead.folded in known.RELATIVES or lead.folded in known.OTHER_PEOPLE:
+    if lead.folded in RELATIVES or lead.folded in UNSPECIFIED_RELATIVES:
         return lead
     return lead if lead is words[0] and lead.stem and _leads_with_a_name(words) else None
