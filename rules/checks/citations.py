@@ -12,6 +12,7 @@ from rules.checks.shared.fixes import edit
 from rules.checks.shared.reading import title_of
 from rules.checks.shared.sayings import Sayings
 from rules.checks.structure import kind_of
+from rules.text.lists import word_list
 from rules.text.phrases import Phrases
 from store.base.jsontext import as_text
 from store.base.wording import excerpt, listed
@@ -20,12 +21,7 @@ from store.model.provenance import EXTRACTION_FORMAT
 from store.model.rows import Row
 from store.model.tables import Table
 
-_FOUNDATIONAL = Phrases("""
-    ^ the? user/her/his/their/my? s? full/first/preferred/legal/given? name/nickname/pronouns, ^ goes by
-    ^ uses * pronouns
-    ^ the? user? is? called/named, ^ the? user/her/his/their? s? home/default/local? timezone, home/default time zone
-    ^ time zone, ^ prefers to be called
-""")
+_FOUNDATIONAL = Phrases(word_list("evidence.foundational"))
 _SEED_TAGS = frozenset({"seed", "seeded", "seed_data", "foundational"})
 _FOUNDATIONAL_KEYS = frozenset({"name", "user_name", "full_name", "preferred_name", "timezone", "home_timezone"})
 _NO_LINE = "No log at hand has the quote: cite another message, or dismiss the finding if the conversation is gone."

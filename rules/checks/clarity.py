@@ -14,6 +14,7 @@ from rules.checks.shared.reading import quotes_of, summary_of, title_of
 from rules.text.clocks import clocks
 from rules.text.dates import MONTHS, dates
 from rules.text.english import is_english
+from rules.text.lists import word_list
 from rules.text.people import names, owner
 from rules.text.phrases import Phrases
 from rules.text.topics import topic_names, topic_of_tag
@@ -30,17 +31,9 @@ TITLE_LIKENESS = threshold("title_likeness", 0.14, "3.1: a title that shares no 
 RESTATING = threshold("summary_likeness", 0.45, "3.2: a summary this like its title must add a detail")
 
 _MODEL_TABLES = (Table.PROFILE, Table.SCHEDULE)
-_STANDS_IN = Phrases("""
-    thing/things/thingy/stuff/something/whatnot/misc/miscellaneous/etc, ^ that/this/those/re/about/regarding
-    what * said/mentioned/asked/discussed/told/wanted, ^ the? usual/same, see above/below/summary
-    as discussed/mentioned
-""")
-_LEANS_ON_CONTEXT = Phrases("""
-    same as/again/old, the usual $, as usual/before/discussed/planned/always/yesterday $, see above/below/previous/notes
-    more of the same, this and that, you know, ditto, logged by
-    nothing much/special/major/notable, not much, where * left off
-""")
-_ONLY_A_KIND = Phrases("^ call/errand/errands/chores/admin/visit/trip/class/session/payment/bill/renewal/doctor $")
+_STANDS_IN = Phrases(word_list("vagueness.stands_in"))
+_LEANS_ON_CONTEXT = Phrases(word_list("vagueness.leans_on_context"))
+_ONLY_A_KIND = Phrases(word_list("vagueness.only_a_kind"))
 
 
 def _stems_around_title(row: Row) -> frozenset[str]:
@@ -115,7 +108,7 @@ def _vagueness(title: Passage, row: Row) -> str | None:
 
 
 _IDENTIFIER = re.compile(r"[a-z0-9]+(?:_[a-z0-9]+)+")
-_CATEGORIES = word_set("health work family finance finances money food travel home medical hobby hobbies lifestyle")
+_CATEGORIES = word_set(word_list("vagueness.categories"))
 
 
 def _added_words(row: Row) -> list[str] | None:
@@ -188,7 +181,7 @@ def _said_beyond_the_title(row: Row) -> str:
     return " ".join(word for quote in quotes_of(row) for word in quote.words_for(quote.stems - title_of(row).stems))
 
 
-_QUALIFIES = Phrases("unknown/approximate/approximately/only/except/unless/since/until/because, not * known/set/given")
+_QUALIFIES = Phrases(word_list("vagueness.qualifies"))
 
 
 @row_rule(

@@ -24,6 +24,7 @@ from rules.checks.shared.reading import (
     title_of,
 )
 from rules.text.clocks import plain_range
+from rules.text.lists import word_list
 from rules.text.people import owner
 from rules.text.phrases import Phrases
 from rules.text.vagueness import specifics
@@ -37,10 +38,7 @@ _MOST_TRIED = 20
 _LONGEST = 14 * HOUR
 # Without an end, only its start is known to be taken.
 _MOMENT = 60
-_TAKES_NO_TIME = Phrases("""
-    due/deadline/expires/reminder/payment/debit/prefers/preferred/available/availability/free/optional/cancelled
-    canceled/tablet/tablets/pill/pills/medication/dose/bins, on sale/call, working/work/office/opening/quiet hours
-""")
+_TAKES_NO_TIME = Phrases(word_list("clashes.takes_no_time"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -155,12 +153,8 @@ def _are_rivals(row: Row, other: Row) -> bool:
     return not is_same and (owner(one) == owner(two) or all(map(_needs_the_user, (row, other))))
 
 
-_ESCORT = Phrases("""
-    take/takes/taking/drive/drives/driving/drop/collect/collects/pick/attend/attends/stay/accompany/with
-""")
-_SHARED_OCCASION = Phrases("""
-    wedding/party/birthday/funeral/dinner/lunch/concert/play/recital/graduation/appointment/vet
-""")
+_ESCORT = Phrases(word_list("clashes.escort"))
+_SHARED_OCCASION = Phrases(word_list("clashes.shared_occasion"))
 
 
 def _needs_the_user(row: Row) -> bool:

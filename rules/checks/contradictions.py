@@ -12,6 +12,7 @@ from rules.checks.shared.postings import Postings
 from rules.checks.shared.reading import is_recurring, named, prose_of, summary_of, times_of, title_of
 from rules.text.dates import dates
 from rules.text.denials import Denial, denial
+from rules.text.lists import word_list
 from rules.text.negation import affirmed
 from rules.text.people import RELATIONS, owner, role_holders
 from rules.text.phrases import Phrases
@@ -23,22 +24,11 @@ from store.model.tables import Table
 
 _MOST_NAMED = 3
 _MOST_TRIED = 20
-_NOT_TAKING_PART = Phrases("""
-    watch/watched/watching/spectating/spectator/cheering/cheered/documentary/podcast/gift/present/farewell/reunion
-    took/take/takes/taking/drove/drive/drives/driving/dropped/drop/drops/walked/brought * to her/his/their
-    drop/dropped/dropping/pick/picked/picking/collect/collected/collecting * off/up/from, talked/read/chat/talk about
-    vegan/veggie/vegetarian/meatless/decaf/mocktail/alcoholic/tofu, alcohol free, sitting/cancel/cancelling/sell/selling
-    for her/his/their/the husband/wife/kids/children/son/daughter/guests/family/partner/mother/father/friend/dog/cat
-    for * guests/customers/clients/residents, gluten/dairy/nut free, grave/cemetery/memorial/ashes, in law
-    s father/mother/dad/mum/mom
-""")
+_NOT_TAKING_PART = Phrases(word_list("denials.not_taking_part"))
 _ESCORTING = re.compile(
     r"\b(?:[Tt]ook|[Tt]ak(?:es?|ing)|[Dd]rove|[Bb]rought) (?:[A-Z]\w+|the (?:kids|children)) (?:to|for)\b"
 )
-_HAVING = Stems("""
-    dog puppy cat kitten rabbit hamster parrot budgie ferret tortoise gecko brother sister sibling son daughter husband
-    wife
-""")
+_HAVING = Stems(word_list("denials.having"))
 
 
 @dataclass(frozen=True, slots=True)

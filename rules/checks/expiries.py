@@ -13,6 +13,7 @@ from rules.base.rule import Stage, row_rule
 from rules.base.thresholds import Threshold, threshold
 from rules.checks.shared.reading import DAY, duration, is_recurring, named, prose_of, shown, times_of, title_of
 from rules.text.dates import dates
+from rules.text.lists import word_list, word_table
 from rules.text.people import owner
 from rules.text.phrases import Phrases
 from rules.text.words import LONGEST_READ, Passage, read
@@ -35,44 +36,17 @@ class Need:
     margin: Threshold = MARGIN
 
 
-_TRIP = """flight/flights/fly/flies/flying/abroad/overseas/international/cruise
-    trip/travel/travels/travelling/traveling/holiday/vacation/honeymoon to/in, trip/vacation $"""
-_TREATMENT = """surgery/operation/procedure/mri/scan/colonoscopy/biopsy/implant/extraction/treatment/transplant
-    root canal, hip/knee replacement"""
-_DRIVE = "road trip, car/van hire/rental, hire/rental/rent/renting/hiring a? car/van, drive/driving to"
 # The first that a row names is the one that it is about.
-_NEEDS = (
-    Need("passport", Phrases("passport/passports"), Phrases(_TRIP), PASSPORT_MARGIN),
-    Need("permit", Phrases("visa/esta, residence/residency/work permit/card, green card"), Phrases(_TRIP)),
-    Need("travel insurance", Phrases("travel insurance/cover/policy"), Phrases(_TRIP)),
-    Need("licence", Phrases("driving/driver/drivers s? licence/license"), Phrases(_DRIVE)),
-    Need("car insurance", Phrases("car/auto/motor/van insurance/cover/policy, mot"), Phrases(_DRIVE)),
-    Need(
-        "prescription",
-        Phrases("prescription/prescriptions"),
-        Phrases("refill/refills, pharmacy pickup/collection, collect/pick * medication/tablets/prescription"),
-    ),
-    Need(
-        "referral",
-        Phrases("referral/preauthorization/authorization/authorisation"),
-        Phrases(f"{_TREATMENT}, specialist"),
-    ),
-    Need(
-        "cover",
-        Phrases("health/medical/dental/private insurance/cover/coverage/plan/policy, ^ insurance/cover/coverage"),
-        Phrases(_TREATMENT),
-    ),
-    Need("warranty", Phrases("warranty/guarantee"), Phrases("repair/repairs")),
-    Need("card", Phrases("credit/debit/bank card"), Phrases("autopay, card payment, charged to * card")),
+_NEEDS = tuple(
+    Need(thing, Phrases(named), Phrases(needed_for), PASSPORT_MARGIN if thing == "passport" else MARGIN)
+    for thing, lists in word_table("expiries.needs").items()
+    for named, needed_for in [lists.split("|")]
 )
-_RUNS_OUT = Phrases("""
-    expire/expires/expired/expiry/expiring/expiration/lapse/lapses/ends/terminates, runs/run/ran/running out
-    valid/good/covered until/till/through/to
-""")
+_RUNS_OUT = Phrases(word_list("expiries.runs_out"))
 # Most rows are passed over on this, without being split into words.
 _MAY_RUN_OUT = re.compile(r"xpir|apse|nds\b|erminat| out\b|alid|ood |overed")
-_AT_HOME = Phrases("domestic/staycation, day/school/field trip, no passport")
-_EVERYONE = Phrases("family/kids/children/we/everyone")
+_AT_HOME = Phrases(word_list("expiries.at_home"))
+_EVERYONE = Phrases(word_list("expiries.everyone"))
 
 
 @dataclass(frozen=True, slots=True, order=True)

@@ -13,6 +13,7 @@ from rules.checks.shared.reading import SUPERSEDED, prose_of, quotes_of, summary
 from rules.text import tone
 from rules.text.disagreement import Sides, denies_the_event, differing_endings, disagreement, is_settled_by_words
 from rules.text.english import is_english
+from rules.text.lists import word_list
 from rules.text.phrases import Phrases
 from rules.text.words import Passage, read, word_set
 from store.base.wording import excerpt, listed
@@ -27,37 +28,11 @@ _WITHOUT_A_GLOSS = ((0.5, 1.25), (0.25, 0.5))
 # Two words of one kind, such as two breeds, lie between these. Closer ones are synonyms.
 _OF_ONE_KIND = (0.25, 0.7)
 
-_REFUSING = word_set("not no never avoids prefers refuses without")
-_CONDITION = Phrases("""
-    if/unless/depending/depends/dependent/assuming/contingent/conditional/permitting/providing/provisional/pending
-    provided that/the/i/we/she/he/they/it/my/there, as/so long as, subject to, on condition, in the event, hinges on
-    only when/once/after, should * fall/fail/rain/come/agree, barring, only * should, fingers crossed the/my/that
-    provided * can/is/are/gets/says/agrees/comes, it/all/that rides/hangs on
-    ^ should they/it/he/she, off should, ^ should * be/get/need/want/go
-    only on/in a? dry/fine/good/clear/calm/sunny, only * * in case, or it/that s/is off/cancelled
-    otherwise * off/cancel
-    still? waiting on/for * to clear/confirm/approve/sign/agree, once * signs/clears/approves/confirms/agrees/arrives
-    once * signed/cleared/approved/confirmed, not until/unless, if not then
-""")
-_NO_CONDITION = Phrases("""
-    if you/u/ya, if possible/needed/necessary/so/not/anything/anyone/ever $
-    if that/it s/is? ok/okay/alright/helps/makes/matters
-    even/as if, ask/asked/asking/see/check/know/wonder/wondering/wondered/sure/decide/out/sorry/mind/tell * if
-    if i remember/recall/forget, if memory, if anyone/anybody asks, if i am honest/right, if i am not mistaken
-    ^ should be/get/go, ^ should i/we/you, is/are/be/was provided
-""")
-_KEEPS_A_CONDITION = Phrases("""
-    if/unless/depending/depends/dependent/assuming/assumes/contingent/conditional/conditionally/permitting/providing
-    provided/provisional/provisionally/pending/tentative/tentatively/otherwise/whether/condition/hinges/barring/awaiting
-    as/so long as, subject to, only when/once/after/in/with, in case, in the event, not yet? confirmed, unconfirmed
-    requires/needs * approval/clearance/confirmation, cancelled/off/postponed * rain/weather, should/once
-    waiting/rides/riding, or it/that s/is off/cancelled, only * weather/day/days, weather only
-""")
-_ACKNOWLEDGES_A_CHANGE = Phrases("""
-    previously/formerly/originally/rescheduled/corrected/correction/replaces/replaced, used to, instead of, no longer
-    moved/changed/switched/up/down/raised/increased/reduced/lowered/rose/dropped/went/gone from
-    earlier/older/old * figure/entry/quote/date/value/statement
-""")
+_REFUSING = word_set(word_list("evidence.refusing"))
+_CONDITION = Phrases(word_list("evidence.condition"))
+_NO_CONDITION = Phrases(word_list("evidence.no_condition"))
+_KEEPS_A_CONDITION = Phrases(word_list("evidence.keeps_a_condition"))
+_ACKNOWLEDGES_A_CHANGE = Phrases(word_list("evidence.acknowledges_a_change"))
 
 
 def _quoted(words: list[str]) -> str:

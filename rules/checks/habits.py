@@ -8,6 +8,7 @@ from rules.base.rule import Stage, row_rule
 from rules.checks.shared.fixes import edit
 from rules.checks.shared.reading import prose_of, quotes_of, summary_of, title_of
 from rules.text.english import is_english
+from rules.text.lists import word_list
 from rules.text.negation import affirmed
 from rules.text.people import RELATIONS, owner
 from rules.text.phrases import Phrases
@@ -19,37 +20,15 @@ from store.base.wording import excerpt
 from store.model.rows import Row
 from store.model.tables import Table
 
-_CALLED_A_HABIT = Phrases("""
-    habit/habitual/habitually/ritual, morning/evening/bedtime/night/daily/weekly/gym/skincare/workout/exercise routine
-""")
-_ON_CUE = Phrases("""
-    always/usually/whenever/routinely/regularly/religiously/compulsively/automatically/invariably/constantly/typically
-    every/each/any time, first/last thing, without fail/thinking/noticing/realising/realizing, on waking/autopilot
-    before/after bed/sleep/sleeping/breakfast/lunch/dinner/supper/work/meals/waking/leaving, at bedtime, in bed
-    when/while stressed/nervous/anxious/bored/thinking/concentrating/tired/reading/working/driving/cooking/watching
-    before/after every/each/any, with every/each, as soon as, the moment/minute/second, on the way to/home
-    never misses/skips
-    starts/ends/begins the/her/his/their/each day, # * a/per day/night, like clockwork
-    on the/her/his/their/my drive/way/walk/commute home/to/in, the night before, can not * without, each/every * twice
-    second nature, a/an * a day/night, before setting/heading off/out
-""")
-_NOT_A_HABIT = Stems("""
-    pay earn owe cost rent send work commute teach manage supervise charge receive save contribute spend employ
-    suffer need care look share serve coach lead
-""")
-_MONEY = Stems("salary pay wage income rent bill fee budget cost payment allowance")
-# A title with these tells of an ability or a possession, whatever its summary says about how often.
-_HOW_OR_WHAT = Phrases(
-    "badly/poorly/slowly/well/fluently/fast, drives/rides/uses/plays/keeps a/an #, drives/rides a/an"
-)
+_CALLED_A_HABIT = Phrases(word_list("habits.called_a_habit"))
+_ON_CUE = Phrases(word_list("habits.on_cue"))
+_NOT_A_HABIT = Stems(word_list("habits.not_a_habit"))
+_MONEY = Stems(word_list("habits.money"))
+_HOW_OR_WHAT = Phrases(word_list("habits.how_or_what"))
 _ACTIONS = Stems(" ".join(ACTION_VERBS))
-_TREATMENT = Phrases("mg/mcg/prescribed/prescription/insulin/inhaler/medication/dose/diagnosed")
-_ENDED = Phrases("""
-    used to, no longer, any more, anymore, former/formerly/quit/stopped, gave/given up, wants/hopes/plans/trying/like to
-""")
-_HAD_DAILY = Stems("""
-    coffee tea espresso breakfast nap shower bath glass cup beer wine cigarette smoothie porridge snack
-""")
+_TREATMENT = Phrases(word_list("habits.treatment"))
+_ENDED = Phrases(word_list("habits.ended"))
+_HAD_DAILY = Stems(word_list("habits.had_daily"))
 
 
 @row_rule(

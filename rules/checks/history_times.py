@@ -12,6 +12,7 @@ from rules.checks.shared.fixes import own_words
 from rules.checks.shared.intervals import Intervals, Span
 from rules.checks.shared.reading import HOUR, duration, named, quotes_of, seconds_between, shown, times_of, title_of
 from rules.text.english import is_english
+from rules.text.lists import word_list
 from rules.text.phrases import Phrases
 from rules.text.vagueness import FILLER, activity_specifics
 from rules.text.verbs import narrates
@@ -29,29 +30,10 @@ _TIMES = ("start_ts", "end_ts")
 _MOST_NAMED = 3
 _MOST_TRIED = 30
 _LIST_BREAK = re.compile(r"[,;]|\b(?:and|then|plus)\b")
-_CONCURRENT = Phrases("""
-    whilst/during/meanwhile/concurrent/concurrently/simultaneous/simultaneously/alongside/multitasking/multitasked
-    overlapping/overlapped/overlaps, same time, in parallel, in the background, as part of, in the middle of
-    midway/partway
-    enquanto/durante/mientras/pendant/wahrend/gleichzeitig/mentre/terwijl/tijdens/одновременно, mesmo tempo, meme temps
-""")
-_A_WHILE = Phrases("a * while $, a good/little/long/short? while")
-_MATTERS = Phrases("""
-    emergency/ambulance/911/999/112/accident/crash/collision/collapsed/fainted/seizure/attack/earthquake/fire/stroke
-    proposed/engaged/married/born/birth/died/death/resigned/quit/fired/signed/diagnosis/diagnosed/accepted/verdict
-    epipen/adrenaline/insulin/injection/injected/dose/medication/inhaler/overdose/choking/cpr/offer/vows/eclipse
-    personal best/record, first time/steps/word/words, passed/failed * test/exam, results/biopsy/pregnant/pregnancy
-    handed in * notice, laid off, blood pressure/sugar/glucose, won/rescued/evacuated/arrested/stolen/robbed/injured
-    submitted/defended * thesis/dissertation/application/manuscript, intensive care, icu/hospital/promoted/promotion
-    got/received/heard the? call/news/word that, broke up, voted/sworn/graduated/miscarriage/labour/labor
-""")
-_ONE_STRETCH = Phrases("""
-    straight/nonstop/continuous/continuously/throughout/uninterrupted/overnight, non stop, in bed, on call/duty/board
-    trip/flight/voyage/crossing/cruise/retreat/camping/camped/festival/conference/hackathon/hospital/hospitalised
-    hospitalized/admitted/labour/labor/shift/fast/fasted/trek/hike/hiked/expedition/ultra/race/holiday/vacation/stay
-    stayed/ill/sick/flu/fever/covid/quarantine/ferry/journey/tournament/offshore/deployment/pilgrimage/tour/sailed
-    stranded/stuck/snowed/trapped/marathon/vigil/lockdown/evacuated, # hour/day, at sea, aboard
-""")
+_CONCURRENT = Phrases(word_list("history.concurrent"))
+_A_WHILE = Phrases(word_list("history.a_while"))
+_MATTERS = Phrases(word_list("history.matters"))
+_ONE_STRETCH = Phrases(word_list("history.one_stretch"))
 
 
 class HistorySpans(Index):

@@ -7,6 +7,7 @@ from rules.base.context import Context
 from rules.base.finding import Certainty, Flag, Severity
 from rules.base.rule import Stage, row_rule
 from rules.checks.shared.reading import prose_of, title_of
+from rules.text.lists import word_table
 from rules.text.phrases import Phrases
 from rules.text.words import Passage, read
 from store.base.wording import excerpt
@@ -33,37 +34,7 @@ _MARKS = {
         r"|(?:\b[a-z]{1,20}_[a-z_]{1,30}: \S{1,80}[,;\s]{1,20}){2}[a-z_]{1,40}: "
     ),
 }
-_WORDINGS = {
-    "transport metadata": Phrases("untrusted metadata/context, ^ conversation info $, queued messages while"),
-    "heartbeat or cron output": Phrases("""
-        heartbeat check/poll/ping/run/status/prompt/cycle * ok/completed/ran/received/passed/returned/nothing/triggered
-        ^ heartbeat ok/poll/ping, read heartbeat md
-        cron job/task/run? * completed/finished/ran/triggered/fired/executed/succeeded
-        ^ exec completed/failed/finished, exited with code/status, nothing needs attention, pre compaction memory flush
-        traceback most recent, ^ gateway restart/restarted/connected/disconnected, health check ok/passed
-    """),
-    "a restated system prompt": Phrases("""
-        ^ you are a/an * assistant/agent/ai/model/chatbot, as an ai language model
-        ^ the? system prompt says/states/instructs/tells
-        ^ the? assistant/agent/ai/bot/model is? must/should/instructed/configured/designed/programmed
-        ^ the? assistant/agent/ai/bot is/has a/an/access/running/named/called, ^ the? assistant/agent/bot runs on/as/in
-        ^ you must/should always/never/not? respond/reply/answer/follow/reveal/use, ^ your role/task/job is to
-        ^ available tools
-        read/reads/load/loads/follow/follows soul/agents/identity/bootstrap md
-    """),
-    "passing task state": Phrases("""
-        ^ the? assistant/agent/subagent is/was currently? waiting/working/running/processing/searching/reading/editing/
-        fetching
-        ^ waiting/awaiting for? the? user/tool s? reply/response/confirmation/input/result/output/to
-        ^ currently running/processing/executing/fetching/debugging/editing * script/command/file/tests/query/request/
-        tool/step
-        step # of # complete/completed/done/running, ^ task * in progress, ^ current task/step $
-        ^ tool call/result/output
-        ^ subagent/sub agent? spawned/finished/completed, context window * full/tokens
-        ^ session started/reset/compacted $
-        ^ the? user asked/asks the? assistant/agent to run/open/read/retry/continue/restart/check
-    """),
-}
+_WORDINGS = {kind: Phrases(phrases) for kind, phrases in word_table("noise.wordings").items()}
 
 
 def noise_in(passage: Passage) -> tuple[str, str, Certainty] | None:

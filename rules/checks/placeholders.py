@@ -8,6 +8,7 @@ from rules.base.finding import Certainty, Flag, Severity
 from rules.base.rule import Stage, row_rule
 from rules.checks.shared.reading import prose_of, summary_of, title_of
 from rules.text.gibberish import is_gibberish
+from rules.text.lists import word_list
 from rules.text.phrases import Phrases
 from rules.text.vagueness import specifics
 from rules.text.words import Passage, Stems
@@ -15,43 +16,11 @@ from store.base.wording import excerpt
 from store.ledger.changes import Delete
 from store.model.rows import Row
 
-_TEST_WORDS = Stems("""
-    test sample example dummy placeholder demo mock fake temp tmp debug stub template foo bar baz foobar qux asdf
-    qwerty blah xxx
-    yyy zzz xx xyz abc tbd tba tbc todo fixme null nil undefined nan n na empty blank untitled unnamed lorem
-    ipsum hello world ignore delete remove default value text string field insert enter fill describe unknown
-""")
-_ABOUT_THE_STORE = Stems("""
-    database db table write ingest ingestion pipeline verify work smoke sanity please safe automated auto generate
-    create seed migration schema dev developer qa content name add purpose real column sync correctly properly
-    connection integration unit fixture extractor extraction upsert job script whether disregard initial
-""")
-_FILLER_TEXT = Phrases("""
-    lorem ipsum, dolor sit amet, quick brown fox, foo bar, blah blah, john/jane doe
-    title/summary/description/text/details/content goes/go here
-    ^ this is just/only? a test/placeholder/dummy/sample entry/row/record/item? $
-    ^ placeholder/dummy text/row/entry/record/item/data
-    ^ test/sample/example row/entry/record/item/data $, ^ please? ignore/delete/remove this row/entry/record/item
-    ^ delete me $, ^ add/enter/insert/type * details/text/title/summary/description here
-    ^ safe to delete/ignore/remove $
-""")
-_NOTHING_KNOWN = Phrases("""
-    no/any * information/info/details/data/specifics/content
-    nothing * known/recorded/shared/provided/mentioned/here/yet/captured/said/entered
-    not yet? been? yet? known/provided/specified/mentioned/shared/discussed/recorded/available/stated/disclosed/
-    captured/collected/determined/filled/set/given/said/told/entered/asked/established/gathered
-    to/will be filled/determined/added/confirmed/completed/decided/updated/populated/provided/collected/asked/defined/
-    announced
-    fill in/out/this/later, coming soon
-    ^ tbd/tba/tbc/todo/unknown/unspecified/pending/placeholder/none/null/undefined/empty/blank/stub
-    ^ n a $, ask * later/about/user, awaiting * input/information/details/data, reserved for, yet to be
-    none * yet/recorded/provided
-""")
-_ABOUT_NOT_KNOWING = Stems("""
-    provide specify disclose capture collect determine fill set available add confirm complete decide populate define
-    announce await input reserve unspecified far currently present moment stage specific content gather establish
-    become learn state volunteer supply obtain receive area section category exist emerge arrive offer field
-""")
+_TEST_WORDS = Stems(word_list("placeholders.test_words"))
+_ABOUT_THE_STORE = Stems(word_list("placeholders.about_the_store"))
+_FILLER_TEXT = Phrases(word_list("placeholders.filler_text"))
+_NOTHING_KNOWN = Phrases(word_list("placeholders.nothing_known"))
+_ABOUT_NOT_KNOWING = Stems(word_list("placeholders.about_not_knowing"))
 _TEMPLATE_SLOT = re.compile(
     r"<[a-z][\w /-]{2,60}>|\{\{?[\w .|-]{2,60}\}\}?|\$\{?[A-Z_]{4,}\}?|%\(?\w*\)?s\b"
     r"|\[(?:insert|enter|add|your|describe|fill|todo|tbd|placeholder|name|title|date|summary|description)\b"

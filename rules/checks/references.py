@@ -9,6 +9,7 @@ from rules.base.rule import Stage, row_rule
 from rules.base.thresholds import threshold
 from rules.checks.shared.fixes import edit
 from rules.checks.shared.ordered import OrderedGroups
+from rules.text.lists import word_list
 from rules.text.words import read, split_words, stem, word_set
 from store.base.jsontext import digest
 from store.base.wording import excerpt
@@ -30,14 +31,7 @@ _KEBAB = re.compile(
     rf"|`(?P<quoted>[a-z0-9]+(?:-[a-z0-9]+){{2,}})`"
 )
 _TWO_HYPHENS = re.compile(r"-[a-z0-9]+-")
-# Near these, a word with underscores names something other than a row.
-_TECHNICAL = word_set("""
-    file files filename folder directory spreadsheet sheet document script repo repository branch function variable
-    module package library table column database field handle username user account login nickname gamertag channel
-    server network ssid wifi password alias tag hashtag instagram twitter tiktok discord slack github reddit twitch
-    steam etsy ebay called named name project playlist app env flag setting config command api bucket job group id
-    posts online code dataset
-""")
+_TECHNICAL = word_set(word_list("references.technical"))
 # A word that this many keys have does not help to find the one that was meant.
 _TOO_COMMON = 200
 

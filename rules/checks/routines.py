@@ -14,6 +14,7 @@ from rules.checks.shared.postings import Postings
 from rules.checks.shared.reading import DAY, named, pattern_of, seconds_between, times_of, title_of
 from rules.text.dates import WEEKDAY_NAMES, WEEKDAYS
 from rules.text.english import is_english
+from rules.text.lists import word_list
 from rules.text.people import names, owner
 from rules.text.phrases import Phrases
 from rules.text.recurrence import Pattern
@@ -27,11 +28,7 @@ from store.model.tables import Table
 MISSED = threshold("routine_misses", 6, "8.3: how many times running a routine must be absent from history")
 _WEEK = 7 * DAY
 _FEWEST_WEEKS = 4
-# These block or limit time, or happen by themselves, so nobody would log them.
-_NOT_AN_ACTIVITY = Phrases("""
-    no/not/never/unavailable/avoid/avoids/prefers/prefer/free/off/quiet/due/rent/payment/bill/debit/payday/salary
-    bin/bins/recycling/trash/garbage/tablet/tablets/pill/pills/medication/dose/mg/hours/custody/reminder/closed
-""")
+_NOT_AN_ACTIVITY = Phrases(word_list("habits.not_an_activity"))
 _ANY_ROUTINE = Stems(
     "class lesson practice club group twice alternate fortnightly nightly lunchtime weekday online minute "
     + " ".join(f"{day}s" for day in WEEKDAYS)

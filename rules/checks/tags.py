@@ -15,6 +15,7 @@ from rules.checks.shared.likeness import likeness, prepare_texts
 from rules.checks.shared.reading import prose_of, quotes_of, title_of
 from rules.text.english import is_english
 from rules.text.gibberish import is_gibberish
+from rules.text.lists import word_list
 from rules.text.topics import tag_meaning, topic_names, topic_of_tag, topics, with_neighbours
 from rules.text.words import read, word_set
 from store.base.jsontext import digest
@@ -25,22 +26,14 @@ from store.model.tables import Table
 
 TAG_LIKENESS = threshold("tag_likeness", 0.2, "7.1: tags that no word of the row supports need this likeness to it")
 
-_MEANINGLESS = word_set("""
-    misc miscellaneous other others stuff thing things general generic various random important urgent info
-    information data note notes item items entry tag tags category cat label untagged uncategorized uncategorised
-    unsorted unknown none null nil na todo tbd temp tmp test default new old foo bar baz abc xyz xxx etc whatever
-    fact facts user memory remember fyi extra placeholder sample example value high priority this that a b c x y z n
-    interesting good to know from chat conversation auto extracted imported generated needs review pending profile
-""")
-# These are placeholders only with a counter, or beside one.
-_ALSO_REAL = word_set("cat bar memory test data new high auto chat review conversation")
+_MEANINGLESS = word_set(word_list("tags.meaningless"))
+_ALSO_REAL = word_set(word_list("tags.also_real"))
 _COUNTER = re.compile(r"\d+$")
 _DATED = re.compile(r"(?:^|_)(?:19|20)\d\d(?:_|$)")
 _SEPARATORS = re.compile(r"[\s!-/:-@\[-`{-~]+")
 _MOST_TAGS = 50
 _LONGEST_TAG = 60
-# These tell with whom or where, which a row about anything at all may leave unsaid.
-_SETTINGS = word_set("family kids social work home hobbies learning")
+_SETTINGS = word_set(word_list("tags.settings"))
 
 
 @lru_cache(maxsize=4096)

@@ -12,18 +12,14 @@ from rules.base.rule import Stage, row_rule
 from rules.checks.shared.fixes import edit
 from rules.checks.shared.reading import prose_of, quotes_of, summary_of
 from rules.text.clocks import names_a_time
+from rules.text.lists import word_list
 from rules.text.phrases import Phrases
 from store.base.times import parse_time, parse_zone
 from store.base.wording import excerpt
 from store.model.rows import Row
 from store.model.tables import Table
 
-_ZONE = "timezone/timezones/tz/zone/zones"
-_UNSURE = "unknown/unclear/unspecified/uncertain/unconfirmed/undecided/empty/blank/null/unset/tbc/tbd/omitted/varies"
-_NOTE = Phrases(f"""
-    {_ZONE} * {_UNSURE}/not/depends, {_UNSURE}/no/which/what/whichever/whatever/any/without * {_ZONE}
-    not * time? {_ZONE}, floating time, local time wherever
-""")
+_NOTE = Phrases(word_list("calendar.zone_is_unknown"))
 _NAMED_ZONE = re.compile(
     r"\b(?:[A-Z][a-z]+/[A-Z][A-Za-z_]+|UTC|GMT|[ECMP][SD]?T|[CEW]ES?T|BST|IST|JST|KST|SGT|HKT|A[ECW][SD]T|NZ[SD]T|"
     r"(?<=\d )[A-Z][a-z]+(?: [A-Z][a-z]+)? time|(?<=[ap]m )[A-Z][a-z]+(?: [A-Z][a-z]+)? time|Eastern|Pacific)\b"

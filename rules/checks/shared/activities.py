@@ -9,32 +9,22 @@ from rules.checks.shared.reading import (
     title_of,
 )
 from rules.text.clocks import clocks, names_a_time, ranges
-from rules.text.dates import MONTHS, NAMED_DAY, WEEKDAY, dates
+from rules.text.dates import MONTHS, NAMED_DAY, dates
+from rules.text.lists import word_list
 from rules.text.phrases import Phrases
 from rules.text.recurrence import recurrence
 from rules.text.verbs import STATE_VERBS, opening, past_verb
 from rules.text.words import Stems, stem
 from store.model.rows import Row
 
-_PART_OF_A_DAY = Phrases("morning/afternoon/evening/night/lunchtime, at/for/over breakfast/lunch/dinner")
-# Nothing lasting comes of doing these once.
-_EVERYDAY = Stems("go eat drink watch walk run jog swim cycle cook bake wash clean visit play read nap shop spend")
-_A_LONG_WHILE = Phrases("until/since/when/years/months/school/university/college/vegan/vegetarian/first/once")
-_STATES = Phrases("is/are my, i am a/an, i love/hate/prefer/believe/always/never, all my life")
-_HABITUAL = Phrases("""
-    always/usually/generally/typically/normally/often/never/rarely/habitually, tends/tend to, as a rule, in general
-""")
-_MILESTONE = Stems("""
-    born birth married wedding engaged proposed died death funeral divorced separated diagnosed graduated moved
-    emigrated immigrated retired hired promoted fired founded adopted quit sober accident crash surgery stroke
-    citizenship baptised joined started became lost met survived resigned qualified
-""")
-_JUST_PAST = Phrases(f"""
-    yesterday/today, last night/{WEEKDAY}/weekend, this morning/afternoon/evening/lunchtime, on {WEEKDAY}
-""")
-_LASTED = Phrases("""
-    for/spent/took/lasted about? #/an/half hours/hour/minutes/mins, # hour/minute, all morning/afternoon/evening
-""")
+_PART_OF_A_DAY = Phrases(word_list("tables.part_of_a_day"))
+_EVERYDAY = Stems(word_list("tables.everyday"))
+_A_LONG_WHILE = Phrases(word_list("tables.a_long_while"))
+_STATES = Phrases(word_list("tables.states"))
+_HABITUAL = Phrases(word_list("tables.habitual"))
+_MILESTONE = Stems(word_list("tables.milestone"))
+_JUST_PAST = Phrases(word_list("tables.just_past"))
+_LASTED = Phrases(word_list("tables.lasted"))
 
 
 def general_statement(row: Row) -> str | None:

@@ -8,6 +8,7 @@ from rules.checks.shared.reading import is_recurring, prose_of, quotes_of, title
 from rules.text.dates import MONTHS, dates
 from rules.text.english import is_english
 from rules.text.gibberish import is_gibberish
+from rules.text.lists import word_list
 from rules.text.recurrence import recurrence
 from rules.text.vagueness import specifics
 from rules.text.words import Stems, read, word_set
@@ -23,11 +24,7 @@ _MACHINE_ID = re.compile(
     r"[0-9a-f]{8}(?:[_-][0-9a-f]{4}){3}[_-][0-9a-f]{12}|(?<![a-z0-9])(?=\d*[a-f]+\d+[a-f])[0-9a-f]{8,}(?![a-z0-9])"
 )
 _COUNTER = re.compile(r"(?<=[a-z])\d+$")
-_GENERIC = Stems("""
-    test temp tmp id uid uuid pk mem rec obj object doc copy placeholder dummy sample foo bar baz abc xyz aaa xxx
-    value var element node blob chunk auto import v n x null undefined sched hist pref msg log line slot generated
-    extracted unsorted uncategorized backup version
-""")
+_GENERIC = Stems(word_list("keys.generic"))
 _PASSING = re.compile(
     r"(?<![a-z])(?:(?:this|next|last)[_-](?:week|weekend|month|year|night|term|season|summer|winter|spring|autumn|"
     r"(?:mon|tues|wednes|thurs|fri|satur|sun)day)|(?:right[_-]|for[_-])?now|as[_-]of|so[_-]far|current(?:ly)?|"
@@ -38,11 +35,7 @@ _PASSING = re.compile(
     r"(?:final|copy|new|old|temp|tmp|draft)$|aged?[_-]\d+|\d+[_-](?:years?[_-]old|yo|(?:days|weeks|months)[_-](?:left|ago)))"
     r"(?![a-z])"
 )
-_PASSING_WORDS = word_set("""
-    this next last now as far current currently latest newest recent recently upcoming today todays tonight tomorrow
-    yesterday updated revised final copy new old temp tmp draft pending tentative unconfirmed progress tbc tbd
-    said noted mentioned added still
-""")
+_PASSING_WORDS = word_set(word_list("keys.passing_words"))
 _MONTH = "|".join(MONTHS)
 _DATE = re.compile(
     rf"(?<![a-z0-9])(?:(?:19|20)\d\d[_-]?[01]\d(?:[_-]?[0-3]\d)?|\d\d[_-]\d\d[_-](?:19|20)\d\d|"

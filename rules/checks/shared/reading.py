@@ -6,6 +6,7 @@ from functools import wraps
 from typing import TypeVar
 
 from rules.base.context import Context
+from rules.text.lists import word_list
 from rules.text.phrases import Phrases
 from rules.text.recurrence import ONE_OFF, REPEATS_SOMEHOW, Pattern, recurrence
 from rules.text.words import Passage, read
@@ -21,9 +22,7 @@ _ROWS_IN_HAND = 256
 _LONGEST_KEY_SHOWN = 80
 Answer = TypeVar("Answer")
 
-SUPERSEDED = Phrases("""
-    superseded/supersedes/outdated/obsolete/retracted/deprecated, out of date, no longer true/valid/applies/current
-""")
+SUPERSEDED = Phrases(word_list("evidence.superseded"))
 
 
 def _per_row(work: Callable[[Row], Answer]) -> Callable[[Row], Answer]:
