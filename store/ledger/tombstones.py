@@ -1,32 +1,60 @@
-"""What a purge leaves behind: digests by which purged text is recognised if it comes back."""
+"""What a purge leaves behind: digests by which purged text is recognised if it comes back.
+
+A tombstone belongs to the owner of the purged row, since another person may truly say the same words.
+"""
 
 import hashlib
 import re
-import sqlite3
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
+from sqlmodel import Session, delete, select
+
+from store.db.schema.purge import TombstoneRecord
 from store.db.store import Store
 from store.db.transaction import Transaction
 from store.ledger.folding import WORD, fold, folded_words, is_unmistakable, map_leaves, row_marks, strings_in
 from store.model.rows import Values
+from store.model.scope import Scope
 from store.model.tables import Table
-from store.secrets import ERASED, secrets_in
+from store.secrets import ERASED, find_secrets, secrets_in
 
+# Set by a purge's transaction and cleared once the remnants are gone too, so that a crash in between is noticed.
+UNFINISHED = "purge_unfinished"
+# In place of an owner: a secret is erased whoever holds it. Format 1 wrote no owner, which also means everyone.
+_SECRET = "*"
 _HINT_LETTERS = 3
 _HINT_VALUES = 4096
 _MOST_HINTS_KEPT = 200_000
-# Set by a purge's transaction and cleared once the remnants are gone too, so that a crash in between is noticed.
-UNFINISHED = "purge_unfinished"
+# What may be attached to a password in a text: quotation marks, a full stop, an option's name.
+_MOST_ATTACHED = 24
+_SYMBOL = re.compile(r"[^\w\s.,:/'-]")
+_MARKS = r'(?:[^\w\s"\\‹›]|_)*+'
+_SECRETS_MARKS = r"(?:\\[nrt]|[^\w\s‹›]|_)*+"
 
 
 def is_unfinished(store: Store) -> bool:
     return bool(store.memory.meta.get(UNFINISHED))
 
 
+def is_peculiar(secret: str) -> bool:
+    """True where symbols make a secret unmistakable, however few its letters are."""
+    return len(secret) >= 7 and len(secret.split()) == 1 and bool(_SYMBOL.search(secret))
+
+
+def is_someone_else(owner: Scope, other: Scope) -> bool:
+    """Text that names no owner may be anyone's, so it is never someone else's."""
+    return _differ((owner.tenant, owner.user), (other.tenant, other.user))
+
+
+def _differ(owner: Iterable[str | None], other: Iterable[str | None]) -> bool:
+    (tenant, user), (other_tenant, other_user) = owner, other
+    return bool((tenant and other_tenant and tenant != other_tenant) or (other_user and user != other_user))
+
+
 class Tombstone(NamedTuple):
-    """A line of udm_tombstones."""
+    """A line of udm_tombstones. `digest` is that of the text, and after a colon those of its tenant and user."""
 
     digest: str
     kind: str
@@ -35,35 +63,61 @@ class Tombstone(NamedTuple):
     lead: int = 0
     trail: int = 0
 
+    @property
+    def owner(self) -> str:
+        return self.digest.partition(":")[2]
+
 
 class Tombstones:
-    def __init__(self, salt: str = "", stones: Iterable[Tombstone] = ()) -> None:
-        self._salt = salt.encode()[:64]
+    """Those of all owners, unless narrowed by `of_owner` or `of_secrets`."""
+
+    def __init__(self, salt: str = "", stones: Iterable[Tombstone] = (), *, only_secrets: bool = False) -> None:
+        self._salt = salt
+        self._key = salt.encode()[:64]
+        self._only_secrets = only_secrets
         self.stones: dict[str, Tombstone] = {}
+        self._by_text: dict[str, list[Tombstone]] = {}
         self._kinds: set[str] = set()
+        self._secret_lengths: set[int] = set()
         self._lengths_by_hint: dict[int, set[int]] = {}
         self._lengths_by_start: dict[str, list[int]] = {}
+        self._owners: set[str] = set()
+        self._narrowed: dict[frozenset[str], Tombstones] = {}
         for stone in stones:
             self._add(stone)
 
-    @classmethod
-    def of(cls, store: Store) -> Self:
+    @staticmethod
+    def of(store: Store) -> "Tombstones":
         """Also callable inside `store.writing()`."""
-        with store.reading():
-            return cls._read(store.sqlite, store.memory.meta)
+        with store.reading() as session:
+            return _read(session, store.memory.meta.get("store_id", ""))
 
-    @classmethod
-    def within(cls, transaction: Transaction) -> Self:
-        return cls._read(transaction.sqlite, transaction.memory.meta)
-
-    @classmethod
-    def _read(cls, sqlite: sqlite3.Connection, meta: dict[str, str]) -> Self:
-        lines = sqlite.execute(f"SELECT {', '.join(Tombstone._fields)} FROM udm_tombstones")
-        return cls(meta.get("store_id", ""), map(Tombstone._make, lines))
+    @staticmethod
+    def within(transaction: Transaction) -> "Tombstones":
+        return _read(transaction.session, transaction.memory.meta.get("store_id", ""))
 
     def __bool__(self) -> bool:
         """False when nothing was ever purged."""
         return bool(self.stones)
+
+    def of_owner(self, scope: Scope, *, surely: bool = False) -> "Tombstones":
+        """Those that hold for text in this scope. Text that names no user may be anyone's, unless `surely`."""
+        if not self._owners:
+            return self
+        tenant, user = self._owner(scope).split(":")
+        others = frozenset(
+            owner
+            for owner in self._owners
+            if _differ(owner.split(":"), (tenant, user)) or (surely and owner.split(":")[1] != user)
+        )
+        if others and others not in self._narrowed:
+            own = (stone for stone in self.stones.values() if stone.owner not in others)
+            self._narrowed[others] = Tombstones(self._salt, own)
+        return self._narrowed.get(others, self)
+
+    def of_secrets(self) -> "Tombstones":
+        stones = (each for each in self.stones.values() if each.owner in ("", _SECRET) and each.kind != "row")
+        return Tombstones(self._salt, stones, only_secrets=True)
 
     def admit(self, table: Table, values: Values) -> Values | None:
         """None for a purged row; otherwise its values without any purged text, and `values` itself if it has none."""
@@ -76,69 +130,92 @@ class Tombstones:
         """A text or JSON value without any purged text, and `value` itself if it has none."""
         if not self._kinds - {"row"}:
             return value
-        short = {secret for secret, _ in self._short_secrets(value)}
-        return map_leaves(value, lambda leaf: self._scrub_leaf(leaf, short))
+        exact = {secret for secret, _ in self._exact_secrets(value)}
+        return map_leaves(value, lambda leaf: self._scrub_leaf(leaf, exact))
 
-    def bury_row(self, mark: str) -> None:
-        self._add(Tombstone(self._digest("row", mark), "row"))
+    def bury_row(self, mark: str, owner: Scope) -> None:
+        self._add(Tombstone(f"{self._digest('row', mark)}:{self._owner(owner)}", "row"))
 
-    def bury_text(self, text: str) -> None:
-        words = list(WORD.finditer(text))
+    def bury_text(self, text: str, owner: Scope | None) -> None:
+        """No `owner` is for a secret."""
+        words = [word for word in WORD.finditer(text) if word[1]]
         folded, lead, trail = fold(text), words[0].start(), len(text) - words[-1].end()
-        hint = self._hint(folded[:_HINT_LETTERS])
-        self._add(Tombstone(self._digest("text", folded), "text", hint, len(folded), lead, trail))
+        digest = f"{self._digest('text', folded)}:{self._owner(owner) if owner else _SECRET}"
+        self._add(Tombstone(digest, "text", self._hint(folded[:_HINT_LETTERS]), len(folded), lead, trail))
 
     def bury_secret(self, secret: str) -> None:
         if is_unmistakable(secret):
-            self.bury_text(secret)
+            self.bury_text(secret, None)
         else:
-            self._add(Tombstone(self._digest("secret", secret), "secret"))
+            self._add(Tombstone(self._digest("secret", secret), "secret", length=is_peculiar(secret) * len(secret)))
 
     def save(self, transaction: Transaction) -> None:
-        statement = f"REPLACE INTO udm_tombstones ({', '.join(Tombstone._fields)}) VALUES (?, ?, ?, ?, ?, ?)"
-        transaction.sqlite.executemany(statement, self.stones.values())
+        for stone in self.stones.values():
+            transaction.session.merge(TombstoneRecord(**stone._asdict()))
+        transaction.session.flush()
 
     def lift(self, transaction: Transaction, values: Values) -> None:
         """A person has entered `values` again, so a sync must no longer take them away."""
-        stones = [*self._row_stones(values), *(stone for _, stone in self._short_secrets(values))]
+        stones = [*self._row_stones(values), *(stone for _, stone in self._exact_secrets(values))]
         stones += [stone for text in strings_in(values) for *_, stone in self._matches(text)]
-        transaction.sqlite.executemany("DELETE FROM udm_tombstones WHERE digest = ?", [stone[:1] for stone in stones])
+        for stone in set(stones):
+            transaction.session.exec(delete(TombstoneRecord).filter_by(digest=stone.digest))
 
     def _add(self, stone: Tombstone) -> None:
         self.stones[stone.digest] = stone
+        self._by_text.setdefault(stone.digest.partition(":")[0], []).append(stone)
         self._kinds.add(stone.kind)
+        self._narrowed.clear()
+        if ":" in stone.owner:
+            self._owners.add(stone.owner)
         if stone.kind == "text":
             self._lengths_by_hint.setdefault(stone.hint, set()).add(stone.length)
             self._lengths_by_start.clear()
+        elif stone.length:
+            self._secret_lengths.add(stone.length)
 
     def _digest(self, kind: str, text: str) -> str:
         content = f"{kind}:{text}".encode(errors="surrogatepass")
-        return hashlib.blake2b(content, key=self._salt, digest_size=16).hexdigest()
+        return hashlib.blake2b(content, key=self._key, digest_size=16).hexdigest()
+
+    def _owner(self, scope: Scope) -> str:
+        return ":".join(self._digest("owner", name)[:16] if name else "" for name in (scope.tenant, scope.user))
+
+    def _find(self, kind: str, text: str) -> list[Tombstone]:
+        return self._by_text.get(self._digest(kind, text), [])
 
     def _hint(self, start: str) -> int:
+        """A few bits of a text's first letters, which spare most places the full digest."""
         return int(self._digest("hint", start), 16) % _HINT_VALUES
 
     def _row_stones(self, values: Values) -> Iterator[Tombstone]:
         if "row" in self._kinds:
-            yield from filter(None, (self.stones.get(self._digest("row", mark)) for mark in row_marks(values)))
+            yield from (stone for mark in row_marks(values) for stone in self._find("row", mark))
 
-    def _short_secrets(self, value: Any) -> Iterator[tuple[str, Tombstone]]:
-        if "secret" in self._kinds:
-            for _, secret in secrets_in(value):
-                if stone := self.stones.get(self._digest("secret", secret)):
-                    yield secret, stone
+    def _exact_secrets(self, value: Any) -> Iterator[tuple[str, Tombstone]]:
+        """A secret with few letters is known by its exact spelling: where it reads as a secret, or has symbols."""
+        if "secret" not in self._kinds:
+            return
+        candidates = {secret for _, secret in secrets_in(value)}
+        for length in self._secret_lengths:
+            words = (word for text in strings_in(value) for word in text.split())
+            for word in (each for each in words if 0 <= len(each) - length <= _MOST_ATTACHED and _SYMBOL.search(each)):
+                candidates.update(word[at : at + length] for at in range(len(word) - length + 1))
+        yield from ((secret, stone) for secret in candidates for stone in self._find("secret", secret))
 
-    def _scrub_leaf(self, leaf: Any, short_secrets: set[str]) -> Any:
+    def _scrub_leaf(self, leaf: Any, exact: set[str]) -> Any:
         if type(leaf) is int:
-            is_purged = str(leaf) in short_secrets or (leaf > 10**8 and any(self._matches(str(leaf))))
+            is_purged = str(leaf) in exact or (leaf > 10**8 and any(self._matches(str(leaf))))
             return ERASED if is_purged else leaf
         if not isinstance(leaf, str):
             return leaf
         text = self._without_texts(leaf)
-        for secret in short_secrets:
+        for secret in exact:
             # Once it is known for a secret in this value, it goes from all of it, but not from a date or a path.
             alone = rf"(?<![A-Za-z0-9])(?<![0-9][/.:-]){re.escape(secret)}(?![A-Za-z0-9]|[/.:-][0-9])"
-            text = re.sub(alone, ERASED, text)
+            # In a command it may be attached to its option, as in -pSECRET.
+            text = re.sub(rf"{alone}|(?<= -[A-Za-z]){re.escape(secret)}(?!\w)", ERASED, text)
+            text = text.replace(secret, ERASED) if is_peculiar(secret) else text
         return leaf if text == leaf else text
 
     def _without_texts(self, text: str) -> str:
@@ -146,11 +223,17 @@ class Tombstones:
         if not matches:
             return text
         words = list(WORD.finditer(text))
+        secrets = find_secrets(text) if self._only_secrets else []
         kept, reached = [], 0
         for first, last, stone in matches:
             start, end = words[first].start(), words[last].end()
-            start -= _marks(text[max(0, start - stone.lead) : start][::-1])
-            end += _marks(text[end : end + stone.trail])
+            # Format 1 does not tell a secret from a sentence, so its look has to.
+            may_be_sentence = self._only_secrets and not stone.owner and len(text[start:end].split()) > 1
+            if may_be_sentence and not any(each.start < end and start < each.end for each in secrets):
+                continue
+            marks = _SECRETS_MARKS if stone.owner == _SECRET else _MARKS
+            start -= len(re.findall(rf"{marks}\Z", text[max(0, start - stone.lead) : start])[0])
+            end += len(re.findall(marks, text[end : end + stone.trail])[0])
             if start >= reached:
                 kept += [text[reached:start], ERASED]
             reached = max(reached, end)
@@ -172,12 +255,9 @@ class Tombstones:
             for length in lengths:
                 last_word_at = last_word_at or {offsets[at + 1]: at for at, word in enumerate(words) if word}
                 last = last_word_at.get(offset + length)
-                if last is None or not words[first]:
-                    continue
-                if stone := self.stones.get(self._digest("text", joined[offset : offset + length])):
-                    yield first, last, stone
+                if last is not None and words[first]:
+                    yield from ((first, last, stone) for stone in self._find("text", joined[offset : offset + length]))
 
 
-def _marks(text: str) -> int:
-    """How many punctuation marks `text` starts with."""
-    return next((at for at, each in enumerate(text) if each.isalnum() or each.isspace() or each in '"\\‹›'), len(text))
+def _read(session: Session, salt: str) -> Tombstones:
+    return Tombstones(salt, (Tombstone(**record.model_dump()) for record in session.exec(select(TombstoneRecord))))

@@ -8,15 +8,16 @@ from collections.abc import Callable, Collection, Iterator
 from typing import Any, NamedTuple
 
 from store.base.errors import UdmError
-from store.base.jsontext import as_text, digest, dump
+from store.base.jsontext import as_text, dump
 from store.base.progress import Progress
 from store.db.memory import Memory
 from store.db.transaction import Transaction
 from store.ledger.log.chain import PURGED
 from store.ledger.tombstones import Tombstones
-from store.merge.merging import Version, edited, version_of
+from store.merge.merging import Version, edited, identity_of, owner_of, version_of
 from store.model.provenance import OWN_FORMAT, Origin
 from store.model.rows import Row, RowChange, Values, values_digest
+from store.model.scope import Scope
 from store.model.tables import Table
 
 GENERATION = "sync_generation"
@@ -27,6 +28,7 @@ class Mark(NamedTuple):
 
     row_id: int
     identity: str
+    # Of its values; for a row that was purged whole, of its owner.
     digest: str | None
 
 
@@ -52,13 +54,6 @@ class Waiting(NamedTuple):
 
 def format_of(origin: Origin) -> str:
     return origin.format if origin.is_foreign else OWN_FORMAT
-
-
-def identity_of(version: Version, origin: Origin | None = None) -> str:
-    key = as_text(version.key)
-    if origin is not None and origin.is_foreign:
-        return digest([origin.format, origin.owner, key if origin.original_id is None else origin.original_id])
-    return digest(f"{version.table}/{key}")
 
 
 def base_of(version: Version, origin: Origin | None = None, *, from_file: bool = False) -> Base:
@@ -157,6 +152,20 @@ class Bases:
             if payload != PURGED:
                 yield _change(payload)
 
+    def earlier_scopes(self, row_id: int, base: Version) -> frozenset[Scope]:
+        """The scopes that the row had whenever a value of `base` was edited out of it."""
+        return frozenset(
+            change.before.scope
+            for change in self.history(row_id)
+            if change.before
+            and change.after
+            and any(
+                value and value == change.before.values.get(column)
+                for column, value in base.values.items()
+                if column in change.fields and column in base.table.columns
+            )
+        )
+
     def last_logged(self, row_id: int) -> Row | None:
         """How a row that is gone last stood."""
         return next((change.row for change in self.history(row_id)), None)
@@ -170,12 +179,16 @@ class Bases:
         table_name, format, original_id = self.sqlite.execute(query, (row_id,)).fetchone()
         return Row(row_id, Table.named(table_name) or Table.PROFILE, {}, Origin(format=format, original_id=original_id))
 
+    def table_of(self, row_id: int) -> Table:
+        """Where the source holds the row."""
+        return (self.base(row_id).version or self.remains(row_id)).table
+
     def erase(self, row_id: int, base: Base, original_id: str | None) -> None:
         """Keep only what recognises the row at its source."""
         self.put(row_id, Base(None, base.format, base.identity, purged=base.version is not None or base.purged))
         if base.version:
-            statement = "UPDATE udm_sync_base SET table_name = ?, original_id = ? WHERE row_id = ?"
-            self._write(statement, (base.version.table.value, original_id, row_id))
+            statement = "UPDATE udm_sync_base SET table_name = ?, original_id = ?, digest = ? WHERE row_id = ?"
+            self._write(statement, (base.version.table.value, original_id, owner_of(base.version), row_id))
 
     def ours(self, row_id: int) -> Version | None:
         return version_of(self.memory.rows.get(row_id))

@@ -15,6 +15,7 @@ from store.merge.merging import WHOLE_ROW, Side, Version, differing, merge, vers
 from store.merge.unpushed import KEPT_OURS
 from store.model.lens import Lens
 from store.model.rows import Row, RowChange
+from store.model.scope import Scope
 from store.model.tables import Table
 
 
@@ -30,6 +31,8 @@ class Clash:
     # The import, pull or push that found it, and when.
     action: str
     timestamp: str
+    # See `Unpushed.earlier_scopes`.
+    earlier_scopes: frozenset[Scope] = frozenset()
 
     @property
     def row(self) -> Row:
@@ -42,7 +45,7 @@ class Clash:
         return {"base": self.base, "ours": self.ours, "theirs": self.theirs}
 
     def is_seen(self, lens: Lens) -> bool:
-        return all(lens.sees(row.scope) for row in (self.row, self.theirs) if row)
+        return all(map(lens.sees, [*(row.scope for row in (self.row, self.theirs) if row), *self.earlier_scopes]))
 
     @property
     def description(self) -> str:
@@ -101,7 +104,8 @@ def clash_of(bases: Bases, row_id: int, base: Base, waiting: Waiting) -> Clash |
         return version and version.as_row(row_id, like)
 
     fields = tuple(column for column in clashing if column != WHOLE_ROW)
-    return Clash(as_row(base.version), ours, as_row(waiting.theirs), fields, waiting.action, waiting.timestamp)
+    earlier = bases.earlier_scopes(row_id, base.version) if base.version else frozenset()
+    return Clash(as_row(base.version), ours, as_row(waiting.theirs), fields, waiting.action, waiting.timestamp, earlier)
 
 
 def clashes(store: Store, lens: Lens | None = None) -> list[Clash]:

@@ -1,7 +1,7 @@
 """Taking in rows from outside: the one three-way merge behind import and pull."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from itertools import count
 from typing import Any
 
@@ -11,33 +11,15 @@ from store.db.loading import collector_paused
 from store.db.transaction import Transaction
 from store.ledger.log.entries import Actor
 from store.ledger.tombstones import Tombstones
-from store.merge.bases import Base, Bases, Waiting, admit, format_of, identity_of, note_change
+from store.merge.bases import Base, Bases, Waiting, admit, format_of, note_change
 from store.merge.clashes import clash_of
-from store.merge.matching import Match, Theirs, match_complete, match_file
-from store.merge.merging import Version, merge, same, same_version, with_news
+from store.merge.matching import Match, match_complete, match_file
+from store.merge.merging import IncomingRow, Version, identity_of, merge, same, same_version, with_news
 from store.merge.report import IntakeReport
-from store.model.provenance import HumanLabel, Origin
 from store.model.rows import Row, RowChange, Values
-from store.model.scope import Scope
 from store.model.tables import Table
 
 __all__ = ["IncomingRow", "IntakeReport", "take_in"]
-
-
-@dataclass(frozen=True, slots=True)
-class IncomingRow:
-    table: Table
-    values: Values
-    origin: Origin
-    labels: Mapping[str, HumanLabel] = field(default_factory=dict)
-    scope: Scope | None = None
-
-    @property
-    def version(self) -> Version:
-        return Version(self.table, self.values)
-
-    def is_human_labeled(self, column: str) -> bool:
-        return column in self.labels and self.labels[column].digest == digest(self.values.get(column))
 
 
 @collector_paused()
@@ -48,34 +30,35 @@ def take_in(
     *,
     action: str = "import",
     complete: bool = False,
+    filtered: Collection[Table] = (),
     progress: Progress | None = None,
     detail: dict[str, Any] | None = None,
 ) -> IntakeReport:
     """Merge `rows` into the store. Call it once per transaction, with the rows of all files together.
 
-    Purged text is left out. With `complete`, `rows` are all that upstream holds, so an absent row was deleted.
+    Purged text is left out. With `complete`, `rows` are all that upstream holds, so an absent row was deleted,
+    except from the tables whose rows a policy has `filtered`.
     The log gets an entry, with `detail`, only if a row changed or a new clash was found.
     """
     progress = progress or Progress()
     intake = _Intake(transaction, action)
     admitted = intake.admit(rows, progress)
-    theirs = [
-        Theirs(row.version, identity_of(row.version, row.origin), row.origin.is_foreign)
-        for row in progress.track(admitted, "Matching rows")
-    ]
     if complete:
-        matches, gone = match_complete(intake.bases, theirs, progress)
+        matches, absent = match_complete(intake.bases, admitted, filtered, progress)
     else:
-        matches, gone = match_file(intake.bases, theirs, progress), []
+        matches, absent = match_file(intake.bases, admitted, progress), []
     for position, row in enumerate(progress.track(admitted, "Comparing rows")):
         if (match := matches.get(position)) is None:
-            intake.add(row, theirs[position].identity, from_file=not complete)
+            intake.add(row, from_file=not complete)
         elif complete:
             intake.take_upstream(match, row)
         else:
             intake.take_from_file(match, row)
-    for row_id in progress.track(gone, "Comparing rows"):
-        intake.take_upstream(Match(row_id), None)
+    for row_id in progress.track(absent, "Comparing rows"):
+        if filtered and (table := intake.bases.table_of(row_id)) in filtered:
+            intake.report.hidden[table] += 1
+        else:
+            intake.take_upstream(Match(row_id), None)
 
     intake.note_clean(matches)
     report = intake.report
@@ -102,15 +85,15 @@ class _Intake:
         self.new_clashes = False
 
     def admit(self, rows: Iterable[IncomingRow], progress: Progress) -> list[IncomingRow]:
-        tombstones = Tombstones.within(self._transaction)
-        if not tombstones:
+        if not (everyones := Tombstones.within(self._transaction)):
             return list(rows)
         admitted: list[IncomingRow] = []
         for row in progress.track(list(rows), "Leaving out purged text"):
+            tombstones = everyones.of_owner(row.owner)
             values = admit(tombstones, self.bases, row.version)
             self.report.purged += values is not row.values
             if values is None:
-                self._kept_out.add(identity_of(row.version, row.origin))
+                self._kept_out.add(row.identity)
             else:
                 if values is not row.values:
                     self._scrubbed.add(len(admitted))
@@ -128,10 +111,10 @@ class _Intake:
                 if base.version is not None:
                     self.bases.put(match.row_id, base._replace(purged=False))
 
-    def add(self, incoming: IncomingRow, identity: str, *, from_file: bool) -> None:
+    def add(self, incoming: IncomingRow, *, from_file: bool) -> None:
         values = self._with_free_key(incoming) if incoming.origin.is_foreign else incoming.values
         row = Row(self._transaction.new_id(), incoming.table, values, incoming.origin, incoming.labels, incoming.scope)
-        self.bases.put(row.id, Base(Version(row.table, values), format_of(row.origin), identity, from_file))
+        self.bases.put(row.id, Base(Version(row.table, values), format_of(row.origin), incoming.identity, from_file))
         self.changes.append(RowChange(None, row))
         self.report.added.append(row)
 
@@ -189,11 +172,11 @@ class _Intake:
             self.report.still_deleted += 1
         else:
             self.bases.drop_imported(row_id)
-            self.add(incoming, identity_of(incoming.version, incoming.origin), from_file=True)
+            self.add(incoming, from_file=True)
 
     def _remember(self, row_id: int, old: Base, version: Version | None, incoming: IncomingRow) -> None:
         """Record the new base, and beside it what the file said where that is something else."""
-        stated, identity = incoming.version, identity_of(incoming.version, incoming.origin)
+        stated, identity = incoming.version, incoming.identity
         if version is not None and old.is_foreign:
             stated = Version(stated.table, {**stated.values, "key": version.key})
         agrees = version is not None and same_version(with_news(version, version, stated), version)

@@ -1,25 +1,18 @@
 """Telling which row of ours each of their rows is, through renames, moves and blank or repeated keys."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from store.base.jsontext import as_text, digest
 from store.base.progress import Progress
 from store.base.times import parse_time
 from store.merge.bases import Bases, Mark
-from store.merge.merging import Version, is_empty
+from store.merge.merging import IncomingRow, Version, is_empty, owner_of
 from store.model.rows import values_digest
-from store.model.scope import Scope
-from store.model.tables import TIME_COLUMNS
+from store.model.tables import TIME_COLUMNS, Table
 
 Likeness = Callable[[Version], object]
-
-
-class Theirs(NamedTuple):
-    version: Version
-    identity: str
-    is_foreign: bool = False
 
 
 class Match(NamedTuple):
@@ -54,8 +47,12 @@ def _evidence(version: Version) -> object:
 
 
 def _owner(version: Version) -> object:
-    scope = Scope.from_record(version.values)
-    return (scope.tenant, scope.user)
+    return owner_of(version) or "nobody"
+
+
+def _owners_differ(one: str | None, other: str | None) -> bool:
+    """Two people's rows are never one row, whatever key and words they share."""
+    return bool(one and other and one != other)
 
 
 def _owned(likeness: Likeness) -> Likeness:
@@ -65,7 +62,7 @@ def _owned(likeness: Likeness) -> Likeness:
 class Matcher:
     """`matches` maps a position in `rows` to our row. Each step takes only what the earlier ones left."""
 
-    def __init__(self, bases: Bases, rows: Sequence[Theirs], progress: Progress) -> None:
+    def __init__(self, bases: Bases, rows: Sequence[IncomingRow], progress: Progress) -> None:
         self._bases = bases
         self._rows = rows
         self._progress = progress
@@ -75,9 +72,9 @@ class Matcher:
     def by_passed_key(self, marks: Sequence[Mark]) -> None:
         """A key that passed from one row to another here has passed there too, as after a SQL patch."""
         owners = {mark.identity: mark.row_id for mark in marks}
-        own = {row.identity: row.version for row in self._rows if not row.is_foreign}
+        own = {row.identity: row.version for row in self._rows if not row.origin.is_foreign}
         for position, theirs in enumerate(self._progress.track(self._rows, "Matching rows")):
-            if theirs.is_foreign or position in self.matches or theirs.identity not in owners:
+            if theirs.origin.is_foreign or position in self.matches or theirs.identity not in owners:
                 continue
             version, earlier = theirs.version, owners[theirs.identity]
             holders = self._bases.memory.with_key(as_text(version.key), version.table)
@@ -107,10 +104,12 @@ class Matcher:
 
     def _match_group(self, positions: list[int], marks: list[Mark], as_imported: bool) -> None:
         first = self._rows[positions[0]]
-        named = first.is_foreign or bool(as_text(first.version.key).strip())
+        named = first.origin.is_foreign or bool(as_text(first.version.key).strip())
+        read = self._bases.imported if as_imported else lambda row_id: self._bases.base(row_id).version
         if named and len(positions) == len(marks) == 1:
             unchanged = marks[0].digest == values_digest(first.version.values)
-            self._take(positions[0], Match(marks[0].row_id, unchanged, as_imported))
+            if unchanged or not self._is_someone_elses(first.version, marks[0], read):
+                self._take(positions[0], Match(marks[0].row_id, unchanged, as_imported))
             return
         by_digest: dict[str | None, deque[int]] = defaultdict(deque)
         for mark in marks:
@@ -118,12 +117,22 @@ class Matcher:
         for position in self._progress.track(positions, "Matching rows"):
             if twins := by_digest.get(values_digest(self._rows[position].version.values)):
                 self._take(position, Match(twins.popleft(), True, as_imported))
-        read = self._bases.imported if as_imported else lambda row_id: self._bases.base(row_id).version
         left = self._versions([mark.row_id for mark in marks], read)
         # Rows that share a real key are paired in the end by order; blank keys say nothing, so those are not.
         likenesses = [_owned(_content), _owned(_title), _owned(_evidence), *([_owner] if named else [])]
         for likeness in likenesses:
             self._pair(positions, left, likeness, as_imported)
+        # All that is left of a purged row is its key and its owner.
+        purged = {mark.digest: mark.row_id for mark in marks if named and mark.digest and mark.row_id not in self.taken}
+        for position in positions:
+            if position not in self.matches and (row_id := purged.pop(owner_of(self._rows[position].version) or "", 0)):
+                self._take(position, Match(row_id))
+
+    def _is_someone_elses(self, theirs: Version, mark: Mark, read: Callable[[int], Version | None]) -> bool:
+        if (owner := owner_of(theirs)) is None:
+            return False
+        known = read(mark.row_id)
+        return _owners_differ(owner, owner_of(known) if known else mark.digest)
 
     def by_present_key(self) -> None:
         """Both sides added the row, or gave it the same new key, as after a push whose answer was lost."""
@@ -131,16 +140,16 @@ class Matcher:
         groups: dict[str, list[int]] = defaultdict(list)
         for position in self._progress.track(self._open(), "Matching rows"):
             theirs = self._rows[position]
-            if not theirs.is_foreign and memory.rows and as_text(theirs.version.key).strip():
+            if not theirs.origin.is_foreign and memory.rows and as_text(theirs.version.key).strip():
                 groups[theirs.identity].append(position)
         for positions in self._progress.track(groups.values(), "Matching rows"):
             version = self._rows[positions[0]].version
             holders = memory.with_key(as_text(version.key), version.table)
             free = [row.id for row in holders if row.id not in self.taken and not self._bases.base(row.id).is_foreign]
             left = self._versions(free, self._bases.ours)
-            for likeness in (_content, _owner):
+            for likeness in (_owned(_content), _content, _owner):
                 self._pair(positions, left, likeness)
-            if len(positions) == len(left) == 1 and _owner(next(iter(left.values()))) == (None, None):
+            if len(positions) == len(left) == 1 and not owner_of(next(iter(left.values()))):
                 self._pair(positions, left, lambda _: True)
 
     def by_content(self, marks: Iterable[Mark]) -> None:
@@ -164,7 +173,9 @@ class Matcher:
             if row_id not in self.taken and (mark := likeness(version)) is not None:
                 waiting[mark].append(row_id)
         for position in self._progress.track(positions if waiting else [], "Matching rows"):
-            if position not in self.matches and (found := waiting.get(likeness(self._rows[position].version))):
+            theirs = self._rows[position].version
+            found = None if position in self.matches else waiting.get(likeness(theirs))
+            if found and not _owners_differ(owner_of(theirs), owner_of(ours[found[0]])):
                 self._take(position, Match(found.popleft(), as_imported=as_imported))
 
     def _take(self, position: int, match: Match) -> None:
@@ -172,17 +183,20 @@ class Matcher:
         self.taken.add(match.row_id)
 
 
-def match_complete(bases: Bases, rows: Sequence[Theirs], progress: Progress) -> tuple[dict[int, Match], list[int]]:
-    """For all of upstream's rows: the matches, and the ids of the rows that upstream no longer holds."""
+def match_complete(
+    bases: Bases, rows: Sequence[IncomingRow], filtered: Collection[Table], progress: Progress
+) -> tuple[dict[int, Match], list[int]]:
+    """For all that upstream shows: the matches, and the ids of the absent rows. It may hide rows of `filtered`."""
     matcher, marks = Matcher(bases, rows, progress), bases.marks(progress, own_only=True)
     matcher.by_passed_key(marks)
     matcher.by_identity(marks)
     matcher.by_present_key()
-    matcher.by_content(marks)
-    return matcher.matches, [mark.row_id for mark in marks if mark.row_id not in matcher.taken]
+    absent = [mark for mark in marks if mark.row_id not in matcher.taken]
+    matcher.by_content([mark for mark in absent if not filtered or bases.table_of(mark.row_id) not in filtered])
+    return matcher.matches, [mark.row_id for mark in absent if mark.row_id not in matcher.taken]
 
 
-def match_file(bases: Bases, rows: Sequence[Theirs], progress: Progress) -> dict[int, Match]:
+def match_file(bases: Bases, rows: Sequence[IncomingRow], progress: Progress) -> dict[int, Match]:
     matcher = Matcher(bases, rows, progress)
     imported, marks = bases.imported_marks(), bases.marks(progress)
     # A key that has passed to another row means that row, unless the file is exactly as it was.

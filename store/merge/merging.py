@@ -1,13 +1,19 @@
 """Comparing and combining the three versions of one row: base, ours and theirs."""
 
 import json
+from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+from store.base.jsontext import as_text, digest
 from store.ledger.reshaping import moved_values
 from store.ledger.threeway import ClashError, combine
+from store.model.provenance import HumanLabel, Origin
 from store.model.rows import Row, Values
+from store.model.scope import Scope
 from store.model.tables import TIME_COLUMNS, Table
 
 Side = Literal["ours", "theirs"]
@@ -17,7 +23,7 @@ _OUR_COLUMNS = frozenset(column for table in Table for column in table.columns)
 
 
 class Version(NamedTuple):
-    """A row on one side. Where a side does not hold the row, its version is None."""
+    """The base row, or either side that is compared with it. A side that does not hold the row is None."""
 
     table: Table
     values: Values
@@ -36,9 +42,51 @@ class Version(NamedTuple):
         return self if to is self.table else Version(to, moved_values(self.as_row(0), to))
 
 
+@dataclass(frozen=True)
+class IncomingRow:
+    """A row as a file or Postgres has it."""
+
+    table: Table
+    values: Values
+    origin: Origin
+    labels: Mapping[str, HumanLabel] = field(default_factory=dict)
+    scope: Scope | None = None
+    # Postgres's ctid, which tells apart rows that share a key until one is written to.
+    place: str | None = None
+
+    @property
+    def version(self) -> Version:
+        return Version(self.table, self.values)
+
+    @property
+    def owner(self) -> Scope:
+        return self.scope or Scope.from_record(self.values, self.origin.owner)
+
+    @cached_property
+    def identity(self) -> str:
+        return identity_of(self.version, self.origin)
+
+    def is_human_labeled(self, column: str) -> bool:
+        return column in self.labels and self.labels[column].digest == digest(self.values.get(column))
+
+
 class Merged(NamedTuple):
     version: Version | None
     clashing: tuple[str, ...] = ()
+
+
+def identity_of(version: Version, origin: Origin | None = None) -> str:
+    """A digest of what the source calls the row: its table and key, or another tool's id."""
+    key = as_text(version.key)
+    if origin is not None and origin.is_foreign:
+        return digest([origin.format, origin.owner, key if origin.original_id is None else origin.original_id])
+    return digest(f"{version.table}/{key}")
+
+
+def owner_of(version: Version) -> str | None:
+    """A digest of the tenant and user that the row's columns name, if they name one."""
+    scope = Scope.from_record(version.values)
+    return digest([scope.tenant, scope.user]) if scope.tenant or scope.user else None
 
 
 def version_of(row: Row | None) -> Version | None:

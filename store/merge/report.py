@@ -1,5 +1,6 @@
 """What an import or pull did."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -9,6 +10,7 @@ from store.ledger.log.entries import Entry
 from store.merge.clashes import Clash
 from store.model.lens import Lens
 from store.model.rows import Row, RowChange
+from store.model.tables import Table
 
 
 @dataclass
@@ -21,6 +23,8 @@ class IntakeReport:
     # Rows that the source still holds and that stay out, because they were deleted or purged here.
     still_deleted: int = 0
     purged: int = 0
+    # Rows that the role cannot see. Row-level security may hide them, so they do not count as deleted.
+    hidden: Counter[Table] = field(default_factory=Counter)
     # What happened to rows outside the scope is only counted; see `through`.
     withheld: int = 0
     withheld_clashes: int = 0
@@ -69,6 +73,11 @@ class IntakeReport:
             yield f"Left out: {counted(self.still_deleted, 'row')} deleted here and unchanged at the source."
         if self.purged:
             yield f"Left out: the purged text of {counted(self.purged, 'row')}, which the source still holds."
+        if self.hidden:
+            yield (
+                f"Kept: {counted(self.hidden.total(), 'row')} that this role cannot see, as row-level security may "
+                "hide them. If they were deleted upstream, pull with --force."
+            )
         if self.withheld or self.withheld_clashes:
             clashing = counted(self.withheld_clashes, "clash", "clashes")
             yield f"Outside the scope, and not shown: {counted(self.withheld, 'change')} taken in and {clashing}."
@@ -83,6 +92,7 @@ class IntakeReport:
             "unchanged": self.unchanged,
             "still_deleted": self.still_deleted,
             "purged": self.purged,
+            "not_visible": self.hidden.total(),
             "withheld": self.withheld + self.withheld_clashes,
             "clashes": [clash.to_json() for clash in self.clashes],
             "rows": {

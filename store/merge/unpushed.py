@@ -1,9 +1,11 @@
 """The approved changes that the source does not have yet: each row against its base."""
 
+import json
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 from weakref import WeakKeyDictionary, ref
 
+from store.base.jsontext import is_encodable
 from store.base.progress import Progress
 from store.db.memory import Memory
 from store.db.store import Store
@@ -11,6 +13,7 @@ from store.merge.bases import GENERATION, Bases
 from store.merge.merging import Version, differing, same
 from store.model.lens import Lens
 from store.model.rows import Row
+from store.model.scope import Scope
 from store.model.tables import LIST_COLUMNS
 
 Kind = Literal["add", "edit", "rename", "move", "delete", "purge"]
@@ -26,6 +29,8 @@ class Unpushed:
     ours: Row | None
     # The source still holds text that is erased from `base`. Of a row purged whole, `base` has no values.
     purged: bool = False
+    # The scopes that the row had while text of `base` was edited out of it. That text has never had another.
+    earlier_scopes: frozenset[Scope] = frozenset()
 
     @property
     def row(self) -> Row:
@@ -56,11 +61,21 @@ class Unpushed:
 
     def is_seen(self, lens: Lens) -> bool:
         """A purge is in every scope: it shows nothing, and must not be left behind."""
-        return self.kind == "purge" or lens.sees(self.row.scope)
+        return self.kind == "purge" or all(map(lens.sees, (self.row.scope, *self.earlier_scopes)))
 
-    def to_json(self) -> dict[str, Any]:
-        sides = {"before": self.base and dict(self.base.values), "after": self.ours and dict(self.ours.values)}
-        return self.row.reference() | {"kind": self.kind, "fields": self.fields} | sides
+
+def unpushed_for_file(store: Store, lens: Lens, progress: Progress) -> tuple[list[Unpushed], list[str]]:
+    """The changes in scope, and a line for each row in scope whose change would show text from outside it."""
+    changes = [
+        change for change in unpushed(store, progress=progress) if change.is_seen(lens) or lens.sees(change.row.scope)
+    ]
+    names = (
+        change.ours.name if change.ours else f"{change.row.table}/@{change.row.id}"
+        for change in changes
+        if not change.is_seen(lens)
+    )
+    left_out = [f"{name}: its earlier text is outside the scope" for name in names]
+    return [change for change in changes if change.is_seen(lens)], left_out
 
 
 def unpushed(store: Store, lens: Lens | None = None, progress: Progress | None = None) -> list[Unpushed]:
@@ -88,8 +103,10 @@ def change_of(bases: Bases, row_id: int) -> Unpushed | None:
         # Another program deleted it from the store, which is nobody's decision.
         change = Unpushed(before, before, base.purged)
     else:
-        return Unpushed(before, None, base.purged)
-    return change if change.purged or change.kind != "edit" or change.fields else None
+        change = Unpushed(before, None, base.purged)
+    if change.purged or change.kind != "edit" or change.fields:
+        return replace(change, earlier_scopes=bases.earlier_scopes(row_id, base.version))
+    return None
 
 
 def _approved(bases: Bases, row: Row, base: Version) -> Row:
@@ -144,3 +161,15 @@ def unpushed_count(store: Store, lens: Lens | None = None) -> int:
         if lens is None or not lens.restricted:
             return len(tally.changes)
         return sum(change.is_seen(lens) for change in tally.changes.values())
+
+
+def unwritable(column: str, value: Any) -> str | None:
+    """Why no Postgres column of the usual type can hold the value as it is."""
+    if column in LIST_COLUMNS and not isinstance(value, list | None):
+        return "is not a list"
+    if column == "tags" and not all(isinstance(tag, str | None) for tag in value or ()):
+        return "holds something that is not text"
+    text = json.dumps(value, ensure_ascii=False)
+    if "\\u0000" in text.replace("\\\\", ""):
+        return "holds a NUL character"
+    return None if is_encodable(text) else "is not valid Unicode"

@@ -14,6 +14,11 @@ VARIABLE = "UDM_DSN"
 META_NAME = "upstream"
 _SHOWN_OPTIONS = ("hostaddr", "service", "sslmode", "sslrootcert")
 _SECRET_OPTIONS = ("password", "sslpassword", "oauth_client_secret", "scram_client_key", "scram_server_key")
+_URL = re.compile(r"(?P<place>postgres(?:ql)?://[^/?]*+(?:/[^/?@]*+)?)\?(?P<query>[^@]*+)")
+# Prisma's and Supabase's additions. They tune that client's own pool or state the default, and libpq rejects them.
+_FOREIGN_OPTION = re.compile(
+    r"(?:pgbouncer|connection_limit|pool_timeout|socket_timeout|statement_cache_size|supa|pool_mode)=.*|schema=public"
+)
 _UNREADABLE = (
     "The Postgres address cannot be read. Write it as postgresql://<user>:<password>@<host>:<port>/<database>, "
     "and in the password write @ as %40, / as %2F, % as %25 and a space as %20."
@@ -33,10 +38,15 @@ class Address:
         dsn = (dsn or os.environ.get(VARIABLE) or "").strip()
         if not dsn:
             raise UdmError(f"No Postgres address was given. Give one, or set {VARIABLE}.")
+        dsn = _without_foreign_options(dsn)
         try:
             options = {name: str(value) for name, value in conninfo_to_dict(dsn).items()}
-        except (Error, ValueError):
-            # libpq's own message quotes the string.
+        except (Error, ValueError) as error:
+            # libpq's own message may quote the password, so only a name after the database's is repeated.
+            unknown = re.search(r'invalid URI query parameter: "([A-Za-z_]+)"', str(error))
+            if unknown and (url := _URL.fullmatch(dsn)) and f"{unknown[1]}=" in url["query"]:
+                advice = "Name a schema with options=-csearch_path%3DNAME." if unknown[1] == "schema" else "Remove it."
+                raise UdmError(f"Postgres does not know the option {unknown[1]} in the address. {advice}") from None
             raise UdmError(_UNREADABLE) from None
         if _has_spilled(options) or "\0" in dsn or not options:
             raise UdmError(_UNREADABLE)
@@ -56,6 +66,13 @@ class Address:
         for secret in filter(None, (*map(self.options.get, _SECRET_OPTIONS), os.environ.get("PGPASSWORD"))):
             message = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", MASK, message)
         return message
+
+
+def _without_foreign_options(dsn: str) -> str:
+    if not (url := _URL.fullmatch(dsn)):
+        return dsn
+    options = [option for option in url["query"].split("&") if not _FOREIGN_OPTION.fullmatch(option)]
+    return url["place"] + (f"?{'&'.join(options)}" if options else "")
 
 
 def _has_spilled(options: dict[str, str]) -> bool:

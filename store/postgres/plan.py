@@ -1,6 +1,6 @@
 """What a push writes: each unpushed change against the row as upstream holds it now."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import tzinfo
@@ -9,20 +9,19 @@ from typing import Any, Literal
 from store.base.jsontext import as_text
 from store.base.progress import Progress
 from store.base.times import parse_time, parse_zone
-from store.base.wording import counted, excerpt
+from store.base.wording import counted, excerpt, listed
 from store.ledger.log.entries import Entry
 from store.ledger.tombstones import Tombstones
-from store.merge.bases import NOT_UPSTREAM, Base, Bases, admit, identity_of
+from store.merge.bases import NOT_UPSTREAM, Base, Bases, admit
 from store.merge.clashes import Clash
-from store.merge.matching import Theirs, match_complete
-from store.merge.merging import Version, differing, merge, version_of
+from store.merge.matching import match_complete
+from store.merge.merging import IncomingRow, Version, differing, merge, version_of
 from store.merge.removals import absorbed_by
-from store.merge.unpushed import Unpushed
+from store.merge.unpushed import Unpushed, unwritable
 from store.model.lens import Lens
 from store.model.rows import Row
 from store.model.tables import LIST_COLUMNS, Table
 from store.postgres.address import Address
-from store.postgres.constraints import unwritable
 
 # "there": upstream already has the change. "held": it depends on a change that is not being written.
 Status = Literal["write", "there", "clash", "refused", "held"]
@@ -30,16 +29,22 @@ Status = Literal["write", "there", "clash", "refused", "held"]
 
 @dataclass(frozen=True)
 class Found:
-    """An upstream row as it is, and without purged text; `admitted` is None for a row that was purged whole."""
+    """An upstream row, and what the tombstones make of it."""
 
-    stored: Version
+    row: IncomingRow
+    shares_key: bool
+    # What a pull would take in; None for a row that was purged whole.
     admitted: Version | None
-    place: str | None = None
-    shares_key: bool = False
+    # What a push leaves of it if no purge here was about it: all but the secrets, or None if it is a purged row again.
+    if_unrelated: Version | None
 
     @property
-    def holds_purged_text(self) -> bool:
-        return self.admitted is None or self.admitted.values is not self.stored.values
+    def stored(self) -> Version:
+        return self.row.version
+
+    def cleaned(self, base: Base) -> Version | None:
+        """The row once the purges have reached it."""
+        return self.admitted if base.purged else self.if_unrelated
 
 
 @dataclass(frozen=True)
@@ -88,46 +93,53 @@ def slot_of(version: Version) -> tuple[Table, str]:
     return version.table, as_text(version.key)
 
 
-def screened(
-    tombstones: Tombstones, bases: Bases, rows: Sequence[tuple[Version, str | None]], progress: Progress
-) -> list[Found]:
-    """Upstream's rows, each with its place, passed through the tombstones."""
-    sharing: dict[tuple[Table, str], int] = defaultdict(int)
-    for version, _ in progress.track(rows, "Comparing rows"):
-        sharing[slot_of(version)] += 1
-    found = []
-    for version, place in progress.track(rows, "Comparing rows"):
-        values = admit(tombstones, bases, version) if tombstones else version.values
-        admitted = None if values is None else version if values is version.values else Version(version.table, values)
-        found.append(Found(version, admitted, place, sharing[slot_of(version)] > 1))
+def screened(tombstones: Tombstones, bases: Bases, rows: Sequence[IncomingRow], progress: Progress) -> list[Found]:
+    sharing = Counter(slot_of(row.version) for row in progress.track(rows, "Comparing rows"))
+    secrets, found = tombstones.of_secrets(), []
+    for row in progress.track(rows, "Comparing rows"):
+        values = if_unrelated = admit(tombstones.of_owner(row.owner), bases, row.version) if tombstones else row.values
+        if values is not row.values:
+            is_purged = admit(tombstones.of_owner(row.owner, surely=True), bases, row.version) is None
+            if_unrelated = None if is_purged else secrets.scrub(row.values)
+        versions = (None if each is None else Version(row.table, each) for each in (values, if_unrelated))
+        found.append(Found(row, sharing[slot_of(row.version)] > 1, *versions))
     return found
 
 
 def make_steps(
-    bases: Bases, changes: Sequence[Unpushed], upstream: Sequence[Found], zone: tzinfo, progress: Progress
-) -> list[Step]:
+    bases: Bases, changes: Sequence[Unpushed], upstream: Sequence[Found], plan: "PushPlan", progress: Progress
+) -> tuple[list[Step], list[Found]]:
+    """The steps, and the unrelated rows that repeat purged text and are left as they are."""
     live = [each for each in upstream if each.admitted]
-    versions = progress.track([each.admitted or each.stored for each in live], "Matching rows")
-    matches, _ = match_complete(bases, [Theirs(version, identity_of(version)) for version in versions], progress)
+    rows = [replace(each.row, values=each.admitted.values) for each in live if each.admitted]
+    matches, _ = match_complete(bases, rows, plan.filtered, progress)
     theirs = {match.row_id: live[position] for position, match in matches.items()}
-    buried = {identity_of(each.stored): each for each in upstream if each.admitted is None}
+    buried = {each.row.identity: each for each in upstream if each.admitted is None}
     steps = []
     for change in progress.track(changes, "Comparing rows"):
         base, found = bases.base(change.row.id), theirs.get(change.row.id)
-        if found is None and change.ours is None:
-            found = buried.pop(base.identity, None)
-        steps.append(decided(Step(change, base, found), zone))
-    covered = {id(step.found) for step in steps}
-    others = (each for each in upstream if each.holds_purged_text and id(each) not in covered)
-    return [*steps, *(decided(Step(None, NOT_UPSTREAM, each), zone) for each in others)]
+        if change.ours is None and (found is None or base.version is None) and base.identity in buried:
+            found = buried.pop(base.identity)
+            theirs.pop(change.row.id, None)
+        steps.append(decided(Step(change, base, found), plan.zone))
+    covered, ours = {id(step.found) for step in steps}, {id(found): row_id for row_id, found in theirs.items()}
+    repeating = []
+    for found in (each for each in upstream if each.admitted != each.stored and id(each) not in covered):
+        base = bases.base(ours[id(found)]) if id(found) in ours else NOT_UPSTREAM
+        if found.cleaned(base) != found.stored:
+            steps.append(decided(Step(None, base, found), plan.zone))
+        if found.cleaned(base) not in (None, found.admitted):
+            repeating.append(found)
+    return steps, repeating
 
 
 def decided(step: Step, zone: tzinfo) -> Step:
     """The step with its target and status, given what was found upstream."""
     change, found = step.change, step.found
     theirs = found.admitted if found else None
+    cleaned = found.cleaned(step.base) if found else None
     if change is None:
-        target = theirs
+        target = cleaned
     elif change.ours is None and step.base.version is None:
         target = None
     else:
@@ -135,6 +147,10 @@ def decided(step: Step, zone: tzinfo) -> Step:
         if merged.clashing:
             return replace(step, target=theirs, status="clash")
         target = merged.version and _with_offsets(merged.version, zone)
+        if target and theirs and cleaned and target.table is theirs.table:
+            # Purged text that a pull left out of the row is no edit of ours.
+            edits = differing(theirs.values, target.values)
+            target = Version(target.table, {**cleaned.values, **{name: target.values.get(name) for name in edits}})
     step = replace(step, target=target, status="write")
     if not (step.columns or step.frees):
         return replace(step, status="there")
@@ -187,9 +203,12 @@ def held_back(bases: Bases, steps: Sequence[Step], left_out: Sequence[Unpushed])
 def with_purges(steps: Sequence[Step], zone: tzinfo) -> list[Step]:
     """Purged text leaves upstream even where the row's own change has to wait."""
     purging = {slot_of(step.found.stored) for step in steps if step.found and step.change is None}
-    waiting = [step.found for step in steps if step.found and step.status in ("clash", "refused", "held")]
-    wanted = [found for found in waiting if found.holds_purged_text and slot_of(found.stored) not in purging]
-    return [*steps, *(decided(Step(None, NOT_UPSTREAM, found), zone) for found in wanted)]
+    waiting = [(step.base, step.found) for step in steps if step.found and step.status in ("clash", "refused", "held")]
+    wanted = [(base, each) for base, each in waiting if each.cleaned(base) != each.stored]
+    return [
+        *steps,
+        *(decided(Step(None, base, each), zone) for base, each in wanted if slot_of(each.stored) not in purging),
+    ]
 
 
 _COUNTED_AS = {"add": "added", "delete": "removed", "purge": "purged"}
@@ -209,6 +228,8 @@ class PushPlan:
     rests_on: tuple[str | None, ...] = ()
     # Keys that a step takes and that another upstream row had at the preview.
     occupied: set[tuple[Table, str]] = field(default_factory=set)
+    # The tables in which row-level security may hide rows from this role.
+    filtered: Sequence[Table] = ()
     # Set on what `push` returns: whether upstream was written to, and the log's entry if there is one.
     pushed: bool = False
     entry: Entry | None = None
@@ -252,7 +273,8 @@ class PushPlan:
     def write_lines(self) -> Iterator[str]:
         """The preview: each row that is written, with its old and new values upstream."""
         for step in self.writes:
-            yield f"{kind_of(step):<7}{name_of(step)}"
+            erased = "the whole row" if step.target is None else f"in {listed(step.columns)}"
+            yield f"{kind_of(step):<7}{name_of(step, self.lens)}{f': {erased}' if kind_of(step) == 'purge' else ''}"
             for column, (old, new) in differences(step, self.lens).items():
                 yield f"         {column}: {self._difference(column, old, new)}"
 
@@ -261,7 +283,7 @@ class PushPlan:
             yield f"Clash: {clash.row.name}: {clash.description}"
         for heading, status in (("Refused", self.refused), ("Held back", self.with_status("held"))):
             for step in status:
-                yield f"{heading}: {name_of(step)}: {step.reason}"
+                yield f"{heading}: {name_of(step, self.lens)}: {step.reason}"
 
     def lines(self) -> Iterator[str]:
         yield from self.write_lines()
@@ -300,12 +322,25 @@ def kind_of(step: Step) -> str:
     return "purge" if step.change is None else step.change.kind
 
 
-def name_of(step: Step) -> str:
-    """A purged row goes unnamed, since its key may be what was purged."""
+def upstream_name(found: Found, lens: Lens) -> str:
+    key = _upstream_key(found, lens)
+    if key is None:
+        return f"{found.row.table}/(a row outside the scope)"
+    return f"{found.row.table}/{key.strip() or '(a row without a key)'}"
+
+
+def _upstream_key(found: Found, lens: Lens) -> str | None:
+    return as_text((found.if_unrelated or found.stored).key) if lens.sees(found.row.owner) else None
+
+
+def name_of(step: Step, lens: Lens) -> str:
     change = step.change
-    if change is None or not change.row.values:
-        table = step.found.stored.table if step.found else change and change.row.table
-        return f"{table}/({'a purged row' if step.target is None else 'a row that holds purged text'})"
+    if change is None:
+        assert step.found is not None
+        return upstream_name(step.found, lens)
+    if not (change.row.values and lens.sees(change.row.scope)):
+        # A purged row goes by its id, since its key went with it.
+        return f"{change.row.table}/@{change.row.id}"
     if change.base and change.ours and change.base.name != change.ours.name:
         return f"{change.base.name} → {change.ours.name}"
     return change.row.name
@@ -319,14 +354,18 @@ def differences(step: Step, lens: Lens) -> dict[str, tuple[Any, Any]]:
     old = found.values if found and found.table is step.target.table else {}
     new = step.target.values
     changed = (column for column in step.columns if old.get(column) != new.get(column) and (old or new.get(column)))
-    return {column: (lens.cell(old, column), lens.cell(new, column)) for column in changed}
+    erased = step.found.cleaned(step.base) if step.found else None
+    edited = (column for column in changed if not (erased and old) or erased.values.get(column) != new.get(column))
+    return {column: (lens.cell(old, column), lens.cell(new, column)) for column in edited}
 
 
 def _step_to_json(step: Step, lens: Lens) -> dict[str, Any]:
     if step.change:
         row = step.change.row.reference()
+        row["key"] = row["key"] if lens.sees(step.change.row.scope) else None
     else:
-        row = {"table": step.found and step.found.stored.table.value, "key": None, "id": None}
+        assert step.found is not None
+        row = {"table": step.found.row.table.value, "key": _upstream_key(step.found, lens), "id": None}
     changed = differences(step, lens)
     sides = {side: {name: pair[at] for name, pair in changed.items()} for at, side in enumerate(("before", "after"))}
     return row | {"kind": kind_of(step)} | sides | ({"reason": step.reason} if step.reason else {})

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, tzinfo
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from store.base.errors import UdmError
 from store.base.progress import Progress
 from store.base.times import timestamp
-from store.base.wording import counted
+from store.base.wording import counted, listed
 from store.db.loading import collector_paused
 from store.db.store import Store
 from store.ledger.log.entries import Actor
@@ -21,10 +21,23 @@ from store.merge.unpushed import Unpushed, all_unpushed
 from store.model.lens import Lens
 from store.model.tables import Table
 from store.postgres.address import META_NAME, Address, change_of_address
-from store.postgres.plan import Found, PushPlan, Step, decided, held_back, make_steps, screened, slot_of, with_purges
+from store.postgres.plan import (
+    Found,
+    PushPlan,
+    Step,
+    decided,
+    held_back,
+    make_steps,
+    screened,
+    slot_of,
+    upstream_name,
+    with_purges,
+)
+from store.postgres.upstream import Upstream, connect, write
 
-if TYPE_CHECKING:
-    from store.postgres.upstream import Upstream
+_HIDDEN = (
+    "row-level security may hide the row from this role; push as one that sees all rows, or pull --force if it is gone"
+)
 
 
 @collector_paused()
@@ -35,8 +48,6 @@ def plan_push(
 
     Only changes in the scope of `lens` are pushed. `zone` is for times without an offset in rows without a zone.
     """
-    from store.postgres.upstream import connect
-
     progress, lens = progress or Progress(), lens or Lens()
     store.refresh(progress)
     rests_on = _state(store)
@@ -48,11 +59,19 @@ def plan_push(
         changes = all_unpushed(bases, progress)
         wanted = [change for change in changes if change.is_seen(lens) and not change.is_foreign]
         left_out = [change for change in changes if change.is_foreign or not change.is_seen(lens)]
-        steps = make_steps(bases, wanted, screened(Tombstones.of(store), bases, rows, progress), zone, progress)
+        notes += _left_out_notes(left_out)
+        plan = PushPlan(address, lens, zone, [], [], left_out, notes, rests_on, filtered=upstream.filtered)
+        steps, repeating = make_steps(
+            bases, wanted, screened(Tombstones.of(store), bases, rows, progress), plan, progress
+        )
+    if names := [upstream_name(found, lens) for found in repeating]:
+        notes.append(
+            f"Left as it is upstream, though it repeats purged text: {listed(names, len(names))}. "
+            "To erase one, pull and purge it."
+        )
     taken = {step.takes for step in steps}
     occupied = {slot for row in progress.track(rows, "Comparing rows") if (slot := slot_of(row.version)) in taken}
-    plan = PushPlan(address, lens, zone, steps, [], left_out, notes + _left_out_notes(left_out), rests_on, occupied)
-    plan = _settled(store, plan, steps)
+    plan = _settled(store, replace(plan, occupied=occupied), [_doubted(step, plan) for step in steps])
     if not plan.writes:
         return plan
     with connect(address) as upstream:
@@ -66,8 +85,6 @@ def push(
 
     While upstream refuses a row nothing is written, unless `skip_refused` lets the rest go without it.
     """
-    from store.postgres.upstream import connect
-
     progress = progress or Progress()
     store.require_writable()
     store.refresh(progress)
@@ -104,6 +121,13 @@ def _left_out_notes(left_out: Sequence[Unpushed]) -> list[str]:
     return notes
 
 
+def _doubted(step: Step, plan: PushPlan) -> Step:
+    """That a row cannot be seen under row-level security proves nothing."""
+    base = step.change and step.change.base
+    is_hidden = step.found is None and base and base.table in plan.filtered
+    return replace(step, status="refused", reason=_HIDDEN) if is_hidden else step
+
+
 def _settled(store: Store, plan: PushPlan, steps: Sequence[Step]) -> PushPlan:
     """The plan with these steps, what they hold back, and their clashes."""
     with store.reading():
@@ -119,10 +143,8 @@ def _clash(bases: Bases, step: Step) -> Clash | None:
     return clash_of(bases, step.change.row.id, step.base, Waiting(step.target, "push", timestamp()))
 
 
-def _attempt(store: Store, upstream: "Upstream", plan: PushPlan, progress: Progress) -> PushPlan:
+def _attempt(store: Store, upstream: Upstream, plan: PushPlan, progress: Progress) -> PushPlan:
     """Lock the rows, compare them once more and write, without committing. What is refused is left out."""
-    from store.postgres.upstream import write
-
     plan = _settled(store, plan, _compared_again(store, upstream, plan, progress))
     while refused := write(upstream, writes := plan.writes, progress):
         reasons = {id(writes[at]): reason for at, reason in refused.items()}
@@ -134,7 +156,7 @@ def _attempt(store: Store, upstream: "Upstream", plan: PushPlan, progress: Progr
     return plan
 
 
-def _compared_again(store: Store, upstream: "Upstream", plan: PushPlan, progress: Progress) -> list[Step]:
+def _compared_again(store: Store, upstream: Upstream, plan: PushPlan, progress: Progress) -> list[Step]:
     """The assistant keeps writing between the snapshot and now."""
     keys: dict[Table, list[Any]] = defaultdict(list)
     for step in plan.writes:
@@ -151,7 +173,10 @@ def _compared_again(store: Store, upstream: "Upstream", plan: PushPlan, progress
         if step.status == "write":
             version = step.subject
             holders = by_key[slot_of(version)]
-            if step.found:
+            if step.found and not holders and version.table in plan.filtered:
+                # A policy may let the role read a row and not lock it.
+                step = replace(step, status="refused", reason=_HIDDEN)
+            elif step.found:
                 step = decided(replace(step, found=_same_row(step.found, holders)), plan.zone)
             elif len(holders) == 1 and slot_of(version) not in plan.occupied:
                 step = decided(replace(step, found=holders[0]), plan.zone)
@@ -177,18 +202,19 @@ def _record(store: Store, plan: PushPlan, actor: Actor) -> PushPlan:
         bases, tombstones = Bases(transaction.sqlite, transaction.memory), Tombstones.within(transaction)
         waiting, new_clashes = bases.waiting(), 0
 
-        def clean(version: Version | None) -> Version | None:
-            """A purge may have come between the commit and now."""
-            return version and Version(version.table, tombstones.scrub(version.values))
-
         for step in steps:
             if step.change is None or bases.base(row_id := step.change.row.id) != step.base:
                 continue
+            version = step.target if step.status == "clash" else version_of(step.change.ours)
+            # A purge may have come between the commit and now.
+            version = version and Version(
+                version.table, tombstones.of_owner(step.change.row.scope).scrub(version.values)
+            )
             if step.status != "clash":
-                bases.advance(row_id, step.base, clean(version_of(step.change.ours)), purged=False)
+                bases.advance(row_id, step.base, version, purged=False)
                 bases.drop_waiting(row_id)
-            elif row_id not in waiting or waiting[row_id].theirs != clean(step.target):
-                bases.put_waiting(row_id, Waiting(clean(step.target), "push", transaction.timestamp))
+            elif row_id not in waiting or waiting[row_id].theirs != version:
+                bases.put_waiting(row_id, Waiting(version, "push", transaction.timestamp))
                 new_clashes += 1
         note_change(transaction, bases)
         transaction.set_meta(META_NAME, str(plan.address))

@@ -19,8 +19,11 @@ from store.base.errors import UdmError
 from store.base.jsontext import as_text, dump
 from store.base.limits import MAX_FIELD_CHARACTERS, MAX_JSON_DEPTH, LimitError, parse_json
 from store.base.progress import Progress
+from store.base.times import timestamp
 from store.db.cells import decode
-from store.merge.merging import Version
+from store.merge.merging import IncomingRow, Version
+from store.model.provenance import Origin
+from store.model.rows import default_label
 from store.model.tables import LIST_COLUMNS, Table
 from store.postgres.address import Address
 from store.postgres.plan import Found, Step
@@ -42,7 +45,7 @@ _DEFAULTS = {
 _UNREAD_TYPES = ("vector", "halfvec", "sparsevec", "tsvector", "bytea")
 _DESCRIBE = """
 SELECT a.attname::text, format_type(a.atttypid, a.atttypmod), t.typname::text,
-       a.attgenerated <> '' OR a.attidentity <> '', c.relkind IN ('r', 'p'), row_security_active(c.oid)
+       a.attgenerated <> '' OR a.attidentity <> '', c.relkind IN ('r', 'p')
 FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid JOIN pg_type t ON t.oid = a.atttypid
 WHERE c.oid = to_regclass(%s) AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum
 """
@@ -61,12 +64,6 @@ class Shape(NamedTuple):
     generated: frozenset[str]
     has_places: bool
     is_filtered: bool
-
-
-class UpstreamRow(NamedTuple):
-    version: Version
-    # Tells apart rows that share a key, until one is written to.
-    place: str | None
 
 
 def server_message(error: psycopg.Error) -> str:
@@ -101,6 +98,7 @@ class Upstream:
         self.address = address
         self.shapes: dict[Table, Shape] = {}
         self.committing = False
+        self._origins = {table: Origin(default_label(table), str(address), timestamp()) for table in Table}
 
     def begin(self, snapshot: bool) -> None:
         mode = SQL("REPEATABLE READ READ ONLY" if snapshot else "READ COMMITTED")
@@ -136,7 +134,10 @@ class Upstream:
     def notes(self) -> list[str]:
         if not (filtered := self.filtered):
             return []
-        return [f"Row-level security applies to this role on {', '.join(filtered)}: a row it hides counts as deleted."]
+        return [
+            f"Row-level security applies to this role on {', '.join(filtered)}: "
+            "rows that it hides are not pulled, changed or purged."
+        ]
 
     def _describe(self, table: Table) -> Shape:
         columns = self.connection.execute(_DESCRIBE, [table.full_name]).fetchall()
@@ -145,10 +146,23 @@ class Upstream:
         types = {name: spelled for name, spelled, kind, *_ in columns if kind not in _UNREAD_TYPES}
         if missing := [column for column in table.columns if column not in types]:
             raise UpstreamError(f"{table.full_name} in {self.address} has no column {', '.join(missing)}.")
-        return Shape(types, frozenset(column[0] for column in columns if column[3]), *columns[0][4:])
+        return Shape(
+            types, frozenset(column[0] for column in columns if column[3]), columns[0][4], self._is_filtered(table)
+        )
 
-    def read_all(self, progress: Progress) -> list[UpstreamRow]:
-        rows: list[UpstreamRow] = []
+    def _is_filtered(self, table: Table) -> bool:
+        """With row_security off, reading fails if a policy would filter the rows, also behind a view."""
+        self.connection.execute("SAVEPOINT probe; SET LOCAL row_security = off")
+        try:
+            self.connection.execute(SQL("SELECT FROM {} LIMIT 0").format(Identifier(table.full_name)))
+            is_filtered = False
+        except psycopg.errors.InsufficientPrivilege:
+            is_filtered = True
+        self.connection.execute("ROLLBACK TO probe; RELEASE probe")
+        return is_filtered
+
+    def read_all(self, progress: Progress) -> list[IncomingRow]:
+        rows: list[IncomingRow] = []
         for table in Table:
             [(total,)] = self.connection.execute(SQL("SELECT count(*) FROM {}").format(Identifier(table.full_name)))
             self.connection.execute(SQL("DECLARE udm_rows NO SCROLL CURSOR FOR {}").format(self._select(table)))
@@ -159,9 +173,9 @@ class Upstream:
             self.connection.execute("CLOSE udm_rows")
         return rows
 
-    def lock(self, table: Table, keys: Sequence[Any], progress: Progress) -> list[UpstreamRow]:
+    def lock(self, table: Table, keys: Sequence[Any], progress: Progress) -> list[IncomingRow]:
         """The rows with these keys as they are now, kept from other writers until the transaction ends."""
-        rows: list[UpstreamRow] = []
+        rows: list[IncomingRow] = []
         named = sorted({as_text(key) for key in keys if key is not None})
         batches = [named[start : start + _ROWS_PER_FETCH] for start in range(0, len(named), _ROWS_PER_FETCH)]
         tests = [SQL("t.key = ANY({})").format(batch) for batch in batches]
@@ -179,13 +193,13 @@ class Upstream:
             Identifier(table.full_name),
         )
 
-    def _row(self, table: Table, text: str, place: str | None) -> UpstreamRow:
+    def _row(self, table: Table, text: str, place: str | None) -> IncomingRow:
         is_small = len(text) < _SMALL_ROW and text.count("[") + text.count("{") < MAX_JSON_DEPTH
         values = json.loads(text) if is_small else _within_limits(table, text)
         for column in LIST_COLUMNS:
             if isinstance(values.get(column), str) and self.shapes[table].types[column] == "text":
                 values[column] = decode(column, values[column])
-        return UpstreamRow(Version(table, values), place)
+        return IncomingRow(table, values, self._origins[table], place=place)
 
 
 def _within_limits(table: Table, text: str) -> dict[str, Any]:
@@ -314,7 +328,7 @@ def _updates(steps: Sequence[Step], updates: dict[int, tuple[Found, Version]]) -
             found, target = chain[at]
             aside = Version(target.table, {"key": f"udm_{uuid.uuid4().hex}"})
             yield _update(found, aside, ("key",), at)
-            chain[at] = (replace(found, stored=aside, shares_key=False), target)
+            chain[at] = (replace(found, row=replace(found.row, values=aside.values), shares_key=False), target)
         for at, (found, target) in reversed(chain.items()):
             yield _update(found, target, tuple(steps[at].columns), at)
 
@@ -326,8 +340,8 @@ def _update(found: Found, target: Version, columns: tuple[str, ...], step: int) 
 
 def _test(found: Found) -> tuple[str, tuple[Any, Any]]:
     """The condition that names the row, on the parameters $1 and $2."""
-    if (found.shares_key or found.stored.key is None) and found.place:
-        return "t.key IS NOT DISTINCT FROM $1 AND t.ctid = $2::tid", (found.stored.key, found.place)
+    if (found.shares_key or found.stored.key is None) and found.row.place:
+        return "t.key IS NOT DISTINCT FROM $1 AND t.ctid = $2::tid", (found.stored.key, found.row.place)
     return "t.key = $1 AND $2::text IS NULL", (found.stored.key, None)
 
 

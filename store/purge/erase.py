@@ -32,8 +32,9 @@ from store.model.decisions import DecisionChange
 from store.model.lens import Lens
 from store.model.provenance import HumanLabel
 from store.model.rows import RowChange
+from store.model.scope import Scope
 from store.model.tables import Table
-from store.purge.eraser import other_tables_holding, sweep_our_tables
+from store.purge.eraser import Eraser, other_tables_holding, sweep_our_tables
 from store.purge.plan import PurgePlan, named, plan_purge
 
 
@@ -148,7 +149,7 @@ def _erase(transaction: Transaction, plan: PurgePlan, actor: Actor, progress: Pr
     )
     transaction.forget_rows(removed)
     sweep_our_tables(sqlite, eraser, removed, progress)
-    eraser.save(transaction)
+    plan.tombstones.save(transaction)
     transaction.set_meta(UNFINISHED, "1")
     return entry
 
@@ -211,13 +212,13 @@ def _drop_recall_checks(transaction: Transaction, plan: PurgePlan) -> None:
                     transaction.sqlite.execute("DELETE FROM udm_recall_checks WHERE id = ?", (number,))
 
 
-def erase_remnants(store: Store, cache: Cache | None = None, tombstones: Tombstones | None = None) -> list[Path]:
+def erase_remnants(store: Store, cache: Cache | None = None, eraser: Eraser | None = None) -> list[Path]:
     """Safe to repeat. Returns the backups that had to be deleted, since the text could not be erased within them."""
     store.require_writable()
     (cache or Cache.of_store(store.path)).erase()
-    tombstones = Tombstones.of(store) if tombstones is None else tombstones
+    tombstones = Tombstones.of(store)
     with explained(store.path):
-        deleted = [backup for backup in backups_of(store.path) if not _erase_within(backup, tombstones)]
+        deleted = [backup for backup in backups_of(store.path) if not _erase_within(backup, tombstones, eraser)]
         for backup in deleted:
             for suffix in ("-journal", "-wal", "-shm", ""):
                 backup.with_name(backup.name + suffix).unlink(missing_ok=True)
@@ -231,7 +232,7 @@ def erase_remnants(store: Store, cache: Cache | None = None, tombstones: Tombsto
     return deleted
 
 
-def _erase_within(backup: Path, tombstones: Tombstones) -> bool:
+def _erase_within(backup: Path, tombstones: Tombstones, eraser: Eraser | None) -> bool:
     if backup.suffix != ".backup" or backup.is_symlink():
         return False
     try:
@@ -245,7 +246,10 @@ def _erase_within(backup: Path, tombstones: Tombstones) -> bool:
                 rows = RowTable(sqlite, table)
                 for locator, *cells in rows.read():
                     values = rows.values(tuple(cells))
-                    if (admitted := tombstones.admit(table, values)) is None:
+                    admitted = tombstones.of_owner(Scope.from_record(values)).admit(table, values)
+                    if admitted is not None and eraser is not None:
+                        admitted = eraser.admit(table, admitted)
+                    if admitted is None:
                         rows.delete(locator)
                     elif admitted is not values:
                         rows.update(locator, values, admitted, {})

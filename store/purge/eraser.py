@@ -10,7 +10,8 @@ from store.base.jsontext import dump
 from store.base.progress import Progress
 from store.db.row_tables import fetch_all, quoted
 from store.ledger.folding import WORD, fold, is_distinctive, is_unmistakable, map_leaves, strings_in
-from store.ledger.tombstones import Tombstones
+from store.ledger.tombstones import Tombstones, is_peculiar
+from store.model.scope import Scope
 from store.model.tables import Table
 from store.secrets import ERASED
 
@@ -34,7 +35,7 @@ class Eraser(Tombstones):
     def erase_text(self, text: str, *, for_good: bool) -> None:
         """A key, or a text too common to be kept out for good, is erased only from what the store holds now."""
         if for_good and is_distinctive(text):
-            self.bury_text(text)
+            self.bury_text(text, Scope())
             self._watch(text)
         else:
             self.replace(text, ERASED)
@@ -53,7 +54,7 @@ class Eraser(Tombstones):
         elif plain:
             self._needles.add(max(plain, key=len))
         else:
-            self._needles.add(text.lower())
+            self._needles.add(text.lower() if fold(text) else "")
             self._has_other_scripts = True
 
     def might_hold(self, text: str) -> bool:
@@ -68,20 +69,23 @@ class Eraser(Tombstones):
     def scrub(self, value: Any) -> Any:
         if not self.might_hold(value if isinstance(value, str) else "\n".join(strings_in(value, everything=True))):
             return value
-        return map_leaves(super().scrub(value), self._literally)
+        return map_leaves(super().scrub(map_leaves(value, self._without_secrets)), self._replaced)
 
     def scrub_own(self, value: Any) -> Any:
         """For the row that the secrets came from, where even a short one goes wherever it stands."""
         short = {secret for secret in self._secrets if not is_unmistakable(secret)}
         return map_leaves(self.scrub(value), lambda leaf: self._scrub_leaf(leaf, short))
 
-    def _literally(self, leaf: Any) -> Any:
+    def _without_secrets(self, leaf: Any) -> Any:
+        for secret in sorted(self._secrets, key=len, reverse=True):
+            if isinstance(leaf, str) and secret in leaf and (is_unmistakable(secret) or is_peculiar(secret)):
+                leaf = leaf.replace(secret, ERASED)
+        return leaf
+
+    def _replaced(self, leaf: Any) -> Any:
         if not isinstance(leaf, str):
             return leaf
         text = leaf
-        for secret in self._secrets:
-            if secret in text and is_unmistakable(secret):
-                text = text.replace(secret, ERASED)
         for old, new in self._replacements.items():
             if old in text:
                 text = new.join(re.split(rf"(?<!\w){re.escape(old)}(?!\w)", text))

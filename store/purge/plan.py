@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any, cast
 
 from store.base.errors import UdmError
@@ -14,9 +15,11 @@ from store.db.transaction import Transaction
 from store.ledger.folding import is_distinctive, passages, prose_in, row_marks, strings_in, texts_of
 from store.ledger.log import reading
 from store.ledger.log.chain import PURGED
+from store.ledger.tombstones import Tombstones, is_someone_else
 from store.merge.bases import remembered
 from store.model.lens import Lens
 from store.model.rows import Row, RowChange
+from store.model.scope import Scope
 from store.model.tables import Table
 from store.purge.eraser import Eraser
 from store.secrets import secrets_in
@@ -99,6 +102,8 @@ class PurgePlan:
     eraser: Eraser
     # Finds the row's text wherever it is, also that which stays because other rows hold it.
     finder: Eraser
+    # What keeps the text out from now on.
+    tombstones: Tombstones
     # What happens to standing rows: the removal, and the erasures within rows.
     changes: list[RowChange] = field(default_factory=list)
     # Other rows that hold some of the same text as their own. They are left as they are.
@@ -144,7 +149,7 @@ class PurgePlan:
 def named(rows: list[Row], lens: Lens) -> str:
     names = [row.name for row in rows if lens.sees(row.scope)]
     withheld = [f"{counted(len(rows) - len(names), 'row')} outside the scope"] if len(names) < len(rows) else []
-    return listed([*withheld, *names])
+    return listed([*withheld, *names], len(rows))
 
 
 def secrets_of(store: Store, row_id: int) -> list[tuple[str, str]]:
@@ -173,13 +178,15 @@ def plan_purge(
         raise UdmError(f"No secret was found in {row.name} or in its earlier versions. Nothing was changed.")
     wanted = list(found if secrets is None else secrets)
     salt = store.memory.meta.get("store_id", "")
-    plan = PurgePlan(row, lineage, secrets, [found.get(text, "text") for text in wanted], Eraser(salt), Eraser(salt))
-    for eraser in (plan.eraser, plan.finder):
-        for secret in wanted:
-            eraser.erase_secret(secret)
+    kinds = [found.get(text, "text") for text in wanted]
+    plan = PurgePlan(row, lineage, secrets, kinds, Eraser(salt), Eraser(salt), Tombstones(salt))
+    for secret in wanted:
+        plan.eraser.erase_secret(secret)
+        plan.finder.erase_secret(secret)
+        plan.tombstones.bury_secret(secret)
     plan.basis, rows = basis, store.memory.all_rows()
     if secrets is None:
-        _bury_row(plan, [each for each in rows if each.id not in lineage.ids], progress)
+        _bury_row(store, plan, progress)
     else:
         # A short secret is not looked for by itself, but the sentences that held it are.
         for text in {text for version in lineage.versions for text in texts_of(version.values)}:
@@ -202,7 +209,7 @@ def _scrubbed(plan: PurgePlan, row_id: int | None, value: Any) -> Any:
     return None if scrubbed is value else scrubbed
 
 
-def _bury_row(plan: PurgePlan, others: list[Row], progress: Progress) -> None:
+def _bury_row(store: Store, plan: PurgePlan, progress: Progress) -> None:
     versions = plan.lineage.versions
     whole = {text.strip() for row in versions for text in (*texts_of(row.values), *prose_in(row.origin.record))}
     texts = {each for text in whole for each in passages(text) if each in whole or is_distinctive(each)}
@@ -213,22 +220,36 @@ def _bury_row(plan: PurgePlan, others: list[Row], progress: Progress) -> None:
         probe.erase_text(text, for_good=text in texts)
         plan.finder.erase_text(text, for_good=text in texts)
 
-    # What another row says for itself is not this row's to erase, now or when that row is pulled again.
-    kept: set[str] = set()
+    scopes = [row.scope for row in (*versions, *plan.lineage.heirs.values())]
+    owners = {Scope(None, each.tenant, each.user) for each in scopes if each.tenant or each.user} or {Scope()}
+
+    def is_theirs(row: Row) -> bool:
+        return all(is_someone_else(owner, row.scope) for owner in owners)
+
+    # What another row says for itself is not this row's to erase. If it has the same owner, a tombstone would take
+    # it at the next pull, so there is none.
+    erased, buried = texts | keys | marks, texts | marks
     every_key = {row.key for row in versions}
-    for row in progress.track(others, "Looking for copies"):
-        own = _content(plan.lineage.heirs.get(row.id, row))
+    others = chain(store.memory.rows.values(), filter(is_theirs, deleted_rows(store)))
+    for row in progress.track([each for each in others if each.id not in plan.lineage.ids], "Looking for copies"):
+        own, shared = _content(plan.lineage.heirs.get(row.id, row)), set[str]()
         is_suspect = plan.finder.might_hold("\n".join(strings_in(own, everything=True)))
-        if is_suspect and plan.finder.holds(own):
-            shared = {text for text, probe in probes.items() if probe.holds(own)}
-            plan.sharing += [row] if shared else []
-            kept |= shared
+        if is_suspect and plan.finder.holds(own) and (shared := {text for text in probes if probes[text].holds(own)}):
+            plan.sharing.append(row)
         if is_suspect or row.key in every_key:
-            marks -= row_marks(row.values)
-    for text in probes.keys() - kept:
+            shared |= row_marks(row.values)
+        erased -= shared
+        if shared and not is_theirs(row):
+            buried -= shared
+    for text in erased - marks:
         plan.eraser.erase_text(text, for_good=text in texts)
-    for mark in marks:
-        plan.eraser.bury_row(mark)
+    for mark in erased & marks:
+        plan.eraser.bury_row(mark, Scope())
+    for owner in owners:
+        for mark in buried & marks:
+            plan.tombstones.bury_row(mark, owner)
+        for text in filter(is_distinctive, buried & texts):
+            plan.tombstones.bury_text(text, owner)
 
 
 def _find_log_items(store: Store, plan: PurgePlan, progress: Progress) -> None:

@@ -8,7 +8,7 @@ from store.db.store import Store
 from store.formats.exporters.curated import curated_copies
 from store.formats.exporters.output import Output, OutputFile, json_object
 from store.formats.importers.echoes import WITHOUT_IDS, memory_text
-from store.merge.unpushed import Unpushed, unpushed
+from store.merge.unpushed import Unpushed, unpushed_for_file
 from store.model.lens import Lens
 from store.model.rows import Row
 
@@ -16,9 +16,9 @@ FILE_NAME = "changes.json"
 
 
 def changes_file(store: Store, lens: Lens, progress: Progress) -> Output:
-    changes = [change for change in unpushed(store, lens, progress) if _shows_at_source(change)]
+    in_scope, left_out = unpushed_for_file(store, lens, progress)
+    changes = [change for change in in_scope if _shows_at_source(change)]
     lists: dict[str, list[dict[str, Any]]] = {"updates": [], "deletions": [], "additions": []}
-    left_out = []
     for change in progress.track(changes, f"Writing {FILE_NAME}"):
         base, ours = change.base, change.ours
         if base is None:

@@ -1,7 +1,7 @@
 """The approved changes as one Postgres statement, which changes nothing unless every old value is still there."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import tzinfo
 from itertools import count
 
@@ -15,11 +15,10 @@ from store.formats.exporters.output import Output, OutputFile
 from store.merge.bases import Bases
 from store.merge.merging import is_empty
 from store.merge.removals import absorbed_by
-from store.merge.unpushed import Unpushed, unpushed
+from store.merge.unpushed import Unpushed, unpushed, unpushed_for_file, unwritable
 from store.model.lens import Lens
 from store.model.rows import Row
 from store.model.tables import LIST_COLUMNS, TIME_COLUMNS, Table
-from store.postgres.constraints import blueprint_problems, unwritable
 
 FILE_NAME = "patch.sql"
 _COUNTED_AS = {"add": "added", "delete": "removed"}
@@ -29,11 +28,28 @@ _HEADER = """\
 -- It is one statement. If a row no longer has the values that a change started from, it stops and changes nothing.
 SET client_encoding = 'UTF8';
 """
+# With row_security off, reading a table fails if a policy would filter it, also behind a view.
+_OPENING = (
+    "DECLARE filtered text[] := '{}'; relation text;\nBEGIN\n"
+    f"  FOREACH relation IN ARRAY '{{{','.join(table.full_name for table in Table)}}}'::text[] LOOP\n"
+    """\
+    BEGIN
+      SET LOCAL row_security = off;
+      EXECUTE format('SELECT FROM %I LIMIT 0', relation);
+      SET LOCAL row_security = on;
+    EXCEPTION WHEN insufficient_privilege OR undefined_table THEN
+      filtered := filtered || relation;
+    END;
+  END LOOP;
+"""
+)
+# Rows of different people may agree in every standard column.
+_OWNER_COLUMNS = ("tenant_id", "tenant", "user_id", "user")
 
 
 def sql_patch(store: Store, lens: Lens, zone: tzinfo, progress: Progress) -> Output:
     everything = unpushed(store, progress=progress)
-    seen = [change for change in everything if change.is_seen(lens)]
+    seen, left_out = unpushed_for_file(store, lens, progress) if lens.restricted else (everything, [])
     own = [change for change in seen if not change.is_foreign]
     reasons = {change.row.id: reason for change in own if (reason := _why_not(change))}
     written = {change.row.id for change in own} - reasons.keys()
@@ -47,19 +63,22 @@ def sql_patch(store: Store, lens: Lens, zone: tzinfo, progress: Progress) -> Out
     kinds = Counter(_COUNTED_AS.get(change.kind, "changed") for change in changes)
     counts = {kind: kinds[kind] for kind in ("added", "changed", "removed")}
     summary = ", ".join(f"{number:,} {kind}" for kind, number in counts.items())
-    holders = Counter((row.table, row.key) for row in _as_upstream(store, everything))
+    holders = _holders(store, everything)
     body = list(_Statements(zone, holders).of(changes, progress))
     output = Output([OutputFile(FILE_NAME, [_HEADER.format(summary=summary), *_as_one(body)], summary)], counts)
-    output.left_out = [f"{_name(each)}: {reasons[each.row.id]}" for each in own if each.row.id in reasons]
+    output.left_out = left_out + [f"{_name(each)}: {reasons[each.row.id]}" for each in own if each.row.id in reasons]
     if foreign := len(seen) - len(own):
         output.notes.append(f"For the {counted(foreign, 'change')} to another tool's memories, use --format changes.")
     return output
 
 
-def _as_upstream(store: Store, changes: Sequence[Unpushed]) -> Iterator[Row]:
+def _holders(store: Store, changes: Sequence[Unpushed]) -> Counter[tuple[Table, str]]:
+    """How many rows upstream have each key that a change starts from."""
     changed = {change.row.id for change in changes}
-    yield from (row for row in store.memory.all_rows() if row.id not in changed)
-    yield from (change.base for change in changes if change.base)
+    holders = Counter((change.base.table, change.base.key) for change in changes if change.base)
+    for table, key in holders:
+        holders[table, key] += sum(row.id not in changed for row in store.memory.with_key(key, table))
+    return holders
 
 
 def _name(change: Unpushed) -> str:
@@ -73,15 +92,35 @@ def _why_not(change: Unpushed) -> str | None:
         return f"Postgres cannot hold its key, which {problem}"
     if change.ours is None:
         return None
-    problems = blueprint_problems(change.ours, change.fields if change.kind in ("edit", "rename") else None)
+    problems = _problems(change.ours, change.fields if change.kind in ("edit", "rename") else None)
     return f"Postgres would refuse it: {'; '.join(problems)}" if problems else None
+
+
+def _problems(row: Row, columns: Collection[str] | None = None) -> list[str]:
+    """Why the usual upstream schema would refuse the row, or these columns of it. A push asks the server instead."""
+    written = [column for column in row.table.columns if columns is None or column in columns]
+    problems = [f"{column} {problem}" for column in written if (problem := _problem(row, column))]
+    if row.table is Table.HISTORY and not {"start_ts", "end_ts"}.isdisjoint(written):
+        start, end = (parse_time(row.values.get(column)) for column in ("start_ts", "end_ts"))
+        if start and end and end <= start:
+            problems.append("end_ts is not after start_ts")
+    return problems
+
+
+def _problem(row: Row, column: str) -> str | None:
+    value = row.values.get(column)
+    if value is None:
+        return "is null" if column in ("key", *row.table.required, *LIST_COLUMNS) else None
+    if column in TIME_COLUMNS and parse_time(value) is None and value not in ("infinity", "-infinity"):
+        return "is not a time"
+    return unwritable(column, value)
 
 
 def _as_one(body: list[str]) -> list[str]:
     if not body:
         return []
     quote = next(tag for tag in (f"$patch{n or ''}$" for n in count()) if not any(tag in each for each in body))
-    return [f"DO {quote}\nBEGIN\n", *body, f"END\n{quote};\n"]
+    return [f"DO {quote}\n", _OPENING, *body, f"END\n{quote};\n"]
 
 
 def _text(text: str) -> str:
@@ -137,6 +176,10 @@ class _Statements:
         holders, table = self._holders[base.table, base.key], base.table.full_name
         names = ["key", *columns] if columns and holders == 1 else base.table.columns
         test = "\n      AND ".join(self._test(base, name) for name in names if name in base.values or name == "key")
+        owned = "".join(
+            f'\n      AND "{name}"::text = {_text(base.text(name))}' for name in _OWNER_COLUMNS if base.values.get(name)
+        )
+        test += owned
         with_key = f"(SELECT count(*) FROM {table} WHERE {self._test(base, 'key')})"
         if holders > 1:
             # One of several twins, and only while all are there: a second run must not take another.
@@ -144,7 +187,11 @@ class _Statements:
         # No file shows that a row is gone, so a deletion that an earlier patch made can come round again.
         failed = f"NOT FOUND AND {with_key} >= {holders}" if may_be_gone else "NOT FOUND"
         complaint = f"RAISE EXCEPTION '% is gone or has other values; nothing was changed', {_text(base.name)}"
-        return f"  {statement}\n    WHERE {test};\n  IF {failed} THEN\n    {complaint};\n  END IF;\n"
+        hidden = f"RAISE EXCEPTION '% may be hidden by row-level security; nothing was changed', {_text(base.name)}"
+        return (
+            f"  {statement}\n    WHERE {test};\n  IF NOT FOUND AND '{table}' = ANY (filtered) THEN\n    {hidden};\n"
+            f"  ELSIF {failed} THEN\n    {complaint};\n  END IF;\n"
+        )
 
     def _test(self, base: Row, column: str) -> str:
         value = base.values.get(column)
