@@ -11,9 +11,10 @@ from rules.base.settings import Settings
 from store.base.errors import UdmError
 from store.db.memory import find_row
 from store.db.store import Store
-from store.ledger.changes import Change, Dismiss
+from store.ledger.changes import Add, Change, Dismiss
 from store.ledger.planning import Plan, make_plan
 from store.model.rows import Row
+from store.model.scope import Scope
 
 if TYPE_CHECKING:
     from rules.engine.audit import Audit
@@ -104,6 +105,9 @@ class Workspace:
         return make_plan(self.store.memory, [self._completed(each) for each in changes], skip_problems=skip_problems)
 
     def _completed(self, change: Change) -> Change:
+        if isinstance(change, Add) and change.scope is None:
+            stated = Scope.from_record(change.set, change.origin.owner if change.origin else None)
+            return change if self.lens.sees(stated) else replace(change, scope=self.lens.scope)
         if not isinstance(change, Dismiss) or change.reads:
             return change
         rule = self.audit.rules.get(change.rule)
@@ -112,6 +116,8 @@ class Workspace:
         if (change.row is None) != (rule.check_store is not None):
             needs = "is store-wide, so its dismissal names no row" if rule.check_store else "is dismissed for one row"
             raise UdmError(f"Rule {rule.id} {needs}.")
+        if change.row is None and self.lens.restricted:
+            raise UdmError(f"Rule {rule.id} reads the whole store. Run without a scope to dismiss it.")
         if not self.audit.is_settled(rule.id) and rule.needs:
             self.audit.run(only=[rule.id])
         row = None if change.row is None else self.store.memory.rows.get(change.row)

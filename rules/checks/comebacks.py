@@ -9,16 +9,21 @@ from typing import Any
 from rules.base.context import Context, Index
 from rules.base.finding import Flag, Severity
 from rules.base.rule import Stage, row_rule
+from rules.evidence.dates import said_at
+from rules.evidence.verdicts import verified_turn
+from rules.text.numbers import in_figures
 from rules.text.words import fold, read, split_words
 from store.base.jsontext import as_text, digest
 from store.base.progress import Progress
 from store.base.times import parse_time
 from store.base.wording import excerpt
-from store.ledger.changes import Delete, Edit
+from store.conversations.turns import Turn
+from store.ledger.changes import Confirm, Delete, Edit
+from store.ledger.log import reading
 from store.merge.merging import alike
-from store.merge.removals import Removal, Removals, came_from_outside, human_change
+from store.merge.removals import Removal, Removals, came_from_outside
 from store.model.lens import Lens
-from store.model.rows import Row
+from store.model.rows import Row, RowChange
 from store.model.tables import LIST_COLUMNS, PROSE_COLUMNS, TIME_COLUMNS
 
 # "Yes, please" is said about many things.
@@ -37,6 +42,11 @@ class _Return:
     is_certain: bool = False
     model: str | None = None
     score: float | None = None
+
+    def words(self, lens: Lens) -> str:
+        entry, removed = self.removal
+        name = f"{removed.name} ({excerpt(removed.title)})" if lens.sees(removed.scope) else "a row outside the scope"
+        return f"{self.how} {name}, which {entry.by} removed on {entry.timestamp[:10]}"
 
 
 def _letters(text: str) -> str:
@@ -99,15 +109,20 @@ class RemovedRows(Index):
         self._unindexed = []
 
     def return_of(self, row: Row) -> _Return | None:
-        self._catch_up()
-        if self._earliest is None or not self._earliest.precedes(row):
-            return None
-        self._index(Progress())
-        found = self._by_mark(row) or self._by_wording(row)
+        """The removal that a row from outside undoes."""
+        found = self.repeated_by(row)
         if found is None or not came_from_outside(self.context.store, row):
             return None
         self._returns[found.removal.row.id].add(row.id)
         return found
+
+    def repeated_by(self, row: Row) -> _Return | None:
+        """The earlier removal of a row like this one, which need not be in the store."""
+        self._catch_up()
+        if self._earliest is None or not self._earliest.precedes(row):
+            return None
+        self._index(Progress())
+        return self._by_mark(row) or self._by_wording(row)
 
     def _holders(self, term: object) -> list[int]:
         return self._by_term.get(term, [])[: -_MOST_PER_TERM - 1 : -1]
@@ -155,11 +170,12 @@ class RemovedRows(Index):
     source="extension",
     needs=[RemovedRows],
     volatile=True,
+    reads_logs=True,
 )
 def decision_undone(row: Row, context: Context) -> Iterator[Flag]:
     """An assistant that reads old conversations again brings back what a person removed or corrected. This finds
     a row that arrived after a person removed one with its key, its quote or its meaning, and a person's value
-    that something else has overwritten.
+    that something else has overwritten. Where the new value rests on a newer turn of the user's, the fix accepts it.
 
     Bad: `owns_a_van` was deleted, and the next pull brings `has_van` with the same quote.
     Good: The row stays gone, and a corrected title stays corrected.
@@ -173,12 +189,12 @@ def decision_undone(row: Row, context: Context) -> Iterator[Flag]:
 
 def _came_back(row: Row, found: _Return, context: Context) -> Flag:
     entry, removed = found.removal
-    seen = context.settings.lens.sees(removed.scope)
-    name = f"{removed.name} ({excerpt(removed.title)})" if seen else "a row outside the scope"
+    newer = _newer_turn(row, removed, context)
     return Flag(
-        f"A removed row has come back: this {found.how} {name}, which {entry.by} removed on {entry.timestamp[:10]}.",
+        f"A removed row has come back: this {found.words(context.settings.lens)}."
+        + (f" It cites a newer turn of the user's, of {newer.time:%Y-%m-%d}." if newer else ""),
         subject="came back",
-        certainty="certain" if found.is_certain else "likely",
+        certainty="certain" if found.is_certain and not newer else "likely",
         fix="Delete it again, or dismiss this if it is true after all.",
         changes=[Delete(row.id, f"came back after log entry {entry.id} removed it")],
         model=found.model,
@@ -189,9 +205,11 @@ def _came_back(row: Row, found: _Return, context: Context) -> Flag:
 def _overwritten(row: Row, column: str, context: Context) -> Flag | None:
     label, now = row.labels[column], row.values.get(column)
     whose = f"The {column} that {label.by} approved on {label.timestamp[:10]}"
-    if (change := human_change(context.store, row, column)) is None:
+    change = _approval(row, column, context)
+    if change is None or not context.settings.lens.sees(change.row.scope):
         return Flag(f"{whose} was overwritten from outside.", column, fix=f"Check the {column} and enter it again.")
-    replaced, approved = change
+    replaced, approved = change.before and change.before.values.get(column), change.row.values.get(column)
+    wanted = approved
     if column in LIST_COLUMNS and isinstance(approved, list) and isinstance(now, list):
         wanted = _reapplied(replaced if isinstance(replaced, list) else [], approved, now)
         if wanted == now:
@@ -200,12 +218,48 @@ def _overwritten(row: Row, column: str, context: Context) -> Flag | None:
     elif _means_the_same(row, column, approved, context):
         return None
     else:
-        wanted = approved
         message = (
             f"{whose} was overwritten from outside: {_shown(row, column, approved)} became {_shown(row, column, now)}."
         )
+    newer = _newer_turn(row, change.row, context) if column not in ("key", "tags") else None
+    if newer:
+        message += f" The row cites a newer turn of the user's, of {newer.time:%Y-%m-%d}."
+        if _bears_out(newer, row, change.row):
+            accept = Confirm(row.id, "accepted: the user has said so since", (column,))
+            return Flag(message, column, certainty="likely", fix=f"Accept the new {column}.", changes=[accept])
     restore = Edit(row.id, {column: wanted}, "restored after a write from outside")
-    return Flag(message, column, fix=f"Restore the {column} that {label.by} approved.", changes=[restore])
+    fix = f"Restore the {column} that {label.by} approved."
+    return Flag(message, column, certainty="likely" if newer else "certain", fix=fix, changes=[restore])
+
+
+def _approval(row: Row, column: str, context: Context) -> RowChange | None:
+    """The logged change that put a person's label on this field."""
+    label = row.labels[column]
+    for _, change in reading.row_changes(context.store, row.id)[::-1]:
+        is_new = change.row.labels.get(column) == label != (change.before and change.before.labels.get(column))
+        if is_new and change.row.is_human_labeled(column):
+            return change
+    return None
+
+
+def _newer_turn(row: Row, decided: Row, context: Context) -> Turn | None:
+    """The latest turn of the user's that `row` quotes, if it is later than all that the person decided on."""
+    turns = (verified_turn(entry, context) for entry in row.evidence if entry not in decided.evidence)
+    known = said_at(decided, context)
+    newer = [(turn.time, turn) for turn in turns if turn and turn.time and (known is None or turn.time > known)]
+    return max(newer, key=lambda each: each[0])[1] if newer else None
+
+
+def _bears_out(turn: Turn, row: Row, approved: Row) -> bool:
+    """The turn has every new number of the row's text, or where there is none, some of its new words."""
+    said, now, then = (read(text) for text in (turn.user_words, row.prose, approved.prose))
+    if numbers := _numbers(now.text) - _numbers(then.text):
+        return numbers <= _numbers(said.text)
+    return not (words := now.stems - then.stems) or not words.isdisjoint(said.stems)
+
+
+def _numbers(text: str) -> set[str]:
+    return {word for word in split_words(in_figures(fold(text))) if word[0].isdigit()}
 
 
 def _reapplied(replaced: list[Any], approved: list[Any], now: list[Any]) -> list[Any]:

@@ -6,6 +6,7 @@ from datetime import date, datetime, time, timedelta
 from rules.base.context import Context
 from rules.base.finding import Flag, Severity
 from rules.base.rule import Stage, row_rule
+from rules.checks.routing import schedule_values
 from rules.checks.shared.fixes import edit, noting, own_words, with_note
 from rules.checks.shared.reading import (
     DAY,
@@ -72,14 +73,18 @@ _IN_PASSING = Phrases("""
 )
 def no_invented_precision(row: Row, context: Context) -> Iterator[Flag]:
     """Times are no more exact than the quote. A day alone is stored as its midnight, with "time unknown" in the
-    summary. A month or a year runs from its first day to the first day of the next, with "approximate".
+    summary. A month or a year runs from its first day to the first day of the next, with "approximate". A day that the
+    title names is stored.
 
     Bad: 15 June at 10:00, for "some time in June".
     Good: 1 June to 1 July, and "Approximate: June".
     """
     start, end = times_of(row, context)
     quotes = quotes_of(row)
-    if start is None or not all(map(is_english, (*quotes, prose_of(row)))):
+    if not all(map(is_english, (*quotes, prose_of(row)))):
+        return
+    if start is None:
+        yield from _unstored_day(row, context)
         return
     said = read("\n".join(quote.text for quote in quotes))
     names_a_day = any(each.day for each in dates(said)) or NAMED_DAY.search(said) or is_recurring(row)
@@ -92,6 +97,20 @@ def no_invented_precision(row: Row, context: Context) -> Iterator[Flag]:
         flag = Flag(message, "starts_at", certainty="likely") if is_open else None
     if flag := flag or _invented_time(row, said, start, end):
         yield flag
+
+
+def _unstored_day(row: Row, context: Context) -> Iterator[Flag]:
+    """Without a start, a dated row is never seen to be due, to clash or to be over."""
+    named = [each for each in dates(title_of(row)) if each.day and each.month]
+    if named and not (row.text("starts_at") or row.text("ends_at") or is_recurring(row)):
+        values = schedule_values(row, context)
+        yield Flag(
+            f"It names a day, {named[0]}, and has no starts_at.",
+            "starts_at",
+            certainty="likely",
+            fix="Store the day: as its midnight, with “time unknown”, if no time was said.",
+            changes=edit(row, **values) if values.get("starts_at") else (),
+        )
 
 
 def _meant_day(row: Row, start: datetime) -> date:

@@ -1,7 +1,7 @@
 """Rows in the wrong table."""
 
 from collections.abc import Iterator
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta, tzinfo
 from typing import Any
 
 from rules.base.context import Context
@@ -30,9 +30,9 @@ def _misrouted(row: Row, to: Table, message: str, values: dict[str, Any] | None 
         yield Flag(message, row.table.title_column, certainty="likely", fix=f"Move it to {to}.", changes=(move,))
 
 
-def _stated_times(day: date, prose: Passage, context: Context) -> tuple[str | None, str | None]:
+def _stated_times(day: date, prose: Passage, zone: tzinfo) -> tuple[str | None, str | None]:
     """The start and end on that day, as far as the row states them beyond doubt."""
-    midnight = datetime.combine(day, time.min, context.zone)
+    midnight = datetime.combine(day, time.min, zone)
     if both := plain_range(prose):
         start, end = ((midnight + timedelta(minutes=each)).isoformat() for each in both)
         return start, end
@@ -40,6 +40,18 @@ def _stated_times(day: date, prose: Passage, context: Context) -> tuple[str | No
     if len(set(sure)) == 1 and len(sure[0]) == 1:
         return (midnight + timedelta(minutes=sure[0][0])).isoformat(), None
     return None, None
+
+
+def schedule_values(row: Row, context: Context) -> dict[str, Any]:
+    """The zone and times that a row's own words give it in the schedule. A day alone is stored as its midnight."""
+    values: dict[str, Any] = {"timezone": str(context.zone_of(row))}
+    found = kinds.commitment(row, context.clock.today())
+    if found and (day := found[1]):
+        values["starts_at"], values["ends_at"] = _stated_times(day, prose_of(row), context.zone_of(row))
+        if not values["starts_at"] and not any(clock.is_sure for clock in clocks(prose_of(row))):
+            values["starts_at"] = datetime.combine(day, time.min, context.zone_of(row)).isoformat()
+            values["summary"] = with_note(row.summary, "Time unknown.")
+    return values
 
 
 @row_rule(
@@ -62,13 +74,7 @@ def profile_or_schedule(row: Row, context: Context) -> Iterator[Flag]:
         if kinds.is_timeless(row, context) and not kinds.past_incident(row, context):
             yield from _misrouted(row, Table.PROFILE, "It is a lasting fact or taste, with no bearing on any time.")
     elif found := kinds.commitment(row, context.clock.today()):
-        words, day = found
-        values: dict[str, Any] = {"timezone": str(context.zone)}
-        if day:
-            values["starts_at"], values["ends_at"] = _stated_times(day, prose_of(row), context)
-            if not values["starts_at"] and not any(clock.is_sure for clock in clocks(prose_of(row))):
-                values["starts_at"] = datetime.combine(day, time.min, context.zone).isoformat()
-                values["summary"] = with_note(row.summary, "Time unknown.")
+        words, values = found[0], schedule_values(row, context)
         yield from _misrouted(row, Table.SCHEDULE, f"It is a commitment for the future: {excerpt(words)}.", values)
 
 
@@ -114,6 +120,6 @@ def profile_or_history(row: Row, context: Context) -> Iterator[Flag]:
         prose = prose_of(row)
         days = {each.on_or_after(date.min) for each in dates(prose) if each.day and each.year}
         day = days.pop() if len(days) == 1 else None
-        start, end = _stated_times(day, prose, context) if day else (None, None)
+        start, end = _stated_times(day, prose, context.zone) if day else (None, None)
         values = {column: value for column, value in (("start_ts", start), ("end_ts", end)) if value}
         yield from _misrouted(row, Table.HISTORY, f"It is one activity at one time ({excerpt(words)}).", values)

@@ -5,22 +5,21 @@ from collections.abc import Collection
 from rules.duplicates.reading.quantities import CLOCK, DAY, YEAR, quantities
 from rules.duplicates.reading.vocabulary import CLASSES
 from rules.duplicates.reading.words import WORD
+from store.ledger.reshaping import reach
 from store.model.rows import Row
-from store.model.scope import VISIBILITIES
-from store.model.tables import Table
+from store.model.tables import PROSE_COLUMNS, TIME_COLUMNS, Table
 
 
 def best_first(rows: Collection[Row]) -> tuple[Row, ...]:
-    """The most private row, so that a merge shows nobody more; then a person's work, the right table, the most said."""
+    """The most private row, then one whose words or times a person approved, the right table, and the most said."""
     timed = len({row.table for row in rows}) > 1 and any(map(_names_a_time, rows))
 
     def rank(row: Row) -> tuple[int, ...]:
-        visibility = VISIBILITIES.index(row.scope.visibility or "private")
         misplaced = (row.table is Table.PROFILE) == timed
         return (
-            visibility,
+            reach(row.scope),
             not row.key.strip(),
-            not row.human_fields,
+            not any(map(row.is_human_labeled, (*PROSE_COLUMNS, *TIME_COLUMNS))),
             misplaced,
             -len(row.prose),
             -len(row.evidence),

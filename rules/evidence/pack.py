@@ -12,6 +12,7 @@ from store.base.progress import Progress
 from store.base.times import timestamp
 from store.base.wording import counted, listed
 from store.ledger.log import reading
+from store.ledger.log.scoped import changes_in_scope
 from store.model.provenance import Label, Provenance
 from store.model.rows import Row
 
@@ -51,24 +52,21 @@ def _packed(workspace: Workspace, row: Row, progress: Progress) -> Json:
 
 
 def _history(workspace: Workspace, row: Row) -> Iterator[Json]:
-    for entry, changes in reading.row_history(workspace.store, row.id):
+    for entry in reading.entries(workspace.store, row.id):
+        changes, withheld = changes_in_scope(workspace.store, workspace.lens, entry.id, row_id=row.id)
         about = {name: getattr(entry, name) for name in ("id", "timestamp", "by", "channel", "action", "undoes")}
         steps = []
         for change in changes.rows:
-            # What the row said while it was outside the scope stays withheld.
             before, after = (
-                {name: workspace.lens.cell(side.values, name) for name in change.fields}
-                if side and workspace.sees(side)
-                else None
+                {name: workspace.lens.cell(side.values, name) for name in change.fields} if side else None
                 for side in (change.before, change.after)
             )
             steps.append({"before": before, "after": after, "reason": change.reason})
         decisions = [
             {"kind": each.decision.kind, "rule": each.decision.rule, "reason": each.decision.reason}
             for each in changes.decisions
-            if workspace.sees_all(each.decision.rows)
         ]
-        yield about | {"changes": steps, "decisions": decisions, "purged": bool(changes.purged)}
+        yield about | {"changes": steps, "decisions": decisions, "purged": bool(changes.purged), "withheld": withheld}
 
 
 def pack_markdown(pack: Json) -> str:
@@ -151,3 +149,4 @@ def _history_lines(row: Json) -> Iterator[str]:
         for decision in entry["decisions"]:
             yield "  - Decision: " + inert(", ".join(filter(None, decision.values())))
         yield from ["  - Its values were purged."] if entry["purged"] else ()
+        yield from ["  - It was made outside the scope, and is withheld."] if entry["withheld"] else ()

@@ -108,6 +108,8 @@ def _in_scope(workspace: Workspace, proposal: Proposal) -> bool:
         return True
     change = proposal.change
     if isinstance(change, Add):
-        return workspace.lens.sees(Scope.from_record(change.set, (change.origin or proposal.origin).owner))
+        return workspace.lens.sees(
+            change.scope or Scope.from_record(change.set, (change.origin or proposal.origin).owner)
+        )
     rows = [workspace.store.memory.rows.get(row_id) for row_id in rows_of(change)]
     return bool(rows) and all(row is not None and workspace.sees(row) for row in rows)

@@ -90,11 +90,11 @@ def add_checks(workspace: Workspace, checks: Sequence[Check], actor: Actor) -> l
     return save_checks(workspace.store, [replace(check, scope=workspace.lens.scope) for check in checks], actor)
 
 
-def remove_checks(workspace: Workspace, ids: Collection[int]) -> None:
+def remove_checks(workspace: Workspace, ids: Collection[int], actor: Actor) -> None:
     workspace.store.require_writable()
     if unknown := set(ids) - {check.id for check in stored_checks(workspace)}:
         raise UdmError(f"There is no recall check {min(unknown)}. Nothing was removed.")
-    delete_checks(workspace.store, ids)
+    delete_checks(workspace.store, ids, actor)
 
 
 def suggested_fact(hit: "Hit") -> str:

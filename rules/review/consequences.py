@@ -1,13 +1,17 @@
 """What a change would cost or gain, for its preview."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
+from rules.base.finding import Finding, Severity
+from rules.checks.shared.fixes import together
 from rules.engine.result import Effect
 from rules.evidence.links import orphans
 from rules.recall.breaking import broken_checks
 from rules.workspace import Workspace
 from store.base.progress import Progress
+from store.ledger.changes import Change, Delete, Edit, Merge, rows_of
 from store.model.decisions import DecisionChange
 from store.model.rows import RowChange
 
@@ -18,6 +22,49 @@ class Consequences:
     # Each in words: what would be left dangling, and the recall checks that pass now and would not.
     orphans: list[str]
     broken_checks: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class ReadyFix:
+    change: Change
+    finding: Finding
+    # Why it should not be approved unread, in a few words.
+    doubt: str | None = None
+
+
+def ready_fixes(workspace: Workspace, findings: Sequence[Finding], progress: Progress) -> list[ReadyFix]:
+    """The fixes of these findings, in an order that plans."""
+    reasons = {repr(change): finding for finding in reversed(findings) for change in finding.changes}
+    fixes = [ReadyFix(change, reasons[repr(change)]) for change in together(findings)]
+    fixes = [replace(fix, doubt="only likely") if _discards_on_a_guess(fix) else fix for fix in fixes]
+    progress.step("Trying the fixes")
+    plan = workspace.plan([fix.change for fix in fixes if not fix.doubt], skip_problems=True)
+    left: dict[int, set[str]] = defaultdict(set)
+    for finding in workspace.audit.effect(plan.rows).caused:
+        for row in filter(None, (finding.row, *finding.related)):
+            left[row.id].add(finding.rule)
+    return [
+        fix if fix.doubt else replace(fix, doubt=_trade(workspace, fix, left))
+        for fix in progress.track(fixes, "Trying the fixes")
+    ]
+
+
+def _discards_on_a_guess(fix: ReadyFix) -> bool:
+    """It would remove a row, or put back a value that the user may have changed, on a finding that is only likely."""
+    reverts = isinstance(fix.change, Edit) and fix.finding.rule == "X3"
+    return fix.finding.flag.certainty != "certain" and (reverts or isinstance(fix.change, Merge | Delete))
+
+
+def _trade(workspace: Workspace, fix: ReadyFix, left: Mapping[int, set[str]]) -> str | None:
+    """`left` has, by row, the rules newly broken after all the fixes, so a fault that another fix mends is none."""
+    if not (rules := {rule for row in rows_of(fix.change) for rule in left.get(row, ())}):
+        return None
+    effect = workspace.audit.effect(workspace.plan([fix.change], skip_problems=True).rows)
+    # A finding that only passes from an absorbed row to the survivor is not new.
+    new = Counter(each.rule for each in effect.caused) - Counter(each.rule for each in effect.cleared)
+    bar = max(fix.finding.severity.rank, Severity.HIGH.rank)
+    grave = (each.rule for each in effect.caused if each.rule in rules & new.keys() and each.severity.rank <= bar)
+    return f"causes {rule}" if (rule := next(grave, None)) else None
 
 
 def consequences(

@@ -1,37 +1,18 @@
-"""The audit log as it may be shown: in scope, and in words."""
+"""The audit log in words and as JSON, and undo under a scope."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from rules.workspace import Workspace
 from store.base.errors import UdmError
 from store.base.wording import counted, listed
-from store.ledger.log import reading
 from store.ledger.log.entries import Entry, EntryChanges
+from store.ledger.log.scoped import changes_in_scope
 from store.ledger.undo import Reversal, plan_undo
 from store.model.decisions import DecisionChange
-from store.model.rows import Row, RowChange
+from store.model.rows import Row
 
 _COUNTED = ("added", "changed", "removed", "pushed")
-
-
-def changes_in_scope(
-    workspace: Workspace, entry: Entry, *, row_id: int | None = None, limit: int | None = None
-) -> tuple[EntryChanges, int]:
-    """An entry's changes, and how many were withheld. A row must be in scope both then and now."""
-    changes = reading.changes_of(workspace.store, entry.id, row_id=row_id, limit=limit)
-    if not workspace.lens.restricted:
-        return changes, 0
-    stored = workspace.store.memory.rows
-
-    def in_scope(change: RowChange) -> bool:
-        return workspace.sees(stored.get(change.row.id) or change.row)
-
-    rows = list(filter(in_scope, changes.rows))
-    decisions = [each for each in changes.decisions if workspace.sees_all(each.decision.rows)]
-    withheld = len(changes.rows) + len(changes.decisions) - len(rows) - len(decisions)
-    return replace(changes, rows=rows, decisions=decisions), withheld
 
 
 def totals(entry: Entry) -> str:
@@ -39,6 +20,8 @@ def totals(entry: Entry) -> str:
     detail = entry.detail
     parts = [f"{detail[name]:,} {name}" for name in _COUNTED if isinstance(detail.get(name), int) and detail[name]]
     parts += [counted(detail[name], name[:-1]) for name in ("proposals", "turns") if isinstance(detail.get(name), int)]
+    if isinstance(checks := detail.get("checks"), list):
+        parts.append(f"recall check {listed(map(str, checks))}")
     if isinstance(clashes := detail.get("clashes"), int) and clashes:
         parts.append(counted(clashes, "clash", "clashes"))
     if entry.undoes is not None:
@@ -91,7 +74,7 @@ def undoable(workspace: Workspace, entry_id: int | None) -> Reversal:
         if workspace.lens.restricted and "/" in str(error):
             raise UdmError("That entry cannot be undone. Run without a scope to see why.") from error
         raise
-    if changes_in_scope(workspace, reversal.entry)[1]:
+    if changes_in_scope(workspace.store, workspace.lens, reversal.entry.id)[1]:
         raise UdmError(f"Entry {reversal.entry.id} changed rows outside the scope. Run without a scope to undo it.")
     return reversal
 

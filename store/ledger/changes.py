@@ -27,6 +27,7 @@ class Add:
     set: dict[str, Any]
     reason: str | None = None
     origin: Origin | None = None
+    scope: Scope | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +60,8 @@ class Confirm:
     op: ClassVar[str] = "confirm"
     row: int
     reason: str | None = None
+    # By default, every field that has a value.
+    fields: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +98,7 @@ _READERS: dict[str, Any] = {
     "to": Table,
     "absorb": tuple,
     "rows": tuple,
+    "fields": tuple,
     "origin": Origin.from_json,
     "scope": lambda data: Scope(**data),
 }

@@ -6,12 +6,13 @@ from typing import Any
 
 from store.base.errors import InvalidValueError, UdmError
 from store.db.memory import Memory
-from store.ledger.changes import Add, Change, Confirm, Delete, Dismiss, Distinct, Edit, Merge, Move, SetScope
-from store.ledger.reshaping import blank_values, merged_values, moved_values
+from store.ledger.changes import Add, Change, Confirm, Delete, Dismiss, Distinct, Edit, Merge, Move, SetScope, rows_of
+from store.ledger.reshaping import Loss, blank_values, losses, merged_scope, merged_values, moved_values, reach
 from store.ledger.threeway import ClashError, combine
 from store.ledger.validation import validate
 from store.model.decisions import Decision, DecisionChange
-from store.model.provenance import Origin
+from store.model.lens import Lens
+from store.model.provenance import ADDED_HERE, Origin
 from store.model.references import MentionIndex, repointed
 from store.model.rows import Row, RowChange, Values, default_label
 from store.model.tables import PROSE_COLUMNS, Table
@@ -28,6 +29,29 @@ class Step:
     labelled: dict[int, list[str]] = field(default_factory=dict)
     # Why the change cannot be made; it then does nothing.
     problem: str | None = None
+
+    def losses(self, lens: Lens | None = None) -> list[Loss]:
+        """What a merge or a move does not keep of its rows."""
+        if not (isinstance(self.change, Merge | Move) and self.rows):
+            return []
+        named = rows_of(self.change)
+        sources = {each.before.id: each.before for each in self.rows[::-1] if each.before and each.before.id in named}
+        return losses([sources[each] for each in dict.fromkeys(named)], self.rows[0].row.values, lens)
+
+    @property
+    def scope_note(self) -> str | None:
+        """The scope that a new row gets, or that a merge of unlike scopes leaves."""
+        if not self.rows:
+            return None
+        row = self.rows[0].row
+        if isinstance(self.change, Add) and self.change.scope:
+            return f"{row.name} is added in the scope {row.scope}."
+        named = rows_of(self.change) if isinstance(self.change, Merge) else ()
+        scopes = [each.before.scope for each in self.rows if each.before and each.before.id in named]
+        if len({(reach(each), each.tenant, each.user) for each in scopes}) > 1:
+            narrower = replace(row.scope, visibility=row.scope.visibility or "private")
+            return f"The rows differ in scope, so {row.name} takes the narrower: {narrower}."
+        return None
 
 
 @dataclass(frozen=True)
@@ -94,7 +118,8 @@ class _Planner:
             case Confirm():
                 row = self._row(change.row)
                 self._put(step, row, row)
-                step.labelled[row.id] = [name for name, value in row.values.items() if value is not None]
+                filled = (name for name, value in row.values.items() if value is not None)
+                step.labelled[row.id] = list(change.fields or filled)
             case SetScope():
                 row = self._row(change.row)
                 self._put(step, row, replace(row, assigned_scope=change.scope))
@@ -115,8 +140,8 @@ class _Planner:
     def _add(self, step: Step, change: Add) -> None:
         table = change.table
         self._check(None, table, dict.fromkeys(("key", *table.required)) | change.set, {})
-        origin = change.origin or Origin(default_label(table), source="added in udm-tui")
-        self._put(step, None, Row(self._next_id, table, blank_values(table) | change.set, origin))
+        origin = change.origin or Origin(default_label(table), source=ADDED_HERE)
+        self._put(step, None, Row(self._next_id, table, blank_values(table) | change.set, origin, {}, change.scope))
         step.labelled[self._next_id] = [name for name, value in change.set.items() if value is not None]
         self._next_id += 1
 
@@ -134,10 +159,17 @@ class _Planner:
         keep, absorbed = self._row(change.keep), [self._row(row_id) for row_id in dict.fromkeys(change.absorb)]
         if not absorbed or change.keep in change.absorb:
             raise UdmError("A merge needs one row to keep and at least one other row to absorb.")
-        values = merged_values(keep, absorbed)
-        entered = {name: value for name, value in change.set.items() if value != values.get(name)}
-        self._check(keep.id, keep.table, entered, values, freed=change.absorb)
-        self._put(step, keep, replace(keep, values=values | entered))
+        scope, default = merged_scope([keep, *absorbed]), merged_values(keep, absorbed)
+        offered = (default, keep.values)
+        entered = {name: new for name, new in change.set.items() if all(new != old.get(name) for old in offered)}
+        self._check(keep.id, keep.table, entered, default, freed=change.absorb)
+        merged = replace(keep, values=merged_values(keep, absorbed, change.set))
+        if merged.scope != scope:
+            # A visibility column follows, since it is all that the row's source will know of the scope.
+            stated = {"visibility": scope.visibility or "private"} if reach(merged.scope) > reach(scope) else {}
+            values = {name: stated.get(name, value) for name, value in merged.values.items()}
+            merged = replace(merged, values=values, assigned_scope=scope)
+        self._put(step, keep, merged)
         for row in absorbed:
             self._put(step, row, None)
         self._follow_references(step, [keep, *absorbed], keep.id)

@@ -2,14 +2,30 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
+from store.base.errors import UdmError
+from store.base.times import parse_time
+from store.base.wording import listed
 from store.ledger.threeway import union
+from store.model.lens import Lens
 from store.model.prose import SENTENCE_END
 from store.model.rows import Row, Values
+from store.model.scope import VISIBILITIES, Scope
 from store.model.tables import LIST_COLUMNS, PROSE_COLUMNS, TIME_COLUMNS, Table
 
 _STANDARD_COLUMNS = {column for table in Table for column in table.columns}
+# Words, and signs such as € or an emoji. Punctuation and articles change nothing that a sentence says.
+_SAID = re.compile(r"""(?!(?:an?|the|is)\b)\b\w+|[^\w\s.,;:!?'"‘’“”()…。！？、–—-]""")
+
+
+class Loss(NamedTuple):
+    """A sentence, time or tag that a merge or a move does not keep."""
+
+    row: Row
+    column: str
+    text: str
 
 
 def blank_values(table: Table) -> dict[str, Any]:
@@ -29,8 +45,11 @@ def moved_values(row: Row, to: Table) -> dict[str, Any]:
     return values
 
 
-def merged_values(keep: Row, absorbed: Sequence[Row]) -> dict[str, Any]:
-    """The survivor's values, with gaps filled from the others, and all tags and evidence united."""
+def merged_values(keep: Row, absorbed: Sequence[Row], chosen: Values | None = None) -> dict[str, Any]:
+    """The survivor's values with gaps filled from the others, tags and evidence united, and `chosen` on top.
+
+    Each sentence that only an absorbed row has joins the summary, unless a summary was chosen.
+    """
     values = dict(keep.values)
     others = [moved_values(row, keep.table) for row in absorbed]
     for column in keep.table.columns:
@@ -41,7 +60,35 @@ def merged_values(keep: Row, absorbed: Sequence[Row]) -> dict[str, Any]:
                 values[column] = united
         elif _is_blank(values.get(column)):
             values.update([(column, value) for value in offered if not _is_blank(value)][:1])
+    values |= chosen or {}
+    notes = "summary" if "summary" in keep.table.columns else "description"
+    if notes not in (chosen or {}) and isinstance(values.get(notes), str | None):
+        sentences = [loss.text for loss in losses(absorbed, values) if loss.column in PROSE_COLUMNS]
+        if sentences:
+            values[notes] = " ".join(
+                map(_with_full_stop, filter(None, [(values.get(notes) or "").strip(), *sentences]))
+            )
     return values
+
+
+def _with_full_stop(sentence: str) -> str:
+    return f"{sentence}." if sentence[-1].isalnum() else sentence
+
+
+def merged_scope(rows: Sequence[Row]) -> Scope:
+    """The narrowest visibility among the rows, and their owner. A row that names no owner may be anybody's."""
+    scopes = [row.scope for row in rows]
+    tenants, users = ({getattr(scope, part) for scope in scopes} - {None} for part in ("tenant", "user"))
+    if len(tenants) > 1 or len(users) > 1:
+        owners = listed(f"{row.name} ({row.scope})" for row in rows if row.scope.tenant or row.scope.user)
+        raise UdmError(f"Rows of different owners cannot be merged: {owners}.")
+    narrowest = min(scopes, key=reach)
+    return Scope(narrowest.visibility, next(iter(tenants), None), next(iter(users), None))
+
+
+def reach(scope: Scope) -> int:
+    """How widely something is shown: 0 for private or unlabelled, 1 for the team, 2 for the organisation."""
+    return VISIBILITIES.index(scope.visibility or "private")
 
 
 def _as_list(value: Any) -> list[Any]:
@@ -54,11 +101,13 @@ def _is_blank(value: Any) -> bool:
     return value is None or (isinstance(value, str) and not value.strip())
 
 
-def lost_text(rows: Sequence[Row], result: Values) -> list[tuple[Row, str, str]]:
-    """Each sentence, time or tag of `rows` that `result` does not keep, with its row and column."""
+def losses(rows: Sequence[Row], result: Values, lens: Lens | None = None) -> list[Loss]:
+    """What `rows` hold and `result` does not. A `lens` masks first: in a lone sentence a secret might pass unseen."""
+    if lens:
+        rows, result = [replace(row, values=lens.value(row.values)) for row in rows], lens.value(result)
     kept_prose = _fold(" ".join(str(result.get(column) or "") for column in PROSE_COLUMNS))
-    kept_times = [result.get(column) for column in TIME_COLUMNS]
-    lost: dict[str, tuple[Row, str, str]] = {}
+    kept_times = [_moment(result.get(column)) for column in TIME_COLUMNS]
+    lost: dict[str, Loss] = {}
     for row in rows:
         pieces = [
             (column, sentence.strip())
@@ -66,14 +115,18 @@ def lost_text(rows: Sequence[Row], result: Values) -> list[tuple[Row, str, str]]
             for sentence in SENTENCE_END.split(row.text(column))
             if _fold(sentence) not in kept_prose
         ]
-        pieces += [(column, row.text(column)) for column in TIME_COLUMNS if row.values.get(column) not in kept_times]
+        pieces += [(name, row.text(name)) for name in TIME_COLUMNS if _moment(row.values.get(name)) not in kept_times]
         pieces += [("tags", tag) for tag in row.tags if tag not in _as_list(result.get("tags"))]
         for column, text in pieces:
             if text:
-                lost.setdefault(_fold(text), (row, column, text))
+                lost.setdefault(_fold(text), Loss(row, column, text))
     return list(lost.values())
 
 
+def _moment(value: Any) -> Any:
+    return parse_time(value) or value
+
+
 def _fold(text: str) -> str:
-    words = re.findall(r"\w+", text.casefold())
+    words = _SAID.findall(text.casefold())
     return f" {' '.join(words)} " if words else ""

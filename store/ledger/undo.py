@@ -15,7 +15,12 @@ _FINAL = {
     "purge": "it is a purge, which is final",
     "conversation-scope": "set the conversation's scope again instead",
     "resolve": "a settled clash cannot be reopened; edit the row instead",
+    "pin": "remove the recall check instead",
+    "unpin": "pin the recall check again instead",
 } | dict.fromkeys(TRANSFER_ACTIONS, "only a person's decisions can be undone")
+
+# Without an entry's number, undo looks past these for the latest decision about rows.
+_PASSED_OVER = (*TRANSFER_ACTIONS, "undo", "pin", "unpin")
 
 
 @dataclass(frozen=True)
@@ -67,7 +72,7 @@ def _target(store: Store, entry_id: int | None) -> Entry:
     log = reading.entries(store)
     undone = reading.undone(log)
     if entry_id is None:
-        standing = [each for each in log if each.id not in undone and each.action not in (*TRANSFER_ACTIONS, "undo")]
+        standing = [each for each in log if each.id not in undone and each.action not in _PASSED_OVER]
         if not standing:
             raise UdmError("There is no decision to undo.")
         entry = standing[-1]

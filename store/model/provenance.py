@@ -6,6 +6,8 @@ from typing import Any, Self
 
 OWN_FORMAT = "udm"
 EXTRACTION_FORMAT = "extraction"
+# The source of a row that was typed or proposed here.
+ADDED_HERE = "added in udm-tui"
 
 
 class Label(StrEnum):

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from store.base.jsontext import as_text, digest
-from store.model.provenance import HumanLabel, Label, Origin, Provenance
+from store.model.provenance import ADDED_HERE, HumanLabel, Label, Origin, Provenance
 from store.model.scope import Scope
 from store.model.tables import PROSE_COLUMNS, TIME_COLUMNS, Table
 
@@ -112,6 +112,12 @@ class Row:
         origin = self.origin
         if column in self.labels:
             return Provenance(origin.label, "a write from outside, over a human's value")
+        if origin.source == ADDED_HERE and self.labels:
+            # A field that the person left empty has no label, so that filling it later overwrites nothing.
+            if self.values.get(column) not in (None, []):
+                return Provenance(origin.label, "a write from outside")
+            label = min(self.labels.values(), key=lambda each: each.timestamp)
+            return Provenance(Label.HUMAN_LABELED, "left empty", label.timestamp, by=label.by)
         return Provenance(
             origin.label, origin.source, origin.timestamp, model=origin.model, confidence=origin.confidence
         )

@@ -1,4 +1,4 @@
-"""Recall checks as the store keeps them. They change no row, so they make no entry in the audit log."""
+"""Recall checks as the store keeps them. The audit log has their ids, and none of their text."""
 
 import json
 from collections.abc import Collection, Iterable
@@ -67,14 +67,17 @@ def save_checks(store: Store, checks: Iterable[Check], actor: Actor) -> list[Che
             session.add(record.sqlmodel_update(fields))
             saved[key] = record
         session.flush()
+        if saved:
+            transaction.record("pin", actor, detail={"checks": [record.id for record in saved.values()]})
         return [_check(record) for record in saved.values()]
 
 
-def delete_checks(store: Store, ids: Collection[int]) -> None:
+def delete_checks(store: Store, ids: Collection[int], actor: Actor) -> None:
     with store.writing() as transaction:
         for check_id in set(ids):
             if record := transaction.session.get(RecallCheckRecord, check_id):
                 transaction.session.delete(record)
+        transaction.record("unpin", actor, detail={"checks": sorted(set(ids))})
 
 
 def _check(record: RecallCheckRecord) -> Check:

@@ -4,15 +4,22 @@ from collections.abc import Iterator
 
 import click
 
+from rules.review.history import decision_words, entry_to_json, totals
+from rules.workspace import Workspace
 from store.base.errors import UdmError
 from store.base.visible import one_line
+from store.ledger.log import reading
+from store.ledger.log.events import events
+from store.ledger.log.scoped import changes_in_scope, find_logged
+from store.ledger.log.verify import verify as verify_log
 from tui.cli.invocation import FOUND, Invocation
 from tui.cli.options import command, store_argument
+from tui.cli.printing import change_lines
 
 
 @command("log", formats=("text", "json", "events"))
 @store_argument
-@click.option("--row", metavar="ROW", help="Only the history of this row.")
+@click.option("--row", metavar="ROW", help="Only the history of this row, which may be gone.")
 @click.option("--verify", is_flag=True, help="Check the chain, and list rows changed from outside.")
 @click.option("--head", metavar="HASH", help="With --verify: a head noted earlier, which must be in the chain.")
 def log(invocation: Invocation, row: str | None, verify: bool, head: str | None) -> int:
@@ -24,8 +31,6 @@ def log(invocation: Invocation, row: str | None, verify: bool, head: str | None)
     if verify:
         return _verify(invocation, head)
     if invocation.format == "events":
-        from store.ledger.log.events import events
-
         workspace = invocation.open()
         for event in events(workspace.store, workspace.lens, invocation.progress):
             invocation.print_json(event, indent=None)
@@ -35,23 +40,32 @@ def log(invocation: Invocation, row: str | None, verify: bool, head: str | None)
 
 
 def _verify(invocation: Invocation, head: str | None) -> int:
-    from store.ledger.log.verify import verify
-
     workspace = invocation.open()
-    verification = verify(workspace.store, head, invocation.progress)
+    verification = verify_log(workspace.store, head, invocation.progress)
     invocation.report(verification.to_json(workspace.lens), lambda: verification.lines(workspace.lens))
     return 0 if verification.ok else FOUND
 
 
-def _list(invocation: Invocation, address: str | None) -> None:
-    from rules.review.history import changes_in_scope, decision_words, entry_to_json, totals
-    from store.ledger.log import reading
-    from tui.cli.printing import change_lines
+def _named(workspace: Workspace, address: str) -> list[int]:
+    try:
+        return [workspace.find(address).id]
+    except UdmError as error:
+        if not str(error).startswith("There is no row"):
+            raise
+    return find_logged(workspace.store, workspace.lens, address)
 
+
+def _list(invocation: Invocation, address: str | None) -> None:
     workspace = invocation.open()
-    store, row_id = workspace.store, None if address is None else workspace.find(address).id
+    store = workspace.store
     undone, head = reading.undone(reading.entries(store)), reading.head(store)
-    log = [(entry, *changes_in_scope(workspace, entry, row_id=row_id)) for entry in reading.entries(store, row_id)]
+    row_ids = [None] if address is None else _named(workspace, address)
+    log = [
+        (entry, *changes_in_scope(store, workspace.lens, entry.id, row_id=row_id))
+        for row_id in row_ids
+        for entry in reading.entries(store, row_id)
+    ]
+    log.sort(key=lambda each: each[0].id)
 
     def lines() -> Iterator[str]:
         for entry, changes, withheld in log:

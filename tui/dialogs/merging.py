@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
 from typing import Any, ClassVar
 
 from textual import on
@@ -10,11 +9,10 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.content import Content
 
-from rules.checks.shared.fixes import with_note
 from store.base.errors import UdmError
 from store.base.wording import counted
 from store.ledger.changes import Merge
-from store.ledger.reshaping import merged_values, moved_values
+from store.ledger.reshaping import losses, merged_values, moved_values
 from store.model.rows import Row
 from store.model.tables import LIST_COLUMNS
 from tui.dialogs.dialog import Dialog, OnDone
@@ -30,6 +28,7 @@ from tui.widgets.text import GOOD, KEY, MUTED, derived, fit, label, lens, muted,
 
 _MOST_OFFERS = 6
 _NAME_WIDTH = 11
+_NOTES = ("summary", "description")
 
 
 @dataclass(frozen=True)
@@ -40,8 +39,8 @@ class Offer:
     value: Any
     source: Row
     is_first: bool
-    # It joins the values of all these rows.
-    joins: tuple[Row, ...] = ()
+    # It joins what all the rows say, as a merge does by default.
+    joins: bool = False
 
     @property
     def text(self) -> Content:
@@ -87,13 +86,14 @@ class Merging(Dialog):
     def _update(self) -> None:
         members, table = [self._survivor, *self._absorbed], self._survivor.table
         self._chosen = {
-            name: each
-            for name, each in self._chosen.items()
-            if all(row in members for row in (each.source, *each.joins)) and name in table.columns
+            name: each for name, each in self._chosen.items() if each.source in members and name in table.columns
         }
         chosen = {column: offer.value for column, offer in self._chosen.items()}
-        self._values = merged_values(self._survivor, self._absorbed) | chosen
-        offers = [offer for column in table.columns if column not in LIST_COLUMNS for offer in _offers(column, members)]
+        self._values = merged_values(self._survivor, self._absorbed, chosen)
+        others = {name: value for name, value in chosen.items() if name not in _NOTES}
+        joined = merged_values(self._survivor, self._absorbed, others)
+        columns = [column for column in table.columns if column not in LIST_COLUMNS]
+        offers = [offer for column in columns for offer in _offers(column, members, joined.get(column))]
         self._list.show([*self._rows, *offers])
         self._show_result()
 
@@ -109,7 +109,7 @@ class Merging(Dialog):
         blocks += [
             Block((text,), field_lead(name, _NAME_WIDTH), derived("all ticked rows")) for name, text in united.items()
         ]
-        lost = lost_blocks([self._survivor, *self._absorbed], self._values)
+        lost = lost_blocks(losses([self._survivor, *self._absorbed], self._values, lens()))
         self._result.show(blocks + (lost or [paragraph(Content.styled("✓ No text is lost.", GOOD))]))
 
     def _draw(self, line: Row | Offer, width: int) -> Content:
@@ -132,6 +132,8 @@ class Merging(Dialog):
     def action_tick(self) -> None:
         if isinstance(line := self._list.current, Offer):
             self._chosen[line.column] = line
+            if line.joins:
+                del self._chosen[line.column]
         elif line is self._survivor:
             self.tell("The survivor takes part. Choose another survivor first.", MUTED)
             return
@@ -163,14 +165,15 @@ class Merging(Dialog):
         return f"Merge into {self._survivor.name}"
 
 
-def _offers(column: str, members: Sequence[Row]) -> list[Offer]:
+def _offers(column: str, members: Sequence[Row], default: Any) -> list[Offer]:
     """The distinct values that the members hold, where there is a choice."""
     offers: list[Offer] = []
     for row in members:
         value = moved_values(row, members[0].table).get(column)
         if value not in (None, "") and all(value != each.value for each in offers) and len(offers) < _MOST_OFFERS:
             offers.append(Offer(column, value, row, not offers))
-    if len(offers) > 1 and column in ("summary", "description") and all(isinstance(each.value, str) for each in offers):
-        joined = reduce(with_note, (each.value for each in offers))
-        offers.append(Offer(column, joined, members[0], is_first=False, joins=tuple(each.source for each in offers)))
+    if column in _NOTES and default and all(default != each.value for each in offers):
+        if not offers:
+            offers.append(Offer(column, None, members[0], is_first=True))
+        offers.append(Offer(column, default, members[0], is_first=False, joins=True))
     return offers if len(offers) > 1 else []

@@ -16,7 +16,7 @@ from store.base.errors import UdmError
 from store.base.progress import Progress
 from store.base.wording import counted
 from store.ledger.approval import StaleError, approve
-from store.ledger.changes import Change, Delete, Merge, rows_of
+from store.ledger.changes import Change, rows_of
 from store.ledger.log.entries import Entry
 from store.ledger.planning import Plan, Step
 from store.model.rows import RowChange
@@ -43,14 +43,10 @@ class Item:
     # The finding that it is meant to clear.
     finding: Finding | None = None
     is_ticked: bool = True
+    # Why it starts unticked.
+    doubt: str | None = None
     in_conflict: bool = False
     steps: Sequence[Step] = ()
-
-    @property
-    def is_risky(self) -> bool:
-        """It would remove a row on a finding that is only likely."""
-        removes = any(isinstance(change, Merge | Delete) for change in self.changes)
-        return removes and self.finding is not None and self.finding.flag.certainty != "certain"
 
     @property
     def problem(self) -> str | None:
@@ -216,7 +212,7 @@ class Preview(Approval):
 def _remark(item: Item) -> str:
     if item.in_conflict or item.problem:
         return "in conflict" if item.in_conflict else "not possible"
-    return "only likely" if item.is_risky and not item.is_ticked else ""
+    return "" if item.is_ticked else item.doubt or ""
 
 
 def approved(entry: Entry, count: int = 1) -> Content:

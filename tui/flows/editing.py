@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from textual.content import Content
 
 from rules.base.finding import Finding
+from rules.checks.routing import schedule_values
 from store.base.errors import InvalidValueError, UdmError
 from store.base.wording import counted
 from store.ledger.changes import Add, Change, Dismiss, Edit, Merge, Move
@@ -40,7 +41,7 @@ def form_for(app: "UdmApp", change: Edit | Add | Move | Merge, title: str) -> Fo
             table, values = change.to, moved_values(rows[change.row], change.to)
         case Merge():
             table = rows[change.keep].table
-            values = merged_values(rows[change.keep], [rows[each] for each in change.absorb])
+            values = merged_values(rows[change.keep], [rows[each] for each in change.absorb], change.set)
         case Edit():
             table, values = rows[change.row].table, dict(rows[change.row].values)
     start = dict.fromkeys(table.columns) | values | change.set
@@ -72,7 +73,10 @@ async def add(app: "UdmApp", table: Table | None) -> None:
 
 async def move(app: "UdmApp", row: Row) -> None:
     async def go(to: Table) -> None:
-        await preview_or_ask(app, f"Move {row.name} to {to}", Move(row.id, to))
+        stated = (
+            schedule_values(row, app.workspace.context) if (row.table, to) == (Table.PROFILE, Table.SCHEDULE) else {}
+        )
+        await preview_or_ask(app, f"Move {row.name} to {to}", Move(row.id, to, stated))
 
     await choose(app, f"Move {row.name} to", _table_options([each for each in Table if each is not row.table]), go)
 

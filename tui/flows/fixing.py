@@ -1,21 +1,23 @@
 """Fixing findings: one, by its ready change or in the form, or many in one approval."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from textual.content import Content
 
 from rules.base.finding import Finding
-from rules.checks.shared.fixes import together
 from rules.evidence.dates import said_at
+from rules.review.consequences import ready_fixes
 from store.base.errors import UdmError
+from store.base.progress import Progress
 from store.base.wording import counted
 from store.ledger.changes import Edit
 from store.model.rows import Row
 from tui.dialogs.dialog import OnDone
 from tui.dialogs.form import Form
 from tui.dialogs.preview import Item, preview
+from tui.dialogs.working import work_on
 from tui.flows.editing import form_for, preview_or_ask
 from tui.widgets.keys import hint, key_of
 from tui.widgets.text import mark, muted, shown, shown_line
@@ -67,21 +69,24 @@ def _other_row(app: "UdmApp", row: Row) -> Content:
     )
 
 
-async def fix_together(app: "UdmApp", findings: Sequence[Finding], on_done: OnDone) -> None:
-    """A fix that would remove a row on a finding that is only likely starts unticked."""
-    ready = [each for each in findings if each.is_fixable]
-    if not ready:
-        need = f" Each needs a fact that only you know: {key_of('fix')} opens the form." if findings else ""
-        raise UdmError(f"There is no ready fix here.{need}")
-    causes = {repr(change): finding for finding in reversed(ready) for change in finding.changes}
-    items = [Item([change], finding=causes[repr(change)]) for change in together(ready)]
-    for item in items:
-        item.is_ticked = not item.is_risky
-    rules = {each.rule for each in ready}
-    what = f"rule {ready[0].rule}" if len(rules) == 1 else counted(len(rules), "rule")
-    left = (
-        f"; {counted(len(findings) - len(ready), 'other finding')} to fix one by one"
-        if len(ready) < len(findings)
-        else ""
-    )
-    await preview(app, f"Ready fixes of {what}{left}", items, on_done)
+async def fix_together(app: "UdmApp", gather: Callable[[Progress], Sequence[Finding]], on_done: OnDone) -> None:
+    """`gather` is asked once the audit is complete, so that no fix is missing. A doubtful fix starts unticked."""
+    workspace = app.workspace
+
+    def work_out(progress: Progress) -> tuple[str, list[Item]]:
+        workspace.audit.run(progress)
+        findings = gather(progress)
+        ready = [each for each in findings if each.is_fixable]
+        if not ready:
+            need = f" Each needs a fact that only you know: {key_of('fix')} opens the form." if findings else ""
+            raise UdmError(f"There is no ready fix here.{need}")
+        rules, others = {each.rule for each in ready}, len(findings) - len(ready)
+        what = f"rule {ready[0].rule}" if len(rules) == 1 else counted(len(rules), "rule")
+        left = f"; {counted(others, 'other finding')} to fix one by one" if others else ""
+        fixes = ready_fixes(workspace, ready, progress)
+        items = [
+            Item([each.change], finding=each.finding, is_ticked=not each.doubt, doubt=each.doubt) for each in fixes
+        ]
+        return f"Ready fixes of {what}{left}", items
+
+    await work_on(app, "Gathering the fixes", work_out, lambda found: app.call_next(preview, app, *found, on_done))

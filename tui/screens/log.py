@@ -6,11 +6,12 @@ from typing import ClassVar
 from textual.binding import BindingType
 from textual.content import Content
 
-from rules.review.history import changes_in_scope, decision_words
+from rules.review.history import decision_words
 from store.base.errors import UdmError
 from store.base.progress import Progress
 from store.ledger.log import reading
 from store.ledger.log.entries import Entry
+from store.ledger.log.scoped import changes_in_scope
 from tui.dialogs.choice import Option, choose
 from tui.dialogs.viewer import Viewer
 from tui.dialogs.working import work_on
@@ -38,7 +39,7 @@ class LogScreen(Listed[Entry]):
         self._undone = reading.undone(entries)
         self._subjects = {}
         for entry in progress.track(entries[-_MOST_ROWS_OFFERED:], "Reading the log"):
-            changes, _ = changes_in_scope(self.workspace, entry, limit=1)
+            changes, _ = changes_in_scope(self.workspace.store, self.workspace.lens, entry.id, limit=1)
             names = [change.row.name for change in changes.rows]
             names += [decision_words(each, self.workspace.store.memory.rows) for each in changes.decisions]
             self._subjects[entry.id] = "".join(names)
@@ -76,7 +77,9 @@ class LogScreen(Listed[Entry]):
         """The way to purge a row that has already been deleted."""
         from tui.flows.purging import ask_purge
 
-        changes, _ = changes_in_scope(self.workspace, self.selected, limit=_MOST_ROWS_OFFERED)
+        changes, _ = changes_in_scope(
+            self.workspace.store, self.workspace.lens, self.selected.id, limit=_MOST_ROWS_OFFERED
+        )
         options = [Option(change.row.id, shown_line(change.row.name)) for change in changes.rows]
         if not options:
             raise UdmError("This entry holds no row's values.")

@@ -77,7 +77,7 @@ class RecallScreen(Listed[CheckResult]):
         check = self.selected.check
 
         def remove(_: Progress) -> str:
-            remove_checks(self.workspace, [check.id or 0])
+            remove_checks(self.workspace, [check.id or 0], self.app.actor)
             return "The check is removed."
 
         blocks = [paragraph(shown(check.question, "bold")), *(paragraph(shown(fact), indent=2) for fact in check.facts)]

@@ -6,8 +6,9 @@ from typing import ClassVar
 from textual.binding import BindingType
 
 from rules.base.finding import Finding
-from rules.review.listing import Item, Query, findings_of, is_wanted
+from rules.review.listing import Item, Listing, Query, findings_of, is_wanted
 from store.base.errors import UdmError
+from store.base.progress import Progress
 from store.base.wording import counted
 from store.ledger.changes import Confirm, Delete, Merge
 from store.model.rows import Row
@@ -60,7 +61,7 @@ class ReviewScreen(Browsing):
     @writes
     async def action_fix(self) -> None:
         if self.rows.marked:
-            await self._fix_together(sorted(self.rows.marked))
+            await self.action_fix_all()
             return
         finding = self._selected_finding()
         changes = finding.changes
@@ -73,10 +74,12 @@ class ReviewScreen(Browsing):
 
     @writes
     async def action_fix_all(self) -> None:
-        await self._fix_together(sorted(self.rows.marked) or self.rows.items)
+        marked, workspace, query = sorted(self.rows.marked), self.workspace, self.view
 
-    async def _fix_together(self, items: Sequence[Item]) -> None:
-        await fixing.fix_together(self.app, self._open_findings(items), self._unmark)
+        def gather(progress: Progress) -> list[Finding]:
+            return self._open_findings(marked or Listing(workspace, query, progress).items)
+
+        await fixing.fix_together(self.app, gather, self._unmark)
 
     @writes
     async def action_dismiss_finding(self) -> None:

@@ -2,10 +2,11 @@
 
 from textual.content import Content
 
-from rules.review.history import changes_in_scope, totals
+from rules.review.history import totals
 from rules.workspace import Workspace
 from store.base.wording import counted, listed
 from store.ledger.log.entries import Entry
+from store.ledger.log.scoped import changes_in_scope
 from tui.views.diff import decision_line
 from tui.views.plans import changes_blocks
 from tui.widgets.pane import Block, paragraph
@@ -30,7 +31,7 @@ def entry_line(entry: Entry, first: str | None, undone_by: int | None, width: in
 
 def entry_blocks(workspace: Workspace, entry: Entry, row_id: int | None = None) -> list[Block]:
     """Reads the log, so call it from a job."""
-    changes, withheld = changes_in_scope(workspace, entry, row_id=row_id, limit=_MOST_READ)
+    changes, withheld = changes_in_scope(workspace.store, workspace.lens, entry.id, row_id=row_id, limit=_MOST_READ)
     blocks = [paragraph(entry_heading(entry)), *changes_blocks(changes.rows, workspace)]
     reasons = list(dict.fromkeys(change.reason for change in changes.rows if change.reason))
     blocks += [paragraph(muted("reason "), shown(reason)) for reason in reasons[:5]]

@@ -1,7 +1,6 @@
 """A plan and its consequences, as a preview shows them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from textual.content import Content
 
@@ -11,8 +10,8 @@ from rules.workspace import Workspace
 from store.base.wording import counted, listed
 from store.ledger.changes import Confirm, Merge, rows_of
 from store.ledger.planning import Step
-from store.ledger.reshaping import lost_text
-from store.model.rows import Row, RowChange, Values
+from store.ledger.reshaping import Loss
+from store.model.rows import RowChange
 from tui.views.diff import change_blocks, decision_line, headline
 from tui.views.values import value_text
 from tui.widgets.pane import BLANK, Block, paragraph
@@ -63,7 +62,8 @@ def step_blocks(step: Step, workspace: Workspace) -> list[Block]:
     if step.rows:
         first, *others = step.rows
         blocks += change_blocks(first, step.labelled.get(first.row.id, ()), title=_title(step))
-        blocks += _lost_blocks(step) + changes_blocks(others, workspace, step.labelled)
+        blocks += [paragraph(shown(f"! {step.scope_note}", WARNING))] if step.scope_note else []
+        blocks += lost_blocks(step.losses(lens())) + changes_blocks(others, workspace, step.labelled)
         if step.change.reason:
             blocks.append(paragraph(muted("reason "), shown(step.change.reason), indent=2))
     return blocks
@@ -84,21 +84,8 @@ def changes_blocks(
     return blocks
 
 
-def _lost_blocks(step: Step) -> list[Block]:
-    first = step.rows[0]
-    if not (first.before and first.after) or not (
-        isinstance(step.change, Merge) or first.before.table != first.after.table
-    ):
-        return []
-    sources = [each.before for each in step.rows if each.before and each.before.id in rows_of(step.change)]
-    return lost_blocks(sources, first.after.values)
-
-
-def lost_blocks(sources: Sequence[Row], result: Values) -> list[Block]:
-    # Masked before it is cut into sentences, in which a secret might no longer be recognised.
-    if not (
-        lost := lost_text([replace(row, values=lens().value(row.values)) for row in sources], lens().value(result))
-    ):
+def lost_blocks(lost: Sequence[Loss]) -> list[Block]:
+    if not lost:
         return []
     blocks = [paragraph(Content.styled("! Text that would be lost (the log keeps it)", f"bold {WARNING}"))]
     for row, column, text in lost[:_MOST_LISTED]:

@@ -11,6 +11,7 @@ from store.conversations.turns import hash_text
 from store.db.store import Store
 from store.ledger.log import reading
 from store.ledger.log.entries import TRANSFER_ACTIONS, Entry
+from store.ledger.log.scoped import changes_in_scope
 from store.model.lens import Lens
 from store.model.rows import RowChange
 from store.model.scope import Scope
@@ -26,14 +27,8 @@ def events(store: Store, lens: Lens, progress: Progress | None = None) -> Iterat
     """
     base_id = uuid.uuid5(uuid.NAMESPACE_OID, store.memory.meta.get("store_id", ""))
     for entry in (progress or Progress()).track(reading.entries(store), "Exporting the log"):
-        logged = reading.changes_of(store, entry.id)
-        changes = [change for change in logged.rows if _is_seen(store, change, lens)]
-        decisions = [
-            change.decision
-            for change in logged.decisions
-            if not lens.restricted
-            or (change.decision.rows and all(_sees(store, row, lens) for row in change.decision.rows))
-        ]
+        logged, _ = changes_in_scope(store, lens, entry.id)
+        changes, decisions = logged.rows, [change.decision for change in logged.decisions]
         if lens.restricted and not (changes or decisions):
             continue
         counts = {name: count for name in _COUNTS if (count := entry.detail.get(name)) and not lens.restricted}
@@ -80,16 +75,6 @@ def events(store: Store, lens: Lens, progress: Progress | None = None) -> Iterat
                 "governance": {"pii_redacted": not lens.unmask},
             }
         }
-
-
-def _sees(store: Store, row_id: int, lens: Lens) -> bool:
-    return (row := store.memory.rows.get(row_id)) is not None and lens.sees(row.scope)
-
-
-def _is_seen(store: Store, change: RowChange, lens: Lens) -> bool:
-    """Both sides must be in scope, and so must the row as it is now."""
-    states = (change.before, change.after, store.memory.rows.get(change.row.id))
-    return all(lens.sees(row.scope) for row in states if row)
 
 
 def _change(change: RowChange, lens: Lens) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from sqlmodel import col, func, or_, select
+from sqlmodel import String, case, col, func, or_, select
 
 from store.base.errors import UdmError
 from store.db.schema.core import EntryRecord, ItemRecord
@@ -66,6 +66,31 @@ def is_untouched(store: Store, entry_id: int) -> bool:
 
 def row_history(store: Store, row_id: int) -> list[tuple[Entry, EntryChanges]]:
     return [(entry, changes_of(store, entry.id, row_id=row_id)) for entry in entries(store, row_id)]
+
+
+def row_changes(store: Store, row_id: int) -> list[tuple[int, RowChange]]:
+    """Each logged change to the row, with its entry's id, oldest first."""
+    query = select(ItemRecord).where(ItemRecord.row_id == row_id).order_by(col(ItemRecord.entry_id))
+    with store.reading() as session:
+        return [(item.entry_id, change) for item in session.exec(query) for change in _decode([item]).rows]
+
+
+def first_made(store: Store, decision: Decision) -> int | None:
+    """The id of the entry that made this decision."""
+    query = select(ItemRecord).where(
+        ItemRecord.row_id == next(iter(decision.rows), None), ItemRecord.kind == "decision"
+    )
+    with store.reading() as session:
+        items = session.exec(query.order_by(col(ItemRecord.entry_id))).all()
+    return next((item.entry_id for item in items for each in _decode([item]).decisions if each.after == decision), None)
+
+
+def once_keyed(store: Store, key: str) -> list[int]:
+    """The ids of the rows that had this key before some logged change."""
+    had = func.json_extract(ItemRecord.payload, "$.before.values.key").cast(String) == key
+    query = select(ItemRecord.row_id).where(case((func.json_valid(ItemRecord.payload), had))).distinct()
+    with store.reading() as session:
+        return sorted(filter(None, session.exec(query)))
 
 
 def undone(log: Iterable[Entry]) -> dict[int, int]:
