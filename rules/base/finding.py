@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any, Literal
 
 from store.base.jsontext import digest
+from store.formats.extraction.items import Item
 from store.ledger.changes import Change
 from store.model.decisions import Decision
 from store.model.provenance import Label, Provenance
@@ -53,6 +54,8 @@ class Flag:
     entry: int | None = None
     # When it falls due, in Unix seconds. Such findings are listed soonest first.
     due: float | None = None
+    # A factoid rule's ready fix: the items to approve instead.
+    instead: tuple[Item, ...] = ()
     # Which of a rule's kinds of fault it is.
     kind: str | None = None
     # The words to highlight.

@@ -68,12 +68,18 @@ class Options(TypedDict, total=False):
     prepare: Callable[[Sequence[Row], Context], None]
 
 
+def _no_flags(*_: object) -> Iterable[Flag]:
+    return ()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Rule(Description):
     source: Source = "1.0"
     stage: Stage
     check_row: RowCheck | None = None
     check_store: StoreCheck | None = None
+    # A factoid rule's check of an extracted item. The inbox runs it, and the audit does not.
+    check_item: Callable[..., Iterable[Flag]] = _no_flags
     # The columns that it reads. A dismissal lasts until one of them changes.
     reads: Sequence[str] = ()
     tables: Sequence[Table] = tuple(Table)

@@ -24,10 +24,10 @@ def all_rules() -> dict[str, Rule]:
     return {rule_id: found[rule_id] for rule_id in sorted(found, key=order)}
 
 
-def configured_rules(settings: Settings) -> dict[str, Rule]:
-    """The chosen benchmark's rules and the extensions, with the severities that the settings give them."""
+def configured_rules(settings: Settings, *, for_inbox: bool = False) -> dict[str, Rule]:
+    """The chosen benchmark's rules and the extensions, or the inbox's rules, with the settings' severities."""
     return {
         rule.id: replace(rule, severity=settings.rules.severity.get(rule.id, rule.severity))
         for rule in all_rules().values()
-        if not (rule.source == "1.1" and settings.benchmark == "1.0")
+        if (rule.source == "factoid") == for_inbox and not (rule.source == "1.1" and settings.benchmark == "1.0")
     }

@@ -1,26 +1,138 @@
-"""Proposals that are sound in themselves, and still must not be approved unread along with the rest."""
+"""Why a proposal that has no fault of its own must still not be approved unread along with the rest."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from rules.inbox.reviewed import Reviewed
+from rules.base.finding import Finding
+from rules.checks.comebacks import RemovedRows
+from rules.duplicates.group import DOUBTFUL_BELOW
+from rules.duplicates.suggestions import Match, resembling
+from rules.inbox.reviewed import Resemblance, Reviewed
 from rules.workspace import Workspace
-from store.base.jsontext import digest
+from store.base.jsontext import digest, dump
 from store.base.progress import Progress
+from store.base.wording import excerpt
 from store.formats.extraction.items import Item, plain_words
+from store.ledger.changes import Add, Merge
 from store.ledger.log.reading import undone_approvals
+from store.ledger.planning import Plan, Step
 from store.ledger.proposals import rejected_records
-from store.model.provenance import EXTRACTION_FORMAT
+from store.ledger.reshaping import reach
+from store.model.provenance import EXTRACTION_FORMAT, Label, Origin, Provenance
+from store.model.rows import Row
+from store.model.scope import Scope
+from store.secrets import ERASED
+
+_MOST_SHOWN = 5
+# Higher than any row's, so that the row counts as having come after every removal.
+_NEWEST_ID = 2**62
 
 
-def hold_undone(workspace: Workspace, reviewed: Sequence[Reviewed]) -> None:
-    """An undo puts its proposals back in the inbox, and the next approval of all must not quietly redo them."""
-    undone = undone_approvals(workspace.store) if reviewed else {}
-    for each in reviewed:
+def hold_back(workspace: Workspace, reviewed: Sequence[Reviewed], progress: Progress) -> None:
+    """What stays clean causes no finding, returns nothing that was deleted, drops no text and crosses no scope."""
+    if not reviewed:
+        return
+    workspace.audit.get_ready(progress)
+    undone = undone_approvals(workspace.store)
+    for each in progress.track(reviewed, "Checking proposals"):
+        add_resembling(workspace, each)
         if each.id in undone:
-            each.held = f"its approval was undone by entry {undone[each.id]}; approve it by its id, or reject it"
+            # An undo puts its proposals back in the inbox, and the next approval of all must not redo them.
+            each.holds.append(f"its approval was undone by entry {undone[each.id]}; approve it by its id, or reject it")
+        plan = workspace.plan(each.changes, skip_problems=True)
+        if each.stale or not plan.rows:
+            continue
+        step = plan.steps[0]
+        each.holds += [*_dropped(workspace, step), *_crossings(workspace, step)]
+        each.holds += [] if each.id in undone else _returned(workspace, step)
+        if each.item is None:
+            each.causes = _caused(workspace, plan)
+    _hold_repeats(workspace, reviewed)
+    _hold_together(workspace, reviewed, progress)
 
 
-def hold_repeats(workspace: Workspace, reviewed: Sequence[Reviewed]) -> None:
+def add_resembling(workspace: Workspace, each: Reviewed) -> None:
+    """Only for a new row. A profile field has one row, which its update shows."""
+    if isinstance(change := each.changes[0], Add) and not each.update:
+        origin = change.origin or Origin()
+        # The three tables name no owner, so their rows may well be this owner's.
+        owners = dict.fromkeys((origin.owner, None))
+        rows = (Row(0, change.table, change.set, replace(origin, owner=owner), {}, change.scope) for owner in owners)
+        matches = {match.row.id: match for row in rows for match in resembling(workspace, row)}
+        # Conflicts score nothing, and must not be crowded out by copies.
+        ranked = sorted(matches.values(), key=lambda match: match.verdict.kind != "conflict")
+        each.resembling = [_resemblance(match) for match in ranked[:_MOST_SHOWN]]
+
+
+def _resemblance(match: Match) -> Resemblance:
+    verdict = match.verdict
+    if verdict.model:
+        provenance = Provenance(Label.ML_INFERRED, model=verdict.model, confidence=verdict.score)
+    else:
+        provenance = Provenance(Label.DERIVED, derived_from="fuzzy matching and guards")
+    if verdict.kind == "conflict":
+        return Resemblance("contradicts", match.row, verdict.reasons, provenance)
+    return Resemblance("repeats", match.row, verdict.reasons, provenance, verdict.score < DOUBTFUL_BELOW)
+
+
+def _caused(workspace: Workspace, plan: Plan) -> list[Finding]:
+    return [
+        finding
+        for finding in workspace.audit.effect(plan.rows, plan.decisions).caused
+        if not workspace.lens.restricted or (finding.row and all(map(workspace.sees, (finding.row, *finding.related))))
+    ]
+
+
+def _dropped(workspace: Workspace, step: Step) -> Iterator[str]:
+    """Replacing a field of the kept row is an edit like any other, and history has no tags to keep."""
+    kept, entered = step.rows[0].row.id, getattr(step.change, "set", {})
+    for row, column, text in step.losses(workspace.lens):
+        is_rewritten = row.id == kept and (column in entered or (column == "title" and "description" in entered))
+        if column != "tags" and not is_rewritten:
+            yield f"it drops {excerpt(text, 120)} from {row.name}"
+
+
+def _crossings(workspace: Workspace, step: Step) -> Iterator[str]:
+    before, after = step.rows[0].before, step.rows[0].after
+    if after is None:
+        return
+    if isinstance(step.change, Merge) and step.scope_note:
+        yield f"it merges rows of different scopes, and leaves {_named(after.scope)}"
+    elif before and _is_wider(after.scope, before.scope):
+        yield f"it takes {before.name} from the scope {_named(before.scope)} to {_named(after.scope)}"
+    for entry in (getattr(step.change, "set", {}).get("evidence") and after.evidence) or ():
+        is_new = isinstance(entry, dict) and entry.get("content") and not (before and entry in before.evidence)
+        turn = workspace.context.logs.cited(entry.get("source")) if is_new else None
+        if turn and _is_wider(after.scope, turn.scope):
+            yield f"it quotes a conversation that is not open to the scope {_named(after.scope)}"
+            return
+
+
+def _is_wider(new: Scope, old: Scope) -> bool:
+    """More people could see it, or it leaves its owner."""
+    return reach(new) > reach(old) or old.tenant not in (None, new.tenant) or old.user not in (None, new.user)
+
+
+def _named(scope: Scope) -> str:
+    return str(replace(scope, visibility=scope.visibility or "private"))
+
+
+def _returned(workspace: Workspace, step: Step) -> list[str]:
+    """An edit can bring a fact back too, by rewriting another row into it."""
+    before, after = step.rows[0].before, step.rows[0].after
+    if after is None or not (entered := getattr(step.change, "set", None)):
+        return []
+    if ERASED in dump(entered) and not (before and ERASED in dump(before.values)):
+        return ["it repeats text that was purged"]
+    removed = workspace.audit.index(RemovedRows)
+    with workspace.audit.held():
+        was, now = (removed.repeated_by(replace(row, id=_NEWEST_ID)) if row else None for row in (before, after))
+    is_new = now and not isinstance(step.change, Merge) and not (was and was.removal == now.removal)
+    return [f"it {now.words(workspace.lens)}"] if now and is_new else []
+
+
+def _hold_repeats(workspace: Workspace, reviewed: Sequence[Reviewed]) -> None:
     """The same words from another message are a new proposal, which must not undo a rejection or be stored twice."""
     if not any(each.item for each in reviewed):
         return
@@ -30,25 +142,10 @@ def hold_repeats(workspace: Workspace, reviewed: Sequence[Reviewed]) -> None:
     }
     for each in reviewed:
         if each.item and each.item.text:
-            claim = _claim(each.item)
-            each.held = each.held or earlier.get(claim)
-            if each.is_clean:
+            if (claim := _claim(each.item)) in earlier:
+                each.holds.append(earlier[claim])
+            elif each.is_clean:
                 earlier[claim] = f"proposal {each.id} says the same"
-
-
-def hold_clashes(workspace: Workspace, reviewed: Sequence[Reviewed], progress: Progress) -> None:
-    """Of proposals that cannot be approved together, the oldest stays clean."""
-    first_on_field: dict[str, int] = {}
-    for each in reviewed:
-        if each.is_clean and (update := each.update):
-            place = f"@{update.row.id}" if update.row else update.field
-            if (first := first_on_field.setdefault(place, each.id)) != each.id:
-                each.held = f"proposal {first} also sets {update.field}, and comes first"
-    clean = [each for each in reviewed if each.is_clean]
-    progress.step("Planning the clean proposals")
-    plan = workspace.plan([each.changes[0] for each in clean], skip_problems=True)
-    for each, step in zip(clean, plan.steps, strict=True):
-        each.held = step.problem and step.problem.rstrip(".")
 
 
 def _claim(item: Item) -> str:
@@ -58,3 +155,28 @@ def _claim(item: Item) -> str:
         else plain_words(item.text)
     )
     return digest([item.word("ownerId"), said])
+
+
+def _hold_together(workspace: Workspace, reviewed: Sequence[Reviewed], progress: Progress) -> None:
+    """Of proposals that clash, or that cause a finding between them, the oldest stays clean."""
+    first_on_field: dict[str, int] = {}
+    for each in reviewed:
+        if each.is_clean and (update := each.update):
+            place = f"@{update.row.id}" if update.row else update.field
+            if (first := first_on_field.setdefault(place, each.id)) != each.id:
+                each.holds.append(f"proposal {first} also sets {update.field}, and comes first")
+    while clean := [each for each in reviewed if each.is_clean]:
+        progress.step("Trying the clean proposals together")
+        plan = workspace.plan([each.changes[0] for each in clean], skip_problems=True)
+        by_row: defaultdict[int, list[Reviewed]] = defaultdict(list)
+        for each, step in zip(clean, plan.steps, strict=True):
+            each.holds += [step.problem.rstrip(".")] if step.problem else []
+            for change in step.rows:
+                by_row[change.row.id].append(each)
+        for finding in _caused(workspace, plan):
+            rows = filter(None, (finding.row, *finding.related))
+            behind = sorted({each.id: each for row in rows for each in by_row[row.id]}.items())
+            for _, each in behind[1:] or behind:
+                each.causes.append(finding)
+        if all(each.is_clean for each in clean):
+            return

@@ -1,28 +1,30 @@
-"""The inbox as a person sees it: each pending proposal, checked against the rules and the store as it is now."""
+"""The inbox: each pending proposal, with all that bears on the decision."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from rules.checks.factoids.registry import FactoidChecker
-from rules.inbox import fields
-from rules.inbox.extracted import ItemReviewer
-from rules.inbox.holding import hold_clashes, hold_repeats, hold_undone
-from rules.inbox.keys import Keys
-from rules.inbox.neighbours import add_causes, add_resembling
-from rules.inbox.others import review_change
-from rules.inbox.reviewed import Reviewed
+from rules.base.finding import Flag
+from rules.base.rule import Rule
+from rules.inbox.extracted import ItemReviewer, cited_turn, field_update, finding_of, inbox_rules, not_checked
+from rules.inbox.holding import add_resembling, hold_back
+from rules.inbox.reviewed import Reviewed, values_after
 from rules.workspace import Workspace
 from store.base.errors import InvalidValueError, UdmError
+from store.base.jsontext import as_text
 from store.base.progress import Progress
+from store.base.wording import excerpt, listed
+from store.db.memory import Memory
 from store.formats.extraction.items import Item
-from store.ledger.changes import Add, Edit, Merge, Move, rows_of
+from store.ledger.changes import Add, Change, Dismiss, Distinct, Edit, Merge, Move, SetScope, rows_of
 from store.ledger.proposals import Proposal, proposals
+from store.model.lens import Lens
 from store.model.provenance import EXTRACTION_FORMAT
+from store.model.rows import Row
 from store.model.scope import Scope
-from store.secrets import restore_masked
+from store.secrets import name_of, restore_masked, secrets_in
 
-__all__ = ["Reviewed", "not_checked", "pending", "review", "revise"]
+__all__ = ["Reviewed", "not_checked", "pending", "review", "review_alone", "revise"]
 
 
 def pending(workspace: Workspace, only: Collection[int] | None = None) -> list[Proposal]:
@@ -30,33 +32,21 @@ def pending(workspace: Workspace, only: Collection[int] | None = None) -> list[P
     return [proposal for proposal in proposals(workspace.store, only=only) if _in_scope(workspace, proposal)]
 
 
-def not_checked(workspace: Workspace) -> dict[str, str]:
-    """The factoid rules that cannot run under these settings, with the reason for each."""
-    return FactoidChecker(workspace.settings).not_checked
-
-
-def review(
-    workspace: Workspace, progress: Progress | None = None, *, only: Collection[int] | None = None, causes: bool = False
-) -> list[Reviewed]:
-    """Every pending proposal in scope, or `only` those. The clean ones can be planned together.
-
-    `causes` also works out the audit findings that each plain change would cause, which needs the audit's indexes.
-    """
+def review(workspace: Workspace, progress: Progress | None = None) -> list[Reviewed]:
+    """Every pending proposal in scope. The clean ones can be approved together."""
     progress = progress or Progress()
-    waiting = pending(workspace, only)
-    checker = FactoidChecker(workspace.settings)
-    items = ItemReviewer(workspace, checker, Keys(workspace.store.memory, filter(None, map(_fixed_key, waiting))))
-    reviewed = [
-        items.review(proposal, item) if (item := _item(proposal)) else review_change(workspace, checker, proposal)
+    reviewed = review_alone(workspace, pending(workspace), progress)
+    hold_back(workspace, reviewed, progress)
+    return reviewed
+
+
+def review_alone(workspace: Workspace, waiting: Sequence[Proposal], progress: Progress) -> list[Reviewed]:
+    """Enough to approve these by their ids. It needs no audit, and so cannot tell which are clean."""
+    items, rules = ItemReviewer(workspace, filter(None, map(_fixed_key, waiting))), inbox_rules(workspace)
+    return [
+        items.review(proposal, item) if (item := _item(proposal)) else _review_change(workspace, rules, proposal)
         for proposal in progress.track(waiting, "Reviewing proposals")
     ]
-    add_resembling(workspace, reviewed, progress)
-    if causes:
-        add_causes(workspace, reviewed, progress)
-    hold_undone(workspace, reviewed)
-    hold_repeats(workspace, reviewed)
-    hold_clashes(workspace, reviewed, progress)
-    return reviewed
 
 
 def revise(workspace: Workspace, reviewed: Reviewed, edits: Mapping[str, Any]) -> Reviewed:
@@ -66,21 +56,22 @@ def revise(workspace: Workspace, reviewed: Reviewed, edits: Mapping[str, Any]) -
     """
     editable = reviewed.editable
     edits = {name: _unmasked(name, value, editable.get(name)) for name, value in edits.items()}
-    checker, proposal, change = FactoidChecker(workspace.settings), reviewed.proposal, reviewed.changes[0]
+    proposal, change = reviewed.proposal, reviewed.changes[0]
     if reviewed.item is not None:
         if unknown := edits.keys() - editable.keys():
             raise InvalidValueError(dict.fromkeys(sorted(unknown), "is not a field of this proposal"))
         item = reviewed.item.with_values(**edits)
         if item.field:
             # Whoever edits an update has old against new before them, so it no longer rests on an old assumption.
-            item = item.with_values(currentValue=fields.resolve(workspace, item).old)
-        revised = ItemReviewer(workspace, checker, Keys(workspace.store.memory)).review(proposal, item)
+            item = item.with_values(currentValue=field_update(workspace, item).old)
+        revised = ItemReviewer(workspace).review(proposal, item)
     elif isinstance(change, Add | Edit | Merge | Move):
-        revised = review_change(workspace, checker, replace(proposal, change=replace(change, set=change.set | edits)))
+        edited = replace(proposal, change=replace(change, set=change.set | edits))
+        revised = _review_change(workspace, inbox_rules(workspace), edited)
     else:
         raise UdmError(f"Proposal {proposal.id} is a {change.op}, which has nothing to edit.")
     workspace.plan(revised.changes)
-    add_resembling(workspace, [revised], Progress())
+    add_resembling(workspace, revised)
     return revised
 
 
@@ -113,3 +104,52 @@ def _in_scope(workspace: Workspace, proposal: Proposal) -> bool:
         )
     rows = [workspace.store.memory.rows.get(row_id) for row_id in rows_of(change)]
     return bool(rows) and all(row is not None and workspace.sees(row) for row in rows)
+
+
+def _review_change(workspace: Workspace, rules: Mapping[str, Rule], proposal: Proposal) -> Reviewed:
+    """A plain change: a script's, or a language model's rewrite."""
+    memory, change = workspace.store.memory, proposal.change
+    rows = [memory.rows[row_id] for row_id in rows_of(change) if row_id in memory.rows]
+    reviewed = Reviewed(
+        proposal, [change], _headline(change, memory, rows), rows=rows, stale=proposal.staleness(memory)
+    )
+    if reviewed.stale is None:
+        try:
+            workspace.plan([change])
+        except UdmError as error:
+            reviewed.stale = f"it cannot be applied ({str(error).rstrip('.')})"
+    entries = getattr(change, "set", {}).get("evidence")
+    sources = [entry.get("source") for entry in entries if isinstance(entry, dict)] if isinstance(entries, list) else []
+    reviewed.source = next(filter(None, (cited_turn(workspace, source) for source in sources)), None)
+    if rule := rules.get("F8"):
+        stored = {secret for row in rows for _, secret in secrets_in(row.values)}
+        for name, value in getattr(change, "set", {}).items():
+            found = secrets_in(value, name_of(name, values_after(change, rows)))
+            if kinds := dict.fromkeys(kind for kind, secret in found if secret not in stored):
+                message = f"It would put a secret in {name} ({listed(kinds)})."
+                reviewed.findings.append(finding_of(rule, Flag(message, name)))
+    return reviewed
+
+
+def _headline(change: Change, memory: Memory, rows: Sequence[Row]) -> str:
+    names = [memory.address(memory.rows[row]) if row in memory.rows else f"@{row}" for row in rows_of(change)]
+    match change:
+        case Add():
+            title = as_text(change.set.get(change.table.title_column))
+            return f"Add {change.table}/{as_text(change.set.get('key'))}: {title}"
+        case Edit():
+            after = values_after(change, rows)
+            values = (f"{name} → {excerpt(as_text(Lens().cell(after, name)))}" for name in change.set)
+            return f"Edit {names[0]}: {', '.join(values)}"
+        case Move():
+            return f"Move {names[0]} to {change.to}"
+        case Merge():
+            return f"Merge {listed(names[1:])} into {names[0]}"
+        case Dismiss():
+            return f"Dismiss rule {change.rule} for {names[0] if names else 'the store'}"
+        case Distinct():
+            return f"Keep {listed(names)} apart"
+        case SetScope():
+            return f"Set the scope of {names[0]} to {change.scope}"
+        case _:
+            return f"{change.op.capitalize()} {names[0]}"

@@ -2,50 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
-from rules.base.finding import Certainty, Finding, Severity
+from rules.base.finding import Finding
+from store.conversations.turns import Turn
 from store.formats.extraction.items import Item
 from store.ledger.changes import Add, Change, Edit, Merge, Move, change_to_json
 from store.ledger.proposals import Proposal
 from store.model.lens import Lens
-from store.model.provenance import Label, Provenance
+from store.model.provenance import Provenance
 from store.model.rows import Row
 
-if TYPE_CHECKING:
-    from store.conversations.turns import Turn
-
 _IDS = ("ownerId", "convoId", "messageId")
-
-
-@dataclass(frozen=True, slots=True)
-class ProposalFinding:
-    rule: str
-    severity: Severity
-    message: str
-    certainty: Certainty
-    # What to change, in words.
-    fix: str
-    # The key of `Reviewed.editable` to mend.
-    field: str | None = None
-    # What to approve instead of the proposal's own changes, where the data determines it.
-    changes: tuple[Change, ...] = ()
-
-    @property
-    def provenance(self) -> Provenance:
-        return Provenance(Label.DERIVED, derived_from=f"rule {self.rule}")
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "rule": self.rule,
-            "severity": self.severity.value,
-            "message": self.message,
-            "certainty": self.certainty,
-            "field": self.field,
-            "fix": self.fix,
-            "changes": [change_json(change) for change in self.changes],
-            "provenance": self.provenance.to_json(),
-        }
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,15 +63,16 @@ class Reviewed:
     item: Item | None = None
     # The stored rows that it names.
     rows: list[Row] = field(default_factory=list)
-    findings: list[ProposalFinding] = field(default_factory=list)
+    # Its own faults. Their `changes` are to be approved instead of its own, and their field is one of `editable`.
+    findings: list[Finding] = field(default_factory=list)
     # Why it no longer fits the store.
     stale: str | None = None
-    # Why it is left out of approving all, though a person may approve it alone.
-    held: str | None = None
-    source: "Turn | None" = None
+    # Further reasons to leave it out of approving all, though a person may approve it alone.
+    holds: list[str] = field(default_factory=list)
+    source: Turn | None = None
     resembling: list[Resemblance] = field(default_factory=list)
     update: FieldUpdate | None = None
-    # The audit findings that approval would cause, where `review` was asked for them. They hold nothing back.
+    # The audit findings that approval would cause.
     causes: list[Finding] = field(default_factory=list)
 
     @property
@@ -120,6 +89,10 @@ class Reviewed:
         return Provenance(origin.label, origin.source, self.proposal.created_at, None, origin.model, origin.confidence)
 
     @property
+    def held(self) -> str | None:
+        return "; ".join(self.holds) or None
+
+    @property
     def is_clean(self) -> bool:
         return self.why_left is None
 
@@ -132,6 +105,8 @@ class Reviewed:
             return f"findings: {', '.join(dict.fromkeys(finding.rule for finding in self.findings))}"
         if like := next((each for each in self.resembling if not each.is_doubtful), None):
             return f"{like.kind} {like.row.name}"
+        if self.causes and not self.holds:
+            return f"would break {', '.join(dict.fromkeys(finding.rule for finding in self.causes))}"
         return self.held
 
     @property
@@ -156,7 +131,7 @@ class Reviewed:
             "provenance": self.provenance.to_json(),
             "rows": [row.reference() for row in self.rows],
             "changes": changes,
-            "findings": [finding.to_json() for finding in self.findings],
+            "findings": [_own_finding_json(finding) for finding in self.findings],
             "causes": [finding.to_json() for finding in self.causes],
             "resembling": [each.to_json() for each in self.resembling],
             "update": self.update and self.update.to_json(),
@@ -167,6 +142,12 @@ class Reviewed:
         }
         record = self.proposal.origin.record
         return data if record is None and self.item is None else data | {"original": record}
+
+
+def _own_finding_json(finding: Finding) -> dict[str, Any]:
+    data = finding.to_json()
+    names = ("rule", "severity", "message", "certainty", "field", "fix", "provenance")
+    return {name: data[name] for name in names} | {"changes": [change_json(change) for change in finding.changes]}
 
 
 def values_after(change: Change, rows: Sequence[Row]) -> dict[str, Any]:

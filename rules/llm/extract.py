@@ -6,7 +6,7 @@ from typing import Any
 
 from rules.checks.factoids.standard import Standard
 from rules.evidence.verdicts import quote_of
-from rules.inbox.fields import current_profile
+from rules.inbox.extracted import current_profile
 from rules.llm import extraction_prompt as prompt
 from rules.llm.client import Answer, Client, Question, UnansweredError, tokens
 from rules.llm.pieces import Piece, is_quiz, pieces
@@ -151,7 +151,9 @@ def _jobs(
 
 
 def _usual_owner(workspace: Workspace, standard: Standard) -> str:
-    """A log names no owner. It is the one person whom the store's factoids are about, else the nickname."""
+    """A log names no owner. It is --user, else the one person whom the factoids are about, else the nickname."""
+    if workspace.lens.scope.user:
+        return workspace.lens.scope.user
     owners = {row.origin.owner for row in workspace.rows() if item_of(row)}
     return (owners.pop() if len(owners) == 1 else None) or standard.nickname or "user"
 

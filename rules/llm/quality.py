@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from rules.base.rule import Rule
 from rules.checks.factoids import filing, phrasing, profile_fields, records, subjects
-from rules.checks.factoids.rule import FactoidRule
 from rules.checks.factoids.standard import Standard
 from store.formats.extraction.items import Item, same_value
 
@@ -18,8 +18,8 @@ def controlled(item: Item, standard: Standard, profile: Mapping[str, Any]) -> It
     if not item.text:
         return Dropped("", "it has no text")
     if not item.is_field:
-        if fault := next(iter(subjects.real_life.check(item, standard)), None):
-            return Dropped(item.text, "i" + fault.message[1:].rstrip("."))
+        if flag := next(iter(subjects.real_life.check_item(item, standard)), None):
+            return Dropped(item.text, "i" + flag.message[1:].rstrip("."))
         # F7 twice: once for the category, once for the domain.
         for rule in (phrasing.full_sentence, records.dated, filing.filed, filing.filed):
             item = _mended(item, rule, standard)
@@ -35,5 +35,5 @@ def controlled(item: Item, standard: Standard, profile: Mapping[str, Any]) -> It
     return item
 
 
-def _mended(item: Item, rule: FactoidRule, standard: Standard) -> Item:
-    return next((fault.instead[0] for fault in rule.check(item, standard) if fault.instead), item)
+def _mended(item: Item, rule: Rule, standard: Standard) -> Item:
+    return next((flag.instead[0] for flag in rule.check_item(item, standard) if flag.instead), item)

@@ -4,12 +4,11 @@ import importlib
 
 from rules.base.rule import Description
 from rules.base.thresholds import DECLARED, Threshold
-from rules.checks.factoids import registry as factoids
 from rules.engine.registry import all_rules
 
 
 def descriptions() -> dict[str, Description]:
-    return {**all_rules(), **factoids.descriptions()}
+    return dict(sorted(all_rules().items(), key=lambda each: each[1].source == "factoid"))
 
 
 def thresholds() -> dict[str, Threshold]:

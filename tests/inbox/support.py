@@ -3,7 +3,8 @@
 import json
 
 from rules.base.settings import Settings
-from rules.checks.factoids.registry import FactoidChecker
+from rules.checks.factoids.standard import Standard
+from rules.engine.registry import configured_rules
 from rules.inbox.review import review
 from store.formats.extraction.items import Item
 from store.formats.extraction.reading import read_extraction
@@ -26,8 +27,9 @@ def update(field, current, new, **values):
 
 def faults(record, **settings):
     """By rule id."""
-    checker = FactoidChecker(Settings(**LISTS | settings))
-    return {rule.id: fault for rule, fault in checker.check(Item.of(record))}
+    settings = Settings(**LISTS | settings)
+    standard, rules = Standard.of(settings), configured_rules(settings, for_inbox=True).values()
+    return {rule.id: flag for rule in rules for flag in rule.check_item(Item.of(record), standard)}
 
 
 def take(workspace, *records):

@@ -5,11 +5,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rules.base.settings import Settings
-from rules.checks.factoids.registry import FactoidChecker, descriptions
+from rules.engine.registry import configured_rules
+from rules.inbox.review import not_checked, review
 from store.base.errors import UdmError
-from store.formats.extraction.items import FACTOID_KEYS, FIELD_KEYS, Item
+from store.formats.extraction.items import FACTOID_KEYS, FIELD_KEYS
 from tests.inbox.sentences import FAILS, PASSES
-from tests.inbox.support import LISTS, factoid, faults, update
+from tests.inbox.support import LISTS, factoid, faults, take, update
 from tests.support import DATA
 
 SCHEMA = {
@@ -96,8 +97,8 @@ def test_it_is_clean(rule, record):
 
 def test_every_rule_is_described_and_has_cases():
     ids = [f"F{n}" for n in range(1, 12)]
-    assert list(descriptions()) == ids
-    assert all(each.source == "factoid" and each.bad and each.good for each in descriptions().values())
+    assert list(rules := configured_rules(Settings(), for_inbox=True)) == ids
+    assert all(each.source == "factoid" and each.bad and each.good for each in rules.values())
     assert {*FAILS, *RECORD_FAILS} == {*PASSES, *RECORD_PASSES} == set(ids)
 
 
@@ -139,11 +140,11 @@ def test_another_language_is_not_flagged_for_its_grammar(nickname, text):
     assert faults(factoid(text), nickname=nickname) == {}
 
 
-def test_rules_that_lack_a_setting_are_not_checked():
-    checker = FactoidChecker(Settings(rules={"disabled": ["F3"], "severity": {"F1": "low"}}))
-    assert list(checker.not_checked) == ["F2", "F3", "F7"]
-    found = checker.check(Item(factoid("She would swim and has a cat.", category="nonsense")))
-    assert [(rule.id, rule.severity) for rule, _ in found] == [("F1", "low")]
+def test_rules_that_lack_a_setting_are_not_checked(make_workspace):
+    workspace = make_workspace(rules={"disabled": ["F3"], "severity": {"F1": "low"}})
+    assert list(not_checked(workspace)) == ["F2", "F3", "F7"]
+    take(workspace, factoid("She would swim and has a cat.", category="nonsense"))
+    assert [(each.rule, each.severity) for each in review(workspace)[0].findings] == [("F1", "low")]
 
 
 def test_the_domain_list_is_a_setting():

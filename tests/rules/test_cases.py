@@ -2,14 +2,15 @@
 
 import pytest
 
+from rules.base.settings import Settings
 from rules.checks.shared.fixes import together
-from rules.engine.registry import all_rules
+from rules.engine.registry import configured_rules
 from store.ledger.changes import Move
 from tests.rules.casebook import CASES, KINDS
 from tests.support import decide
 
 
-@pytest.mark.parametrize("rule", all_rules().values(), ids=lambda rule: rule.id)
+@pytest.mark.parametrize("rule", configured_rules(Settings()).values(), ids=lambda rule: rule.id)
 def test_every_rule_has_each_kind_of_case_and_is_documented(rule):
     assert {case.kind for case in CASES if case.rule == rule.id} == set(KINDS)
     assert all((rule.explanation, rule.bad, rule.good, rule.fix))

@@ -65,8 +65,8 @@ def test_pin_run_replace_and_remove(workspace):
     (result,) = run_checks(workspace)[3]
     assert (again.id, result.missing, result.holders("honey")[0].row.key) == (first.id, ["wax"], "bees")
     with pytest.raises(UdmError, match="no recall check 9"):
-        remove_checks(workspace, [first.id, 9])
-    remove_checks(workspace, [first.id])
+        remove_checks(workspace, [first.id, 9], NOOR)
+    remove_checks(workspace, [first.id], NOOR)
     assert stored_checks(workspace) == []
 
 

@@ -2,18 +2,27 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from rules.inbox.review import pending, review, review_alone
+from rules.recall.breaking import broken_checks
+from rules.review.history import undoable
+from rules.workspace import Workspace
 from store.base.errors import UdmError
+from store.base.limits import parse_json
+from store.base.visible import one_line
 from store.base.wording import counted
+from store.formats.importers.source import Source
+from store.ledger import approval, proposals
+from store.ledger import undo as undoing
+from store.ledger.changes import Change
+from store.ledger.script import read_changes
+from store.ledger.tombstones import Tombstones
+from store.model.provenance import Label, Origin
 from tui.cli.invocation import Invocation
 from tui.cli.options import PATH, command, store_argument
-
-if TYPE_CHECKING:
-    from rules.workspace import Workspace
-    from store.ledger.changes import Change
+from tui.cli.printing import change_lines
 
 _ids = click.argument("ids", metavar="ID…", type=click.IntRange(0, 2**62), nargs=-1)
 
@@ -23,16 +32,10 @@ _ids = click.argument("ids", metavar="ID…", type=click.IntRange(0, 2**62), nar
 @click.argument("file", type=PATH)
 def propose(invocation: Invocation, file: Path) -> None:
     """Put a JSON file's changes in the inbox; no row changes."""
-    from store.base.limits import parse_json
-    from store.formats.importers.source import Source
-    from store.ledger import proposals
-    from store.ledger.script import read_changes
-    from store.ledger.tombstones import Tombstones
-    from store.model.provenance import Label, Origin
 
     workspace = invocation.open(writes=True)
 
-    def checked(change: "Change") -> "Change":
+    def checked(change: Change) -> Change:
         return workspace.plan([change]).changes[0]
 
     written = Tombstones.of(workspace.store).scrub(parse_json(Source.on_disk(file).text, str(file)))
@@ -45,17 +48,16 @@ def propose(invocation: Invocation, file: Path) -> None:
 @command("approve")
 @store_argument
 @_ids
-@click.option("--all", "everything", is_flag=True, help="All but those that are stale, held or have findings.")
+@click.option("--all", "everything", is_flag=True, help="All the clean ones.")
 def approve(invocation: Invocation, ids: Sequence[int], everything: bool) -> None:
     """Apply proposals, as one log entry."""
-    from rules.inbox.review import review
-    from rules.recall.breaking import broken_checks
-    from store.ledger import approval
-    from tui.cli.printing import change_lines
 
     workspace = invocation.open(writes=True)
     actor = invocation.actor()
-    reviewed = review(workspace, invocation.progress, only=_chosen(workspace, ids, everything))
+    chosen, progress = _chosen(workspace, ids, everything), invocation.progress
+    reviewed = (
+        review(workspace, progress) if everything else review_alone(workspace, pending(workspace, chosen), progress)
+    )
     if not everything and (stale := next((each for each in reviewed if each.stale), None)):
         raise UdmError(
             f"Proposal {stale.id} is stale: {stale.stale}. Nothing was changed; reject it, or propose again."
@@ -66,6 +68,11 @@ def approve(invocation: Invocation, ids: Sequence[int], everything: bool) -> Non
     for check in broken_checks(workspace, plan.rows, invocation.progress):
         invocation.warn(f"Warning: {check}")
     entry = approval.approve(workspace.store, plan, actor, [each.id for each in taken]) if taken else None
+    for step in plan.steps:
+        for row, column, text in step.losses(workspace.lens):
+            invocation.warn(one_line(f"Warning: text is lost from {row.name} ({column}), and stays in the log: {text}"))
+        if step.scope_note:
+            invocation.warn(one_line(step.scope_note))
     for each in left:
         invocation.warn(f"Left proposal {each['id']} ({each['reason']}).")
 
@@ -85,7 +92,6 @@ def approve(invocation: Invocation, ids: Sequence[int], everything: bool) -> Non
 @click.option("--all", "everything", is_flag=True, help="Every pending proposal.")
 def reject(invocation: Invocation, ids: Sequence[int], everything: bool) -> None:
     """Turn proposals down, as one log entry."""
-    from store.ledger import proposals
 
     workspace = invocation.open(writes=True)
     actor = invocation.actor()
@@ -95,15 +101,13 @@ def reject(invocation: Invocation, ids: Sequence[int], everything: bool) -> None
     invocation.report({"entry": entry and entry.id, "rejected": chosen}, lambda: [done])
 
 
-def _chosen(workspace: "Workspace", ids: Sequence[int], everything: bool) -> list[int]:
-    from rules.inbox.review import pending
-    from store.ledger.proposals import status_of
+def _chosen(workspace: Workspace, ids: Sequence[int], everything: bool) -> list[int]:
 
     if bool(ids) == everything:
         raise UdmError("Name proposals by their ids, or give --all. To list them, run: udm-tui inbox STORE")
     waiting = dict.fromkeys(proposal.id for proposal in pending(workspace, ids or None))
     for missing in (each for each in ids if each not in waiting):
-        if (status := status_of(workspace.store, missing)) in (None, "pending"):
+        if (status := proposals.status_of(workspace.store, missing)) in (None, "pending"):
             raise UdmError(f"There is no proposal {missing}.")
         raise UdmError(f"Proposal {missing} was already {status}.")
     return list(dict.fromkeys(ids) or waiting)
@@ -114,9 +118,6 @@ def _chosen(workspace: "Workspace", ids: Sequence[int], everything: bool) -> lis
 @click.argument("entry", type=click.IntRange(0, 2**62), required=False)
 def undo(invocation: Invocation, entry: int | None) -> None:
     """Reverse a log entry, by default the latest decision."""
-    from rules.review.history import undoable
-    from store.ledger import undo as undoing
-    from tui.cli.printing import change_lines
 
     workspace = invocation.open(writes=True)
     actor = invocation.actor()

@@ -1,15 +1,12 @@
 """The `inbox` command."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
 
+from rules.inbox.review import Reviewed, not_checked, review
 from store.base.jsontext import dump
 from store.base.wording import counted, excerpt, listed
 from tui.cli.invocation import Invocation
 from tui.cli.options import command, store_argument
-
-if TYPE_CHECKING:
-    from rules.inbox.reviewed import Reviewed
 
 _INDENT = " " * 7
 
@@ -18,10 +15,8 @@ _INDENT = " " * 7
 @store_argument
 def inbox(invocation: Invocation) -> None:
     """List what awaits a decision."""
-    from rules.inbox.review import not_checked, review
-
     workspace = invocation.open()
-    reviewed = review(workspace, invocation.progress, causes=True)
+    reviewed = review(workspace, invocation.progress)
     skipped = not_checked(workspace)
     data = {
         "proposals": [each.to_json(workspace.lens) for each in reviewed],
@@ -30,7 +25,7 @@ def inbox(invocation: Invocation) -> None:
     invocation.report(data, lambda: _lines(reviewed, skipped))
 
 
-def _lines(reviewed: Sequence["Reviewed"], skipped: Mapping[str, str]) -> Iterator[str]:
+def _lines(reviewed: Sequence[Reviewed], skipped: Mapping[str, str]) -> Iterator[str]:
     if not reviewed:
         yield "Nothing awaits a decision."
         return
@@ -45,7 +40,7 @@ def _lines(reviewed: Sequence["Reviewed"], skipped: Mapping[str, str]) -> Iterat
             yield f"{listed((rule for rule in skipped if skipped[rule] == reason), 11)} not checked: {reason}."
 
 
-def _details(each: "Reviewed") -> Iterator[str]:
+def _details(each: Reviewed) -> Iterator[str]:
     if update := each.update:
         old, new = ("not set" if value is None else dump(value) for value in (update.old, update.new))
         yield f"{update.field}: {old} → {new}"
@@ -56,11 +51,11 @@ def _details(each: "Reviewed") -> Iterator[str]:
     if each.stale:
         yield f"stale: {each.stale}"
     for finding in each.findings:
-        yield f"{finding.rule}{' (likely)' * (finding.certainty == 'likely')}: {finding.message} Fix: {finding.fix}"
+        doubt = " (likely)" if finding.flag.certainty == "likely" else ""
+        yield f"{finding.rule}{doubt}: {finding.message} Fix: {finding.fix}"
     for resemblance in each.resembling:
         kind = "may repeat" if resemblance.is_doubtful else resemblance.kind
         yield f"{kind} {resemblance.row.name}: {excerpt(resemblance.row.title)}"
     for caused in each.causes:
         yield f"would break {caused.rule}: {caused.message}"
-    if each.held:
-        yield f"held: {each.held}"
+    yield from (f"held: {reason}" for reason in each.holds)

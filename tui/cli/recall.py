@@ -58,7 +58,7 @@ def recall(
 def _remove(run: Invocation, ids: tuple[int, ...]) -> int:
     from rules.recall.checks import remove_checks
 
-    remove_checks(run.open(writes=True), ids, run.actor())
+    remove_checks(run.open(writes=True), ids, run.actor(decision=False))
     run.report({"removed": sorted(set(ids))}, lambda: [f"Removed {counted(len(set(ids)), 'recall check')}."])
     return 0
 

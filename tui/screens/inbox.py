@@ -145,7 +145,7 @@ class InboxScreen(Listed[Reviewed]):
             mark(first.severity, first.rule) + " " + shown(first.message) + "\n" + muted(first.fix) if first else None
         )
         advice = advice or shown(item.stale or "", WARNING)
-        focus = (first and first.field) or spec.focus
+        focus = (first and first.flag.field) or spec.focus
         await self.app.push_screen(Form(replace(spec, proposal=item.id, advice=advice, focus=focus)))
 
     async def action_replay(self) -> None:

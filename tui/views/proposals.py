@@ -20,10 +20,12 @@ def standing(item: Reviewed) -> Content:
         return Content.styled("! stale", BAD)
     if item.findings:
         return mark(item.findings[0].severity, " ".join(dict.fromkeys(finding.rule for finding in item.findings)))
-    if item.resembling:
-        return Content.styled(
-            *(("≈ repeats", WARNING) if item.resembling[0].kind == "repeats" else ("≠ contradicts", BAD))
-        )
+    if like := next((each for each in item.resembling if not each.is_doubtful), None):
+        return Content.styled(*(("≈ repeats", WARNING) if like.kind == "repeats" else ("≠ contradicts", BAD)))
+    if item.causes and not item.held:
+        return mark(item.causes[0].severity, f"breaks {item.causes[0].rule}")
+    if item.resembling and item.is_clean:
+        return Content.styled("≈ may repeat", WARNING)
     return Content.styled(*(("! held", WARNING) if item.held else ("✓ clean", GOOD)))
 
 
@@ -33,12 +35,16 @@ def proposal_blocks(item: Reviewed, *, can_write: bool) -> list[Block]:
         blocks += _about(item.item)
     if update := item.update:
         blocks += field_diff(update.field, min(len(update.field), 20), update.old, update.new)
-    for why, reason in (("Stale", item.stale), ("Held back", item.held)):
+    for why, reason in (("Stale", item.stale), *(("Held back", each) for each in item.holds)):
         if reason:
             blocks.append(Block((shown(f"{why}: {reason}", WARNING),), Content.styled("! ", f"bold {WARNING}")))
+    blocks += [
+        paragraph(shown(f"! Would break {each.rule}: {each.message}", WARNING))
+        for each in item.causes[:_MOST_RESEMBLING]
+    ]
     fixable = next((finding for finding in item.findings if finding.changes), None)
     for finding in item.findings:
-        message = shown(finding.message) + muted(f" {finding.certainty}")
+        message = shown(finding.message) + muted(f" {finding.flag.certainty}")
         blocks.append(Block((message,), mark(finding.severity, finding.rule) + " ", label(finding.provenance)))
         blocks.append(
             paragraph(

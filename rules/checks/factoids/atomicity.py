@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from rules.base.finding import Severity
-from rules.checks.factoids.rule import Fault, factoid_rule
+from rules.base.finding import Flag, Severity
 from rules.checks.factoids.sentence import (
     DETERMINERS,
     LONGEST,
@@ -14,7 +13,7 @@ from rules.checks.factoids.sentence import (
     as_sentence,
     read,
 )
-from rules.checks.factoids.standard import Standard
+from rules.checks.factoids.standard import Standard, factoid_rule
 from rules.text import verbs
 from rules.text.words import word_set
 from store.base.wording import excerpt
@@ -42,7 +41,7 @@ _ADDITION = re.compile(
 
 
 @factoid_rule("F1", "One fact", Severity.MEDIUM, fix="Split it into one factoid for each fact.")
-def atomic(item: Item, standard: Standard) -> Iterator[Fault]:
+def atomic(item: Item, standard: Standard) -> Iterator[Flag]:
     """A factoid holds one fact. A second sentence, a second predicate or an aside about someone is another fact;
     a list of things under one verb is not.
 
@@ -52,12 +51,12 @@ def atomic(item: Item, standard: Standard) -> Iterator[Fault]:
     facts = split_facts(item.text, standard.nickname)
     if len(facts) > 1:
         if len(item.text) > LONGEST or len(facts) > _MOST_FACTS:
-            yield Fault("It holds many facts.", "likely")
+            yield Flag("It holds many facts.", certainty="likely")
             return
         fix = f"Split it: {' '.join(excerpt(fact, 100) for fact in facts)}"
-        yield Fault(f"It holds {len(facts)} facts.", "likely", fix=fix, instead=_each(item, facts))
+        yield Flag(f"It holds {len(facts)} facts.", certainty="likely", fix=fix, instead=_each(item, facts))
     elif _ADDITION.search(item.text[:LONGEST]):
-        yield Fault("It adds a second fact to the first.", "likely")
+        yield Flag("It adds a second fact to the first.", certainty="likely")
 
 
 def _each(item: Item, facts: list[str]) -> tuple[Item, ...]:

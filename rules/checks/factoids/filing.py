@@ -4,10 +4,9 @@ import difflib
 import re
 from collections.abc import Iterator, Sequence
 
-from rules.base.finding import Severity
-from rules.checks.factoids.rule import Fault, factoid_rule
+from rules.base.finding import Flag, Severity
 from rules.checks.factoids.sentence import LONGEST
-from rules.checks.factoids.standard import Standard
+from rules.checks.factoids.standard import Standard, factoid_rule
 from store.base.wording import excerpt, listed
 from store.formats.extraction.items import Item
 
@@ -53,9 +52,9 @@ def is_coaching_preference(text: str) -> bool:
     "Category and domain",
     Severity.MEDIUM,
     fix="Choose from the list.",
-    unavailable=lambda standard: None if standard.categories else "no category list is set (--categories)",
+    unavailable=lambda context: None if context.settings.categories else "no category list is set (--categories)",
 )
-def filed(item: Item, standard: Standard) -> Iterator[Fault]:
+def filed(item: Item, standard: Standard) -> Iterator[Flag]:
     """The category and the domain come from their lists, and a preference about how to be coached has the category
     coaching. Without `domains` in the settings, the standard's own list applies.
 
@@ -65,19 +64,19 @@ def filed(item: Item, standard: Standard) -> Iterator[Fault]:
     category = item.word("category")
     coaching = next((name for name in standard.categories if name.casefold() == COACHING), None)
     if coaching and category.casefold() != COACHING and category and is_coaching_preference(item.text):
-        yield Fault(
+        yield Flag(
             f"It is a coaching preference, filed under {excerpt(category)}.",
-            "likely" if category in standard.categories else "certain",
-            "category",
-            f"Set the category to {coaching}.",
-            (item.with_values(category=coaching),),
+            certainty="likely" if category in standard.categories else "certain",
+            field="category",
+            fix=f"Set the category to {coaching}.",
+            instead=(item.with_values(category=coaching),),
         )
     else:
         yield from _in_list(item, "category", standard.categories)
     yield from _in_list(item, "domain", standard.domains)
 
 
-def _in_list(item: Item, key: str, allowed: Sequence[str]) -> Iterator[Fault]:
+def _in_list(item: Item, key: str, allowed: Sequence[str]) -> Iterator[Flag]:
     """A missing value is F10's to report."""
     value = item.word(key)
     if not value or value in allowed:
@@ -86,6 +85,6 @@ def _in_list(item: Item, key: str, allowed: Sequence[str]) -> Iterator[Fault]:
     by_folded = {name.casefold(): name for name in allowed}
     if close := difflib.get_close_matches(value[:100].casefold(), by_folded, n=1, cutoff=0.85):
         meant = by_folded[close[0]]
-        yield Fault(message, field=key, fix=f"Set the {key} to {meant}.", instead=(item.with_values(**{key: meant}),))
+        yield Flag(message, field=key, fix=f"Set the {key} to {meant}.", instead=(item.with_values(**{key: meant}),))
     else:
-        yield Fault(message, field=key, fix=f"Choose from {listed(allowed, 20)}.")
+        yield Flag(message, field=key, fix=f"Choose from {listed(allowed, 20)}.")

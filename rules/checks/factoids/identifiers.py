@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from rules.base.finding import Severity
-from rules.checks.factoids.rule import Fault, factoid_rule
+from rules.base.finding import Flag, Severity
 from rules.checks.factoids.sentence import LONGEST
-from rules.checks.factoids.standard import Standard
+from rules.checks.factoids.standard import Standard, factoid_rule
 from store.base.jsontext import as_text
 from store.base.wording import listed
 from store.formats.extraction.items import Item
@@ -56,7 +55,7 @@ _IDENTIFIERS = {
     kind="both",
     fix="Reject it, or reword it without the identifier.",
 )
-def discreet(item: Item, standard: Standard) -> Iterator[Fault]:
+def discreet(item: Item, standard: Standard) -> Iterator[Flag]:
     """A factoid holds no password, card or document number, phone number, email or street address. A profile field
     may be meant for contact details, so there only secrets count.
 
@@ -67,10 +66,10 @@ def discreet(item: Item, standard: Standard) -> Iterator[Fault]:
     texts = [item.text, as_text(value)]
     secrets = [kind for kind, _ in (*secrets_in(item.text), *secrets_in(value, item.field))]
     if secrets:
-        yield Fault(f"It holds a secret ({listed(dict.fromkeys(secrets))}).")
+        yield Flag(f"It holds a secret ({listed(dict.fromkeys(secrets))}).")
     elif any(MASK in text for text in texts):
-        yield Fault("It holds the mask of a secret, which is never saved.")
+        yield Flag("It holds the mask of a secret, which is never saved.")
     else:
         kinds = ["a password or code"] if item.is_field else _IDENTIFIERS
         if found := next((kind for kind in kinds if _IDENTIFIERS[kind].search(item.text[:LONGEST])), None):
-            yield Fault(f"It holds {found}.", "likely")
+            yield Flag(f"It holds {found}.", certainty="likely")

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from rules.base.finding import Severity
-from rules.checks.factoids.rule import Fault, factoid_rule
+from rules.base.finding import Flag, Severity
 from rules.checks.factoids.sentence import (
     DETERMINERS,
     LONGEST,
@@ -14,7 +13,7 @@ from rules.checks.factoids.sentence import (
     name_pattern,
     read,
 )
-from rules.checks.factoids.standard import Standard
+from rules.checks.factoids.standard import Standard, factoid_rule
 from rules.text import verbs
 from rules.text.dates import ANY_MONTH
 from rules.text.words import word_set
@@ -70,9 +69,11 @@ _PARTICIPLES = word_set("born given chosen made laid hit bitten sent taken told 
     "Full sentence, from the nickname",
     Severity.MEDIUM,
     fix="Write a full sentence that starts with the nickname and needs no context.",
-    unavailable=lambda standard: None if standard.nickname else "no nickname is set (--nickname)",
+    unavailable=lambda context: (
+        None if (context.settings.nickname or "").strip() else "no nickname is set (--nickname)"
+    ),
 )
-def full_sentence(item: Item, standard: Standard) -> Iterator[Fault]:
+def full_sentence(item: Item, standard: Standard) -> Iterator[Flag]:
     """A factoid is a whole sentence, clear on its own, that starts with the nickname. One that names a relation, as
     in "Ines is Noor's sister", is fine.
 
@@ -84,19 +85,22 @@ def full_sentence(item: Item, standard: Standard) -> Iterator[Fault]:
     sentence = read(item.text, standard.nickname)
     if not (sentence.starts_with_nickname or _names_a_relation(sentence, standard.nickname)):
         mended = _from_the_nickname(sentence, standard.nickname)
-        yield _reworded(item, Fault(f"It does not start with {standard.nickname}."), mended)
+        yield _reworded(item, Flag(f"It does not start with {standard.nickname}."), mended)
     elif sentence.starts_with_nickname and sentence.text[0].islower() and standard.nickname[0].isupper():
         mended = standard.nickname + sentence.text[len(standard.nickname) :]
-        yield _reworded(item, Fault(f"It starts with a small letter, not with {standard.nickname}."), mended)
+        yield _reworded(item, Flag(f"It starts with a small letter, not with {standard.nickname}."), mended)
     elif problem := _incomplete(sentence):
-        yield Fault(problem, "likely")
+        yield Flag(problem, certainty="likely")
 
 
-def _reworded(item: Item, fault: Fault, text: str | None) -> Fault:
+def _reworded(item: Item, flag: Flag, text: str | None) -> Flag:
     if text is None or len(item.text) > LONGEST:
-        return fault
-    return Fault(
-        fault.message, fault.certainty, fix=f"Write {excerpt(text, 120)}", instead=(item.with_values(text=text),)
+        return flag
+    return Flag(
+        flag.message,
+        certainty=flag.certainty,
+        fix=f"Write {excerpt(text, 120)}",
+        instead=(item.with_values(text=text),),
     )
 
 
@@ -146,7 +150,7 @@ def _incomplete(sentence: Sentence) -> str | None:
 
 
 @factoid_rule("F3", "Tense", Severity.MEDIUM, fix="State the underlying trait or pattern in the present tense.")
-def tense(item: Item, standard: Standard) -> Iterator[Fault]:
+def tense(item: Item, standard: Standard) -> Iterator[Flag]:
     """Patterns, preferences and states are in the present tense. The past is for finished events, and the
     conditional is never used: a quiz's scenario is imagined, but what it reveals is real.
 
@@ -157,17 +161,19 @@ def tense(item: Item, standard: Standard) -> Iterator[Fault]:
     if word := _conditional(sentence):
         wanted = _WISH.sub("wants", sentence.text) if sentence.plain(sentence.verb) == "would" else sentence.text
         mended = wanted if wanted != sentence.text and "would" not in wanted else None
-        yield _reworded(item, Fault(f"It is conditional ({excerpt(word)})."), mended)
+        yield _reworded(item, Flag(f"It is conditional ({excerpt(word)})."), mended)
     elif sentence.verb is not None and verbs.is_past(sentence.plain(sentence.verb)):
         if _PLACED_IN_TIME.search(sentence.text):
             return
         if sentence.plain(sentence.verb) == "used" and sentence.plain(sentence.verb + 1) == "to":
-            yield Fault(
-                "It tells of a past pattern with no date.", "likely", fix="Say what holds now, or when it ended."
+            yield Flag(
+                "It tells of a past pattern with no date.",
+                certainty="likely",
+                fix="Say what holds now, or when it ended.",
             )
         elif _HABITUAL.search(sentence.between(0, sentence.main_clause.stop + 1)) or _is_lasting(sentence):
-            fault = Fault("It uses the past tense for what reads as an ongoing pattern.", "likely")
-            yield _reworded(item, fault, _in_the_present(sentence, sentence.verb))
+            flag = Flag("It uses the past tense for what reads as an ongoing pattern.", certainty="likely")
+            yield _reworded(item, flag, _in_the_present(sentence, sentence.verb))
 
 
 def _conditional(sentence: Sentence) -> str | None:

@@ -4,11 +4,10 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from rules.base.finding import Severity
+from rules.base.finding import Flag, Severity
 from rules.checks.factoids.profile_schema import ProfileSchema
-from rules.checks.factoids.rule import Fault, factoid_rule
 from rules.checks.factoids.sentence import read
-from rules.checks.factoids.standard import Standard
+from rules.checks.factoids.standard import Standard, factoid_rule
 from rules.text.dates import whole_date
 from rules.text.numbers import in_figures
 from rules.text.words import fold
@@ -82,7 +81,7 @@ _USUAL = (
 
 
 @factoid_rule("F11", "A field, not a factoid", Severity.LOW, fix="Propose it as an update to that profile field.")
-def not_a_field(item: Item, standard: Standard) -> Iterator[Fault]:
+def not_a_field(item: Item, standard: Standard) -> Iterator[Flag]:
     """What a profile field can hold belongs there. The fields are those of `profile_schema`; without one, they are
     those that most profiles have, such as gender, birth date and time zone.
 
@@ -105,11 +104,13 @@ def not_a_field(item: Item, standard: Standard) -> Iterator[Fault]:
         value = standard.schema.retyped(name, value)
     message = f"It says only what the profile field {name} holds."
     if value is None:
-        yield Fault(message, "likely")
+        yield Flag(message, certainty="likely")
         return
     update = {"category": FIELD_CATEGORY, "profileField": name, "currentValue": None, "newValue": value}
     kept = {key: each for key, each in item.values.items() if key in FIELD_KEYS or key not in item.keys}
-    yield Fault(message, "likely", fix=f"Set {name} to {excerpt(dump(value))}.", instead=(Item(kept | update),))
+    yield Flag(
+        message, certainty="likely", fix=f"Set {name} to {excerpt(dump(value))}.", instead=(Item(kept | update),)
+    )
 
 
 def _usual_field(predicate: str, schema: ProfileSchema | None) -> tuple[str, Any] | None:

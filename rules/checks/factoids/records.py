@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
-from rules.base.finding import Severity
+from rules.base.finding import Flag, Severity
 from rules.checks.factoids.profile_schema import spellings
-from rules.checks.factoids.rule import Fault, factoid_rule
-from rules.checks.factoids.standard import Standard
+from rules.checks.factoids.standard import Standard, factoid_rule
 from rules.text.dates import whole_date
 from store.base.jsontext import as_text, dump
 from store.base.wording import excerpt, listed
@@ -37,7 +37,7 @@ def is_date(value: Any) -> bool:
 
 
 @factoid_rule("F6", "Date", Severity.MEDIUM, fix="Give the event's date, or else the conversation's, as YYYY-MM-DD.")
-def dated(item: Item, standard: Standard) -> Iterator[Fault]:
+def dated(item: Item, standard: Standard) -> Iterator[Flag]:
     """A factoid has a real date, written YYYY-MM-DD: that of its event, or else the day on which it was said.
 
     Bad: "date": "3 May 2026"
@@ -50,9 +50,9 @@ def dated(item: Item, standard: Standard) -> Iterator[Fault]:
     message = f"The date {excerpt(written)} is not a day written as YYYY-MM-DD." if written else "It has no date."
     day = whole_date(written) or whole_date(item.text)
     if day is None:
-        yield Fault(message, field="date")
+        yield Flag(message, field="date")
     else:
-        yield Fault(message, field="date", fix=f"Set the date to {day}.", instead=(item.with_values(date=day),))
+        yield Flag(message, field="date", fix=f"Set the date to {day}.", instead=(item.with_values(date=day),))
 
 
 @factoid_rule(
@@ -62,7 +62,7 @@ def dated(item: Item, standard: Standard) -> Iterator[Fault]:
     kind="fields",
     fix="Give the value in the field's type, or reject the update.",
 )
-def real_update(item: Item, standard: Standard) -> Iterator[Fault]:
+def real_update(item: Item, standard: Standard) -> Iterator[Flag]:
     """An update changes its field, to a value of the type that `profile_schema` gives the field. Without a schema
     the type is judged by the current value and by names such as isParent and birthDate.
 
@@ -73,44 +73,53 @@ def real_update(item: Item, standard: Standard) -> Iterator[Fault]:
         return
     name, old, new = item.field or "The field", item.values.get("currentValue"), item.values["newValue"]
     if same_value(old, new):
-        yield Fault(f"It changes nothing: {name} is already {excerpt(as_text(new) or 'null')}.", fix="Reject it.")
+        yield Flag(f"It changes nothing: {name} is already {excerpt(as_text(new) or 'null')}.", fix="Reject it.")
     elif standard.schema is None:
         yield from _by_appearance(item, name, old, new)
     elif item.field and (problem := standard.schema.problem(name, new)):
         key = "newValue" if name in standard.schema.fields else "profileField"
         found = f"; it is {excerpt(dump(new))}" if key == "newValue" else ""
-        yield _retyped(item, Fault(f"{name} {problem}{found}.", field=key), standard.schema.retyped(name, new))
+        yield _retyped(item, Flag(f"{name} {problem}{found}.", field=key), standard.schema.retyped(name, new))
 
 
-def _by_appearance(item: Item, name: str, old: Any, new: Any) -> Iterator[Fault]:
+def _by_appearance(item: Item, name: str, old: Any, new: Any) -> Iterator[Flag]:
     if new is None:
         return
     wanted = _TYPE_NAMES.get(type(old)) or (_TYPE_NAMES[bool] if _YES_OR_NO_FIELD.match(name) else None)
     meant = next((each for each in spellings(new) if _TYPE_NAMES.get(type(each)) == wanted), None)
     if wanted and _TYPE_NAMES.get(type(new)) != wanted:
         message = f"{name} takes {wanted}; the new value is {_TYPE_NAMES.get(type(new))}, {excerpt(as_text(new))}."
-        yield _retyped(item, Fault(message, "likely", "newValue"), meant)
+        yield _retyped(item, Flag(message, certainty="likely", field="newValue"), meant)
     elif (is_date(old) or (old is None and _DATE_FIELD.search(name))) and not is_date(new):
         message = f"{name} takes a date as YYYY-MM-DD; the new value is {excerpt(as_text(new))}."
-        yield _retyped(item, Fault(message, "likely", "newValue"), whole_date(as_text(new)))
+        yield _retyped(item, Flag(message, certainty="likely", field="newValue"), whole_date(as_text(new)))
     elif isinstance(old, str) and isinstance(new, str):
         if old.strip().casefold() == new.strip().casefold():
-            yield Fault(f"It changes only the case or spacing of {name}.", "likely", "newValue", "Reject it.")
+            yield Flag(
+                f"It changes only the case or spacing of {name}.",
+                certainty="likely",
+                field="newValue",
+                fix="Reject it.",
+            )
         elif re.fullmatch(r"[A-Z]{2,3}", old) and len(new) > 3 and re.search(r"(?i)country|currency|code", name):
-            yield Fault(f"{name} takes a code such as {old}; the new value is {excerpt(new)}.", "likely", "newValue")
+            yield Flag(
+                f"{name} takes a code such as {old}; the new value is {excerpt(new)}.",
+                certainty="likely",
+                field="newValue",
+            )
     elif isinstance(old, list) and sorted(map(dump, old)) == sorted(map(dump, new)):
-        yield Fault(f"It changes only the order of {name}.", "likely", "newValue", "Reject it.")
+        yield Flag(f"It changes only the order of {name}.", certainty="likely", field="newValue", fix="Reject it.")
 
 
-def _retyped(item: Item, fault: Fault, meant: Any) -> Fault:
+def _retyped(item: Item, flag: Flag, meant: Any) -> Flag:
     if meant is None or same_value(meant, item.values.get("currentValue")):
-        return fault
+        return flag
     fix = f"Set the value to {excerpt(dump(meant))}."
-    return Fault(fault.message, fault.certainty, fault.field, fix, (item.with_values(newValue=meant),))
+    return replace(flag, fix=fix, instead=(item.with_values(newValue=meant),))
 
 
 @factoid_rule("F10", "Required fields", Severity.HIGH, kind="both", fix="Fill in what is missing, or reject the item.")
-def complete(item: Item, standard: Standard) -> Iterator[Fault]:
+def complete(item: Item, standard: Standard) -> Iterator[Flag]:
     """An item has every key of the standard's schema, as text. Only messageId and the two values may be null.
 
     Bad: a factoid without "ownerId"
@@ -124,11 +133,11 @@ def complete(item: Item, standard: Standard) -> Iterator[Fault]:
         known = {"category": FIELD_CATEGORY, "messageId": None} if item.is_field else {"messageId": None}
         filled = {key: known[key] for key in missing if key in known}
         instead = (item.with_values(**filled),) if len(filled) == len(missing) else ()
-        yield Fault(f"It lacks {listed(missing, 8)}.", field=missing[0], instead=instead)
+        yield Flag(f"It lacks {listed(missing, 8)}.", field=missing[0], instead=instead)
     typed = [key for key in item.keys if key not in missing and key not in _ANY_TYPE]
     if mistyped := [key for key in typed if not isinstance(values[key], str | None)]:
-        yield Fault(f"{listed(mistyped, 8)} must be text.", field=mistyped[0], fix="Write it as text.")
+        yield Flag(f"{listed(mistyped, 8)} must be text.", field=mistyped[0], fix="Write it as text.")
     if item.is_field and item.word("category") not in ("", FIELD_CATEGORY):
         fix = f"Set the category to {FIELD_CATEGORY}."
         mended = (item.with_values(category=FIELD_CATEGORY),)
-        yield Fault(f"A profile update's category must be {FIELD_CATEGORY}.", field="category", fix=fix, instead=mended)
+        yield Flag(f"A profile update's category must be {FIELD_CATEGORY}.", field="category", fix=fix, instead=mended)

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rules.base.finding import Severity
-from rules.checks.factoids.rule import Fault, factoid_rule
+from rules.base.finding import Flag, Severity
 from rules.checks.factoids.sentence import LONGEST, as_sentence, read
-from rules.checks.factoids.standard import Standard
+from rules.checks.factoids.standard import Standard, factoid_rule
 from store.base.wording import excerpt
 from store.formats.extraction.items import Item
 
@@ -170,7 +169,7 @@ _ATTRIBUTION = re.compile(
 
 
 @factoid_rule("F4", "Life, not app state", Severity.HIGH, fix="Reject it, or keep only the real routine behind it.")
-def real_life(item: Item, standard: Standard) -> Iterator[Fault]:
+def real_life(item: Item, standard: Standard) -> Iterator[Flag]:
     """Onboarding, settings, the state of a quiz or program, habits and tasks as app objects, and check-ins are not
     facts about a person. A routine in the real world is.
 
@@ -178,11 +177,11 @@ def real_life(item: Item, standard: Standard) -> Iterator[Fault]:
     Good: Noor feeds her bees every autumn.
     """
     if found := _first(_APP_STATE, item.text):
-        yield Fault(f"It is about {found[0]} ({excerpt(found[1])}), not about the person's life.", "likely")
+        yield Flag(f"It is about {found[0]} ({excerpt(found[1])}), not about the person's life.", certainty="likely")
 
 
 @factoid_rule("F5", "No trace of the quiz", Severity.MEDIUM, fix="State the pattern that the answer reveals.")
-def free_of_the_quiz(item: Item, standard: Standard) -> Iterator[Fault]:
+def free_of_the_quiz(item: Item, standard: Standard) -> Iterator[Flag]:
     """A factoid gives the pattern that an answer reveals, without the quiz, its scenario, the option chosen or the
     number on a scale.
 
@@ -194,6 +193,8 @@ def free_of_the_quiz(item: Item, standard: Standard) -> Iterator[Fault]:
     message = f"It mentions {found[0]} ({excerpt(found[1])})."
     bare = as_sentence(_ATTRIBUTION.sub("", item.text[:LONGEST].rstrip(".")))
     if len(item.text) > LONGEST or _first(_QUIZ_TALK, bare) or read(bare, standard.nickname).verb is None:
-        yield Fault(message, "likely")
+        yield Flag(message, certainty="likely")
     else:
-        yield Fault(message, "likely", fix=f"Write {excerpt(bare, 120)}", instead=(item.with_values(text=bare),))
+        yield Flag(
+            message, certainty="likely", fix=f"Write {excerpt(bare, 120)}", instead=(item.with_values(text=bare),)
+        )
