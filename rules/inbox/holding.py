@@ -77,11 +77,10 @@ def _resemblance(match: Match) -> Resemblance:
 
 
 def _caused(workspace: Workspace, plan: Plan) -> list[Finding]:
-    return [
-        finding
-        for finding in workspace.audit.effect(plan.rows, plan.decisions).caused
-        if not workspace.lens.restricted or (finding.row and all(map(workspace.sees, (finding.row, *finding.related))))
-    ]
+    # What a store lacks as a whole is not the doing of its first row.
+    is_whole = not workspace.lens.restricted and bool(workspace.store.memory.rows)
+    caused = workspace.audit.effect(plan.rows, plan.decisions).caused
+    return [each for each in caused if (all(map(workspace.sees, (each.row, *each.related))) if each.row else is_whole)]
 
 
 def _dropped(workspace: Workspace, step: Step) -> Iterator[str]:
@@ -177,6 +176,7 @@ def _hold_together(workspace: Workspace, reviewed: Sequence[Reviewed], progress:
             rows = filter(None, (finding.row, *finding.related))
             behind = sorted({each.id: each for row in rows for each in by_row[row.id]}.items())
             for _, each in behind[1:] or behind:
-                each.causes.append(finding)
+                # An extracted item names no key, so the one that we make up for it is no fault of its own.
+                each.causes += [] if each.item and finding.flag.field == "key" else [finding]
         if all(each.is_clean for each in clean):
             return

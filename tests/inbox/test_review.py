@@ -4,8 +4,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from rules.inbox.review import review, revise
+from rules.inbox.review import pending, review, review_alone, revise
 from store.base.errors import InvalidValueError, UdmError
+from store.base.progress import Progress
 from store.formats.extraction.items import FACTOID_KEYS, FIELD_KEYS
 from store.formats.extraction.reading import read_extraction
 from store.formats.extraction.rows import extraction_details
@@ -90,10 +91,10 @@ def test_the_same_words_from_another_message_wait_for_a_person(workspace):
 
 
 def test_clean_proposals_get_keys_of_their_own(make_workspace):
-    workspace = make_workspace(profile("wants_save", "Retired"), **LISTS)
-    take(workspace, *(factoid(f"Noor wants to save {n}000.") for n in (1, 2)), factoid("Noor 养蜂"))
-    script(workspace, Add(Table.PROFILE, {"key": "wants_save_2", "title": "Grows kale"}))
-    accept_clean(workspace)
+    workspace = make_workspace(profile("wants_save_euros", "Retired"), **LISTS)
+    take(workspace, *(factoid(f"Noor wants to save {n}00 euros.") for n in (1, 2)), factoid("Noor 养蜂"))
+    script(workspace, Add(Table.PROFILE, {"key": "wants_save_euros_2", "title": "Grows kale"}))
+    accept(workspace, *review(workspace))
     assert review(workspace) == []
     assert len({row.key for row in workspace.rows()}) == 5
 
@@ -194,10 +195,14 @@ def test_a_scripts_proposals(make_workspace):
     a, b = workspace.rows()
     secret = {"summary": "export SHOP_API_KEY=fake-7Qm2x9Lp4Vt8Rz1K"}
     script(
-        workspace, Edit(a.id, {"title": "Hives"}), Edit(a.id, {"title": "Apiary"}), Confirm(b.id), Edit(a.id, secret)
+        workspace,
+        Edit(a.id, {"title": "Keeps two hives"}),
+        Edit(a.id, {"title": "Keeps three hives"}),
+        Confirm(b.id),
+        Edit(a.id, secret),
     )
     decide(workspace, Edit(b.id, {"title": "Grows beans"}))
-    first, clashing, stale, leaking = review(workspace, causes=True)
+    first, clashing, stale, leaking = review(workspace)
     assert first.is_clean and "original" not in first.to_json()
     assert "also sets title" in clashing.held
     assert "changed after it was proposed" in stale.stale
@@ -246,10 +251,10 @@ _DAMAGE = st.dictionaries(st.sampled_from([*FACTOID_KEYS, *FIELD_KEYS, "citation
 def test_a_damaged_item_is_kept_and_reviewed(workspace, record):
     assert len(read_extraction({"factoids": [record]}, "x")) == 1
     ids = take(workspace, record)
-    reviewed = review(workspace, only=ids)
+    reviewed = review_alone(workspace, pending(workspace, ids), Progress())
     assert [each.to_json()["id"] for each in reviewed] == ids
     for each in reviewed:
-        if each.is_clean:
+        if each.is_clean and not workspace.plan(each.changes, skip_problems=True).steps[0].problem:
             accept(workspace, each)
             assert extraction_details(workspace.rows()[-1]) and any(exported(workspace).values())
 
@@ -279,9 +284,9 @@ def test_only_the_proposals_asked_for_are_read(make_workspace):
     first, second, third = take(workspace, *(factoid(f"Noor keeps {each}.") for each in ("bees", "hens", "goats")))
     with workspace.store.writing() as transaction:
         transaction.sqlite.execute("UPDATE udm_proposals SET change = 'unreadable' WHERE id = ?", (second,))
-    assert [each.id for each in review(workspace, only=[third, first])] == [first, third]
+    assert [each.id for each in pending(workspace, [third, first])] == [first, third]
     assert [each.id for each in proposals(workspace.store, only=range(third, 50_000))] == [third]
-    assert review(workspace, only=[]) == []
+    assert pending(workspace, []) == []
     with pytest.raises(UdmError, match=f"Proposal {second} in the table udm_proposals is damaged"):
         review(workspace)
 

@@ -90,7 +90,7 @@ def test_a_preview_names_what_would_break_and_writes_nothing(workspace):
     warning = ["Recall check “atorvastatin dose” would no longer find “20 mg”."]
     assert broken(workspace, Delete(statin), Delete(bees)) == warning
     assert broken(workspace, Edit(statin, {"title": "Takes 40 mg of atorvastatin"})) == warning
-    assert broken(workspace, Merge(bees, (statin,))) == warning
+    assert broken(workspace, Merge(bees, (statin,), {"summary": None})) == warning
     assert broken(workspace, Add(Table.PROFILE, {"key": "a", "title": "Forgot her atorvastatin dose"})) == warning
     assert broken(workspace, Edit(statin, {"title": "Atorvastatin, 20mg"}), Confirm(bees)) == []
     assert before == (workspace.store.path.read_bytes(), search(workspace, "atorvastatin").to_json())
