@@ -47,10 +47,15 @@ async def test_a_member_can_be_left_out_and_a_value_typed(store_of):
         ]
 
 
-async def test_summaries_can_be_joined_so_that_no_text_is_lost():
+async def test_a_merge_loses_no_text_unless_one_summary_is_chosen():
     async with running(demo=True) as user:
-        await user.press("2", "down", "enter", "end", "space", "enter", "enter")
-        assert user.row("profile/scared_of_deep_water").summary == "Stays where she can stand. Nearly drowned at nine."
+        await user.press("2", "down", "enter")
+        assert "No text is lost" in user.screen
+        await user.press("end", "up", "up", "space")
+        assert "Text that would be lost" in user.screen
+        await user.press("end", "space", "enter", "enter")
+        summary = user.row("profile/scared_of_deep_water").summary
+        assert summary == "Stays where she can stand. Afraid of deep water. Nearly drowned at nine."
 
 
 async def test_copies_are_cleared_together_and_not_the_same_is_remembered(store_of):

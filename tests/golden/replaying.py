@@ -62,6 +62,8 @@ class Replay:
         # Parts of this run's arguments and answers, by what stands for them in the recording.
         self.local = {"<folder>": str(Path.cwd())}
         self.free = FREE | PER_RUN
+        # The beginnings of differences that correct a wrong result of the release.
+        self.corrected = []
 
     def __call__(self, *words, files=()):
         """The JSON or text `files` that the command writes are held to the recording too."""
@@ -73,7 +75,8 @@ class Replay:
             self._steps.append(step)
             self._file.write_text("".join(json.dumps(each, ensure_ascii=False) + "\n" for each in self._steps))
         else:
-            assert differences(self._steps.pop(0), step, self.free) == [], step["run"]
+            found = differences(self._steps.pop(0), step, self.free)
+            assert [line for line in found if not any(map(line.startswith, self.corrected))] == [], step["run"]
         return step["json"]
 
     def run(self, *arguments):

@@ -121,6 +121,8 @@ def test_every_decision(replay):
     replay("duplicates", STORE)
     replay("propose", STORE, write("changes.json", CHANGES))
     replay("import", STORE, write("extraction.json", {"profileFields": [], "factoids": [FACTOID]}))
+    # The release called these clean, though two would break a rule and one widens a scope.
+    replay.corrected += [*(f".json.proposals[{at}].clean" for at in (3, 4, 10)), ".json.proposals[10].held"]
     replay("inbox", STORE)
     replay("approve", STORE, "1", "2")
     for proposal in (3, 4, 5, 6, 7, 8, 9, 10, 11, 15, 12):
@@ -129,6 +131,8 @@ def test_every_decision(replay):
     replay("reject", STORE, "12", "13")
     replay("replay", STORE, "chat", "--set-scope", "private,home")
     replay("recall", STORE, write("checks.json", [{"question": "What does she keep?", "facts": ["bees"]}]), "--save")
+    # The release did not log that check, so each later entry's number is one higher.
+    replay.corrected += [f".json.entry: was {n}, is {n + 1}" for n in range(18, 23)] + [".json.entries: was 22, is 23"]
     replay("purge", STORE, "profile/old_flat", "--yes")
     replay("purge", STORE, "profile/honey_shop", "--secrets-only", "--yes")
     replay("import", STORE, export(home_town="Grew up in Faro"))

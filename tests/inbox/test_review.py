@@ -274,7 +274,7 @@ def test_purged_text_does_not_come_back(udm, make_workspace, tmp_path):
         )
     )
     udm("import", workspace.store.path, again)
-    accept_clean(workspace)
+    accept(workspace, *(each for each in review(workspace) if not (each.held or each.findings)))
     assert [row.title for row in workspace.rows()] == ["Noor has hives."]
     assert b"chapel" not in workspace.store.path.read_bytes()
 
