@@ -26,7 +26,7 @@ class Quotable:
 
 def cited_folder(workspace: Workspace) -> str:
     """The log folder as the store's evidence names it. A local copy's path would mean nothing upstream."""
-    rows = islice(list(workspace.store.memory.rows.values()), _ROWS_ASKED)
+    rows = list(islice(workspace.store.memory.rows.values(), _ROWS_ASKED))
     sources = (entry.get("source") for row in rows for entry in row.evidence if isinstance(entry, dict))
     folders = Counter(match[1] for each in sources if isinstance(each, str) and (match := _LOG_SOURCE.fullmatch(each)))
     return folders.most_common(1)[0][0] if folders else "/sessions"

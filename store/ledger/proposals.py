@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sqlmodel import Integer, col, column, func, select
+from sqlmodel import String, col, column, func, select
 
 from store.base.errors import UdmError
 from store.base.jsontext import digest, dump
@@ -61,7 +61,9 @@ def add_proposals(transaction: Transaction, drafts: Iterable[Draft]) -> list[int
     """Returns the ids of those that were new."""
     transaction.record_ids()
     session, rows = transaction.session, transaction.memory.rows
-    seen = set(session.exec(select(ProposalRecord.fingerprint)))
+    drafts = list(drafts)
+    known = col(ProposalRecord.fingerprint).in_(_each_of([draft.fingerprint for draft in drafts]))
+    seen = set(session.exec(select(ProposalRecord.fingerprint).where(known)))
     records = []
     for draft in drafts:
         if draft.fingerprint is not None and draft.fingerprint in seen:
@@ -95,11 +97,14 @@ def proposals(store: Store, status: Status = "pending", *, only: Collection[int]
     """Oldest first. With `only`, no other proposal is read."""
     query = select(ProposalRecord).where(ProposalRecord.status == status).order_by(col(ProposalRecord.id))
     if only is not None:
-        # One parameter holds them all, since SQLite limits how many a statement has.
-        ids = select(column("value", Integer)).select_from(func.json_each(dump(list(only))))
-        query = query.where(col(ProposalRecord.id).in_(ids))
+        query = query.where(col(ProposalRecord.id).in_(_each_of(only)))
     with store.reading() as session:
         return [_parsed(record) for record in session.exec(query)]
+
+
+def _each_of(values: Iterable[Any]) -> Any:
+    """One parameter holds them all, since SQLite limits how many a statement has."""
+    return select(column("value", String)).select_from(func.json_each(dump(list(values))))
 
 
 def _parsed(record: ProposalRecord) -> Proposal:

@@ -9,7 +9,6 @@ from rules.duplicates.suggestions import suggestions
 from rules.workspace import Workspace
 from store.db.store import Store
 from store.ledger.changes import Distinct
-from store.ledger.reshaping import lost_text, merged_values
 from store.ledger.undo import undo
 from tests.duplicates.reading import conflicting, found, grouped, row_id
 from tests.support import NOOR, cite, decide, history, profile
@@ -102,11 +101,11 @@ def test_a_merge_loses_nothing_unseen_and_is_undone_after_a_restart(store_of, ud
     before = values(workspace)
     (group,) = suggestions(workspace).groups
     assert [row.key for row in group.rows] == ["kiwi_allergy", "no_kiwi", "kiwi"]
-    lost = lost_text(group.rows, merged_values(group.survivor, group.rows[1:]))
-    assert "Carries two injectors." in [text for _, _, text in lost]
+    assert workspace.plan([group.merge]).steps[0].losses() == []
 
     decide(workspace, group.merge)
     kept, referring = workspace.rows()
+    assert "Carries two injectors." in kept.summary
     assert (kept.summary, kept.tags, len(kept.evidence)) == (long, ["health", "food", "allergy"], 3)
     assert referring.summary == "see also: kiwi_allergy"
     path = workspace.store.path
