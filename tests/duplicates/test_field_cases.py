@@ -105,8 +105,11 @@ def test_a_merge_loses_nothing_unseen_and_is_undone_after_a_restart(store_of, ud
 
     decide(workspace, group.merge)
     kept, referring = workspace.rows()
-    assert "Carries two injectors." in kept.summary
-    assert (kept.summary, kept.tags, len(kept.evidence)) == (long, ["health", "food", "allergy"], 3)
+    assert (kept.summary, kept.tags, len(kept.evidence)) == (
+        f"{long.strip()} Kiwi allergy. Carries two injectors. Has an allergy to kiwi.",
+        ["health", "food", "allergy"],
+        3,
+    )
     assert referring.summary == "see also: kiwi_allergy"
     path = workspace.store.path
     entry = udm("log", path, "--format", "json").json["entries"][-1]
