@@ -3,19 +3,22 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from itertools import accumulate
 from typing import Any
 
 from store.base.errors import UdmError
+from store.secrets.base import ERASED, MASK, Secret
 from store.secrets.credentials import credentials
 from store.secrets.names import is_placeholder, kind_named, kind_titled, named
 from store.secrets.numbers import numbers
-from store.secrets.spans import ERASED, MASK, Secret
 
 # Nothing shorter can hold both a secret and the sign that it is one.
 _SHORTEST = 6
 _MOST_ROUNDS = 5
 # Half of all stored characters are such pointers, and their digits would pass every prefilter.
 _LOG_POINTER = re.compile(r"file:[a-z./~]*+[0-9a-f]{0,8}+(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\.jsonl#L[0-9]{1,8}")
+_JSON_TOKEN = re.compile(r'(?P<string>"(?:[^"\\]|\\.)*+")(?P<is_key>\s*+:)?|(?P<number>[0-9][0-9.eE+-]*+)|[,}]')
+_JSON_CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|.", re.DOTALL)
 _VALUE_KEYS = frozenset({"value", "old", "new", "before", "after", "currentValue", "newValue"})
 
 
@@ -23,6 +26,8 @@ def find_secrets(text: str) -> list[Secret]:
     """The secrets in `text`, in order and without overlap."""
     if len(text) < _SHORTEST or _LOG_POINTER.fullmatch(text):
         return []
+    if _as_json(text) is not None:
+        return list(_in_json(text))
     found: list[Secret] = []
     # Hiding one secret can bare another that was glued to it, so look until nothing more shows.
     for _ in range(_MOST_ROUNDS):
@@ -31,6 +36,19 @@ def find_secrets(text: str) -> list[Secret]:
             break
         found = _joined([*found, *_placed_in_original(_joined(more), found)])
     return found
+
+
+def _in_json(text: str) -> Iterator[Secret]:
+    """Each string is read as what it spells, so that a quotation mark or a backslash in it is plain text."""
+    name = None
+    for token in _JSON_TOKEN.finditer(text):
+        spelled, start = (token["string"][1:-1], token.start() + 1) if token["string"] else (token[0], token.start())
+        value = json.loads(token["string"]) if token["string"] else token["number"] or ""
+        kind = None if token["is_key"] else _kind_of_whole(value, name)
+        if secrets := [Secret(kind, 0, len(value))] if kind else find_secrets(value):
+            places = list(accumulate(map(len, _JSON_CHARACTER.findall(spelled)), initial=start))
+            yield from (Secret(each.kind, places[each.start], places[each.end]) for each in secrets)
+        name = value if token["is_key"] else None
 
 
 def _joined(secrets: list[Secret]) -> list[Secret]:

@@ -1,6 +1,10 @@
-"""A secret's place in a text, and what stands there instead of it."""
+"""A secret's place in a text, what stands there instead of it, and the word lists."""
 
+import tomllib
 from dataclasses import dataclass
+from pathlib import Path
+
+WORDS: dict[str, dict[str, list[str]]] = tomllib.loads(Path(__file__).with_name("words.toml").read_text("utf-8"))
 
 # No pattern takes these brackets into a secret, so what was hidden once is never found again.
 MASK = "‹masked›"
@@ -16,3 +20,8 @@ class Secret:
     kind: str
     start: int
     end: int
+
+
+def any_of(section: str, name: str) -> str:
+    """A list of words.toml as one pattern."""
+    return f"(?:{'|'.join(WORDS[section][name])})"
