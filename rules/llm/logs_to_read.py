@@ -8,8 +8,8 @@ from store.base.errors import UdmError
 from store.base.jsontext import is_encodable
 from store.base.progress import Progress
 from store.conversations.logs import Logs
-from store.conversations.reading import read_conversations
 from store.conversations.turns import Conversation
+from store.formats.conversations import read_conversations
 from store.formats.extraction.message_lists import read_message_list
 from store.formats.reading import SESSIONS
 

@@ -16,7 +16,7 @@ from rules.search.searching import prepare_search
 from rules.workspace import Workspace
 from store.base.private_files import scratch_folder
 from store.base.progress import Progress
-from store.conversations.importing import add_conversations
+from store.conversations.imported import add_conversations
 from store.conversations.turns import Conversation
 from store.db.cache import Cache
 from store.db.store import Store

@@ -1,24 +1,38 @@
-"""Reading a small file that a person wrote: queries, checks, cases, a schema or a list of messages."""
+"""Bytes as text, and the small files that a person writes: queries, checks, cases or a schema."""
 
 from pathlib import Path
 from typing import IO, Any
 
+import chardet
+import yaml
+
 from store.base.errors import UdmError
 from store.base.limits import MAX_JSON_DEPTH, MAX_LINE_BYTES, parse_json
-from store.formats.importers.decoding import decode
 
 _MOST_ALIASES = 100
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+
+
+def decode(data: bytes, name: str, encoding: str | None = None) -> tuple[str, str]:
+    """The text, and its encoding: the given one, or else the detected one."""
+    encoding = encoding or chardet.detect(
+        data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1, compat_names=False, no_match_encoding=None
+    ).get("encoding")
+    if encoding is None:
+        raise UdmError(f"{name} is not text in UTF-8, UTF-16, UTF-32 or Windows-1252. Save it as UTF-8.")
+    try:
+        return data.decode(encoding).removeprefix("\ufeff"), encoding
+    except LookupError as error:
+        raise UdmError(f"--encoding {encoding} is no text encoding. Try one such as cp1252 or shift_jis.") from error
+    except UnicodeError as error:
+        raise UdmError(f"{name} is not {encoding} text. Save it as UTF-8.") from error
 
 
 def read_text(file: IO[Any], name: str) -> str:
     data = file.read(MAX_LINE_BYTES + 1)
     if len(data) > MAX_LINE_BYTES:
         raise UdmError(f"{name} is larger than the limit of {MAX_LINE_BYTES // 2**20} MiB.")
-    try:
-        return decode(data, name, None)[0]
-    except UdmError as error:
-        # Its own advice is an option that only `import` has.
-        raise UdmError(f"{name} is not text. Save it as UTF-8.") from error
+    return decode(data, name)[0]
 
 
 def read_file(path: Path) -> str:
@@ -42,8 +56,6 @@ def parse_data(text: str, name: str, *, is_json: bool) -> Any:
 
 def _parse_yaml(text: str, where: str) -> Any:
     """Plain data within the limits, with every scalar kept as the text that it is in the file."""
-    import yaml
-
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
     try:
         depth = aliases = 0

@@ -19,6 +19,10 @@ def parse_time(value: object, zone: tzinfo = UTC) -> datetime | None:
     return moment if moment.tzinfo else moment.replace(tzinfo=zone)
 
 
+def from_unix(seconds: object) -> datetime | None:
+    return datetime.fromtimestamp(seconds, UTC) if isinstance(seconds, int | float) and 0 < seconds < 1e11 else None
+
+
 def parse_zone(name: object) -> ZoneInfo | None:
     return _zone(name.strip()) if isinstance(name, str) else None
 

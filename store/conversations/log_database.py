@@ -10,11 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from store.base.errors import UdmError
-from store.conversations.log_files import UNREADABLE_LINE, Lines, LogCopy, numbered_lines
-from store.conversations.openclaw import UnreadableLogError
+from store.conversations.entries import UnreadableLogError
+from store.conversations.log_files import UNREADABLE_LINE, Lines, LogCopy, log_lines, numbered_lines
 from store.db.connection import Connection, file_signature, sidecar
 
-_EVENTS, _ARCHIVES = "transcript_events", "session_transcript_archives"
+_EVENTS = "transcript_events"
+# Reset and deleted sessions; and, in a backup, those in cold storage.
+_ARCHIVES = ("session_transcript_archives", "session_transcript_cold_archives")
 _EVENTS_PER_QUERY = 200
 
 
@@ -44,7 +46,9 @@ class LogDatabase:
         tables = {
             name.decode(errors="replace") for (name,) in self.ask("SELECT name FROM sqlite_master WHERE type='table'")
         }
-        self._columns = {table: self._columns_of(table) if table in tables else set() for table in (_EVENTS, _ARCHIVES)}
+        self._columns = {
+            table: self._columns_of(table) if table in tables else set() for table in (_EVENTS, *_ARCHIVES)
+        }
         self._packed = "event_zstd" if b"event_zstd" in self._columns[_EVENTS] else "NULL"
 
     def ask(self, query: str, *values: object) -> Sequence[Any]:
@@ -66,12 +70,13 @@ class LogDatabase:
         if self.holds_transcripts:
             sessions = self.ask(f"SELECT DISTINCT session_id FROM {_EVENTS} WHERE typeof(session_id) = 'text'")
             found += [_Session(self, name.decode(errors="replace")) for (name,) in sessions]
-        if {b"session_id", b"archive_blob"} <= self._columns[_ARCHIVES]:
+        for table in (each for each in _ARCHIVES if {b"session_id", b"archive_blob"} <= self._columns[each]):
             sessions = self.ask(
-                f"SELECT session_id, count(*) FROM {_ARCHIVES} WHERE typeof(session_id) = 'text' GROUP BY 1"
+                f"SELECT session_id, count(*) FROM {table} "
+                "WHERE typeof(session_id) = 'text' AND archive_blob IS NOT NULL GROUP BY 1"
             )
             found += [
-                _Archive(self, name.decode(errors="replace"), position)
+                _Archive(self, name.decode(errors="replace"), table, position)
                 for name, count in sessions
                 for position in range(count)
             ]
@@ -124,6 +129,7 @@ class _Session(LogCopy):
 class _Archive(LogCopy):
     database: LogDatabase
     conversation: str
+    table: str
     position: int
 
     def __post_init__(self) -> None:
@@ -131,6 +137,8 @@ class _Archive(LogCopy):
         self.name, self.closed, self.rank = f"{self.path.name} (archive)", True, (1, -self.position)
 
     def lines(self) -> Lines:
-        query = f"SELECT archive_blob FROM {_ARCHIVES} WHERE session_id = ? LIMIT 1 OFFSET ?"
+        query = (
+            f"SELECT archive_blob FROM {self.table} WHERE session_id = ? AND archive_blob IS NOT NULL LIMIT 1 OFFSET ?"
+        )
         for (blob,) in self.database.ask(query, self.conversation, self.position):
-            yield from numbered_lines(io.BytesIO(blob if isinstance(blob, bytes) else b""))
+            yield from log_lines(io.BytesIO(blob if isinstance(blob, bytes) else b""))

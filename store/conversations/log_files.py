@@ -2,24 +2,30 @@
 
 import gzip
 import io
+import json
 import os
 import stat
 import zlib
 from array import array
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import Any, BinaryIO, cast
+
+import zstandard
 
 from store.base.limits import MAX_LINE_BYTES, MAX_UNPACKED_BYTES
-from store.conversations.openclaw import UnreadableLogError
+from store.conversations.entries import UnreadableLogError
+from store.conversations.pointers import log_name
 
 Lines = Iterator[tuple[int, bytes]]
 _ZSTD, _GZIP = b"\x28\xb5\x2f\xfd", b"\x1f\x8b"
 # Stands for a line that cannot be had. It is no JSON, so it counts as damaged.
 UNREADABLE_LINE = b"?"
 _MOST_LINES = 5_000_000
+_SNIFFED_LINES = 50
 
 
 class LogCopy:
@@ -59,7 +65,7 @@ class LogFile(LogCopy):
 
     def lines(self) -> Lines:
         with opened(self.path) as file:
-            yield from numbered_lines(file)
+            yield from log_lines(file)
 
     def line(self, number: int) -> bytes | None:
         try:
@@ -85,6 +91,57 @@ class LogFile(LogCopy):
                 starts.extend(file.tell() for _ in numbered_lines(file))
         self._starts = starts
         return starts
+
+
+def log_file(path: Path, name: str) -> LogFile:
+    """`name` is what the file is called in its folder, where `path` may be a link's target."""
+    conversation, suffix = log_name(name) or (name.partition(".")[0] or name, "")
+    status = path.stat()
+    if name.endswith(".jsonl.zst"):
+        # A cold archive is named by its hash, and its first line names the session.
+        with suppress(UnreadableLogError), opened(path) as file:
+            conversation = _cold_session(next(numbered_lines(file), (0, b""))[1]) or conversation
+    backup = ".bak" in suffix or ".checkpoint." in name
+    rank = (2 if backup else 1, -status.st_mtime_ns) if suffix or backup else (0, 0)
+    return LogFile(conversation, name, path, file_stamp(status), bool(suffix) and not backup, rank)
+
+
+def is_log(log: LogCopy) -> bool:
+    """The header can be lost and lines can be damaged, so any of the first lines may tell."""
+    for _, raw in islice(log.lines(), _SNIFFED_LINES if log_name(log.name) else 1):
+        entry = _object(raw) if b'"type"' in raw else {}
+        is_speech = entry.get("type") in ("message", "user", "assistant") and isinstance(entry.get("message"), dict)
+        if is_speech or (entry.get("type") == "session" and "id" in entry):
+            return True
+    return False
+
+
+def _object(raw: bytes) -> dict[str, Any]:
+    with suppress(ValueError, RecursionError):
+        if raw.lstrip(b"\xef\xbb\xbf \t").startswith(b"{"):
+            return dict(json.loads(raw))
+    return {}
+
+
+def _cold_session(first_line: bytes) -> str | None:
+    header = _object(first_line) if b'"header"' in first_line else {}
+    return str(header["sessionId"]) if header.get("kind") == "header" and "sessionId" in header else None
+
+
+def log_lines(file: BinaryIO) -> Lines:
+    """The entries under their line numbers. A cold archive wraps each in an envelope, and adds index records."""
+    lines = numbered_lines(file)
+    first = list(islice(lines, 1))
+    if not (first and _cold_session(first[0][1])):
+        yield from chain(first, lines)
+        return
+    for number, raw in lines:
+        envelope = _object(raw)
+        row = envelope["row"] if isinstance(envelope.get("row"), dict) else {}
+        if type(row.get("seq")) is int and isinstance(row.get("event_json"), str) and 0 <= row["seq"] < _MOST_LINES:
+            yield row["seq"] + 1, row["event_json"].encode(errors="backslashreplace")
+        elif envelope.get("kind") in (None, "event"):
+            yield number - 1, UNREADABLE_LINE
 
 
 def _open_regular(path: Path) -> int:
@@ -117,8 +174,6 @@ def numbered_lines(file: BinaryIO) -> Lines:
     if not magic:
         yield from _split(file, None)
         return
-    import zstandard
-
     reader = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True) if magic == _ZSTD else None
     unpacked = io.BufferedReader(cast(io.RawIOBase, reader)) if reader else gzip.GzipFile(fileobj=file)
     try:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from store.base.jsontext import digest
+from store.conversations.entries import UnreadableLogError
 from store.conversations.log_database import LogDatabase
-from store.conversations.log_files import LogCopy, LogFile, file_stamp
-from store.conversations.openclaw import UnreadableLogError
+from store.conversations.log_files import LogCopy, file_stamp, log_file
 from store.conversations.pointers import log_name
 from store.db.connection import file_signature
 
@@ -22,15 +22,6 @@ _SKIPPED = ("node_modules", "workspace")
 def openclaw_folder() -> Path:
     """Where OpenClaw keeps its agents on this machine."""
     return Path(os.environ.get("OPENCLAW_STATE_DIR") or os.path.expanduser("~/.openclaw")) / "agents"  # noqa: PTH111
-
-
-def log_file(path: Path, name: str) -> LogFile:
-    """`name` is what the file is called in its folder, where `path` may be a link's target."""
-    conversation, suffix = log_name(name) or (name.partition(".")[0] or name, "")
-    status = path.stat()
-    backup = ".bak" in suffix or ".checkpoint." in name
-    rank = (2 if backup else 1, -status.st_mtime_ns) if suffix or backup else (0, 0)
-    return LogFile(conversation, name, path, file_stamp(status), bool(suffix) and not backup, rank)
 
 
 class LogFolder:

@@ -12,9 +12,9 @@ from pathlib import Path
 from store.base.jsontext import digest
 from store.base.progress import Progress
 from store.conversations import imported
+from store.conversations.entries import TURN_OVERHEAD, DamagedLineError, read_log, read_turn
 from store.conversations.log_files import LogCopy
 from store.conversations.log_folder import DATABASE_NAME, LogFolder, openclaw_folder
-from store.conversations.openclaw import TURN_OVERHEAD, DamagedLineError, read_log, read_turn
 from store.conversations.pointers import Pointer, parse_pointer
 from store.conversations.turns import Conversation, Turn
 from store.db.store import Store

@@ -1,12 +1,10 @@
-"""Telling the user's own words from what OpenClaw wraps round them in a user-role line."""
+"""Telling the user's own words from what an assistant's program wraps round them in a user-role line."""
 
 import json
 import re
 
 _CONTEXT_MARKER = "⟦openclaw:ctx⟧"
 _CLOSERS = {
-    "<relevant-memories>": "</relevant-memories>",
-    "<active_memory_plugin>": "</active_memory_plugin>",
     "<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>": "<<<END_OPENCLAW_INTERNAL_CONTEXT>>>",
     "[Chat messages since your last reply - for context]": "[Current message - respond to this]",
     "[Replying to ": "[/Replying]",
@@ -14,7 +12,12 @@ _CLOSERS = {
 }
 # These two may be the user's own brackets, so they count only when closed.
 _NEED_CLOSING = ("[Replying to ", "[Quoting ")
-_OPENER = re.compile("|".join(map(re.escape, _CLOSERS)))
+# Every memory plugin has a tag of its own, and Claude Code has several. None of them is a tag of HTML.
+_TAG = (
+    r"<(?=[\w-]{0,40}?(?:memor|recall|system-reminder|command-|task-notification|ide_|bash-))"
+    r"([a-z]++[_-][\w-]{1,40}+)[^<>\n]{0,200}+>"
+)
+_OPENER = re.compile("|".join([_TAG, *map(re.escape, _CLOSERS)]))
 _APPENDED = re.compile(r"^[ \t]*Untrusted context \(metadata[^\n]{0,80}\):", re.MULTILINE)
 # The same label may instead introduce one enclosed block, ahead of the user's words.
 _INTRODUCING = re.compile(_APPENDED.pattern + r"\s{0,4}(?=<active_memory_plugin>|<relevant-memories>)", re.MULTILINE)
@@ -39,6 +42,7 @@ _MEDIA = re.compile(r"\[(?:Audio|Image|Video)(?: \d+/\d+)?\]")
 _SECTION = re.compile(r"(Transcript|Description|User text):[ \t]*")
 _MACHINE_TURN = re.compile(
     r"\[cron:|Read HEARTBEAT\.md if it exists|Pre-compaction memory flush|A new session was started via /new or /reset"
+    r"|\[Request interrupted by user"
 )
 _SIGNS = re.compile(r"[\[<⟦]|ntrusted")
 
@@ -60,7 +64,7 @@ def _without_enclosed(text: str) -> str:
     """A block that was cut short runs to the end: better to miss the user's words than to credit them with more."""
     kept, position, unclosed = [], 0, set()
     while opener := _OPENER.search(text, position):
-        closer = _CLOSERS[opener[0]]
+        closer = f"</{opener[1]}>" if opener[1] else _CLOSERS[opener[0]]
         end = -1 if closer in unclosed else text.find(closer, opener.end())
         if end < 0 and opener[0] in _NEED_CLOSING:
             unclosed.add(closer)

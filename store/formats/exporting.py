@@ -12,12 +12,13 @@ from store.base.private_files import private_file, private_folder
 from store.base.progress import Progress
 from store.base.wording import counted
 from store.db.store import Store
-from store.formats.exporters.changes_file import changes_file
-from store.formats.exporters.csv_files import csv_tables
-from store.formats.exporters.json_files import json_tables
-from store.formats.exporters.output import Output, OutputFile, json_object
-from store.formats.exporters.sql_patch import sql_patch
+from store.formats.batch import Output, OutputFile
+from store.formats.changes_file import changes_file
 from store.formats.extraction.writing import approved_extraction
+from store.formats.json_text import json_object
+from store.formats.sql_patch import sql_patch
+from store.formats.tables.csv import csv_tables
+from store.formats.tables.json import json_tables
 from store.model.lens import Lens
 from store.model.tables import Table
 
@@ -79,10 +80,13 @@ def _output(store: Store, format: ExportFormat, lens: Lens, zone: tzinfo, progre
         holds = f"{counted(len(lists['profileFields']), 'profile field')}, {counted(len(lists['factoids']), 'factoid')}"
         file = OutputFile("extraction.json", json_object({name: iter(items) for name, items in lists.items()}), holds)
         return Output([file], {name: len(items) for name, items in lists.items()})
-    rows = store.memory.all_rows()
-    rows = [row for row in progress.track(rows, "Choosing rows") if not lens.restricted or lens.sees(row.scope)]
+    rows = [
+        row
+        for row in progress.track(store.memory.rows.values(), "Choosing rows")
+        if not lens.restricted or lens.sees(row.scope)
+    ]
     tables = {table: [row for row in rows if row.table is table] for table in Table}
-    return json_tables(tables, progress) if format == "json" else csv_tables(tables, progress)
+    return (json_tables if format == "json" else csv_tables)(tables, progress, not lens.restricted)
 
 
 def _check_targets(store: Store, paths: list[Path]) -> None:

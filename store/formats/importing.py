@@ -1,26 +1,98 @@
 """Importing files into a store: everything is read and checked first, then written in one transaction."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, Self
 
-from store.base.jsontext import is_encodable
+from store.base.jsontext import dump, is_encodable
 from store.base.progress import Progress
-from store.base.wording import counted
-from store.conversations.importing import ConversationReport, add_conversations
+from store.base.wording import counted, listed
+from store.conversations.imported import ConversationReport, add_conversations
 from store.db.store import Store
+from store.formats.batch import Batch, FileRead
 from store.formats.extraction.reading import without_purged
-from store.formats.importers.batch import Batch
-from store.formats.importers.documents import remember_documents
-from store.formats.importers.echoes import recognise
-from store.formats.importers.options import DateOrder, ImportOptions, TimeNumbers
-from store.formats.importers.summary import ImportSummary
+from store.formats.matching import match_memories
 from store.formats.reading import read_paths
-from store.ledger.log.entries import Actor
+from store.formats.source import DateOrder, ImportOptions, TimeNumbers
+from store.ledger.log.entries import Actor, Entry
 from store.ledger.proposals import add_proposals
 from store.ledger.tombstones import Tombstones
 from store.merge.intake import take_in
+from store.merge.report import IntakeReport
+from store.model.documents import DOCUMENTS, documents_in
+from store.model.lens import Lens
 
 __all__ = ["DateOrder", "ImportOptions", "ImportSummary", "TimeNumbers", "import_paths", "read_paths", "write_batch"]
+
+
+_MOST_FILES_LISTED = 12
+
+
+@dataclass(frozen=True)
+class ImportSummary:
+    files: list[FileRead]
+    rows: IntakeReport
+    conversations: ConversationReport
+    # How many proposals went into the inbox.
+    proposals: int
+    # The folder of conversation logs, if this import named or found one.
+    sessions: Path | None
+    ignored: list[str]
+    notes: list[str]
+    # Not part of `lines`: show them where they stand out.
+    warnings: list[str]
+    # None when nothing changed.
+    entry: Entry | None
+
+    @property
+    def has_clashes(self) -> bool:
+        return self.rows.has_clashes
+
+    def through(self, lens: Lens) -> Self:
+        """Without the names of rows outside the lens's scope."""
+        return replace(self, rows=self.rows.through(lens))
+
+    def _total(self, unit: str) -> int | None:
+        counts = [file.amount for file in self.files if file.unit == unit]
+        return sum(counts) if counts else None
+
+    def lines(self) -> Iterator[str]:
+        for file in self.files[:_MOST_FILES_LISTED]:
+            unit = f"{file.table} {file.unit}" if file.table else file.unit
+            amount = counted(file.amount, unit, "memories" if unit == "memory" else None)
+            yield f"Read {file.name}: {amount}" + ("" if file.unit == "conversation" else f" ({file.format})")
+        if len(self.files) > _MOST_FILES_LISTED:
+            yield f"Read {counted(len(self.files) - _MOST_FILES_LISTED, 'more file')}."
+        if self.ignored:
+            yield f"Ignored: {listed(self.ignored, 10)}"
+        yield from self.notes
+        if self.sessions:
+            yield f"Conversation logs: {self.sessions}"
+        if self._total("conversation") is not None:
+            report = self.conversations
+            new = f"{counted(report.conversations, 'new conversation')} and {counted(report.turns, 'turn')}"
+            yield f"{new} copied in, {report.already_there:,} already there."
+        if (items := self._total("extracted item")) is not None:
+            yield f"{counted(self.proposals, 'proposal')} put in the inbox, {items - self.proposals:,} seen before."
+        if self._total("row") is not None or self._total("memory") is not None:
+            yield from self.rows.lines()
+
+    def to_json(self) -> dict[str, Any]:
+        return self.rows.to_json() | {
+            "files": [
+                {"path": file.name, "format": file.format, "table": file.table, "count": file.amount}
+                for file in self.files
+            ],
+            "conversations": self.conversations.conversations,
+            "turns": self.conversations.turns,
+            "proposals": self.proposals,
+            "sessions": self.sessions and str(self.sessions),
+            "ignored": self.ignored,
+            "notes": self.notes,
+            "warnings": self.warnings,
+            "entry": self.entry and self.entry.id,
+        }
 
 
 def import_paths(
@@ -39,10 +111,13 @@ def write_batch(store: Store, batch: Batch, actor: Actor) -> ImportSummary:
     progress, notes, warnings = batch.progress, list(batch.notes), list(batch.warnings)
     conversations, proposals = ConversationReport(), 0
     with store.writing() as transaction:
+        purged = Tombstones.within(transaction)
         if batch.conversations:
-            conversations = add_conversations(transaction, batch.conversations, progress)
+            conversations = add_conversations(
+                transaction, batch.conversations, progress, lambda text, scope: purged.of_owner(scope).scrub(text)
+            )
         if batch.drafts:
-            proposals = len(add_proposals(transaction, without_purged(batch.drafts, Tombstones.within(transaction))))
+            proposals = len(add_proposals(transaction, without_purged(batch.drafts, purged)))
         counts = {
             "conversations": conversations.conversations,
             "turns": conversations.turns,
@@ -50,18 +125,20 @@ def write_batch(store: Store, batch: Batch, actor: Actor) -> ImportSummary:
             "proposals": proposals,
         }
         detail = {name: count for name, count in counts.items() if count}
-        memories, adopted = recognise(transaction, batch.memories, progress)
-        entry = transaction.record("import", actor, rows=adopted, progress=progress) if adopted else None
-        report = take_in(transaction, [*batch.rows, *memories], actor, progress=progress, detail=detail)
+        matched = match_memories(transaction, batch)
+        entry = (
+            transaction.record("import", actor, rows=matched.changes, progress=progress) if matched.changes else None
+        )
+        report = take_in(transaction, [*batch.rows, *matched.memories], actor, progress=progress, detail=detail)
         if report.entry is None and detail:
             entry = transaction.record("import", actor, detail=detail)
-        remember_documents(transaction, batch.documents)
+        if batch.documents and (documents := documents_in(transaction.memory.meta)) | batch.documents != documents:
+            transaction.set_meta(DOCUMENTS, dump(documents | batch.documents))
         if batch.sessions and is_encodable(str(batch.sessions)):
             transaction.set_meta("sessions", str(batch.sessions))
         elif batch.sessions:
             warnings.append(f"The name {batch.sessions} is not UTF-8, so it is not recorded. Use --sessions.")
-    if adopted:
-        notes.append(f"Linked {counted(len(adopted), 'row')} added here to the same text at the source.")
+    notes += matched.notes
     warnings += conversations.notes
     return ImportSummary(
         batch.files,

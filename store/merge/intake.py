@@ -97,9 +97,7 @@ class _Intake:
             else:
                 if values is not row.values:
                     self._scrubbed.add(len(admitted))
-                record = row.origin.record and tombstones.scrub(row.origin.record)
-                origin = row.origin if record == row.origin.record else replace(row.origin, record=record)
-                admitted.append(replace(row, values=values, origin=origin))
+                admitted.append(replace(row, values=values, origin=row.origin.scrubbed(tombstones.scrub)))
         return admitted
 
     def note_clean(self, matches: Mapping[int, Match]) -> None:

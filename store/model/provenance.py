@@ -1,6 +1,7 @@
 """Where a value came from, in the four labels of the data-fidelity standard."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 from typing import Any, Self
 
@@ -106,6 +107,11 @@ class Origin:
     def is_foreign(self) -> bool:
         """True for another tool's memory, which cannot be held to every rule."""
         return self.format not in (OWN_FORMAT, EXTRACTION_FORMAT)
+
+    def scrubbed(self, scrub: Callable[[Any], Any]) -> Self:
+        """With the parts that hold text passed through `scrub`."""
+        context = self.context and RowContext.from_json(scrub(self.context.to_json()))
+        return replace(self, record=self.record and scrub(self.record), context=context)
 
     def to_json(self) -> dict[str, Any]:
         known = {name: value for name in self.__slots__ if (value := getattr(self, name)) is not None}

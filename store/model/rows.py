@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from store.base.jsontext import as_text, digest
-from store.model.provenance import ADDED_HERE, HumanLabel, Label, Origin, Provenance
+from store.model.provenance import ADDED_HERE, NO_CONTEXT, HumanLabel, Label, Origin, Provenance, RowContext
 from store.model.scope import Scope
 from store.model.tables import PROSE_COLUMNS, TIME_COLUMNS, Table
 
@@ -78,6 +78,16 @@ class Row:
     def name(self) -> str:
         """TABLE/KEY, or TABLE/@ID for a blank key."""
         return f"{self.table}/{self.key}" if self.key.strip() else f"{self.table}/@{self.id}"
+
+    @property
+    def context(self) -> RowContext:
+        """Its headings, parent items, table header, checkbox and date in its source. Empty for the three tables."""
+        return self.origin.context or NO_CONTEXT
+
+    @property
+    def is_note(self) -> bool:
+        """True for an item of a dated note, which is history; false for long-term memory."""
+        return self.context.is_note
 
     @property
     def scope(self) -> Scope:

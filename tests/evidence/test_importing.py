@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from store.base.errors import UdmError
 from store.conversations import imported
-from store.conversations.importing import add_conversations
-from store.conversations.reading import read_conversations
+from store.conversations.imported import add_conversations
+from store.formats.conversations import read_conversations
 from store.model.scope import Scope
 from store.secrets import MASK
 from tests.evidence.logs import (

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from rules.evidence.dates import said_at
 from rules.evidence.verdicts import check_entry
-from store.conversations import log_files, logs, openclaw
-from store.conversations.openclaw import read_log
+from store.conversations import entries, log_files, logs
+from store.conversations.entries import read_log
 from store.conversations.pointers import parse_pointer
 from tests.evidence.logs import assistant, log_lines, user, verdict, write_database, write_lines, write_log
 from tests.support import cite, profile
@@ -109,7 +109,7 @@ def test_limits_skip_a_line_and_stop_an_archive(make_workspace, sessions, monkey
 
 
 def test_a_line_past_the_conversation_limit_can_still_be_verified(chat, monkeypatch):
-    monkeypatch.setattr(openclaw, "MAX_CONVERSATION_CHARACTERS", 2000)
+    monkeypatch.setattr(entries, "MAX_CONVERSATION_CHARACTERS", 2000)
     workspace = chat([*[assistant("x" * 500)] * 10, user(HIVES)])
     assert "past the limit" in workspace.context.logs.conversation("chat").problems[0]
     assert verdict(workspace, cite(HIVES, 12)) == "verified"

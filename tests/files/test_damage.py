@@ -18,8 +18,8 @@ from store.base.limits import LimitError
 from store.base.times import parse_time
 from store.db.store import Store
 from store.formats.exporting import export
-from store.formats.importers import dates
 from store.formats.importing import write_batch
+from store.formats.tables import times as dates
 from store.model.tables import Table
 from tests.files.samples import (
     GRAPH,
@@ -113,7 +113,7 @@ def goes_through_or_is_refused(files, store=None):
 
 @pytest.mark.parametrize("name", SAMPLES)
 def test_damaged_bytes(tmp_path, name):
-    assert read(write(tmp_path, name, SAMPLES[name])).files[0].count > 0
+    assert read(write(tmp_path, name, SAMPLES[name])).files[0].amount > 0
 
     @settings(SEEDED, max_examples=60)
     @given(EDITS)

@@ -124,7 +124,7 @@ def test_a_value_changed_after_the_export_loses_its_label(make_workspace, export
 def test_an_origin_cannot_claim_to_be_human(exported):
     path = exported / "provenance.json"
     path.write_text(path.read_text().replace('"ml_inferred"', '"human_labeled"'))
-    with pytest.raises(UdmError, match=r"provenance\.json is damaged: row 1 .*origin\.label"):
+    with pytest.raises(UdmError, match=r"provenance\.json is damaged at row 1 .*origin\.label"):
         read(exported)
 
 

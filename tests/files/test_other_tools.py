@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from store.base.errors import UdmError
-from store.formats.importers.memories import key_from
+from store.formats.assistants.memories import key_from
 from store.ledger.changes import Add, Delete, Edit, Merge, SetScope
 from store.model.provenance import Label
 from store.model.scope import Scope
@@ -103,7 +103,7 @@ def test_mcp_graph(tmp_path):
         ("Noor", "noor_sister_of_ines", "Noor sister_of Ines"),
     ]
     assert {(row.origin.label, row.origin.timestamp) for row in batch.memories} == {(Label.ML_INFERRED, None)}
-    with pytest.raises(UdmError, match="line 5: neither an entity"):
+    with pytest.raises(UdmError, match="line 5 is neither an entity"):
         read(write(tmp_path, "memory.json", GRAPH + '\n{"type":"entity","name":"X","observations":[1]}'))
 
 
@@ -127,6 +127,7 @@ def test_openclaw_workspace(tmp_path):
         ("Sells honey in autumn.", None),
         ("Lives in Porto", "2026-08-01"),
         ("Checked the hives.", "2026-08-30"),
+        ("Another tool's note", None),
     ]
 
 

@@ -71,16 +71,10 @@ def test_encodings(tmp_path, encoding, suffix, text):
 
 
 @pytest.mark.parametrize(("encoding", "title"), [("cp1251", "Держит два улья"), ("shift_jis", "ミツバチを飼っている")])
-def test_another_script_is_not_taken_for_windows_1252(tmp_path, encoding, title):
+def test_another_encoding_is_read_when_it_is_stated(tmp_path, encoding, title):
     path = write(tmp_path, "profile.csv", f"key,title\nhives,{title}\n".encode(encoding))
-    with pytest.raises(UdmError, match=r"line 2.*--encoding"):
-        read(path)
+    assert "Windows-1252. If that is wrong, add --encoding" in read(path).warnings[0]
     assert values_in(read(path, encoding=encoding))[0]["title"] == title
-
-
-def test_one_bad_byte_does_not_turn_utf8_into_windows_1252(tmp_path):
-    with pytest.raises(UdmError, match="line 3"):
-        read(write(tmp_path, "profile.csv", "key,title\na,Café\n".encode() + b"b,Caf\xe9\n"))
 
 
 def test_gzip_and_spaces_after_separators(tmp_path):

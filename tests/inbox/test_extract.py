@@ -9,7 +9,7 @@ from rules.llm.client import tokens
 from rules.llm.extract import extract
 from store.base.errors import CancelledError
 from store.base.progress import Progress
-from store.conversations.reading import read_conversations
+from store.formats.conversations import read_conversations
 from store.formats.extraction.message_lists import conversation_of
 from tests.inbox.stub import MODEL, Raw
 from tests.inbox.support import LISTS, accept_clean, factoid, take, update, write_log

@@ -5,9 +5,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from rules.search.searching import Filters, prepare_search, search
-from store.conversations.imported import set_conversation_scope
-from store.conversations.importing import add_conversations
-from store.conversations.reading import read_conversations
+from store.conversations.imported import add_conversations, set_conversation_scope
+from store.formats.conversations import read_conversations
 from store.ledger.changes import Edit, SetScope
 from store.model.lens import Lens
 from store.model.provenance import Label

@@ -13,7 +13,7 @@ from store.base.errors import UdmError
 from store.base.limits import parse_json
 from store.base.visible import one_line
 from store.base.wording import counted
-from store.formats.importers.source import Source
+from store.formats.source import Source
 from store.ledger import approval, proposals
 from store.ledger import undo as undoing
 from store.ledger.changes import Change

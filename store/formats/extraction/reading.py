@@ -6,12 +6,15 @@ from typing import Any
 from store.base.errors import UdmError
 from store.base.jsontext import digest, dump
 from store.base.limits import MAX_FIELD_CHARACTERS, LimitError
+from store.formats.batch import Batch, FileRead, Format
 from store.formats.extraction.items import Item, plain_words
 from store.formats.extraction.rows import key_for, row_values
+from store.formats.source import Source
 from store.ledger.changes import Add
 from store.ledger.proposals import Draft
 from store.ledger.tombstones import Tombstones
 from store.model.provenance import EXTRACTION_FORMAT, Label, Origin
+from store.model.scope import Scope
 from store.model.tables import Table
 
 _LISTS = ("profileFields", "factoids")
@@ -58,15 +61,13 @@ def drafts_of(records: Iterable[Any], source: str, model: str | None = None) -> 
 
 
 def without_purged(drafts: Iterable[Draft], tombstones: Tombstones) -> list[Draft]:
-    """Leaves out the items that hold purged text."""
-    if not tombstones:
-        return list(drafts)
-    return [
-        draft
-        for draft in drafts
-        if tombstones.scrub(draft.origin.record) == draft.origin.record
-        and not (isinstance(draft.change, Add) and tombstones.admit(Table.PROFILE, draft.change.set) is None)
-    ]
+    """Leaves out the items that hold text which was purged for their owner."""
+
+    def is_clean(draft: Draft, purged: Tombstones) -> bool:
+        is_buried = isinstance(draft.change, Add) and purged.admit(Table.PROFILE, draft.change.set) is None
+        return not is_buried and purged.scrub(draft.origin.record) == draft.origin.record
+
+    return [draft for draft in drafts if is_clean(draft, tombstones.of_owner(Scope(user=draft.origin.owner)))]
 
 
 def _fingerprint(record: Any) -> str:
@@ -76,3 +77,13 @@ def _fingerprint(record: Any) -> str:
         return digest([EXTRACTION_FORMAT, record])
     said = [item.field, item.values.get("newValue")] if item.field else plain_words(item.text)
     return digest([EXTRACTION_FORMAT, *map(item.word, ("ownerId", "convoId", "messageId")), said])
+
+
+def _read(batch: Batch, source: Source) -> None:
+    if (drafts := read_extraction([each.value for each in source.values], source.short_name)) is None:
+        raise UdmError(f"{source.name}: each extraction result is an object with profileFields or factoids.")
+    batch.drafts += drafts
+    batch.files.append(FileRead(source.name, FORMAT.caption, len(drafts), "extracted item"))
+
+
+FORMAT = Format("extraction JSON", lambda source: not source.first.keys().isdisjoint(_LISTS), _read)

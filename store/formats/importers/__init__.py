@@ -1,1 +1,1 @@
-"""Reading files into a store, a module per format."""
+"""The former place of `Source`."""

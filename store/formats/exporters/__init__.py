@@ -1,1 +1,0 @@
-"""Writing a store out, a module per format."""

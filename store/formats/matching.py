@@ -1,0 +1,389 @@
+"""Telling which stored row each of another tool's memories is, where the source has no ids or has changed them.
+
+It knows a reworded item, our own edits and additions when they come back, and the rows that an earlier version
+made of a file which is now read in another way.
+"""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
+from pathlib import Path
+
+from rapidfuzz import fuzz
+
+from store.base.wording import counted
+from store.db.transaction import Transaction
+from store.formats.assistants import markdown
+from store.formats.assistants.memories import memory_text, words_of
+from store.formats.batch import Batch
+from store.formats.known import BY_NAME, WITHOUT_IDS
+from store.ledger.tombstones import Tombstones
+from store.merge.bases import NOT_UPSTREAM, Bases, base_of, note_change
+from store.merge.intake import IncomingRow
+from store.merge.merging import Version, identity_of
+from store.merge.unpushed import Unpushed, all_unpushed
+from store.model.documents import Document, documents_in
+from store.model.provenance import NO_CONTEXT, Origin
+from store.model.rows import Row, RowChange
+
+# How alike two wordings must be: as the only change under their heading, under one heading, or anywhere in a file.
+_ALONE, _NEAR, _FAR = 0.5, 0.6, 0.75
+# Of the other pairs that either text is in, none may come this close.
+_MARGIN = 0.1
+# Past this many pairs a file has been rewritten, not reworded.
+_MOST_PAIRS = 250_000
+
+
+@dataclass(frozen=True, eq=False)
+class Known:
+    """A memory as its source last had it, and as it stands here. No `ours` means that it was deleted."""
+
+    base: Row
+    ours: Row | None
+    purged: bool = False
+
+    @property
+    def is_changed(self) -> bool:
+        return self.ours is None or self.ours.values != self.base.values
+
+
+def known_memories(rows: Iterator[Row], changes: Sequence[Unpushed]) -> list[Known]:
+    known = {row.id: Known(row, row) for row in rows if row.origin.is_foreign}
+    for change in changes:
+        if change.base and change.base.values and change.is_foreign:
+            standing = known.get(change.base.id)
+            known[change.base.id] = Known(change.base, standing.ours if standing else None, change.purged)
+    return [known[id] for id in sorted(known)]
+
+
+def _path(origin: Origin) -> tuple[str, ...]:
+    return (origin.context or NO_CONTEXT).path
+
+
+def _recorded(origin: Origin, name: str) -> str:
+    return str(origin.record.get(name) or "") if isinstance(origin.record, dict) else ""
+
+
+class Pairs:
+    """The known rows of one file against what it holds now. Each step takes only what the earlier ones left."""
+
+    def __init__(self, known: Sequence[Known], found: Sequence[IncomingRow]) -> None:
+        self.known, self.found = dict.fromkeys(known), dict(enumerate(found))
+        # By position in `found`: the row, and its version with those very words, if there is one.
+        self.matches: dict[int, tuple[Known, Row | None]] = {}
+
+    def take(self, position: int, known: Known, said: Row | None) -> None:
+        self.matches[position] = known, said
+        del self.known[known], self.found[position]
+
+    def by_words(self) -> None:
+        paths = {_path(row.origin) for row in self.found.values()}
+        for side in (lambda each: each.base, lambda each: each.ours):
+            self._by(side, lambda origin: (origin.owner, _path(origin)))
+            # An earlier version kept only the nearest heading.
+            self._by(side, lambda origin: (origin.owner, _recorded(origin, "heading")), paths)
+            self._by(side, lambda origin: origin.owner if origin.format != markdown.NAME else None, paths)
+
+    def _by(
+        self,
+        side: Callable[[Known], Row | None],
+        place: Callable[[Origin], Hashable],
+        paths: set[tuple[str, ...]] | None = None,
+    ) -> None:
+        """With `paths`, a deleted row whose heading is still there does not keep out the same words elsewhere."""
+        groups: dict[Hashable, tuple[list[tuple[Known, Row]], list[int]]] = defaultdict(lambda: ([], []))
+        for known in self.known:
+            origin = known.base.origin
+            if (row := side(known)) and not (paths and not known.ours and origin.context and _path(origin) in paths):
+                groups[place(origin), words_of(memory_text(row))][0].append((known, row))
+        for position, memory in self.found.items():
+            groups[place(memory.origin), words_of(memory.values["title"])][1].append(position)
+        for rows, positions in groups.values():
+            if len(positions) < len(rows):
+                # Where the file has fewer copies than it had, those that went are the ones that we changed.
+                rows.sort(key=lambda each: (each[0].ours is None, each[0].is_changed))
+            for position, (known, row) in zip(positions, rows, strict=False):
+                self.take(position, known, row)
+
+    def by_purged_id(self) -> None:
+        """A purge took words out of the row that the file still has. The id was made of the whole text."""
+        purged = {known.base.origin.original_id: known for known in self.known if known.purged}
+        for position, memory in list(self.found.items()):
+            if known := purged.pop(memory.origin.original_id, None):
+                self.take(position, known, None)
+
+    def by_likeness(self) -> None:
+        for place, least in ((_path, _NEAR), (lambda _: (), _FAR)):
+            groups: dict[Hashable, tuple[list[Known], list[int]]] = defaultdict(lambda: ([], []))
+            for known in self.known:
+                groups[known.base.origin.owner, place(known.base.origin)][0].append(known)
+            for position, memory in self.found.items():
+                groups[memory.origin.owner, place(memory.origin)][1].append(position)
+            for rows, positions in groups.values():
+                if 0 < (size := len(rows) * len(positions)) <= _MOST_PAIRS:
+                    self._take_likest(rows, positions, _ALONE if size == 1 and least == _NEAR else least)
+
+    def _take_likest(self, rows: list[Known], positions: list[int], least: float) -> None:
+        old = [_Wording(memory_text(known.base)) for known in rows]
+        new = [_Wording(self.found[position].values["title"]) for position in positions]
+        scores = [(one.likeness(other), i, j) for i, one in enumerate(old) for j, other in enumerate(new)]
+        ranked: dict[tuple[str, int], list[float]] = defaultdict(list)
+        close = sorted((each for each in scores if each[0] >= least - _MARGIN), reverse=True)
+        for score, i, j in close:
+            ranked["old", i].append(score)
+            ranked["new", j].append(score)
+        for score, i, j in close:
+            # The second best of its row and of its column. A pair that is not the best is itself no better than that.
+            rivals = (*ranked["old", i][1:2], *ranked["new", j][1:2])
+            if score >= least and all(rival <= score - _MARGIN for rival in rivals):
+                self.take(positions[j], rows[i], None)
+
+
+class _Wording:
+    def __init__(self, text: str) -> None:
+        self._text = text.casefold()[:2000]
+        self._words = {word for word in re.findall(r"\w++", self._text) if len(word) > 2 or word.isdigit()}
+
+    def likeness(self, other: "_Wording") -> float:
+        """The share of words in common. Nearly the same letters count too, for a typo or a script without spaces."""
+        shared = 2 * len(self._words & other._words) / max(len(self._words) + len(other._words), 1)
+        return max(shared, fuzz.ratio(self._text, other._text, score_cutoff=85) / 100)
+
+
+@dataclass
+class Matched:
+    # To take in, under the ids that we know.
+    memories: list[IncomingRow] = field(default_factory=list)
+    # To record first: rows with the origin that they now have, and rows that go.
+    changes: list[RowChange] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def match_memories(transaction: Transaction, batch: Batch) -> Matched:
+    """It may add to the batch's documents the names that their files had before."""
+    memories = [row for row in batch.memories if (row.origin.format, row.origin.original_id) not in batch.deleted]
+    if not (batch.documents and transaction.memory.meta.get("last_entry")):
+        return Matched(memories)
+    return _Matcher(transaction, batch).match(memories)
+
+
+class _Matcher:
+    def __init__(self, transaction: Transaction, batch: Batch) -> None:
+        self._transaction, self._batch, memory = transaction, batch, transaction.memory
+        self._bases = Bases(transaction.sqlite, memory)
+        self._tombstones = Tombstones.within(transaction)
+        changes = all_unpushed(self._bases, batch.progress)
+        self._known = known_memories(batch.progress.track(memory.rows.values(), "Matching memories"), changes)
+        self._ids = {(each.base.origin.format, each.base.origin.original_id) for each in self._known}
+        self._judged = {id for decision in memory.decisions.values() for id in decision.rows}
+        self._additions: dict[str, deque[Row]] = defaultdict(deque)
+        for row in (change.row for change in changes if change.kind == "add"):
+            if not row.origin.is_foreign and row.origin.record is None:
+                self._additions[words_of(memory_text(row))].append(row)
+        self._earlier = documents_in(memory.meta)
+        self._renamed = _renamed(self._earlier, batch.documents)
+        batch.documents = {old: batch.documents[new] for old, new in self._renamed.items()} | batch.documents
+        self._result = Matched()
+        self._counts: dict[str, int] = defaultdict(int)
+
+    def match(self, memories: list[IncomingRow]) -> Matched:
+        groups: dict[str, tuple[list[Known], list[IncomingRow]]] = defaultdict(lambda: ([], []))
+        for known in self._known:
+            if (known.base.origin.format, known.base.origin.original_id) in self._batch.deleted:
+                self._deleted_there(known)
+            else:
+                groups[self._group(known.base.origin)][0].append(known)
+        for memory in memories:
+            for each in self._as_earlier(memory, groups[f"file {memory.origin.source}"][0]):
+                groups[self._group(each.origin)][1].append(each)
+        taken: dict[int, IncomingRow] = {}
+        for name, (rows, found) in self._batch.progress.track(groups.items(), "Matching memories"):
+            if found or name.removeprefix("file ") in self._batch.documents:
+                taken |= self._match_group(name, Pairs(rows, found))
+        # In the order of the files, with the paragraphs of `_as_earlier` last.
+        in_order = [taken.pop(id(memory)) for memory in memories if id(memory) in taken]
+        self._result.memories = [*in_order, *taken.values()]
+        note_change(self._transaction, self._bases)
+        self._result.notes = [note.format(counted(number, "row")) for note, number in self._counts.items() if number]
+        return self._result
+
+    def _group(self, origin: Origin) -> str:
+        format = BY_NAME.get(origin.format)
+        source = self._renamed.get(origin.source or "", origin.source)
+        return f"file {source}" if format and format.known_by == "file" else origin.format
+
+    def _is_decided(self, known: Known) -> bool:
+        ours = known.ours
+        return ours is None or known.is_changed or bool(ours.labels or ours.assigned_scope) or ours.id in self._judged
+
+    def _as_earlier(self, memory: IncomingRow, paragraphs: list[Known]) -> list[IncomingRow]:
+        """A file that is now one memory was read as plain Markdown before. Decisions on those rows keep it so."""
+        if memory.origin.format in WITHOUT_IDS or not (text := _recorded(memory.origin, "markdown")):
+            return [memory]
+        if any(map(self._is_decided, paragraphs)):
+            source = memory.origin.source or ""
+            return markdown.rows_in(text, Origin(source=source, format=markdown.NAME), source)
+        while paragraphs:
+            self._replace(paragraphs.pop(0))
+        return [memory]
+
+    def _match_group(self, name: str, pairs: Pairs) -> dict[int, IncomingRow]:
+        """What to take in for each memory, by the `id` of the object."""
+        found = list(pairs.found.values())
+        if name.startswith("file ") or name in WITHOUT_IDS:
+            self._by_text(name.removeprefix("file "), pairs)
+        else:
+            _by_id(pairs)
+        taken = {
+            id(found[position]): self._as_known(found[position], *match) for position, match in pairs.matches.items()
+        }
+        for memory in pairs.found.values():
+            new = self._with_free_id(memory)
+            if waiting := self._additions.get(words_of(_said(memory))):
+                row = waiting.popleft()
+                self._bases.put(row.id, base_of(Version(row.table, row.values), new.origin, from_file=True))
+                self._result.changes.append(RowChange(row, replace(row, origin=self._scrubbed(new))))
+                self._counts["Linked {} added here to the same text at the source."] += 1
+            else:
+                taken[id(memory)] = new
+        return taken
+
+    def _by_text(self, name: str, pairs: Pairs) -> None:
+        fewer, sources = (
+            min(len(pairs.known), len(pairs.found)),
+            {row.origin.source or "" for row in pairs.found.values()},
+        )
+        pairs.by_words()
+        pairs.by_purged_id()
+        for known in list(pairs.known):
+            if (name, words_of(known.base.title)) in self._batch.passed_over and not self._is_decided(known):
+                self._replace(known)
+                del pairs.known[known]
+        self._by_lines(pairs)
+        # Another assistant's file may have the same name, and its rows are no earlier wordings of these.
+        paths = {self._batch.documents[source].path for source in sources} - {None}
+        earlier = {self._earlier.get(known.base.origin.source or "") for known in pairs.known}
+        if 2 * len(pairs.matches) >= fewer or any(document and document.path in paths for document in earlier):
+            pairs.by_likeness()
+
+    def _by_lines(self, pairs: Pairs) -> None:
+        """An earlier version cut the same lines into other rows. Those give way, unless one carries a decision."""
+        old = {known: _lines(known.base.origin) for known in pairs.known if known.base.origin.context is None}
+        holders: dict[str, list[Known]] = defaultdict(list)
+        for known, lines in old.items():
+            for line in lines:
+                holders[line].append(known)
+        overlaps: dict[int, set[Known]] = {}
+        for position, memory in pairs.found.items() if holders else ():
+            lines, is_other = _lines(memory.origin), memory.origin.format != markdown.NAME
+            sharing = {known for line in lines for known in holders.get(line, ())}
+            overlaps[position] = {known for known in sharing if is_other or lines <= old[known] or old[known] <= lines}
+        involved = {known for each in overlaps.values() for known in each}
+        kept = {known for known in involved if self._is_decided(known)}
+        while held := [position for position, each in overlaps.items() if each & kept]:
+            for position in held:
+                kept |= overlaps.pop(position)
+                del pairs.found[position]
+        for known in sorted(involved, key=lambda each: each.base.id):
+            del pairs.known[known]
+            if known not in kept:
+                self._replace(known)
+        self._counts["Kept {} as an earlier version cut them from their files, since they carry decisions."] += len(
+            kept
+        )
+
+    def _replace(self, known: Known) -> None:
+        self._bases.put(known.base.id, NOT_UPSTREAM)
+        self._result.changes.append(RowChange(known.ours, None))
+        self._counts["Removed {} that an earlier version made of files that are now read better."] += 1
+
+    def _deleted_there(self, known: Known) -> None:
+        if known.ours and self._is_decided(known):
+            self._counts["Kept {} that the source has deleted, since they carry decisions."] += 1
+            return
+        self._bases.advance(known.base.id, self._bases.base(known.base.id), None)
+        if known.ours:
+            self._result.changes.append(RowChange(known.ours, None))
+            self._counts["Removed {} that the source has deleted."] += 1
+
+    def _with_free_id(self, memory: IncomingRow) -> IncomingRow:
+        """A row keeps its id when it is reworded, so the id of a text may be taken."""
+        origin = memory.origin
+        if origin.format not in WITHOUT_IDS:
+            return memory
+        ids = (f"{origin.original_id}~{number}" if number else origin.original_id for number in count())
+        free = next(each for each in ids if (origin.format, each) not in self._ids)
+        self._ids.add((origin.format, free))
+        return replace(memory, origin=replace(origin, original_id=free))
+
+    def _as_known(self, memory: IncomingRow, known: Known, said: Row | None) -> IncomingRow:
+        was, values = known.base.origin, dict(memory.values)
+        origin = replace(memory.origin, original_id=was.original_id)
+        if said:
+            values |= {"title": said.values.get("title"), "summary": said.values.get("summary")}
+        # A copy that names no owner says less. And what only we read differently must not undo a decision.
+        says_less = origin.owner is None and was.owner is not None
+        if says_less or (origin.record == was.record and self._is_decided(known)):
+            values["tags"] = known.base.values.get("tags")
+        if says_less or known.ours is None:
+            origin = replace(was, timestamp=origin.timestamp)
+        elif _place(origin) != _place(was):
+            # A change of words brings its origin along. A change of place alone is ours to record.
+            is_same_source = (origin.format, origin.owner) == (was.format, was.owner)
+            if not is_same_source:
+                base = self._bases.base(known.base.id)
+                self._bases.put(
+                    known.base.id, base._replace(format=origin.format, identity=identity_of(memory.version, origin))
+                )
+            if (said or not is_same_source) and (placed := self._scrubbed(replace(memory, origin=origin))) != was:
+                self._result.changes.append(RowChange(known.ours, replace(known.ours, origin=placed)))
+                self._counts["Recorded where {} now stand in their files."] += bool(was.context or _path(origin))
+        return replace(memory, values=values, origin=origin)
+
+    def _scrubbed(self, memory: IncomingRow) -> Origin:
+        return memory.origin.scrubbed(self._tombstones.of_owner(memory.owner).scrub)
+
+
+def _place(origin: Origin) -> tuple[object, ...]:
+    return origin.format, origin.owner, origin.source if origin.format == markdown.NAME else None, origin.context
+
+
+def _said(memory: IncomingRow) -> str:
+    return memory_text(memory.version.as_row(0))
+
+
+def _by_id(pairs: Pairs) -> None:
+    """An id is its owner's, except where one side names no owner."""
+    by_id: dict[str | None, list[Known]] = defaultdict(list)
+    for known in pairs.known:
+        by_id[known.base.origin.original_id].append(known)
+    by_id.pop(None, None)
+    for is_exact in (True, False):
+        for position, memory in list(pairs.found.items()):
+            for known in by_id.get(memory.origin.original_id, ()):
+                owners = (memory.origin.owner, known.base.origin.owner)
+                if known in pairs.known and (owners[0] == owners[1] if is_exact else None in owners):
+                    # A title and summary that we sent come back as one text.
+                    text, versions = words_of(_said(memory)), filter(None, (known.base, known.ours))
+                    pairs.take(position, known, next((v for v in versions if words_of(memory_text(v)) == text), None))
+                    break
+
+
+def _lines(origin: Origin) -> set[str]:
+    lines = (line.strip() for line in _recorded(origin, "markdown").split("\n"))
+    return {line for line in lines if any(map(str.isalnum, line)) and not line.startswith("<!--")}
+
+
+def _renamed(earlier: Mapping[str, Document], now: Mapping[str, Document]) -> dict[str, str]:
+    """The new name of each file that was imported under another: from another folder, or by an earlier version."""
+    by_path = {document.path: name for name, document in now.items() if document.path}
+    # An earlier version left out the folder that tells Hermes's and Claude Code's files from OpenClaw's.
+    longer = {name.partition("/")[2]: name for name in now if name.startswith("memories/") or "/memory/" in name}
+    renamed = {}
+    for name, document in earlier.items():
+        is_gone = document.format == markdown.NAME and not (document.path and Path(document.path).exists())
+        if name not in now and (new := by_path.get(document.path or "") or (is_gone and longer.get(name))):
+            renamed[name] = new
+    return renamed
