@@ -2,38 +2,29 @@
 
 import hashlib
 import json
-import time
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
+from functools import partial
 from urllib.parse import urljoin, urlsplit
 
+import httpx
+
+from rules.base import http
 from rules.base.settings import AddressSettings
 from rules.evidence.addresses import Address, Fetched, judge
 from rules.workspace import Workspace
-from store.base.errors import UdmError
 from store.base.jsontext import digest
 from store.base.progress import Progress
 from store.base.times import timestamp
 
-if TYPE_CHECKING:
-    import httpx
-
 _CACHE_KIND = "address"
-_TIMEOUT_SECONDS = 10
-_MOST_BYTES = 20 * 2**20
+_TIMEOUT_SECONDS = 30
 _MOST_REDIRECTS = 5
-_ATTEMPTS = 3
-_FIRST_WAIT_SECONDS = 0.5
 # After this many addresses in a row have failed, a host is left alone for the rest of the run.
 _FAILURES_PER_HOST = 3
-
-
-class _PassingError(Exception):
-    """A failure that another try may mend. It is never cached."""
 
 
 def recall_fetched(workspace: Workspace, addresses: Sequence[Address]) -> None:
@@ -55,16 +46,18 @@ def fetch(workspace: Workspace, addresses: Sequence[Address], progress: Progress
     if not (due := [address for address in _fetchable(addresses) if address.fetched is None]):
         return
     failures: Counter[str] = Counter()
-    with _client() as client:
+    with closing(http.Http(_TIMEOUT_SECONDS)) as client:
         for done, address in enumerate(due):
-            progress.step("Fetching addresses", done, len(due))
+            waiting = partial(progress.step, "Fetching addresses", done, len(due))
             host = urlsplit(address.judged.address).netloc
             if failures[host] >= _FAILURES_PER_HOST:
                 address.fetched = Fetched(False, f"not tried, since {host} keeps failing", timestamp())
                 continue
             try:
-                address.fetched = _with_retries(client, address.judged.address, allowed, progress)
-            except _PassingError as error:
+                address.fetched = http.retried(
+                    partial(_follow, client, address.judged.address, allowed, waiting), waiting
+                )
+            except http.TryAgainError as error:
                 failures[host] += 1
                 address.fetched = Fetched(False, str(error), timestamp())
             else:
@@ -82,64 +75,28 @@ def _key(address: Address, allowed: AddressSettings) -> str:
     return digest([address.hash, allowed.schemes, allowed.domains, allowed.parameters])
 
 
-def _client() -> "httpx.Client":
-    import httpx
-
-    try:
-        return httpx.Client(timeout=_TIMEOUT_SECONDS, headers={"User-Agent": "udm-tui", "Accept-Encoding": "identity"})
-    except (ValueError, ImportError, OSError) as error:
-        raise UdmError(
-            f"Cannot fetch: the proxy or certificate settings in the environment are unusable ({error})."
-        ) from error
-
-
-def _with_retries(client: "httpx.Client", address: str, allowed: AddressSettings, progress: Progress) -> Fetched:
-    from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_random_exponential
-
-    retrying = Retrying(
-        retry=retry_if_exception_type(_PassingError),
-        stop=stop_after_attempt(_ATTEMPTS),
-        wait=wait_random_exponential(_FIRST_WAIT_SECONDS),
-        reraise=True,
-    )
-    return retrying(_follow, client, address, allowed, progress)
-
-
-def _follow(client: "httpx.Client", address: str, allowed: AddressSettings, progress: Progress) -> Fetched:
-    import httpx
-
+def _follow(client: http.Http, address: str, allowed: AddressSettings, waiting: http.Waiting) -> Fetched:
     for _ in range(_MOST_REDIRECTS + 1):
-        progress.step("Fetching addresses")
         try:
-            with client.stream("GET", address) as response:
-                if not response.has_redirect_location:
-                    return _result(response, address, progress)
-                target = judge(urljoin(address, response.headers["location"]), allowed)
-        except httpx.TimeoutException as error:
-            raise _PassingError(f"no answer within {_TIMEOUT_SECONDS} seconds") from error
-        except httpx.HTTPError as error:
-            raise _PassingError(f"the request failed ({error})") from error
+            reply = client.request("GET", httpx.URL(address), waiting)
+            if not reply.head.has_redirect_location:
+                return _result(reply, address)
+            target = judge(urljoin(address, reply.head.headers["location"]), allowed)
         except (httpx.InvalidURL, ValueError):
             return Fetched(False, "it, or its redirect, is malformed", timestamp())
         if target.refusal or not target.is_web:
             why = target.refusal or "it is no web address"
-            return Fetched(False, f"its redirect was not followed: {why}", timestamp(), response.status_code)
+            return Fetched(False, f"its redirect was not followed: {why}", timestamp(), reply.status)
         address = target.address
     return Fetched(False, f"it redirects more than {_MOST_REDIRECTS} times", timestamp())
 
 
-def _result(response: "httpx.Response", address: str, progress: Progress) -> Fetched:
-    status, reason = response.status_code, f"HTTP {response.status_code}"
-    if status == 429 or status >= 500:
-        raise _PassingError(reason)
-    if not response.is_success:
+def _result(reply: http.Reply, address: str) -> Fetched:
+    status, reason = reply.status, f"HTTP {reply.status}"
+    if reply.may_pass:
+        raise http.TryAgainError(reason, reply.retry_after)
+    if not reply.head.is_success:
         return Fetched(False, reason, timestamp(), status, None, address)
-    body, size, deadline = hashlib.sha256(), 0, time.monotonic() + 3 * _TIMEOUT_SECONDS
-    # The raw bytes, so that a compressed body is never unpacked.
-    for chunk in response.iter_raw():
-        progress.step("Fetching addresses")
-        body.update(chunk)
-        size += len(chunk)
-        if size > _MOST_BYTES or time.monotonic() > deadline:
-            return Fetched(True, f"{reason}; too large or slow to hash", timestamp(), status, None, address)
-    return Fetched(True, reason, timestamp(), status, f"sha256:{body.hexdigest()}", address)
+    if reply.body is None:
+        return Fetched(True, f"{reason}; too large to hash", timestamp(), status, None, address)
+    return Fetched(True, reason, timestamp(), status, f"sha256:{hashlib.sha256(reply.body).hexdigest()}", address)

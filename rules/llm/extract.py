@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from rules.checks.factoids.standard import Standard
@@ -11,7 +12,6 @@ from rules.llm import extraction_prompt as prompt
 from rules.llm.client import Answer, Client, Question, UnansweredError, tokens
 from rules.llm.pieces import Piece, is_quiz, pieces
 from rules.llm.quality import Dropped, controlled
-from rules.llm.transport import Place
 from rules.review.citing import cited_folder
 from rules.workspace import Workspace
 from store.base.errors import UdmError
@@ -100,7 +100,9 @@ def extract(
         result.pieces = len(jobs)
         for done, job in enumerate(jobs):
             try:
-                answer = client.ask(job.question, prompt.Extracted, Place(progress, "Extracting", done, len(jobs)))
+                answer = client.ask(
+                    job.question, prompt.Extracted, partial(progress.step, "Extracting", done, len(jobs))
+                )
             except UnansweredError as error:
                 lines = [job.piece.turns[0].line, job.piece.turns[-1].line]
                 result.not_checked.append({"conversation": job.conversation.id, "lines": lines, "reason": str(error)})

@@ -4,19 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from typing import TypeVar
 
 from pydantic import BaseModel
 
 from rules.base.finding import Finding
+from rules.base.http import Waiting
 from rules.base.rule import Rule, Stage
 from rules.duplicates.group import Group
 from rules.duplicates.suggestions import suggestions
 from rules.llm import judging_prompts as prompts
 from rules.llm.client import Answer, Client, Question, UnansweredError, tokens
 from rules.llm.opinions import Judgement, Opinion, Unjudged, propose_opinions
-from rules.llm.transport import Place
 from rules.workspace import Workspace
 from store.base.errors import UdmError
 from store.base.progress import Progress
@@ -29,6 +30,8 @@ __all__ = ["Judgement", "Opinion", "judge_audit", "judge_group", "judge_row", "p
 _MOST_RELATED = 3
 Reply = TypeVar("Reply", bound=BaseModel)
 
+_ASKING = "Asking the model"
+
 
 def judge_row(workspace: Workspace, row: Row, progress: Progress | None = None) -> Judgement:
     """The model's verdict on one row, by each judgement rule that applies to it."""
@@ -36,7 +39,7 @@ def judge_row(workspace: Workspace, row: Row, progress: Progress | None = None) 
     with _judging(workspace, Judgement()) as judge:
         _require_in_scope(workspace, [row])
         workspace.audit.get_ready(progress)
-        judge.row(row, workspace.audit.check_row(row), Place(progress))
+        judge.row(row, workspace.audit.check_row(row), partial(progress.step, _ASKING))
     return judge.result
 
 
@@ -44,7 +47,7 @@ def judge_group(workspace: Workspace, group: Group, progress: Progress | None = 
     """Whether the rows of a suggested merge state one fact."""
     with _judging(workspace, Judgement()) as judge:
         _require_in_scope(workspace, group.rows)
-        judge.group(group, Place(progress or Progress()))
+        judge.group(group, partial((progress or Progress()).step, _ASKING))
     return judge.result
 
 
@@ -68,9 +71,9 @@ def judge_audit(workspace: Workspace, progress: Progress | None = None, *, into:
         rows = sorted(workspace.rows(), key=lambda row: row.id not in findings)
         total = len(groups) + len(rows)
         for done, group in enumerate(groups):
-            judge.group(group, Place(progress, done=done, total=total))
+            judge.group(group, partial(progress.step, _ASKING, done, total))
         for done, row in enumerate(rows, len(groups)):
-            judge.row(row, findings.get(row.id, []), Place(progress, done=done, total=total))
+            judge.row(row, findings.get(row.id, []), partial(progress.step, _ASKING, done, total))
     return judge.result
 
 
@@ -88,8 +91,8 @@ class _Judge:
             if not (rule.source == "extension" and rule.needs)
         ]
 
-    def row(self, row: Row, findings: Sequence[Finding], place: Place) -> None:
-        place.step()
+    def row(self, row: Row, findings: Sequence[Finding], waiting: Waiting) -> None:
+        waiting()
         ids = {rule.id for rule in self.rules}
         findings = [finding for finding in findings if finding.rule in ids]
         dismissed = {finding.rule for finding in findings if finding.dismissal}
@@ -103,12 +106,12 @@ class _Judge:
         room = self._client.question_tokens - tokens(material)
         for batch in prompts.rule_batches(rules, room, self._client.reply_tokens):
             question = prompts.row_question(row, material, batch)
-            if answer := self._ask(question, prompts.RowReply, place, row, [rule.id for rule in batch]):
+            if answer := self._ask(question, prompts.RowReply, waiting, row, [rule.id for rule in batch]):
                 self._take(row, batch, answer)
 
-    def group(self, group: Group, place: Place) -> None:
+    def group(self, group: Group, waiting: Waiting) -> None:
         rule, keep = _rule_of(group), group.survivor
-        answer = self._ask(prompts.group_question(group.rows), prompts.GroupReply, place, keep, [rule])
+        answer = self._ask(prompts.group_question(group.rows), prompts.GroupReply, waiting, keep, [rule])
         if answer is None:
             return
         reply = answer.reply
@@ -124,13 +127,13 @@ class _Judge:
         )
 
     def _ask(
-        self, question: Question, shape: type[Reply], place: Place, row: Row, rules: Iterable[str]
+        self, question: Question, shape: type[Reply], waiting: Waiting, row: Row, rules: Iterable[str]
     ) -> Answer[Reply] | None:
         try:
             # A rewrite of half a row would drop the other half, so a row is never cut to fit.
             if tokens(question.instructions) + tokens(question.material) > self._client.question_tokens + 1:
                 raise UnansweredError("too long for llm_context_tokens")
-            return self._client.ask(question, shape, place)
+            return self._client.ask(question, shape, waiting)
         except UnansweredError as error:
             self.result.not_checked.append(Unjudged(row, tuple(rules), str(error)))
             return None

@@ -1,6 +1,7 @@
 """A case through a language model: extract memories, answer from them alone, and judge the answer."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -8,7 +9,6 @@ from pydantic import BaseModel, Field
 from rules.checks.factoids.standard import Standard
 from rules.llm.client import Client, Question, UnansweredError, object_schema, tokens
 from rules.llm.extract import extract
-from rules.llm.transport import Place
 from rules.recall.case_files import Case
 from rules.search.results import Hit
 from rules.search.searching import prepare_search, search
@@ -79,10 +79,10 @@ def judge_case(workspace: Workspace, case: Case, limit: int, progress: Progress)
     with Client(workspace.settings, workspace.context.cache) as client:
         try:
             asked = _answering(case.question, judged.hits, client.question_tokens)
-            judged.answer = client.ask(asked, _Answer, Place(progress, "Answering")).reply.answer
+            judged.answer = client.ask(asked, _Answer, partial(progress.step, "Answering")).reply.answer
             if not case.criteria.strip():
                 raise UnansweredError("the case has no evaluation criteria")
-            verdict = client.ask(_judging(case, judged.answer), _Verdict, Place(progress, "Judging"))
+            verdict = client.ask(_judging(case, judged.answer), _Verdict, partial(progress.step, "Judging"))
             judged.passed, judged.reason, judged.model = verdict.reply.passed, verdict.reply.reason, verdict.model
         except UnansweredError as error:
             judged.reason = str(error)

@@ -1,6 +1,8 @@
 """The audit as Markdown, grouped by rule."""
 
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from functools import cache
 
 from rules.base.finding import Finding
 from rules.engine.result import RuleResult
@@ -9,11 +11,24 @@ from rules.reports.report import Report
 from rules.reports.text import summary
 from store.base.wording import counted
 
+# GitHub drops a step summary of over 1,024 KiB whole.
+_MOST_BYTES = 1_000_000
 
-def markdown_lines(report: Report) -> Iterator[str]:
-    def text(stored: str) -> str:
-        return inert(report.lens.text(stored))
 
+def to_markdown(report: Report) -> str:
+    """Each rule lists as many findings as lets the page fit."""
+    text = cache(lambda stored: inert(report.lens.text(stored)))
+
+    def page(most: int) -> str:
+        return "\n".join(_lines(report, most, text))
+
+    # No table row is shorter than 50 bytes.
+    longest = min(max((len(result.findings) for result in report.results), default=0), _MOST_BYTES // 50)
+    too_many = bisect_right(range(longest + 1), _MOST_BYTES, key=lambda most: len(page(most).encode(errors="replace")))
+    return page(max(too_many - 1, 0))
+
+
+def _lines(report: Report, most: int, text: Callable[[str], str]) -> Iterator[str]:
     rows = ", ".join(f"{count:,} {table}" for table, count in report.rows.items())
     yield from (f"# Audit of {text(report.store_name)}", "", summary(report), "")
     yield f"Rows: {rows}. Benchmark {report.benchmark}; models: {report.models}."
@@ -22,7 +37,7 @@ def markdown_lines(report: Report) -> Iterator[str]:
     for result in report.failed:
         yield from ("", _heading(result), "", inert(result.rule.explanation), "")
         yield from ("| Row | Finding | Fix | Certainty | Provenance |", "|---|---|---|---|---|")
-        for finding in result.findings:
+        for finding in result.findings[:most]:
             cells = (
                 _where(finding),
                 finding.message,
@@ -31,6 +46,8 @@ def markdown_lines(report: Report) -> Iterator[str]:
                 str(finding.provenance),
             )
             yield f"| {' | '.join(map(text, cells))} |"
+        if (more := len(result.findings) - most) > 0:
+            yield from ("", f"And {more:,} more, which `--format json` lists.")
     if unchecked := [result for result in report.results if result.reason]:
         yield from ("", "## Not checked, or not for every row", "")
         yield from (f"- {each.rule.id} {each.rule.title}: {text(each.reason or '')}" for each in unchecked)

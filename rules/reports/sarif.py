@@ -1,6 +1,7 @@
 """The audit as SARIF 2.1.0. A row is a logical location; the physical one is the store's file."""
 
 import re
+from collections import Counter
 from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
@@ -13,14 +14,17 @@ from store.model.rows import Row
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS = {Severity.CRITICAL: "error", Severity.HIGH: "error", Severity.MEDIUM: "warning", Severity.LOW: "note"}
+# GitHub refuses a run with more results, and shows no more places of one result.
+_MOST_RESULTS = 25_000
+_MOST_RELATED = 100
 
 
 def to_sarif(report: Report) -> dict[str, Any]:
-    results = [
-        _result(finding, index, report)
-        for index, result in enumerate(report.results)
-        for finding in (*result.findings, *result.dismissed)
-    ]
+    """Dismissed findings are left out, since GitHub ignores SARIF's suppressions."""
+    found = [(finding, index) for index, result in enumerate(report.results) for finding in result.findings]
+    found.sort(key=lambda each: (each[0].severity.rank, report.is_known(each[0])))
+    seen: Counter[str] = Counter()
+    results = [_result(finding, index, report, seen) for finding, index in found[:_MOST_RESULTS]]
     notes = [
         {
             "level": "note",
@@ -30,6 +34,9 @@ def to_sarif(report: Report) -> dict[str, Any]:
         for each in report.results
         if each.reason
     ]
+    if left_out := len(found) - len(results):
+        text = f"The {left_out:,} least severe findings are left out, to keep within GitHub's limit. JSON has them all."
+        notes.append({"level": "warning", "message": {"text": text}})
     driver = {"name": "udm-tui", "version": version("udm-tui"), "rules": [_rule(each.rule) for each in report.results]}
     run = {
         "tool": {"driver": driver},
@@ -64,7 +71,8 @@ def _location(row: Row | None, report: Report) -> dict[str, Any]:
     return {"physicalLocation": file, "logicalLocations": named}
 
 
-def _result(finding: Finding, rule_index: int, report: Report) -> dict[str, Any]:
+def _result(finding: Finding, rule_index: int, report: Report, seen: Counter[str]) -> dict[str, Any]:
+    seen[fingerprint := finding.fingerprint] += 1
     where = f"{finding.row.name}: " if finding.row else ""
     result = {
         "ruleId": finding.rule,
@@ -72,12 +80,16 @@ def _result(finding: Finding, rule_index: int, report: Report) -> dict[str, Any]
         "level": _LEVELS[finding.severity],
         "message": _message(f"{where}{finding.message} Fix: {finding.fix}", report),
         "locations": [_location(finding.row, report)],
-        "relatedLocations": [{"id": at, **_location(row, report)} for at, row in enumerate(finding.related)],
-        "partialFingerprints": {"udmFinding/v1": finding.fingerprint},
+        "relatedLocations": [
+            {"id": at, **_location(row, report)} for at, row in enumerate(finding.related[:_MOST_RELATED])
+        ],
+        # A store has no lines, so GitHub can tell results apart only by this hash. Rows that share a key are numbered.
+        "partialFingerprints": {
+            "primaryLocationLineHash": f"{fingerprint}:{seen[fingerprint]}",
+            "udmFinding/v1": fingerprint,
+        },
         "properties": {"certainty": finding.flag.certainty, "provenance": finding.provenance.to_json()},
     }
     if report.baseline is not None:
         result["baselineState"] = "unchanged" if report.is_known(finding) else "new"
-    if finding.dismissal:
-        result["suppressions"] = [{"kind": "external", "justification": one_line(finding.dismissal.reason or "")}]
     return result

@@ -18,7 +18,8 @@ def github(monkeypatch):
     stub.waits = []
     monkeypatch.setenv("GITHUB_API_URL", stub.url)
     monkeypatch.setenv("GITHUB_TOKEN", "test-token")
-    monkeypatch.setattr("rules.reports.github.client.sleep", stub.waits.append)
+    monkeypatch.setattr("rules.base.http.FIRST_WAIT_SECONDS", 0)
+    monkeypatch.setattr("rules.base.http.pause", lambda seconds, _: stub.waits.append(seconds))
     with stub:
         yield stub
 

@@ -65,7 +65,7 @@ def sarif(udm, workspace, tmp_path, monkeypatch):
     return udm("--readonly", workspace.store.path, "--format", "sarif", "--baseline", "before.json", *QUICK).json
 
 
-def test_sarif_marks_what_is_new_and_what_was_dismissed(sarif):
+def test_sarif_marks_what_is_new_and_leaves_out_what_was_dismissed(sarif):
     (run,) = sarif["runs"]
     assert all(run["tool"]["driver"]["rules"][each["ruleIndex"]]["id"] == each["ruleId"] for each in run["results"])
     by_row = {
@@ -77,10 +77,24 @@ def test_sarif_marks_what_is_new_and_what_was_dismissed(sarif):
         "new",
         "unchanged",
     )
-    assert by_row["5.4", "pottery_class"]["suppressions"][0]["justification"] == "as printed"
+    assert ("5.4", "pottery_class") not in by_row
     messages = " ".join(each["message"]["text"] for each in run["results"])
     assert "\\[x\\](" in messages
     assert "{{0}}" in messages
+
+
+def test_reports_keep_within_what_github_takes(udm, make_workspace, monkeypatch):
+    monkeypatch.setattr("rules.reports.sarif._MOST_RESULTS", 50)
+    monkeypatch.setattr("rules.reports.markdown._MOST_BYTES", 20_000)
+    rows = [fact(f"hobby_{number // 2}", f"Hobby {number} 🐝", evidence=[]) for number in range(60)]
+    store = make_workspace(*rows, REVERSED_CLASS).store.path
+    (run,) = udm("--readonly", store, "--format", "sarif", *QUICK).json["runs"]
+    assert len({each["partialFingerprints"]["primaryLocationLineHash"] for each in run["results"]}) == 50
+    assert {each["level"] for each in run["results"]} == {"error"}
+    assert "left out" in run["invocations"][0]["toolExecutionNotifications"][-1]["message"]["text"]
+    markdown = udm("--readonly", store, "--format", "markdown", *QUICK).out
+    assert 15_000 < len(markdown.encode()) <= 20_001
+    assert all(part in markdown for part in ("pottery", "more, which `--format json` lists", "## Passed"))
 
 
 def test_sarif_validates_against_its_schema(sarif):

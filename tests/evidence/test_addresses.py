@@ -85,7 +85,7 @@ class Stub(QuietHandler):
 def stub(monkeypatch):
     monkeypatch.setenv("NO_PROXY", "*")
     monkeypatch.setenv("no_proxy", "*")
-    monkeypatch.setattr(fetching, "_FIRST_WAIT_SECONDS", 0)
+    monkeypatch.setattr("rules.base.http.FIRST_WAIT_SECONDS", 0)
     with LoopbackServer(Stub) as server:
         server.asked = []
         yield server

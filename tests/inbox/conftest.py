@@ -1,11 +1,11 @@
 import pytest
 
-from rules.llm import client
+from rules.base import http
 from tests.inbox.stub import Stub
 
 
 @pytest.fixture
 def stub(monkeypatch):
-    monkeypatch.setattr(client, "FIRST_WAIT_SECONDS", 0.001)
+    monkeypatch.setattr(http, "FIRST_WAIT_SECONDS", 0.001)
     with Stub() as server:
         yield server

@@ -1,13 +1,14 @@
 import json
+from contextlib import ExitStack
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
+from rules.base.http import ATTEMPTS
 from rules.base.settings import Settings
-from rules.llm.client import ATTEMPTS, PATIENCE, Client, Question, UnansweredError
-from rules.llm.transport import Place
+from rules.llm.client import PATIENCE, Client, Question, UnansweredError
 from store.base.errors import CancelledError, UdmError
 from store.base.progress import Progress
 from store.db.cache import Cache
@@ -24,12 +25,15 @@ class Reply(BaseModel):
 def connect(stub, tmp_path):
     stub.usual = YES
     cache = Cache(tmp_path / "cache" / "stores" / "one")
-    yield lambda **settings: Client(Settings(**{"llm": stub.url} | settings), cache)
+    with ExitStack() as opened:
+        yield lambda **settings: opened.enter_context(Client(Settings(**{"llm": stub.url} | settings), cache))
     cache.close()
 
 
 def ask(client, material="Is it?", progress=None):
-    return client.ask(Question("Answer.", material, {"type": "object"}), Reply, Place(progress or Progress()))
+    return client.ask(
+        Question("Answer.", material, {"type": "object"}), Reply, lambda: (progress or Progress()).step("Asking")
+    )
 
 
 @pytest.mark.parametrize(
@@ -60,8 +64,8 @@ def test_a_time_out_is_retried(stub, connect):
 
 def test_waits_grow_vary_and_obey_the_server(stub, connect, monkeypatch):
     waits = []
-    monkeypatch.setattr("rules.llm.client.FIRST_WAIT_SECONDS", 1)
-    monkeypatch.setattr(Place, "sleep", lambda _, seconds: waits.append(seconds))
+    monkeypatch.setattr("rules.base.http.FIRST_WAIT_SECONDS", 1)
+    monkeypatch.setattr("rules.base.http.pause", lambda seconds, _: waits.append(seconds))
     for n in range(20):
         stub.script = [Raw(500), Raw(429, headers={"Retry-After": "30"}), Raw(500)]
         ask(connect(), str(n))
@@ -121,6 +125,43 @@ def test_a_server_without_structured_output(stub, connect):
     stub.usual = lambda request: Raw(400, "no response_format here") if "response_format" in request else fenced
     assert ask(connect()).reply.yes
     assert stub.requests[0]["response_format"]["json_schema"]["schema"] == {"type": "object"}
+
+
+def completion(finish_reason, **message):
+    return Raw(200, json.dumps({"choices": [{"message": {"content": None} | message, "finish_reason": finish_reason}]}))
+
+
+def test_a_reasoning_model_gets_the_parameters_that_it_takes(stub, connect):
+    def reply(request):
+        if "max_tokens" in request:
+            return Raw(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
+        return Raw(400, "'temperature' does not support 0") if "temperature" in request else YES
+
+    stub.usual = reply
+    assert ask(connect()).reply.yes
+    assert stub.requests[-1]["max_completion_tokens"] == stub.requests[0]["max_tokens"]
+
+
+@pytest.mark.parametrize("content", [None, '{"ye'])
+def test_a_cut_off_reply_gets_more_room_while_there_is_any(stub, connect, content):
+    stub.script = [completion("length", content=content)]
+    assert ask(connect()).reply.yes
+    assert [request["max_tokens"] for request in stub.requests] == [2048, 4096]
+    stub.usual, stub.requests = completion("length", content=content), []
+    with pytest.raises(UnansweredError, match=r"cut off.*raise llm_context_tokens"):
+        ask(connect(), "Another")
+    budgets = [request["max_tokens"] for request in stub.requests]
+    assert budgets == sorted(set(budgets)) and budgets[-1] < 8192
+
+
+def test_a_reply_without_content_is_told_for_what_it_is(stub, connect):
+    stub.usual = completion("stop", refusal="I cannot help with that.")
+    with pytest.raises(UnansweredError, match=r"declined to answer: .I cannot help"):
+        ask(connect())
+    assert len(stub.requests) == 1
+    stub.usual = completion("stop")
+    with pytest.raises(UnansweredError, match="was empty"):
+        ask(connect())
 
 
 def test_waiting_can_be_cancelled(stub, connect):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from rules.base.finding import Severity
 from rules.reports.junit import to_junit
-from rules.reports.markdown import markdown_lines
+from rules.reports.markdown import to_markdown
 from rules.reports.report import Report
 from rules.reports.sarif import to_sarif
 from rules.reports.text import text_lines
@@ -42,7 +42,7 @@ def print_audit(
     elif invocation.format == "junit":
         invocation.print_document(to_junit(report))
     elif invocation.format == "markdown":
-        invocation.print_document("\n".join(markdown_lines(report)))
+        invocation.print_document(to_markdown(report))
     else:
         for line in text_lines(report):
             invocation.print(line)
