@@ -100,8 +100,8 @@ def _start(command, folder, ready):
     return process
 
 
-def _stop(process, folder):
-    process.send_signal(signal.SIGQUIT)
+def _stop(process, folder, how=signal.SIGQUIT):
+    process.send_signal(how)
     process.wait()
     shutil.rmtree(folder, ignore_errors=True)
 
@@ -200,4 +200,5 @@ def transaction_pooler(database):
     try:
         yield database.dsn_at(port)
     finally:
-        _stop(process, folder)
+        # PgBouncer never sees SIGQUIT in a shell's background job.
+        _stop(process, folder, signal.SIGKILL)
