@@ -59,7 +59,7 @@ class Context:
         # Tells the user something that is no error, such as that a model cannot be had.
         self.notify = notify
         self.cache = Cache.of_store(store.path)
-        self.rows: dict[int, Row] = dict(store.memory.rows)
+        self.rows: dict[int, Row] = store.memory.rows.copy()
         self.decisions: Mapping[str, Decision] = dict(store.memory.decisions)
         self.indexes: dict[type[Index], Index] = {}
         self.clock = Clock(self._now, is_fixed=settings.now is not None)

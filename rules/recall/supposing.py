@@ -35,7 +35,7 @@ def losses(
     vectors = _new_vectors(index, documents, progress)
     questions = [Question.of(check.question, Filters(), index, progress) for check in checks]
     rows = workspace.store.memory.rows
-    new_rows = ChainMap({row_id: row for row_id, row in after.items() if row}, rows)
+    new_rows = ChainMap({row_id: row for row_id, row in after.items() if row}, rows)  # type: ignore[arg-type]
 
     def missing(corpus: Corpus, held: Mapping[int, Row], check: Check, question: Question) -> list[str]:
         return missing_facts(check.facts, texts_of(answer(corpus, question, check.top).hits(held, lens, "")))

@@ -1,5 +1,6 @@
 """Between a row's values and SQLite cells, losing nothing in either direction."""
 
+from functools import partial
 from typing import Any
 
 from pydantic_core import from_json
@@ -12,11 +13,15 @@ from store.model.tables import LIST_COLUMNS
 
 Cell = str | int | float | bytes | None
 
+# SQLite's text need not be UTF-8. These two lose no byte of it, and every connection reads with the first.
+text_of = partial(bytes.decode, errors="surrogateescape")
+bytes_of = partial(str.encode, errors="surrogateescape")
+
 
 def decode(column: str, cell: Cell, *, holds_json: bool = False) -> Any:
     """The value in a cell. Broken JSON comes back as the text that it is."""
     if isinstance(cell, bytes):
-        cell = cell.decode(errors="surrogateescape")
+        cell = text_of(cell)
     if not isinstance(cell, str) or not (holds_json or column in LIST_COLUMNS):
         return cell
     if column == "tags" and not holds_json and cell[:1] != "[" and (elements := parse_array(cell)) is not None:
@@ -47,7 +52,7 @@ def encode(column: str, value: Any) -> tuple[Cell, bool]:
 
 def cell_to_json(cell: Cell) -> Any:
     if isinstance(cell, str) and not is_encodable(cell):
-        cell = cell.encode(errors="surrogateescape")
+        cell = bytes_of(cell)
     return {"hex": cell.hex()} if isinstance(cell, bytes) else cell
 
 

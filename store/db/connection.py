@@ -10,15 +10,20 @@ from pathlib import Path
 
 from store.base.errors import ReadOnlyError, UdmError
 from store.base.private_files import scratch_folder
+from store.db.cells import text_of
 from store.model.tables import Table
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 LOCK_WAIT_SECONDS = 3.0
 _COPY_ATTEMPTS = 5
 
 
 class DamagedError(UdmError):
     """The file is a store, but it cannot be read whole."""
+
+
+class LockedError(UdmError):
+    """Another program's long write keeps the file from being read or written just now."""
 
 
 @contextmanager
@@ -36,11 +41,12 @@ def explain(path: Path, error: BaseException) -> UdmError:
     name = getattr(error, "sqlite_errorname", "")
     if name.startswith("SQLITE_READONLY"):
         return ReadOnlyError(f"{path} or its folder cannot be written. Nothing was changed.")
-    if name.startswith("SQLITE_CORRUPT") or re.match("no such (table|column)|Could not decode", str(error)):
+    if name.startswith("SQLITE_CORRUPT") or re.match("no such (table|column)", str(error)):
         return DamagedError(f"{path} is damaged: {str(error)[:80]}. Restore it from a backup or import again.")
+    if name.startswith("SQLITE_BUSY"):
+        return LockedError(f"{path} is locked by another program. Nothing was changed; try again in a moment.")
     for prefix, message in (
         ("SQLITE_NOTADB", f"{path} is not a SQLite database. To read an export, run: udm-tui import STORE {path}"),
-        ("SQLITE_BUSY", f"{path} is locked by another program. Nothing was changed; try again in a moment."),
         ("SQLITE_FULL", f"The disk that holds {path} is full. Nothing was changed; free some space and try again."),
         ("SQLITE_IOERR", f"The disk refused to read or write {path}; it may be full. Nothing was changed."),
         ("SQLITE_CONSTRAINT", f"{path} has a constraint of its own that refuses this: {error}. Nothing was changed."),
@@ -64,27 +70,30 @@ def file_signature(path: Path) -> tuple[object, ...]:
 class Connection:
     """An open SQLite file. Read-only means that its bytes stay the same and no file appears beside it."""
 
-    def __init__(self, path: Path, *, readonly: bool) -> None:
+    def __init__(self, path: Path, *, readonly: bool, wait: float = LOCK_WAIT_SECONDS) -> None:
         if not path.exists():
             raise UdmError(f"{path} does not exist. To create a store, run: udm-tui import {path} FILE_OR_FOLDER")
         if not path.is_file():
             raise UdmError(f"{path} is not a file. To read a folder of exports, run: udm-tui import STORE {path}")
         self.path = path
+        self._wait = wait
         self._frozen = False
+        # Read in place and without locks, so not to be read any more once it is `outdated`.
+        self.is_unlocked = False
         with explained(path):
             self._signature = file_signature(path)
             self._inode = path.stat().st_ino
-            self.sqlite = self._open_to_read() if readonly else _connect(path, "mode=rw")
+            self.sqlite = self._open_to_read() if readonly else _connect(path, "mode=rw", wait)
 
     def _open_to_read(self) -> sqlite3.Connection:
         # SQLite reads a write-ahead log, or undoes a crashed write, only by writing beside the file.
         if sidecar(self.path, "-wal").exists():
             return self._open_copy()
         if _uses_wal(self.path):
-            self._frozen = True
+            self._frozen = self.is_unlocked = True
             return _connect(self.path, "mode=ro&immutable=1")
         try:
-            return _connect(self.path, "mode=ro")
+            return _connect(self.path, "mode=ro", self._wait)
         except sqlite3.OperationalError as error:
             if error.sqlite_errorname.startswith("SQLITE_BUSY") or not sidecar(self.path, "-journal").exists():
                 raise
@@ -107,6 +116,10 @@ class Connection:
                         return _connect(copy, "mode=ro&immutable=1")
         raise UdmError(f"{self.path} is being written too fast to be read whole. Try again in a moment.")
 
+    def file_state(self) -> tuple[object, ...]:
+        """The signature of the file that this connection sees."""
+        return self._signature if self._frozen else file_signature(self.path)
+
     @property
     def outdated(self) -> bool:
         """True when only a new connection can see the file as it is now."""
@@ -118,16 +131,19 @@ class Connection:
         self.sqlite.close()
 
 
-def _connect(path: Path, mode: str) -> sqlite3.Connection:
+def _connect(path: Path, mode: str, wait: float = 0) -> sqlite3.Connection:
     sqlite = sqlite3.connect(
         f"{path.resolve().as_uri()}?{mode}",
         uri=True,
-        timeout=LOCK_WAIT_SECONDS,
+        timeout=wait,
         isolation_level=None,
         check_same_thread=False,
     )
+    sqlite.text_factory = text_of
     try:
         sqlite.execute("PRAGMA secure_delete = ON")
+        # A write keeps readers out from the moment that it outgrows this many pages.
+        sqlite.execute("PRAGMA main.cache_spill = 12000")
         sqlite.execute("SELECT count(*) FROM sqlite_master")
     except sqlite3.Error:
         sqlite.close()

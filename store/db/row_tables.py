@@ -3,11 +3,12 @@
 import json
 import sqlite3
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from store.base.jsontext import dump
 from store.base.pgarray import format_array
-from store.db.cells import Cell, cell_from_json, cell_to_json, decode, encode
+from store.db.cells import Cell, cell_from_json, cell_to_json, decode, encode, text_of
 from store.model.rows import Values
 from store.model.tables import LIST_COLUMNS, Table
 
@@ -19,17 +20,8 @@ def quoted(name: str) -> str:
 
 
 def fetch_all(sqlite: sqlite3.Connection, query: str, parameters: tuple[Any, ...] = ()) -> list[Any]:
-    """Like fetchall, but text that is not UTF-8 is read instead of refused."""
-    try:
-        return sqlite.execute(query, parameters).fetchall()
-    except sqlite3.OperationalError as error:
-        if "decode" not in str(error):
-            raise
-    sqlite.text_factory = lambda raw: raw.decode(errors="surrogateescape")
-    try:
-        return sqlite.execute(query, parameters).fetchall()
-    finally:
-        sqlite.text_factory = str
+    sqlite.text_factory = text_of
+    return sqlite.execute(query, parameters).fetchall()
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,36 +35,69 @@ class Written:
 class RowTable:
     def __init__(self, sqlite: sqlite3.Connection, table: Table) -> None:
         self._sqlite = sqlite
-        self._table = table
-        self._name = f"main.{table.full_name}"
+        self.table = table
+        self.name = f"main.{table.full_name}"
         described = sqlite.execute(f"PRAGMA main.table_info({table.full_name})").fetchall()
         self.columns = [name.lower() if name.lower() in table.columns else name for _, name, *_ in described]
         self._lists = [column for column in self.columns if column in LIST_COLUMNS]
         self._primary = [column for column, about in zip(self.columns, described, strict=True) if about[5]]
-        self._selected = ", ".join(map(quoted, self.columns))
-        self._locator = self._find_locator()
+        self._selected = ", ".join(f"t.{quoted(column)}" for column in self.columns)
         # Defaults and column types in someone else's table can alter what we write.
         self._ours = [(name, kind, default) for _, name, kind, _, default, _ in described] == [
             (name, "TEXT", None) for name in table.columns
         ]
-        self._postgres_tags = "tags" in self.columns and self._spells_tags_as_postgres()
-
-    def _find_locator(self) -> str:
         try:
-            self._sqlite.execute(f"SELECT _rowid_ FROM {self._name} LIMIT 0")
+            sqlite.execute(f"SELECT _rowid_ FROM {self.name} LIMIT 0")
+            self.has_rowids = True
         except sqlite3.OperationalError:
-            return f"json_array({', '.join(map(quoted, self._primary))})"
-        return "_rowid_"
+            self.has_rowids = False
+        self._locator = "_rowid_" if self.has_rowids else f"json_array({', '.join(map(quoted, self._primary))})"
 
-    def _spells_tags_as_postgres(self) -> bool:
-        sample = fetch_all(self._sqlite, f"SELECT tags FROM {self._name} WHERE tags IS NOT NULL LIMIT 20")
+    @property
+    def is_virtual(self) -> bool:
+        query = "SELECT 1 FROM main.sqlite_master WHERE lower(name) = ? AND type = 'table' AND rootpage = 0"
+        return bool(self._sqlite.execute(query, (self.table.full_name,)).fetchall())
+
+    @property
+    def is_unique_beyond_key(self) -> bool:
+        """Whether two rows with different keys can clash."""
+        query = (
+            'SELECT 1 FROM pragma_index_list(?) i WHERE "unique" AND NOT EXISTS '
+            "(SELECT 1 FROM pragma_index_xinfo(i.name) WHERE key AND lower(name) = 'key' AND coll = 'BINARY')"
+        )
+        return bool(self._sqlite.execute(query, (self.table.full_name,)).fetchall())
+
+    @cached_property
+    def _postgres_tags(self) -> bool:
+        query = f"SELECT tags FROM (SELECT tags FROM {self.name} LIMIT 2000) WHERE tags IS NOT NULL LIMIT 20"
+        sample = self._sqlite.execute(query).fetchall()
         spelled = sum(str(cell).startswith("{") and isinstance(decode("tags", cell), list) for (cell,) in sample)
         return spelled * 2 > len(sample)
 
-    def read(self, limit: int = -1) -> list[tuple[Any, ...]]:
+    def lies_at(self, locator: str) -> str:
+        """The SQL condition that this table's row, called t, lies where the expression `locator` says."""
+        if self.has_rowids:
+            return f"t._rowid_ = CAST({locator} AS INTEGER)"
+        parts = enumerate(map(quoted, self._primary))
+        return " AND ".join(f"t.{column} = json_extract({locator}, '$[{at}]')" for at, column in parts)
+
+    def select_keys(self, rowids: str | None) -> str:
+        """A query for the key and locator of each row, or of those that the query `rowids` names."""
+        chosen = f"WHERE _rowid_ IN (SELECT CAST(locator AS INTEGER) FROM ({rowids}))" if rowids else ""
+        key = "key" if "key" in self.columns else "NULL"
+        return f"SELECT {key}, {self._locator} FROM {self.name} {chosen} ORDER BY 2"
+
+    def read(self) -> list[tuple[Any, ...]]:
         """Each row as its locator followed by its cells."""
-        query = f"SELECT {self._locator}, {self._selected} FROM {self._name} ORDER BY 1 LIMIT ?"
-        return fetch_all(self._sqlite, query, (limit,))
+        return fetch_all(self._sqlite, f"SELECT {self._locator}, {self._selected} FROM {self.name} t ORDER BY 1")
+
+    def read_many(self, locators: list[str]) -> dict[str, tuple[Cell, ...]]:
+        query = f"SELECT j.value, {self._selected} FROM json_each(?) j CROSS JOIN {self.name} t"
+        lines = self._sqlite.execute(f"{query} ON {self.lies_at('j.value')}", (json.dumps(locators),))
+        return {line[0]: line[1:] for line in lines}
+
+    def read_one(self, locator: Locator) -> tuple[Cell, ...]:
+        return self.read_many([str(locator)])[str(locator)]
 
     def values(self, cells: tuple[Cell, ...], layout: str | None = None) -> dict[str, Any]:
         values: dict[str, Any] = dict(zip(self.columns, cells, strict=True))
@@ -91,14 +116,14 @@ class RowTable:
     def spelling(self, locator: Locator, values: Values) -> dict[str, Any]:
         """The cells that we would write differently, so that an undo can put them back to the byte."""
         ours, _ = self._cells(values, {})
-        theirs = zip(self.columns, self._read_one(locator), strict=True)
+        theirs = zip(self.columns, self.read_one(locator), strict=True)
         return {column: cell_to_json(cell) for column, cell in theirs if cell != ours.get(column)}
 
     def insert(self, values: Values, spelling: Values) -> Written:
         cells, layout = self._cells(values, spelling)
         names, marks = ", ".join(map(quoted, cells)), ", ".join("?" * len(cells))
         into = f"({names}) VALUES ({marks})" if cells else "DEFAULT VALUES"
-        return self._write(f"INSERT INTO {self._name} {into}", list(cells.values()), layout, values)
+        return self._write(f"INSERT INTO {self.name} {into}", list(cells.values()), layout, values)
 
     def update(self, locator: Locator, old: Values, new: Values, spelling: Values) -> Written:
         """Writes only the cells whose value changes."""
@@ -107,11 +132,11 @@ class RowTable:
         if not changed:
             return Written(locator, layout, new)
         assignments = ", ".join(f"{quoted(column)} = ?" for column in changed)
-        statement = f"UPDATE {self._name} SET {assignments} WHERE {self._locator} = ?"
+        statement = f"UPDATE {self.name} AS t SET {assignments} WHERE {self.lies_at(f'?{len(changed) + 1}')}"
         return self._write(statement, [*(cells.get(column) for column in changed), locator], layout, new)
 
     def delete(self, locator: Locator) -> None:
-        self._sqlite.execute(f"DELETE FROM {self._name} WHERE {self._locator} = ?", (locator,))
+        self._sqlite.execute(f"DELETE FROM {self.name} AS t WHERE {self.lies_at('?1')}", (locator,))
 
     def without_own_ids(self, values: Values) -> Values:
         """Values from another table, less any id that this table issues itself."""
@@ -119,12 +144,7 @@ class RowTable:
 
     def _write(self, statement: str, parameters: list[Any], layout: str | None, values: Values) -> Written:
         [(locator,)] = self._sqlite.execute(f"{statement} RETURNING {self._locator}", parameters).fetchall()
-        return Written(locator, layout, values if self._ours else self.values(self._read_one(locator), layout))
-
-    def _read_one(self, locator: Locator) -> tuple[Cell, ...]:
-        query = f"SELECT {self._selected} FROM {self._name} WHERE {self._locator} = ?"
-        cells: tuple[Cell, ...] = fetch_all(self._sqlite, query, (locator,))[0]
-        return cells
+        return Written(locator, layout, values if self._ours else self.values(self.read_one(locator), layout))
 
     def _cells(self, values: Values, spelling: Values) -> tuple[dict[str, Cell], str | None]:
         cells: dict[str, Cell] = {}
@@ -144,7 +164,7 @@ class RowTable:
         return cells, dump({name: note for name, note in notes.items() if note}) if any(notes.values()) else None
 
     def _encode(self, column: str, value: Any) -> tuple[Cell, bool]:
-        if column not in self._table.columns and type(value) in (int, float) and abs(value) < 2**63:
+        if column not in self.table.columns and type(value) in (int, float) and abs(value) < 2**63:
             return value, False
         is_word_list = isinstance(value, list) and all(item is None or isinstance(item, str) for item in value)
         if column == "tags" and self._postgres_tags and is_word_list:

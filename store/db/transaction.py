@@ -1,6 +1,5 @@
 """One write to the store. Rows change only through `record`, so never without a log entry."""
 
-import sqlite3
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -9,6 +8,7 @@ from sqlmodel import Session
 from store.base.progress import Progress
 from store.db.memory import Memory
 from store.db.schema.core import MetaRecord, ProposalRecord
+from store.db.tracking import BLOCK, Tracker
 from store.db.writing import RowWriter
 from store.ledger.log import chain
 from store.ledger.log.entries import INTAKE_ACTIONS, Actor, Entry, EntryChanges, ProposalChange
@@ -16,35 +16,35 @@ from store.model.decisions import DecisionChange
 from store.model.rows import RowChange
 
 
-class Transaction:
-    """`memory` is the file as the transaction found it; it shows the changes only after the commit."""
+def _changes_a_count(change: RowChange) -> bool:
+    return not (change.before and change.after and change.before.table is change.after.table)
 
-    def __init__(self, sqlite: sqlite3.Connection, session: Session, memory: Memory, moment: str) -> None:
-        self.sqlite = sqlite
+
+class Transaction:
+    """`memory` shows each change as soon as it is recorded."""
+
+    def __init__(self, tracker: Tracker, session: Session, memory: Memory, moment: str) -> None:
+        self.sqlite = tracker.sqlite
         self.session = session
         self.memory = memory
         self.timestamp = moment
-        self._writer = RowWriter(sqlite, memory)
-        self._highest_id = memory.highest_id
-        self._decisions: list[DecisionChange] = []
-        self._meta: dict[str, str] = {}
-        self._ids_recorded = False
-        self._forgotten: list[int] = []
+        self.writer = RowWriter(tracker.sqlite)
+        # The ids of the rows that were written, or that a decision concerns.
+        self.changed: set[int] = set()
+        self._tracker = tracker
+        self._highest_id = tracker.highest_id
 
     def new_id(self) -> int:
         self._highest_id += 1
         return self._highest_id
 
     def set_meta(self, name: str, value: str) -> None:
-        if self._meta.get(name, self.memory.meta.get(name)) != value:
+        if self.memory.meta.get(name) != value:
             self.session.merge(MetaRecord(name=name, value=value))
-            self._meta[name] = value
+            self.session.flush()
+            self._tracker.answers = {}
 
-    def record_ids(self, *, adopt: bool = False) -> None:
-        """Make provisional row ids permanent. Call it before storing a row id anywhere."""
-        if not self._ids_recorded:
-            self._writer.record_ids(adopt=adopt)
-            self._ids_recorded = True
+    def record_ids(self) -> None:
         self.set_meta("highest_id", str(self._highest_id))
 
     def record(
@@ -78,9 +78,10 @@ class Transaction:
             rows[::-1] if undoes else rows, key=lambda change: (change.after is not None, change.before is None)
         )
         tracked = (progress or Progress()).track(ordered, "Writing rows")
-        done = {change.row.id: self._writer.write(change, entry_id) for change in tracked}
-        self._writer.write_decisions(decisions)
-        self._decisions += decisions
+        done = {change.row.id: self.writer.write(change, entry_id) for change in tracked}
+        self.writer.write_decisions(decisions)
+        self._tracker.recount({each.row.id // BLOCK for each in rows if _changes_a_count(each)})
+        self.changed.update(done, *(change.decision.rows for change in decisions))
         for change in proposals:
             self.session.get_one(ProposalRecord, change.proposal).status = change.after
 
@@ -103,24 +104,3 @@ class Transaction:
     def forget_rows(self, row_ids: Collection[int]) -> None:
         """For a purge: drop the record that a row still has if another program deleted it."""
         self.sqlite.executemany("DELETE FROM udm_rows WHERE id = ?", [(row_id,) for row_id in row_ids])
-        self._forgotten += row_ids
-
-    def update_memory(self) -> set[int]:
-        """After the commit: bring `memory` up to date, and return the ids of the rows concerned."""
-        memory = self.memory
-        for row_id, written in self._writer.written.items():
-            if written:
-                memory.put(*written)
-            elif row_id in memory.rows:
-                memory.drop(row_id)
-        for change in self._decisions:
-            memory.decisions.pop(change.decision.subject, None)
-            if change.after:
-                memory.decisions[change.after.subject] = change.after
-        for row_id in self._forgotten:
-            memory.vanished.pop(row_id, None)
-        if self._ids_recorded:
-            memory.unrecorded.clear()
-            memory.highest_id = self._highest_id
-        memory.meta.update(self._meta)
-        return {*self._writer.written, *(row for change in self._decisions for row in change.decision.rows)}

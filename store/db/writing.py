@@ -1,13 +1,14 @@
 """Writing rows with their ids, labels and decisions. Plain SQL, since an import writes 100,000 at a time."""
 
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, replace
 
 from store.base.jsontext import digest, dump
-from store.db.loading import key_mark
-from store.db.memory import Memory, Placement
+from store.db.identity import key_mark
+from store.db.memory import mention_lines
 from store.db.row_tables import RowTable, Written
 from store.model.decisions import DecisionChange
 from store.model.provenance import Origin
@@ -22,24 +23,12 @@ def _as_stored(row: Row, values: Values) -> Row:
 
 
 class RowWriter:
-    """Collects in `written` what `Memory` must learn once the transaction commits."""
-
-    def __init__(self, sqlite: sqlite3.Connection, memory: Memory) -> None:
+    def __init__(self, sqlite: sqlite3.Connection) -> None:
         self._sqlite = sqlite
-        self._memory = memory
         self._tables = {table: RowTable(sqlite, table) for table in Table}
         self._last_origin: tuple[Origin | None, str] = (None, "")
-        self.written: dict[int, tuple[Row, Placement] | None] = {}
-
-    def record_ids(self, *, adopt: bool) -> None:
-        """Fix the ids of rows that came from outside. Adopting takes their present values as the known state."""
-        for row_id in self._memory.unrecorded:
-            row, placement = self._memory.rows[row_id], self._memory.placements[row_id]
-            self._sqlite.execute(
-                "INSERT INTO udm_rows (id, table_name, key, locator, digest) VALUES (?, ?, ?, ?, ?) "
-                "ON CONFLICT (id) DO UPDATE SET key = excluded.key, locator = excluded.locator",
-                (row_id, row.table.value, key_mark(row.key), str(placement.locator), row.digest if adopt else None),
-            )
+        # The locators that we wrote, which the triggers note like anyone's.
+        self.touched: defaultdict[Table, list[str]] = defaultdict(list)
 
     def write(self, change: RowChange, entry_id: int) -> RowChange:
         """Returns the change as it really happened, with the spelling that the old cells had."""
@@ -47,16 +36,18 @@ class RowWriter:
         old_spelling = None
         written: Written | None = None
         if before is not None:
-            table, locator = self._tables[before.table], self._locator(before.id)
+            table = self._tables[before.table]
+            [(locator,)] = self._sqlite.execute("SELECT locator FROM udm_rows WHERE id = ?", (before.id,))
+            self.touched[before.table].append(locator)
             old_spelling = table.spelling(locator, before.values) or None
             self._sqlite.execute("DELETE FROM udm_labels WHERE row_id = ?", (before.id,))
+            self._sqlite.execute("DELETE FROM udm_mentions WHERE row_id = ?", (before.id,))
             if after is not None and after.table is before.table:
                 written = table.update(locator, before.values, after.values, spelling)
             else:
                 table.delete(locator)
         if after is None:
             self._sqlite.execute("DELETE FROM udm_rows WHERE id = ?", (change.row.id,))
-            self.written[change.row.id] = None
             return replace(change, spelling=old_spelling)
         if written is None:
             written = self._insert(after, change)
@@ -73,10 +64,6 @@ class RowWriter:
                 return table.insert(row.values, spelling)
         return table.insert(table.without_own_ids(row.values), table.without_own_ids(spelling))
 
-    def _locator(self, row_id: int) -> int | str:
-        earlier = self.written.get(row_id)
-        return (earlier[1] if earlier else self._memory.placements[row_id]).locator
-
     def _record(self, row: Row, written: Written, entry_id: int) -> None:
         if row.origin is not self._last_origin[0]:
             self._last_origin = (row.origin, dump(row.origin.to_json()))
@@ -92,7 +79,9 @@ class RowWriter:
                 'REPLACE INTO udm_labels (row_id, field, digest, "by", timestamp) VALUES (?, ?, ?, ?, ?)',
                 (row.id, column, label.digest, label.by, label.timestamp),
             )
-        self.written[row.id] = (row, Placement(written.locator, row.digest, entry_id))
+        if lines := mention_lines(row):
+            self._sqlite.executemany("REPLACE INTO udm_mentions (key_hash, row_id) VALUES (?, ?)", lines)
+        self.touched[row.table].append(str(written.locator))
 
     def write_decisions(self, changes: Iterable[DecisionChange]) -> None:
         for change in changes:

@@ -2,6 +2,7 @@
 
 import sqlite3
 import stat
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict, dataclass, field
@@ -108,10 +109,8 @@ def health(store: Store, lens: Lens, logs: Logs, progress: Progress | None = Non
     with _tolerating(found):
         _read_our_tables(store)
 
-    rows = store.memory.all_rows()
-    seen = [row for row in rows if lens.sees(row.scope)] if lens.restricted else rows
-    found.rows = {table.value: sum(row.table is table for row in seen) for table in Table}
-    found.withheld = len(rows) - len(seen)
+    with _tolerating(found):
+        _count_rows(found, store, lens)
     with _tolerating(found):
         _check_log(found, store, lens, progress)
     with _tolerating(found):
@@ -132,6 +131,13 @@ def health(store: Store, lens: Lens, logs: Logs, progress: Progress | None = Non
     return found
 
 
+def _count_rows(found: Health, store: Store, lens: Lens) -> None:
+    if lens.restricted:
+        seen = Counter(row.table for row in store.memory.stream() if lens.sees(row.scope))
+        found.withheld = store.memory.count() - seen.total()
+    found.rows = {table.value: seen[table] if lens.restricted else store.memory.count(table) for table in Table}
+
+
 def _check_log(found: Health, store: Store, lens: Lens, progress: Progress) -> None:
     checked = verify(store, progress=progress)
     outside = len(checked.to_json(lens)["changed_outside"])
@@ -147,7 +153,7 @@ def _check_log(found: Health, store: Store, lens: Lens, progress: Progress) -> N
 def _read_our_tables(store: Store) -> None:
     """SQLite finds nothing wrong with a file that has lost a table, or whose JSON is broken."""
     with store.reading():
-        for table in our_tables():
+        for table in our_tables(store.format_version):
             store.sqlite.execute(f"SELECT 1 FROM {table.name} LIMIT 1").fetchall()
     proposals(store)
 

@@ -16,7 +16,7 @@ def test_status_counts_what_is_there_and_writes_nothing(udm, tmp_path):
         propose(store, [Draft(Edit(id_of(store, "has_hives"), {"title": "Has hives"}), Origin())])
     before = folder_bytes(tmp_path)
     run = udm("status", path, "--format", "json")
-    expected = {"ok": True, "integrity": "ok", "format_version": 1, "pending": 1, "unpushed": 1, "clashes": 0}
+    expected = {"ok": True, "integrity": "ok", "format_version": 2, "pending": 1, "unpushed": 1, "clashes": 0}
     assert run.code == 0 and run.json.items() >= expected.items()
     assert run.json["rows"] == {"profile": 3, "schedule": 1, "history": 1}
     assert (run.json["log"]["entries"], run.json["logs"]["conversations"]) == (2, 1)

@@ -120,7 +120,7 @@ class Curating(RuleBasedStateMachine):
 
     @rule(vacuum=st.booleans())
     def reopen(self, vacuum):
-        rows, decisions = self.store.memory.rows, self.store.memory.decisions
+        rows, decisions = self.store.memory.rows.copy(), self.store.memory.decisions
         self.store.close()
         if vacuum:
             sql(self.path, "VACUUM")

@@ -1,7 +1,7 @@
 """Changes as a word-level diff. The - and + and the underlining carry it without colour."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import Any
 
@@ -130,5 +130,5 @@ def _entries(texts: list[str]) -> list[Content]:
     return [shown(text, limit=LONGEST_SHOWN) for text in texts[:_MOST_ENTRIES]] + more
 
 
-def decision_line(change: DecisionChange, rows: dict[int, Row]) -> Content:
+def decision_line(change: DecisionChange, rows: Mapping[int, Row]) -> Content:
     return shown(decision_words(change, rows))

@@ -16,15 +16,58 @@ class RowRecord(SQLModel, table=True):
     __tablename__ = "udm_rows"
 
     id: int = Field(primary_key=True)
-    table_name: str
-    key: str
-    locator: str
+    table_name: str = Field(index=True)
+    key: str = Field(index=True)
+    # Its rowid, or its primary key where the table has none. Blank once another program has deleted it.
+    locator: str = Field(index=True)
     # Of the values as we last wrote or adopted them; null for a row that came from outside.
     digest: str | None
     entry_id: int | None
     layout: str | None
     origin: str | None
     scope: str | None
+
+
+class TouchRecord(SQLModel, table=True):
+    """A trigger's note that another program wrote a row since our last write."""
+
+    __tablename__ = "udm_touched"
+
+    id: int = Field(primary_key=True)
+    table_name: str
+    locator: str | None
+    # Our id of a row that has the key which was written.
+    namesake: int | None
+    nonce: int
+
+
+class WriteRecord(SQLModel, table=True):
+    """One of our latest writes, with the ids of the rows that it changed as JSON, or null for very many."""
+
+    __tablename__ = "udm_changes"
+
+    id: int = Field(primary_key=True)
+    token: int
+    row_ids: str | None
+
+
+class BlockRecord(SQLModel, table=True):
+    """How many rows of a table have their id in one block of ids."""
+
+    __tablename__ = "udm_blocks"
+
+    block: int = Field(primary_key=True)
+    table_name: str = Field(primary_key=True)
+    size: int
+
+
+class MentionRecord(SQLModel, table=True):
+    """A key that a row's text mentions, so that a rename or a merge finds the references to follow."""
+
+    __tablename__ = "udm_mentions"
+
+    key_hash: int = Field(primary_key=True)
+    row_id: int = Field(primary_key=True, index=True)
 
 
 class LabelRecord(SQLModel, table=True):

@@ -3,10 +3,8 @@
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from store.base.progress import Progress
-from store.db.memory import Placement
 from store.ledger.log.chain import PURGED
 from store.ledger.log.entries import INTAKE_ACTIONS
 from store.model.decisions import Decision
@@ -27,11 +25,19 @@ class Discrepancy:
         return {"row": self.name, "id": self.id, "how": self.how}
 
 
+class _Logged(NamedTuple):
+    """How the log last left a row."""
+
+    name: str
+    digest: str
+    scope: Scope
+
+
 class Replay:
     """Give it the items of a verified log, oldest first."""
 
     def __init__(self) -> None:
-        self._last: dict[int, Row] = {}
+        self._last: dict[int, _Logged] = {}
         self._labels: set[tuple[int, str, HumanLabel]] = set()
         self._decisions: set[Decision] = set()
         # Where values were purged, all that is left to check is who signed and when.
@@ -49,31 +55,32 @@ class Replay:
             self._decisions.update(map(Decision.from_json, filter(None, [json.loads(payload)["after"]])))
         elif kind == "row":
             content = json.loads(payload)
-            row = self._last[row_id or 0] = Row.from_json(content["after"])
+            row = Row.from_json(content["after"])
+            self._last[row_id or 0] = _Logged(row.name, row.digest, row.scope)
             # A label counts where it first appears. A later entry carries along whatever the row had.
             carried = Row.from_json(content["before"]).labels if content["before"] else {}
             if action != "undo":
                 self._labels.update((row.id, name, new) for name, new in row.labels.items() if new != carried.get(name))
 
-    def outside(
-        self, rows: Mapping[int, Row], placements: Mapping[int, Placement], vanished: dict[int, str], progress: Progress
-    ) -> Iterator[Discrepancy]:
-        for row in progress.track(rows.values(), "Comparing rows"):
-            known, logged = placements[row.id].digest, self._last.get(row.id)
-            if known is None:
-                yield Discrepancy(row.id, row.name, "added", row.scope)
-            elif known != row.digest or (logged and logged.digest != row.digest):
-                yield Discrepancy(row.id, row.name, "changed", row.scope)
-        gone = vanished | {row.id: row.name for row in self._last.values() if row.id not in rows}
-        for row_id, name in gone.items():
+    def changed_outside(self, row: Row, known_digest: str | None) -> Iterator[Discrepancy]:
+        """Call it for every row, before `deleted_outside`."""
+        logged = self._last.pop(row.id, None)
+        if known_digest is None:
+            yield Discrepancy(row.id, row.name, "added", row.scope)
+        elif known_digest != row.digest or (logged and logged.digest != row.digest):
+            yield Discrepancy(row.id, row.name, "changed", row.scope)
+
+    def deleted_outside(self, vanished: dict[int, str]) -> Iterator[Discrepancy]:
+        for row_id, name in (vanished | {row_id: last.name for row_id, last in self._last.items()}).items():
             yield Discrepancy(row_id, name, "deleted", self._last[row_id].scope if row_id in self._last else None)
 
-    def forged(self, rows: Mapping[int, Row], decisions: Mapping[str, Decision]) -> Iterator[Discrepancy]:
-        for row in rows.values():
-            for name, label in row.labels.items():
-                signed = (row.id, label.by, label.timestamp) in self._signed or row.id in self._imported
-                if not signed and (row.id, name, label) not in self._labels:
-                    yield Discrepancy(row.id, row.name, f"{name} is labelled as approved by {label.by}", row.scope)
+    def forged_labels(self, row: Row) -> Iterator[Discrepancy]:
+        for name, label in row.labels.items():
+            signed = (row.id, label.by, label.timestamp) in self._signed or row.id in self._imported
+            if not signed and (row.id, name, label) not in self._labels:
+                yield Discrepancy(row.id, row.name, f"{name} is labelled as approved by {label.by}", row.scope)
+
+    def forged_decisions(self, rows: Mapping[int, Row], decisions: Mapping[str, Decision]) -> Iterator[Discrepancy]:
         for decision in decisions.values():
             first = next(iter(decision.rows), None)
             if decision not in self._decisions and (first, decision.by, decision.timestamp) not in self._signed:

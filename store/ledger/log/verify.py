@@ -2,19 +2,22 @@
 
 import json
 import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 from store.base.errors import UdmError
 from store.base.progress import Progress
 from store.base.wording import counted
-from store.db.row_tables import fetch_all
+from store.db.row_tables import quoted
 from store.db.store import Store
 from store.ledger.log import chain
 from store.ledger.log.replaying import Discrepancy, Replay
 from store.model.lens import Lens
+from store.model.tables import Table
+
+_PAGE = 500
 
 
 class _Link(NamedTuple):
@@ -106,42 +109,72 @@ def verify(store: Store, head: str | None = None, progress: Progress | None = No
     progress = progress or Progress()
     if head is not None and not re.fullmatch("[0-9a-f]{12,64}", head := head.strip().lower()):
         raise UdmError("A head is a hash of 12 to 64 hexadecimal characters, as `udm-tui log STORE` prints it.")
-    with store.current(progress):
-        memory = store.memory
-        rows, vanished, decisions = dict(memory.rows), dict(memory.vanished), dict(memory.decisions)
-        placements, meta = dict(memory.placements), dict(memory.meta)
-        links = [_Link(*line) for line in _read(store, "udm_audit_log", _Link._fields, "id")]
-        items: dict[int, list[_Item]] = defaultdict(list)
-        for line in _read(store, "udm_audit_values", _Item._fields, "entry_id, position"):
-            items[line[0]].append(_Item(*line))
+    # Short reads let other programs write meanwhile. Only if one does are they kept waiting for a second pass.
+    mark = store.mark()
+    checked, rows_read = _verify(store, head, progress)
+    with store.snapshot() as sqlite:
+        stored = sum(sqlite.execute(f"SELECT count(*) FROM {table.full_name}").fetchone()[0] for table in Table)
+        unchanged = store.mark() == mark
+        missed = unchanged and not stored == rows_read == store.memory.count()
+    if missed:
+        store.rescan(progress)
+    if unchanged and not missed:
+        return checked
+    with store.snapshot():
+        return _verify(store, head, progress)[0]
 
-    broken = next(_breaks(links, items, meta.get("last_entry", ""), progress), None)
+
+def _verify(store: Store, head: str | None, progress: Progress) -> tuple[Verification, int]:
+    """With the number of rows that it read."""
+    memory, replay = store.memory, Replay()
+    with store.snapshot() as sqlite:
+        meta = memory.meta
+        links = list(map(_Link._make, sqlite.execute(f"{_select(_Link._fields)} udm_audit_log ORDER BY id")))
+        query = "SELECT max(entry_id) FROM udm_audit_values WHERE typeof(entry_id) = 'integer'"
+        issued = meta.get("last_entry", "")
+        last = max(sqlite.execute(query).fetchone()[0] or 0, int(issued) if issued.isdecimal() else 0)
+    broken = next(_breaks(links, partial(_items, store, progress), last, progress), None)
     head_entry = next((link.id for link in links if head and str(link.hash).startswith(head)), None)
     if head and not head_entry and not broken and not chain.GENESIS.startswith(head):
         message = "No entry has the given head: the log was cut off or rewritten since, or it is another store's."
         broken = Break(None, "head_not_found", message)
-    replay = Replay()
-    if not broken:
-        for link in links:
-            for item in progress.track(items[link.id], "Comparing rows with the log"):
-                replay.take(link.action, link.by, link.timestamp, item.kind, item.row_id, item.payload)
-    return Verification(
-        len(links),
-        str(links[-1].hash) if links else chain.GENESIS,
-        broken,
-        head_entry,
+    for link in () if broken else links:
+        for item in _items(store, progress, link.id):
+            replay.take(link.action, link.by, link.timestamp, item.kind, item.row_id, item.payload)
+    outside: list[Discrepancy] = []
+    forged: list[Discrepancy] = []
+    done, total = 0, memory.count()
+    for done, (row, placement) in enumerate(memory.stream_placed(), 1):
+        progress.step("Comparing rows with the log", done, total)
         # A file that we have never written to has no known state to differ from.
-        list(replay.outside(rows, placements, vanished, progress)) if meta else [],
-        [] if broken else list(replay.forged(rows, decisions)),
-    )
+        outside += replay.changed_outside(row, placement.digest) if meta else ()
+        forged += replay.forged_labels(row)
+    outside += replay.deleted_outside(memory.vanished)
+    forged += replay.forged_decisions(memory.rows, memory.decisions)
+    last_hash = str(links[-1].hash) if links else chain.GENESIS
+    return Verification(len(links), last_hash, broken, head_entry, outside, [] if broken else forged), done
 
 
-def _read(store: Store, table: str, columns: tuple[str, ...], order: str) -> list[Any]:
-    names = ", ".join(f'"{column}"' for column in columns)
-    return fetch_all(store.sqlite, f"SELECT {names} FROM {table} ORDER BY {order}")
+def _select(columns: tuple[str, ...]) -> str:
+    return f"SELECT {', '.join(map(quoted, columns))} FROM"
 
 
-def _breaks(links: list[_Link], items: dict[int, list[_Item]], issued: str, progress: Progress) -> Iterator[Break]:
+def _items(store: Store, progress: Progress, entry_id: int) -> Iterator[_Item]:
+    query = f"{_select(_Item._fields)} udm_audit_values WHERE entry_id = ? AND position > ? ORDER BY position LIMIT ?"
+    after = float("-inf")
+    while True:
+        progress.step("Verifying the log")
+        with store.exclusive() as sqlite:
+            page = list(map(_Item._make, sqlite.execute(query, (entry_id, after, _PAGE))))
+        yield from page
+        if len(page) < _PAGE:
+            return
+        after = page[-1].position
+
+
+def _breaks(
+    links: list[_Link], items: Callable[[int], Iterator[_Item]], last: int, progress: Progress
+) -> Iterator[Break]:
     erased = _erased(links)
     hashes = {chain.GENESIS, *(link.hash for link in links)}
     previous = chain.GENESIS
@@ -155,11 +188,10 @@ def _breaks(links: list[_Link], items: dict[int, list[_Item]], issued: str, prog
             # Its own hash fits, so the entry before it was altered and given a new one.
             culprit = max(number - 1, 1)
             yield Break(culprit, "altered", f"Entry {culprit} was altered: the chain does not go on from it.")
-        elif not _values_fit(link, items[link.id], erased, progress):
+        elif not _values_fit(link, items(link.id), erased):
             yield Break(number, "values_changed", f"Entry {number} was altered: its stored values were changed.")
         previous = link.hash
-    known = [entry for entry in (*items, int(issued) if issued.isdecimal() else 0) if isinstance(entry, int)]
-    if max(known) > len(links):
+    if last > len(links):
         yield Break(len(links) + 1, "removed", f"Entry {len(links) + 1} was removed: the log's end was cut off.")
 
 
@@ -191,12 +223,13 @@ def _erased(links: list[_Link]) -> set[tuple[int, int]]:
     return erased
 
 
-def _values_fit(link: _Link, items: list[_Item], erased: set[tuple[int, int]], progress: Progress) -> bool:
-    if chain.items_digest((item.position, item.kind, item.row_id, item.digest) for item in items) != link.items_digest:
-        return False
-    return all(
-        item.payload == chain.PURGED
-        if (link.id, item.position) in erased
-        else chain.payload_digest(item.salt, item.payload) == item.digest
-        for item in progress.track(items, "Verifying the log")
-    )
+def _values_fit(link: _Link, items: Iterator[_Item], erased: set[tuple[int, int]]) -> bool:
+    listed = []
+    for item in items:
+        listed.append((item.position, item.kind, item.row_id, item.digest))
+        if (link.id, item.position) in erased:
+            if item.payload != chain.PURGED:
+                return False
+        elif chain.payload_digest(item.salt, item.payload) != item.digest:
+            return False
+    return chain.items_digest(listed) == link.items_digest
