@@ -53,7 +53,7 @@ def test_only_what_changed_is_read_again(make_workspace, read):
     workspace = make_workspace(*ROWS)
     prepare_search(workspace)
     read.clear()
-    car = row_id(workspace, "car")
+    car, bees = row_id(workspace, "car"), row_id(workspace, "bees")
     decide(workspace, Edit(car, {"title": "Rides a tandem"}))
     workspace.restart()
     assert (keys(workspace, "tandem"), keys(workspace, "toyota"), read) == (["car"], [], [car])
@@ -62,7 +62,7 @@ def test_only_what_changed_is_read_again(make_workspace, read):
         sqlite.execute(f"DELETE FROM {Table.PROFILE.full_name} WHERE key = 'bees'")
     with reopened(workspace) as again:
         assert (keys(again, "scooter"), search(again, "honey").total) == (["car"], 0)
-    assert read == [car, row_id(workspace, "bees"), car]
+    assert read == [car, bees, car]
 
 
 def test_an_index_kept_in_step_equals_a_new_one(make_workspace):
