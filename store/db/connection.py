@@ -77,9 +77,8 @@ class Connection:
             raise UdmError(f"{path} is not a file. To read a folder of exports, run: udm-tui import STORE {path}")
         self.path = path
         self._wait = wait
-        self._frozen = False
-        # Read in place and without locks, so not to be read any more once it is `outdated`.
-        self.is_unlocked = False
+        # True where this connection will never see another program's write.
+        self.is_frozen = False
         with explained(path):
             self._signature = file_signature(path)
             self._inode = path.stat().st_ino
@@ -90,7 +89,7 @@ class Connection:
         if sidecar(self.path, "-wal").exists():
             return self._open_copy()
         if _uses_wal(self.path):
-            self._frozen = self.is_unlocked = True
+            self.is_frozen = True
             return _connect(self.path, "mode=ro&immutable=1")
         try:
             return _connect(self.path, "mode=ro", self._wait)
@@ -101,7 +100,7 @@ class Connection:
 
     def _open_copy(self) -> sqlite3.Connection:
         """The copy is deleted as soon as it is open, so only this connection can reach it, and no exit leaves it."""
-        self._frozen = True
+        self.is_frozen = True
         for _ in range(_COPY_ATTEMPTS):
             with scratch_folder() as folder:
                 copy = folder / "copy.db"
@@ -118,12 +117,12 @@ class Connection:
 
     def file_state(self) -> tuple[object, ...]:
         """The signature of the file that this connection sees."""
-        return self._signature if self._frozen else file_signature(self.path)
+        return self._signature if self.is_frozen else file_signature(self.path)
 
     @property
     def outdated(self) -> bool:
         """True when only a new connection can see the file as it is now."""
-        if self._frozen:
+        if self.is_frozen:
             return file_signature(self.path) != self._signature
         return self.path.stat().st_ino != self._inode
 

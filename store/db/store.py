@@ -220,7 +220,7 @@ class Store:
                 if self.sqlite.in_transaction:
                     yield self._tracker
                     return
-                if self._connection.is_unlocked:
+                if self._connection.is_frozen:
                     self._reconnect_if_outdated()
                 self._begin("BEGIN")
                 try:

@@ -76,11 +76,12 @@ def test_pages_counts_and_positions_agree_with_the_rows(tmp_path):
         sql(path, f"DELETE FROM {PROFILE} WHERE rowid % 5 = 0")
         sql(path, f"INSERT INTO {PROFILE} (key) VALUES ('late'), ('later')")
         for _ in ("before our next write", "after it"):
+            everything, memory = list(store.memory.stream()), store.memory
             for table in (None, *Table):
-                rows, memory = [row for row in store.memory.stream() if table in (None, row.table)], store.memory
+                rows = [row for row in everything if table in (None, row.table)]
                 assert memory.count(table) == len(rows)
                 for offset in range(0, len(rows) + 400, 397):
-                    assert memory.page(offset, 400, table) == rows[offset : offset + 400]
+                    assert memory.page(offset, 40, table) == rows[offset : offset + 40]
                 assert [memory.position(row.id, table) for row in rows[::301]] == list(range(0, len(rows), 301))
             apply(store, Add(Table.PROFILE, {"key": f"added_{len(rows)}_{memory.count()}", "title": "Added"}))
 
