@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Self
 from rules.base.context import Context
 from rules.base.settings import Settings
 from store.base.errors import UdmError
+from store.base.progress import Progress
 from store.db.memory import find_row
 from store.db.store import Store
 from store.ledger.changes import Add, Change, Dismiss
@@ -18,6 +19,7 @@ from store.model.scope import Scope
 
 if TYPE_CHECKING:
     from rules.engine.audit import Audit
+    from rules.engine.findings import Findings
 
 # Beyond this many changed rows, starting the audit afresh is quicker than following each.
 _MOST_ROWS_TO_FOLLOW = 5000
@@ -54,6 +56,10 @@ class Workspace:
 
                 self._audit = Audit(self.context)
             return self._audit
+
+    @property
+    def findings(self) -> "Findings":
+        return self.audit.findings
 
     def restart(self) -> None:
         """Forget the findings, indexes and logs read so far. The models stay loaded."""
@@ -122,3 +128,8 @@ class Workspace:
             self.audit.run(only=[rule.id])
         row = None if change.row is None else self.store.memory.rows.get(change.row)
         return replace(change, reads=self.audit.what_was_read(rule.id, row))
+
+
+def plan(workspace: Workspace, changes: Sequence[Change], progress: Progress, *, skip_problems: bool = False) -> Plan:
+    """For `Worker.ask`: a dismissal needs the rules."""
+    return workspace.plan(changes, skip_problems=skip_problems)

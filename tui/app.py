@@ -1,76 +1,63 @@
-"""The app: it holds the open workspace, switches tabs, and runs what goes on in the background."""
+"""The app: it opens the tabs, starts and follows the audit, and watches for other programs' writes."""
 
 import asyncio
-import contextvars
-import importlib
 import time
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
-from functools import cached_property, partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from functools import partial
+from pkgutil import resolve_name
+from typing import Any, ClassVar, cast
 
-from textual import events
-from textual.actions import ActionParseResult
-from textual.app import App
 from textual.binding import Binding, BindingType
-from textual.content import Content
-from textual.dom import DOMNode
 from textual.screen import Screen
+from textual.timer import Timer
 
+from rules.base.settings import Settings
+from rules.engine.findings import Summary
+from rules.worker import Worker as AuditWorker
+from rules.workspace import Workspace
 from store.base.errors import UdmError
 from store.base.progress import Progress
-from store.base.visible import visible
-from store.model.lens import Lens
-from tui.jobs import Jobs
-from tui.widgets.bars import TABS, is_refused
-from tui.widgets.text import WARNING, masked, shown_line
+from store.ledger.proposals import pending_count
+from tui.widgets.bars import TABS
+from tui.widgets.keys import check_remapping
+from tui.widgets.place import Place
+from tui.widgets.shell import Shell
 from tui.widgets.themes import DARK, FALLBACKS, LIGHT
 
-if TYPE_CHECKING:
-    from rules.base.settings import Settings
-    from rules.workspace import Workspace
-    from store.ledger.log.entries import Actor
-    from tui.background import Background
-    from tui.screens.tab import Tab
-
-_MESSAGE_SECONDS = 8
-_STANDING_WIDTH = 50
+_WATCH_SECONDS = 1.0
+# New findings are drawn no more often than this, and less often still while keys come.
+_REDRAW_SECONDS, _REDRAW_WHILE_TYPING_SECONDS = 0.25, 1.5
+# Threads mostly wait for the audit's process, and one that waits must not keep the next from starting.
+_THREADS = 32
 
 
-def _tab(name: str) -> Screen[Any]:
-    screen: Screen[Any] = getattr(importlib.import_module(f"tui.screens.{name}"), f"{name.title()}Screen")()
-    return screen
+def _screen(name: str) -> Screen[Any]:
+    """A screen's module is loaded when it is first opened."""
+    module = "review.screen" if name == "review" else name
+    return cast(Screen[Any], resolve_name(f"tui.screens.{module}:{name.title()}Screen")())
 
 
-class UdmApp(App[None]):
-    CSS_PATH = "styles/app.tcss"
+class UdmApp(Shell):
     TITLE = "udm-tui"
     # Ours is made from the live bindings; see `tui.dialogs.help`.
     ENABLE_COMMAND_PALETTE = False
-    MODES: ClassVar = {name: partial(_tab, name) for name in TABS}
+    MODES: ClassVar = {name: partial(_screen, name) for name in (*TABS, "welcome")}
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c,ctrl+q", "interrupt", show=False, priority=True)]
 
-    # An open workspace, or what makes the screen that will open one.
-    start: "Workspace | Callable[[], Screen[Any]]"
-    # Both are set by `adopt`; only the welcome and opening screens run without them.
-    workspace: "Workspace"
-    background: "Background"
-
-    def __init__(self, settings: "Settings", options: Mapping[str, Any], cleanup: ExitStack) -> None:
-        super().__init__()
+    def __init__(
+        self, settings: Settings, options: Mapping[str, Any], cleanup: ExitStack, workspace: Workspace | None = None
+    ) -> None:
+        check_remapping(settings.keys)
+        super().__init__(settings, options, cleanup)
         self.HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
-        self.settings = settings
-        # The command line's options, which also apply to a store that is opened from within the app.
-        self.options = options
-        self.cleanup = cleanup
-        self.lens: Lens = settings.lens
-        self.remapped: Mapping[str, str] = settings.keys
-        self.is_demo = False
-        self.is_open = False
-        self.jobs = Jobs(self.deliver, self.complain)
-        self.failure: UdmError | None = None
-        self._message = (Content(), 0.0)
+        self._first_workspace = workspace
+        self._changed_rows: set[int] = set()
+        self._is_store_changed = False
+        self._redraw: Timer | None = None
+        self._redraw_after = 0.0
+        self._last_trouble = ""
         for theme in (DARK, LIGHT):
             self.register_theme(theme)
         theme_name = {"dark": DARK.name, "light": LIGHT.name}.get(settings.theme or "dark", settings.theme)
@@ -82,119 +69,94 @@ class UdmApp(App[None]):
         return FALLBACKS
 
     async def on_mount(self) -> None:
-        self._own_loop, self._own_context = asyncio.get_running_loop(), contextvars.copy_context()
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
         if self.remapped:
             self.set_keymap(self.remapped)
-        if callable(self.start):
-            await self.push_screen(self.start())
-        else:
-            await self.adopt(self.start)
+        await (self.adopt(self._first_workspace) if self._first_workspace else self.switch_mode("welcome"))
 
-    def open_store(self, path: Path, progress: Progress, *, create: bool = False) -> "Workspace":
-        from rules.base.settings_file import load_settings
-        from rules.workspace import Workspace
-        from store.db.store import Store, is_taken
-
-        settings = load_settings(path, self.options, lambda _: None)
-        if create and not is_taken(path):
-            return Workspace(Store.create(path), settings)
-        return Workspace(Store(path, readonly=settings.readonly, progress=progress), settings)
-
-    async def adopt(self, workspace: "Workspace", row_id: int | None = None) -> None:
-        from tui.background import Background
-
+    async def adopt(self, workspace: Workspace) -> None:
         self.workspace, self.settings, self.lens = workspace, workspace.settings, workspace.lens
-        self.background = Background(self)
-        if row_id is not None:
-            self.background.place.go_to_row(row_id)
-        await self.switch_mode(self.background.place.tab)
-        self.is_open = True
-        self.tab.reload()
-        self.background.start()
+        self.is_readonly, self.summary = workspace.store.readonly, workspace.findings.summary()
+        self.cleanup.enter_context(workspace)
+        # Both are called on another thread, from which `call_later` is safe.
+        changed: Callable[[], Any] = partial(self.call_later, self._schedule_redraw)
+        notify: Callable[[str], Any] = partial(self.call_later, self.warn)
+        self.worker = AuditWorker(workspace, changed=changed, notify=notify)
+        self.cleanup.callback(self.worker.close)
+        workspace.store.listeners.append(self._note_change)
+        self.place = Place.load(workspace.context.cache)
+        self.place.wanted = self.place.item
+        is_only_inbox = not workspace.store.memory.rows and pending_count(workspace.store)
+        await self.go_to("inbox" if is_only_inbox else self.place.tab)
+        self.set_interval(_WATCH_SECONDS, self._schedule_redraw)
+        self.load(self, "counts", self._count)
 
-    @property
-    def is_readonly(self) -> bool:
-        return self.workspace.store.readonly if self.is_open else self.settings.readonly
+    def _note_change(self, row_ids: set[int] | None) -> None:
+        """Called by whichever thread wrote to the store or noticed a write."""
+        self._changed_rows |= row_ids or set()
+        self._is_store_changed = True
+        if row_ids != set() and not (self.is_writing or self.transfer):
+            self.call_later(self.say, "Another program wrote to the store; refreshed.")
 
-    @property
-    def store_path(self) -> Path:
-        return self.workspace.store.path
+    def _take_changes(self) -> set[int]:
+        row_ids, self._changed_rows, self._is_store_changed = self._changed_rows, set(), False
+        self.load(self, "counts", self._count)
+        return row_ids
 
-    @cached_property
-    def actor(self) -> "Actor":
-        from store.ledger.log.entries import Actor
-        from tui.cli.invocation import default_name
+    async def written(self) -> None:
+        def catch_up(progress: Progress) -> Summary:
+            self.workspace.store.refresh()
+            if not self.worker.is_paused:
+                self.worker.ask("rules.review.answers:finish_audit", progress=progress)
+            return self.workspace.findings.summary()
 
-        return Actor((self.settings.by or "").strip() or default_name(), "app")
-
-    @property
-    def tab(self) -> "Tab":
-        """The screen under any dialogs."""
-        from tui.screens.tab import Tab
-
-        tab = self.screen_stack[0]
-        assert isinstance(tab, Tab)
-        return tab
-
-    def deliver(self, call: Callable[[], None]) -> None:
-        """Run `call` on the app's thread. It bypasses the message queue, which a waiting action holds up."""
-
-        def guarded() -> None:
-            try:
-                if self.is_running and not self._exit:
-                    call()
-            except Exception as error:
-                self._handle_exception(error)
-
-        if not self._own_loop.is_closed():
-            self._own_loop.call_soon_threadsafe(guarded, context=self._own_context)
-
-    def say(self, message: str | Content) -> None:
-        """A short message in the status bar."""
-        content = shown_line(message) if isinstance(message, str) else message
-        self._message = (content, time.monotonic() + _MESSAGE_SECONDS)
-        if self.is_open:
-            self.tab.update_bars()
-
-    @property
-    def message(self) -> Content:
-        content, until = self._message
-        return content if time.monotonic() < until else Content()
-
-    def warn(self, message: str) -> None:
-        self.notify(visible(masked(message)), severity="warning", timeout=10, markup=False)
-
-    def complain(self, error: UdmError) -> None:
-        """What fits into the status bar goes there, where it covers nothing."""
-        if self.is_open and len(self.screen_stack) == 1 and len(str(error)) <= self.size.width - _STANDING_WIDTH:
-            self.say(shown_line(str(error), f"bold {WARNING}"))
-            return
-        self.notify(visible(masked(str(error))), severity="error", timeout=10, markup=False)
-
-    async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key | events.MouseDown | events.MouseScrollDown | events.MouseScrollUp):
-            self.jobs.last_input = time.monotonic()
-            # A dialog that a job has just opened must be ready for the keys typed ahead of it.
-            while self.screen_stack and not self.screen.is_mounted:
-                await asyncio.sleep(0.001)
-            if len(self._notifications) and isinstance(event, events.Key) and event.key == "escape":
-                self.clear_notifications()
-        await super().on_event(event)
-
-    async def run_action(
-        self,
-        action: "str | ActionParseResult",
-        default_namespace: DOMNode | None = None,
-        namespaces: Mapping[str, DOMNode] | None = None,
-    ) -> bool:
-        if isinstance(action, str) and default_namespace and is_refused(default_namespace, action):
-            self.say("Read-only: nothing can be changed.")
-            return True
         try:
-            return await super().run_action(action, default_namespace, namespaces)
+            self.summary = await self.in_thread(catch_up)
+        finally:
+            if self.screen_stack:
+                self.page.decided(self._take_changes())
+                self.update_bars()
+
+    def _schedule_redraw(self) -> None:
+        if self._redraw is None:
+            is_typing = time.monotonic() - self.last_input < _REDRAW_SECONDS
+            wait = (
+                _REDRAW_WHILE_TYPING_SECONDS
+                if is_typing and not self.summary.is_complete
+                else self._redraw_after - time.monotonic()
+            )
+            self._redraw = self.set_timer(max(wait, 0.001), partial(self.load, self, "changes", self._show_changes))
+
+    async def _show_changes(self) -> None:
+        """Take in new findings, and what other programs have written."""
+        store, started = self.workspace.store, time.monotonic()
+        self._redraw = None
+        try:
+            _, summary = await self.in_thread(lambda _: (store.refresh(), self.workspace.findings.summary()))
         except UdmError as error:
-            self.complain(error)
-            return True
+            if self._last_trouble != str(error):
+                self.warn(str(error))
+            self._last_trouble = str(error)
+            return
+        if self.is_writing or self.transfer:
+            return
+        before, self.summary, self._last_trouble = self.summary, summary, ""
+        if self._is_store_changed:
+            self._take_changes()
+            self.page.reload()
+        elif summary != before:
+            self.page.audit_changed()
+        if summary.is_complete and not before.is_complete:
+            self.load(self, "counts", self._count)
+        self.update_bars()
+        await self.loaded(self.page, "rows")
+        # Listing a large store takes a while, and must leave most of the time to the audit.
+        self._redraw_after = time.monotonic() + max(_REDRAW_SECONDS, 4 * (time.monotonic() - started))
+
+    async def _count(self) -> None:
+        with suppress(UdmError):
+            self.counts = await self.in_worker("rules.review.tally:tab_counts")
+            self.update_bars()
 
     async def action_interrupt(self) -> None:
         """Quit from anywhere, but ask first where a form holds typed text."""
@@ -202,9 +164,8 @@ class UdmApp(App[None]):
             await self.action_quit()
 
     async def action_quit(self) -> None:
-        if self.is_open:
-            self.background.remember_place()
-        self.jobs.cancel_all()
+        if self.current_mode in TABS:
+            self.place.save(self.workspace.context.cache)
         self.exit()
 
     def _fatal_error(self) -> None:
@@ -213,3 +174,12 @@ class UdmApp(App[None]):
 
         self._exit_renderables.append(Traceback(show_locals=False))
         self._close_messages_no_wait()
+
+
+def run_app(
+    settings: Settings, options: Mapping[str, Any], cleanup: ExitStack, workspace: Workspace | None, *, is_demo: bool
+) -> int:
+    app = UdmApp(settings, options, cleanup, workspace)
+    app.is_demo = is_demo
+    app.run()
+    return app.return_code or 0

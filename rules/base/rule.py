@@ -13,6 +13,12 @@ from store.model.rows import Row
 from store.model.tables import Table
 
 Source = Literal["1.0", "1.1", "extension", "factoid"]
+SOURCES: dict[Source, str] = {
+    "1.0": "benchmark 1.0",
+    "1.1": "benchmark 1.1",
+    "extension": "our extension",
+    "factoid": "for the inbox",
+}
 RowCheck = Callable[[Row, Context], Iterable[Flag]]
 StoreCheck = Callable[[Context], Iterable[Flag]]
 

@@ -3,15 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from rules.base.rule import Description, Rule, Source
+from rules.base.rule import SOURCES, Description, Rule
 from rules.reports.catalogue import descriptions, thresholds
 
-SOURCES: dict[Source, str] = {
-    "1.0": "benchmark 1.0",
-    "1.1": "benchmark 1.1",
-    "extension": "our extension",
-    "factoid": "for the inbox",
-}
 _INTRODUCTION = """# Rules
 
 `make docs` writes this page from the rules themselves; `udm-tui rules ID` prints one. The numbered rules are the

@@ -3,13 +3,18 @@
 import asyncio
 import time
 from contextlib import ExitStack, asynccontextmanager
+from functools import partial
+from unittest.mock import patch
 
 from textual import events
-from textual.keys import key_to_character
+from textual.keys import _character_to_key, key_to_character
 
+from rules.base.settings_file import load_settings
+from rules.worker import Worker
 from tests.support import NOW, ZONE
-from tui.cli.invocation import Invocation
-from tui.launch import make_app
+from tui.app import UdmApp
+from tui.common.opening import open_workspace
+from tui.demo.scratch import open_demo
 
 OPTIONS = {"models": "none", "now": NOW, "timezone": ZONE, "by": "Noor"}
 PATIENCE_SECONDS = 120
@@ -25,13 +30,10 @@ class User:
         """Wait until the audit and everything that a key set going has ended and been drawn."""
         deadline, quiet = time.monotonic() + PATIENCE_SECONDS, 0
         while quiet < 2 and self.app.is_running and not self.app._exit:
-            assert time.monotonic() < deadline, f"still busy:\n{self.screen}"
+            assert time.monotonic() < deadline, f"still busy: {list(self.app.workers)}\n{self.screen}"
             await self._keys_handled()
-            await self.pilot.pause(0.02)
+            await self.pilot.pause(0.002 if quiet else 0.01)
             quiet = quiet + 1 if self._is_idle() else 0
-            if quiet == 1 and self.app.is_open:
-                self.app.jobs.last_input = 0
-                self.app.tab.tick()
 
     async def _keys_handled(self):
         handled = asyncio.Event()
@@ -40,29 +42,31 @@ class User:
 
     def _is_idle(self):
         app = self.app
-        if app.jobs.running or any(picker.is_settling for picker in app.screen.query("Picker")):
+        busy = [each for each in app.workers if each.is_running and each not in app.askers.values()]
+        if busy or any(picker.is_settling for picker in app.screen.query("Picker")):
             return False
-        if not app.is_open:
-            return type(app.screen).__name__ != "OpeningScreen"
-        return app.workspace.audit.is_complete or app.background.is_paused
+        if app.current_mode == "welcome":
+            return True
+        return app.summary == app.workspace.findings.summary() and (app.summary.is_complete or app.worker.is_paused)
 
     async def press(self, *keys):
         for key in keys:
-            await self.pilot.press(key)
-            await self.settle()
+            await self.type_at_once(key)
 
     async def type(self, text):
-        for character in text:
-            await self.app._press_keys([character])
-        await self.settle()
+        await self.type_at_once(*text)
 
     async def type_at_once(self, *keys):
         """As a terminal delivers a burst: without waiting for the app between keys."""
+        with patch("tui.widgets.shell.TYPE_AHEAD_SECONDS", PATIENCE_SECONDS):
+            self.send(*keys)
+            await self.settle()
+
+    def send(self, *keys):
+        """Unlike the Pilot's own `press`, this does not sleep after each key."""
         for key in keys:
-            self.app.post_message(
-                events.Key(key, "/" if key == "slash" else key_to_character(key) if key != "enter" else None)
-            )
-        await self.settle()
+            name = _character_to_key(key) if len(key) == 1 else key
+            self.app.post_message(events.Key(name, key if len(key) == 1 else key_to_character(key)))
 
     async def paste(self, text):
         self.app.post_message(events.Paste(text))
@@ -73,7 +77,7 @@ class User:
         await self.type(text)
 
     async def go_to(self, key):
-        await self.app.tab.show_row(self.app.workspace.store.memory.with_key(key)[0].id)
+        self.app.start_flow(lambda: self.app.show_row(self.app.workspace.store.memory.with_key(key)[0].id))
         await self.settle()
 
     async def click(self, text):
@@ -110,18 +114,30 @@ class User:
     @property
     def listed(self):
         rows = self.app.workspace.store.memory.rows
-        return [rows[item].key if item in rows else item for item in self.app.tab.rows.items]
+        return [rows[item].key if item in rows else item for item in self.app.page.rows.items]
+
+
+def _worker(workspace, *, paused, **options):
+    worker = Worker(workspace, **options)
+    if paused:
+        worker.pause()
+        worker.restart()
+    return worker
 
 
 @asynccontextmanager
-async def running(path=None, *, size=(140, 40), demo=False, **options):
+async def running(path=None, *, size=(140, 40), demo=False, paused=False, in_process=True, **options):
+    """By default the audit runs on a thread, which spares each test the start of a process."""
+    options = OPTIONS | options
     with ExitStack() as cleanup:
-        app = make_app(Invocation(path, OPTIONS | options, None), cleanup, is_demo=demo)
+        cleanup.enter_context(patch("tui.app._REDRAW_SECONDS", 0.01))
+        cleanup.enter_context(patch("tui.app.AuditWorker", partial(_worker, in_process=in_process, paused=paused)))
+        workspace = open_demo(options, cleanup) if demo else open_workspace(path, options) if path else None
+        app = UdmApp(load_settings(path, options, lambda _: None), options, cleanup, workspace)
+        app.is_demo = demo
         async with app.run_test(size=size, notifications=True) as pilot:
             user = User(app, pilot)
             await user.settle()
             yield user
             await user.settle()
             await app.action_quit()
-        if app.is_open:
-            app.workspace.close()

@@ -52,11 +52,12 @@ async def play(scene):
     with (
         patch("store.base.times.timestamp", return_value="2027-05-01T11:00:00+00:00"),
         patch.dict(os.environ, {"NO_COLOR": "1"} if scene.no_colour else {}),
-        patch("tui.app._MESSAGE_SECONDS", 0),
     ):
         async with running(size=scene.size, **{"demo": True} | scene.options) as user:
             for step in scene.steps:
                 await {"@": user.go_to, '"': user.type}.get(step[0], user.press)(step.lstrip('@"'))
+            if user.app.message:
+                user.app.say("")
             for box in user.app.screen.query("Input, TextArea"):
                 box.cursor_blink = False
             await user.settle()

@@ -86,7 +86,7 @@ async def test_add_rename_move_confirm_and_delete(store_of):
         await user.type("Plays viola")
         await user.press("enter", "enter")
         assert user.row("profile/plays_viola").human_fields == ["key", "title"]
-        assert user.app.tab.rows.row.key == "plays_viola"
+        assert user.app.page.rows.row.key == "plays_viola"
 
         await user.go_to("keeps_bees")
         await user.press("R")
@@ -123,7 +123,7 @@ async def test_rows_with_a_blank_or_repeated_key_can_be_repaired(store_of):
     rows = (fact(None, "Rows on the Tagus"), fact("twin", "Has a twin in Faro"), fact("twin", "Owns a red kayak"))
     async with running(store_of(*rows)) as user:
         assert "profile/@1" in user.screen
-        while user.app.workspace.audit.findings.open_counts["1.1"]:
+        while user.app.summary.rules["1.1"].open:
             await user.click("Key present")
             await user.press("f", "enter")
         assert len(set(filter(None, user.keys))) == 3

@@ -32,7 +32,7 @@ def words(text):
 def shown_fields(user):
     """The row pane as drawn: each field's name, the text of its value, and its label."""
     fields, name = {}, ""
-    for block in user.app.tab.fields.blocks:
+    for block in user.app.page.fields.blocks:
         name = block.lead.plain.strip() or name
         text, label = fields.get(name, ("", None))
         fields[name] = (f"{text} {block.columns[0].plain}".strip(), block.note.plain if block.note else label)
@@ -42,7 +42,7 @@ def shown_fields(user):
 async def each_row(user):
     await user.press("home")
     for _ in user.listed:
-        yield user.app.tab.rows.row
+        yield user.app.page.rows.row
         await user.press("down")
 
 
@@ -88,7 +88,7 @@ async def test_everything_is_labelled():
             for name, (_, label) in shown_fields(user).items():
                 assert label == (None if row.values[name] is None else str(row.provenance(name)))
             assert re.search(rf"{row.key[:20]}.* (ML|RAW|ML\+H) ", user.screen)
-            for finding in user.app.tab.violations.findings:
+            for finding in user.app.page.violations.findings:
                 assert str(finding.provenance) in user.screen
             assert not row.evidence or "DERIVED (from: rule 6.4)" in user.screen
         for key, expected in {
@@ -103,9 +103,7 @@ async def test_everything_is_labelled():
 
 
 async def test_a_count_that_is_being_worked_out_never_reads_as_zero(store_of):
-    async with running(store_of(BEES)) as user:
-        user.app.background.hold()
-        user.app.workspace.restart()
+    async with running(store_of(BEES), paused=True) as user:
         await user.press("5")
         assert "✖ … critical" in user.screen
         assert not re.search(r" 0\b", "\n".join(line[:70] for line in user.lines))
@@ -141,7 +139,7 @@ async def test_damaged_rows_are_findings_and_every_dialog_opens_on_them(store_of
     ]
     async with running(store_of(*damaged), size=(80, 24)) as user:
         async for _ in each_row(user):
-            assert user.app.tab.violations.findings
+            assert user.app.page.violations.findings
             for key in "erdchlv":
                 await user.press(key)
                 while len(user.app.screen_stack) > 1:

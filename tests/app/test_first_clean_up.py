@@ -20,7 +20,7 @@ async def test_the_demo_is_taken_to_no_critical_or_high_finding(size):
     async with running(demo=True, size=size, models="small") as user:
         await user.press("right_square_bracket", "F", "enter")
         for key, steps in STEPS.items():
-            assert user.app.tab.rows.row.key == key, user.screen
+            assert user.app.page.rows.row.key == key, user.screen
             for step in steps:
                 await (user.paste if " " in step else user.press)(step)
         assert "No finding: high or worse" in user.screen

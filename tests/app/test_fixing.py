@@ -2,12 +2,10 @@
 
 import json
 import sqlite3
-import threading
 from contextlib import closing
 
 import pytest
 
-from rules.engine.audit import Audit
 from store.ledger.changes import Confirm
 from tests.app.driving import running
 from tests.support import cite, decide, profile
@@ -51,24 +49,13 @@ async def test_only_newer_words_of_the_user_outweigh_a_confirmed_value(
         assert (row.title, row.is_human_labeled("title")) == (title or "Mortgage fixed at 3.9%", bool(title))
 
 
-async def test_fixing_all_waits_for_the_audit(monkeypatch):
+async def test_fixing_all_waits_for_the_audit():
     async with running(demo=True) as user:
         await user.press("F")
         complete = len(user.app.screen.items)
-    may_go_on, run = threading.Event(), Audit.run
-
-    def held_back(self, *args, **options):
-        run(self, only=["7.1", "5.2"])
-        may_go_on.wait(60)
-        run(self, *args, **options)
-
-    async with running(demo=True) as user:
-        monkeypatch.setattr(Audit, "run", held_back)
-        user.app.workspace.restart()
-        await user.pilot.press("F")
-        await user.until("Gathering the fixes")
-        may_go_on.set()
-        await user.until("Ready fixes")
+    async with running(demo=True, paused=True) as user:
+        assert not user.app.summary.is_complete
+        await user.press("F")
         assert len(user.app.screen.items) == complete
 
 

@@ -17,13 +17,13 @@ async def test_the_worst_comes_first_and_two_keys_fix_it_and_move_on(store_of):
         assert user.listed == ["pottery_class", "owns_kayak", "keeps_bees"]
         await user.press("f", "enter")
         assert user.row("schedule/pottery_class").values["starts_at"].startswith("2027-05-11T18")
-        assert user.app.tab.rows.row.key == "owns_kayak"
+        assert user.app.page.rows.row.key == "owns_kayak"
         assert "✖ 0" in user.screen
 
 
 async def test_keys_typed_ahead_reach_the_dialogs_that_they_open(store_of):
     async with running(store_of(BEES, REVERSED_CLASS)) as user:
-        await user.type_at_once("slash", *"bees", "enter", "e", "exclamation_mark", "enter")
+        await user.type_at_once(*"/bees", "enter", *"e!", "enter")
         assert "+ Keeps two beehives!" in user.screen
 
 
@@ -32,7 +32,7 @@ async def test_a_cleared_rule_gives_way_to_the_next(store_of):
         await user.press("right", "right")
         assert user.listed == ["pottery_class"]
         await user.press("f", "enter")
-        assert (user.app.tab.view.rule, user.listed) == ("6.1", ["owns_kayak"])
+        assert (user.app.page.view.rule, user.listed) == ("6.1", ["owns_kayak"])
 
 
 async def test_a_fix_that_needs_a_fact_opens_the_form_at_that_field(store_of):
@@ -61,7 +61,7 @@ async def test_evidence_is_shown_in_its_conversation_and_can_be_picked_from_it()
 async def test_a_citation_mends_a_damaged_entry_and_keeps_the_stores_own_log_path():
     async with running(demo=True) as user:
         row = user.row("profile/left_handed")
-        with closing(sqlite3.connect(user.app.store_path)) as other, other:
+        with closing(sqlite3.connect(user.app.workspace.store.path)) as other, other:
             other.execute(f"UPDATE {row.table.full_name} SET evidence = '[\"scissors\"]' WHERE key = 'left_handed'")
         await user.until("refreshed")
         await user.go_to("left_handed")
@@ -98,7 +98,7 @@ async def test_fixing_all_leaves_a_likely_merge_unticked(store_of):
         assert (len(user.keys), "✖ 0" in user.screen) == (3, True)
         await user.go_to("scared_of_deep_water")
         await user.press("o")
-        assert user.app.tab.rows.row.key == "afraid_of_deep_water"
+        assert user.app.page.rows.row.key == "afraid_of_deep_water"
 
 
 async def test_a_fix_that_misses_its_aim_says_so(store_of):
@@ -183,12 +183,12 @@ async def test_it_reopens_where_it_was_left(store_of):
         await user.press("t")
         await user.type("table profile")
         await user.press("enter", "down", "down")
-        left = user.listed, user.app.tab.rows.row.key
+        left = user.listed, user.app.page.rows.row.key
         await user.press("4")
     async with running(path) as user:
         assert "Audit log" in user.screen
         await user.press("1")
-        assert (user.listed, user.app.tab.rows.row.key) == left
+        assert (user.listed, user.app.page.rows.row.key) == left
 
 
 async def test_the_mouse_selects_rows_rules_tabs_and_keys(store_of):

@@ -168,7 +168,7 @@ async def test_search_reaches_turns_and_their_timeline_leads_back_to_rows():
         await user.press("t")
         assert "no results" in user.screen
         await user.press("o")
-        assert user.app.tab.rows.row.key == "emergency_fund"
+        assert user.app.page.rows.row.key == "emergency_fund"
 
 
 async def test_a_conversation_is_given_a_scope_and_read_by_the_model():
@@ -241,13 +241,6 @@ async def test_without_a_store_the_screen_leads_to_one(tmp_path, monkeypatch):
     async with running() as user:
         await user.press("D")
         assert "DEMO: invented data" in user.screen
-
-
-async def test_a_large_store_opens_behind_its_first_rows(store_of):
-    path = store_of(*(fact(f"note_{number}", f"Note {number}", notes="x" * 60_000) for number in range(80)))
-    async with running(path) as user:
-        assert type(user.app.get_screen_stack("_default")[-1]).__name__ == "OpeningScreen"
-        assert len(user.listed) == 80
 
 
 async def test_the_models_opinion_is_labelled_and_changes_no_row(store_of):

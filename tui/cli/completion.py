@@ -1,6 +1,7 @@
 """completion: the script that makes a shell complete commands, options and files."""
 
 import click
+from click.shell_completion import get_completion_class
 
 from tui.cli.invocation import Invocation
 from tui.cli.options import command
@@ -16,8 +17,6 @@ def completion(invocation: Invocation, shell: str) -> None:
       zsh    eval "$(udm-tui completion zsh)"      in ~/.zshrc
       fish   udm-tui completion fish | source      in config.fish
     """
-    from click.shell_completion import get_completion_class
-
     completer = get_completion_class(shell)
     assert completer is not None
     script = completer(click.get_current_context().find_root().command, {}, "udm-tui", "_UDM_TUI_COMPLETE").source()

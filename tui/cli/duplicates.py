@@ -1,16 +1,14 @@
 """The `duplicates` command."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
+from rules.duplicates.differences import Differences
+from rules.duplicates.suggestions import Suggestions, suggestions
+from rules.workspace import Workspace
 from store.base.wording import counted, excerpt, listed
+from store.model.rows import Row
 from tui.cli.invocation import Invocation
 from tui.cli.options import command, store_argument
-
-if TYPE_CHECKING:
-    from rules.duplicates.suggestions import Suggestions
-    from rules.workspace import Workspace
-    from store.model.rows import Row
 
 _ROWS_SHOWN = 6
 _WORDS_KEPT = 50
@@ -23,8 +21,6 @@ def duplicates(run: Invocation) -> None:
 
     It changes nothing. Decide in the app, or give `propose` a merge, a delete or a distinct.
     """
-    from rules.duplicates.suggestions import suggestions
-
     workspace = run.open()
     found = suggestions(workspace, run.progress)
     data = found.to_json() if run.format == "json" else None
@@ -36,14 +32,12 @@ def duplicates(run: Invocation) -> None:
     run.report(data, lambda: _lines(found, workspace))
 
 
-def _differing(rows: Sequence["Row"], workspace: "Workspace") -> list[list[str]]:
-    from rules.duplicates.differences import Differences
-
+def _differing(rows: Sequence["Row"], workspace: Workspace) -> list[list[str]]:
     differences = Differences.of(rows, workspace.lens)
     return [differences.words(workspace.lens.text(row.prose)) for row in rows]
 
 
-def _lines(found: "Suggestions", workspace: "Workspace") -> Iterator[str]:
+def _lines(found: Suggestions, workspace: Workspace) -> Iterator[str]:
     for group in found.groups:
         doubt = ", doubtful" if group.is_doubtful else ""
         yield f"Merge {len(group.rows):,} rows, score {group.score:.2f}{doubt}  {group.provenance.label.caption}"
@@ -59,7 +53,7 @@ def _lines(found: "Suggestions", workspace: "Workspace") -> Iterator[str]:
 
 
 def _details(
-    rows: Sequence["Row"], roles: list[str], reasons: Sequence[str], note: str | None, workspace: "Workspace"
+    rows: Sequence["Row"], roles: list[str], reasons: Sequence[str], note: str | None, workspace: Workspace
 ) -> Iterator[str]:
     width = max(map(len, roles))
     shown = rows[:_ROWS_SHOWN]

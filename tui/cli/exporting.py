@@ -2,15 +2,13 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 import click
 
+from store.formats.exporting import ExportFormat, export
 from tui.cli.invocation import FOUND, Invocation
 from tui.cli.options import PATH, command, store_argument
-
-if TYPE_CHECKING:
-    from store.formats.exporting import ExportFormat
 
 
 @command("export", formats=("json", "csv", "sql", "changes", "extraction"), default_format=None)
@@ -28,8 +26,6 @@ def export_store(invocation: Invocation, folder: Path, summary: str | None) -> i
 
     Nothing is masked. Exit 1 means that an approved change was left out.
     """
-    from store.formats.exporting import export
-
     workspace = invocation.open()
     format = cast("ExportFormat", invocation.format or "json")
     done = export(workspace.store, folder, format, workspace.lens, invocation.progress, zone=workspace.context.zone)

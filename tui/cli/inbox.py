@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from rules.inbox.review import Reviewed, not_checked, review
+from rules.inbox.extracted import not_checked
+from rules.inbox.review import review
+from rules.inbox.reviewed import Reviewed
 from store.base.jsontext import dump
 from store.base.wording import counted, excerpt, listed
 from tui.cli.invocation import Invocation

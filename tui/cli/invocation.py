@@ -1,25 +1,24 @@
 """One run of one command: its settings, its store, and the only ways in which it prints."""
 
-import getpass
 import json
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from store.base.errors import UdmError
+from rules.base.settings import Settings
+from rules.base.settings_file import load_settings
+from rules.workspace import Workspace
+from store.base.errors import ReadOnlyError, UdmError
 from store.base.progress import Progress
 from store.base.visible import ACTIVE, visible
 from store.base.wording import counted
-
-if TYPE_CHECKING:
-    from rules.base.settings import Settings
-    from rules.workspace import Workspace
-    from store.ledger.log.entries import Actor
+from store.db.store import Store, is_taken
+from store.ledger.log.entries import Actor
+from store.secrets import mask
+from tui.common.opening import default_name
 
 # The exit code of a command that ran and found something.
 FOUND = 1
@@ -56,17 +55,11 @@ class Invocation:
         self.created = False
 
     @cached_property
-    def settings(self) -> "Settings":
-        from rules.base.settings_file import load_settings
-
+    def settings(self) -> Settings:
         return load_settings(self.store_path, self.options, self.warn)
 
-    def open(self, *, writes: bool = False, create: bool = False) -> "Workspace":
+    def open(self, *, writes: bool = False, create: bool = False, quiet: bool = False) -> Workspace:
         """Open the command's STORE. With `create`, a missing one is made, and removed if the command then fails."""
-        from rules.workspace import Workspace
-        from store.base.errors import ReadOnlyError
-        from store.db.store import Store, is_taken
-
         path, settings = self.store_path, self.settings
         assert path is not None
         if (writes or create) and settings.readonly:
@@ -77,7 +70,7 @@ class Invocation:
         self._opened.append(workspace)
         if writes:
             store.require_writable()
-        if withheld := workspace.withheld():
+        if not quiet and (withheld := workspace.withheld()):
             self.warn(f"{counted(withheld, 'row')} outside the scope ({settings.lens.scope}) withheld.")
         return workspace
 
@@ -89,10 +82,8 @@ class Invocation:
             if unused:
                 workspace.store.path.unlink(missing_ok=True)
 
-    def actor(self, *, decision: bool = True) -> "Actor":
+    def actor(self, *, decision: bool = True) -> Actor:
         """Who acts. An import or pull is no decision, so a script needs no name for it."""
-        from store.ledger.log.entries import Actor
-
         channel = "terminal" if sys.stdin and sys.stdin.isatty() else "script"
         named = (self.settings.by or "").strip()
         if not named and decision and channel == "script":
@@ -122,19 +113,5 @@ class Invocation:
                 self.print(line)
 
     def warn(self, message: str) -> None:
-        from store.secrets import mask
-
         self.progress.clear()
         sys.stderr.write(visible(mask(message)) + "\n")
-
-
-def default_name() -> str:
-    """Git's user.name, else the login name."""
-    with suppress(OSError, subprocess.SubprocessError, UnicodeError):
-        asked = subprocess.run(["git", "config", "user.name"], capture_output=True, text=True, timeout=5, check=False)
-        if name := asked.stdout.strip():
-            return name
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError) as error:
-        raise UdmError("There is no login name to put in the audit log. Give one with --by NAME.") from error

@@ -5,16 +5,16 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
-from typing import TYPE_CHECKING
 
 import click
 
+from rules.reports.github import filing
+from rules.reports.github.client import GitHub
+from rules.reports.github.filing import Filing
+from rules.reports.report import Report
 from store.base.errors import UdmError
 from tui.cli.invocation import Invocation
 from tui.cli.options import command, store_argument
-
-if TYPE_CHECKING:
-    from rules.reports.github.filing import Filing
 
 _DONE = {"create": "created", "update": "updated", "reopen": "reopened", "close": "closed", "unchanged": "unchanged"}
 
@@ -31,10 +31,6 @@ def issues(
     invocation: Invocation, repo: str, dry_run: bool, include_text: bool, allow_public: bool, series: str, api: str
 ) -> None:
     """File, update and close one GitHub issue per violated rule."""
-    from rules.reports.github import filing
-    from rules.reports.github.client import GitHub
-    from rules.reports.report import Report
-
     if not re.fullmatch(r"[A-Za-z0-9_-]+/(?!\.+$)[A-Za-z0-9._-]+", repo):
         raise UdmError(f"--repo must be OWNER/NAME, not {repo!r}.")
     if not re.fullmatch(r"\w+(?:[.-]\w+)*", series):
@@ -62,7 +58,7 @@ def issues(
     invocation.report(data, lambda: _lines(filings, dry_run))
 
 
-def _lines(filings: "list[Filing]", dry_run: bool) -> Iterator[str]:
+def _lines(filings: list[Filing], dry_run: bool) -> Iterator[str]:
     for each in filings:
         verb = f"would be {_DONE[each.action]}" if dry_run else _DONE[each.action]
         title = each.draft.title if each.draft else f"UDM {each.rule}, which passes"

@@ -5,10 +5,12 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 import click
 from click.shell_completion import CompletionItem
 
+from rules.base.settings_file import suggestion
 from store.base.errors import UdmError, os_message
 from store.base.private_files import remove_scratch_on_signals, sweep_scratch
 from store.base.visible import visible
@@ -67,6 +69,8 @@ class _Program(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         completing_a_command = ctx.resilient_parsing and not args
+        if not ctx.resilient_parsing:
+            _catch_misspelt_command(_command_first(args))
         return super().parse_args(ctx, args if completing_a_command else _command_first(args))
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
@@ -101,6 +105,12 @@ def _command_first(args: list[str]) -> list[str]:
     if "--version" in args:
         return ["--version"]
     return ["--help"] if {"--help", "-h"} & {*args} else [DEFAULT_COMMAND, *args]
+
+
+def _catch_misspelt_command(args: list[str]) -> None:
+    word = args[1] if len(args) > 1 and args[0] == DEFAULT_COMMAND else ""
+    if word.isalpha() and not Path(word).exists() and (meant := suggestion(word, COMMANDS)):
+        raise UdmError(f"There is no file or command {word}.{meant}")
 
 
 @click.group(cls=_Program, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

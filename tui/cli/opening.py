@@ -3,6 +3,7 @@
 import sys
 from contextlib import ExitStack
 from pathlib import Path
+from pkgutil import resolve_name
 
 import click
 
@@ -25,33 +26,22 @@ def open_store(invocation: Invocation, demo: bool, fail_on: str | None, baseline
     """Open the app; piped or with --format, print the audit (the default command)."""
     if demo and invocation.store_path:
         raise UdmError("--demo opens invented data, and takes no STORE.")
-    _catch_misspelt_command(invocation.store_path)
     on_terminal = sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
-    if on_terminal and not (invocation.format or judge):
-        from tui.launch import launch
-
-        launch(invocation, is_demo=demo)
-    if not (demo or invocation.store_path):
+    is_app = on_terminal and not (invocation.format or judge)
+    if not (is_app or demo or invocation.store_path):
         raise UdmError("Name a store to audit, or give --demo. See: udm-tui --help")
-
-    from tui.cli.auditing import print_audit, read_baseline
-
-    known = read_baseline(baseline) if baseline else None
+    # The app, the audit and the demo are each loaded by name, so that none waits for the others' imports.
+    known = resolve_name("tui.cli.auditing:read_baseline")(baseline) if baseline and not is_app else None
     with ExitStack() as cleanup:
         if demo:
-            from tui.demo.scratch import open_demo
-
-            invocation.warn("This is the demo: the data is invented.")
-            workspace = cleanup.enter_context(open_demo(invocation.options, cleanup))
+            workspace = cleanup.enter_context(resolve_name("tui.demo.scratch:open_demo")(invocation.options, cleanup))
         else:
-            workspace = invocation.open()
-        return print_audit(invocation, workspace, fail_on or invocation.settings.fail_on, known, judge=judge)
-
-
-def _catch_misspelt_command(store: Path | None) -> None:
-    if store and not store.exists() and str(store).isalpha():
-        from rules.base.settings_file import suggestion
-        from tui.cli.main import COMMANDS
-
-        if meant := suggestion(str(store), COMMANDS):
-            raise UdmError(f"There is no file or command {store}.{meant}")
+            workspace = invocation.open(quiet=is_app) if invocation.store_path else None
+        if is_app:
+            invocation.progress.clear()
+            run_app = resolve_name("tui.app:run_app")
+            return int(run_app(invocation.settings, invocation.options, cleanup, workspace, is_demo=demo))
+        if demo:
+            invocation.warn("This is the demo: the data is invented.")
+        print_audit = resolve_name("tui.cli.auditing:print_audit")
+        return int(print_audit(invocation, workspace, fail_on or invocation.settings.fail_on, known, judge=judge))

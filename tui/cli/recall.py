@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from rules.recall.cases import CaseResult, CasesReport, run_cases
+from rules.recall.check_files import read_check_file
+from rules.recall.checks import LAYERS, CheckResult, add_checks, remove_checks, run_checks, stored_checks
 from store.base.errors import UdmError
 from store.base.wording import counted, excerpt, listed
 from tui.cli.invocation import FOUND, Invocation
 from tui.cli.options import PATH, command
-
-if TYPE_CHECKING:
-    from rules.recall.cases import CaseResult, CasesReport
-    from rules.recall.checks import CheckResult
 
 _CASE_HITS = 20
 
@@ -56,17 +55,12 @@ def recall(
 
 
 def _remove(run: Invocation, ids: tuple[int, ...]) -> int:
-    from rules.recall.checks import remove_checks
-
     remove_checks(run.open(writes=True), ids, run.actor(decision=False))
     run.report({"removed": sorted(set(ids))}, lambda: [f"Removed {counted(len(set(ids)), 'recall check')}."])
     return 0
 
 
 def _run_checks(run: Invocation, files: tuple[Path, ...], *, save: bool) -> int:
-    from rules.recall.check_files import read_check_file
-    from rules.recall.checks import add_checks, run_checks, stored_checks
-
     given = [check for path in files for check in read_check_file(path)]
     workspace = run.open(writes=save)
     if save:
@@ -89,9 +83,7 @@ def _run_checks(run: Invocation, files: tuple[Path, ...], *, save: bool) -> int:
     return FOUND if failed else 0
 
 
-def _check_lines(by_layer: "dict[int, list[CheckResult]]") -> Iterator[str]:
-    from rules.recall.checks import LAYERS
-
+def _check_lines(by_layer: dict[int, list[CheckResult]]) -> Iterator[str]:
     if not any(by_layer.values()):
         yield "There are no recall checks. Pin one from a search in the app, or name a FILE of them."
     for layer, results in by_layer.items():
@@ -106,14 +98,12 @@ def _check_lines(by_layer: "dict[int, list[CheckResult]]") -> Iterator[str]:
 
 
 def _run_cases(run: Invocation, path: Path, facts: Path | None, limit: int) -> int:
-    from rules.recall.cases import run_cases
-
     report = run_cases(path, run.settings, facts_file=facts, limit=limit, progress=run.progress, notify=run.warn)
     run.report(report.to_json(), lambda: _case_lines(report, limit))
     return 0
 
 
-def _case_lines(report: "CasesReport", limit: int) -> Iterator[str]:
+def _case_lines(report: CasesReport, limit: int) -> Iterator[str]:
     for layer in report.layers():
         yield f"Layer {layer['layer']}: {counted(layer['cases'], 'case')}, {_outcome(layer)}"
         for result in report.results:
@@ -133,7 +123,7 @@ def _outcome(layer: dict[str, Any]) -> str:
     return outcome
 
 
-def _one_case(result: "CaseResult") -> Iterator[str]:
+def _one_case(result: CaseResult) -> Iterator[str]:
     yield f"  {'   -' if result.recall is None else f'{result.recall:.2f}'}  {' '.join(result.case.id.split())}"
     if result.missing:
         yield f"        missing: {listed((' '.join(fact.split()) for fact in result.missing), 10)}"

@@ -2,9 +2,14 @@
 
 import click
 
+from rules.evidence.pack import build_pack, pack_markdown
+from rules.evidence.replay import find_conversation, list_conversations, replay
+from rules.evidence.replay_text import clock, replay_lines, replay_markdown
+from rules.reports.inert import inert
 from store.base.errors import UdmError
 from store.base.visible import one_line
 from store.base.wording import counted
+from store.conversations.imported import set_conversation_scope
 from store.model.scope import VISIBILITIES, Scope
 from tui.cli.invocation import Invocation
 from tui.cli.options import command, store_argument
@@ -24,9 +29,6 @@ def replay_conversation(invocation: Invocation, conversation: str | None, unfold
 
     CONVERSATION is an id, the start of one, or an evidence source.
     """
-    from rules.evidence.replay import replay
-    from rules.evidence.replay_text import replay_lines, replay_markdown
-
     if set_scope is not None:
         return _set_scope(invocation, conversation, set_scope)
     if conversation is None:
@@ -40,10 +42,6 @@ def replay_conversation(invocation: Invocation, conversation: str | None, unfold
 
 
 def _list(invocation: Invocation) -> None:
-    from rules.evidence.replay import list_conversations
-    from rules.evidence.replay_text import clock
-    from rules.reports.inert import inert
-
     workspace = invocation.open()
     found, withheld = list_conversations(workspace, invocation.progress)
     if withheld:
@@ -66,9 +64,6 @@ def _list(invocation: Invocation) -> None:
 
 
 def _set_scope(invocation: Invocation, conversation: str | None, wanted: str) -> None:
-    from rules.evidence.replay import find_conversation
-    from store.conversations.imported import set_conversation_scope
-
     stated, tenant, user, *rest = [*(part.strip() for part in wanted.split(",")), "", ""]
     visibility = next((each for each in VISIBILITIES if each == stated), None)
     if conversation is None or any(rest) or not (visibility or wanted == "source"):
@@ -88,8 +83,6 @@ def _set_scope(invocation: Invocation, conversation: str | None, wanted: str) ->
 @click.argument("rows", nargs=-1, required=True, metavar="ROW…")
 def pack(invocation: Invocation, rows: tuple[str, ...]) -> None:
     """Write an evidence pack: quotes, verdicts, provenance and history."""
-    from rules.evidence.pack import build_pack, pack_markdown
-
     workspace = invocation.open()
     packed = build_pack(workspace, [workspace.find(address) for address in rows], invocation.progress)
     if invocation.format == "markdown":

@@ -4,6 +4,9 @@ from dataclasses import replace
 
 import click
 
+from rules.base.rule import SOURCES
+from rules.reports import manual
+from rules.reports.catalogue import descriptions
 from store.base.errors import UdmError
 from tui.cli.invocation import Invocation
 from tui.cli.options import command
@@ -13,9 +16,6 @@ from tui.cli.options import command
 @click.argument("rule_id", metavar="[ID]", required=False)
 def rules(invocation: Invocation, rule_id: str | None) -> None:
     """List the rules, or explain one."""
-    from rules.reports import manual
-    from rules.reports.catalogue import descriptions
-
     settings = invocation.settings
     known = {
         each.id: replace(each, severity=settings.rules.severity.get(each.id, each.severity))
@@ -31,7 +31,7 @@ def rules(invocation: Invocation, rule_id: str | None) -> None:
     invocation.report(
         {"rules": [manual.to_json(each) | {"disabled": each.id in disabled} for each in in_use]},
         lambda: (
-            f"{each.id:<5} {each.severity:<9} {each.title:<26} {manual.SOURCES[each.source]}"
+            f"{each.id:<5} {each.severity:<9} {each.title:<26} {SOURCES[each.source]}"
             + (", disabled" if each.id in disabled else "")
             for each in in_use
         ),

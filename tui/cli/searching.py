@@ -3,19 +3,19 @@
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import click
 
+from rules.search.filters import Filters, named_filter
+from rules.search.results import Hit, Results
+from rules.search.searching import WORTH_WAITING_FOR, prepare_search, search
+from rules.workspace import Workspace
 from store.base.errors import UdmError
+from store.base.text_files import read_text
 from store.base.wording import counted
 from tui.cli.invocation import Invocation
 from tui.cli.options import PATH, command, store_argument
-
-if TYPE_CHECKING:
-    from rules.search.filters import Filters
-    from rules.search.results import Hit, Results
-    from rules.workspace import Workspace
 
 _WIDTH = 200
 _COUNTS_SHOWN = 8
@@ -53,8 +53,6 @@ def search_store(
     Whatever is typed is a valid query; put -- before one that starts with a dash. With filters alone, it lists
     what they admit, newest first. A filter that is given twice admits either value.
     """
-    from rules.search.searching import WORTH_WAITING_FOR, prepare_search, search
-
     filters = _filters(named)
     if query and queries:
         raise UdmError("Give a QUERY or --queries FILE, not both.")
@@ -74,9 +72,7 @@ def search_store(
                 run.print(line)
 
 
-def _filters(named: dict[str, tuple[str, ...]]) -> "Filters":
-    from rules.search.filters import Filters, named_filter
-
+def _filters(named: dict[str, tuple[str, ...]]) -> Filters:
     filters = Filters()
     for name, values in named.items():
         for value in values:
@@ -88,14 +84,12 @@ def _filters(named: dict[str, tuple[str, ...]]) -> "Filters":
 
 def _read_queries(path: Path) -> list[str]:
     """A blank line is a query too, so that the answers stay in step with the lines."""
-    from store.base.text_files import read_text
-
     with click.open_file(path, "rb") as file:
         text = read_text(file, str(path))
     return [line.removesuffix("\r") for line in text.removesuffix("\n").split("\n")] if text else []
 
 
-def _lines(results: "Results", workspace: "Workspace", *, headed: bool) -> Iterator[str]:
+def _lines(results: Results, workspace: Workspace, *, headed: bool) -> Iterator[str]:
     if headed:
         yield f"? {results.query}"
     for hit in results.hits:
@@ -117,7 +111,7 @@ def _lines(results: "Results", workspace: "Workspace", *, headed: bool) -> Itera
         yield ""
 
 
-def _around_match(hit: "Hit") -> str:
+def _around_match(hit: Hit) -> str:
     first = hit.spans[0][0] if hit.spans else 0
     return _shortened(hit.text if first < _WIDTH - 40 else "…" + hit.text[first - 40 :])
 

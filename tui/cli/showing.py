@@ -4,9 +4,13 @@ from collections.abc import Iterator
 
 import click
 
+from rules.evidence.remembering import remember_verified
+from rules.evidence.viewing import evidence_of
 from store.base.visible import one_line
+from store.formats.extraction.rows import extraction_details
 from tui.cli.invocation import Invocation
 from tui.cli.options import command, store_argument
+from tui.cli.printing import value_line
 
 
 @command("show")
@@ -14,11 +18,6 @@ from tui.cli.options import command, store_argument
 @click.argument("address", metavar="ROW")
 def show(invocation: Invocation, address: str) -> None:
     """Show a row with its provenance, findings and evidence verdicts."""
-    from rules.evidence.remembering import remember_verified
-    from rules.evidence.viewing import evidence_of
-    from store.formats.extraction.rows import extraction_details
-    from tui.cli.printing import value_line
-
     workspace = invocation.open()
     row, lens = workspace.find(address), workspace.lens
     workspace.audit.get_ready(invocation.progress)

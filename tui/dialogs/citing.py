@@ -1,6 +1,5 @@
 """Picking a turn of the user's as evidence."""
 
-from collections.abc import Callable
 from typing import ClassVar
 
 from textual import on
@@ -9,24 +8,22 @@ from textual.binding import BindingType
 from textual.content import Content
 from textual.widgets import Input
 
-from rules.review.citing import Quotable, closest, quotable_turns
+from rules.review.answers import closest_turns
+from rules.review.citing import Quotable
 from tui.dialogs.dialog import Dialog
-from tui.views.evidence import turn_lead
+from tui.widgets.evidence import turn_lead
 from tui.widgets.keys import bind
-from tui.widgets.list_box import ListBox
+from tui.widgets.lists import ListBox, Picker, typed_keys
 from tui.widgets.pane import Block, Pane
-from tui.widgets.picker import Picker
-from tui.widgets.text import LONGEST_SHOWN, masked, muted, shown, shown_line
+from tui.widgets.text import LONGEST_SHOWN, muted, shown, shown_line
 
 
-class Citing(Dialog):
+class Citing(Dialog[Quotable]):
     BINDINGS: ClassVar[list[BindingType]] = [bind("accept", "cite this")]
 
-    def __init__(self, about: str, take: Callable[[str, str], None], cited: object) -> None:
+    def __init__(self, about: str, cited: object) -> None:
         super().__init__("Where did the user say it?", classes="tall")
-        self._take = take
         self._cited = cited
-        self._turns: list[Quotable] | None = None
         self._list: Picker[Quotable] = Picker(_draw, id="choices")
         self._list.can_focus = False
         self._box = ListBox(self._list, about, placeholder="words to look for")
@@ -36,26 +33,20 @@ class Citing(Dialog):
         yield from (self._box, self._list, self._whole)
 
     def on_mount(self) -> None:
-        def have(turns: list[Quotable]) -> None:
-            self._turns = turns
-            self._look()
-
         self.set_focus(self._box)
         self._list.show((), empty=muted("Reading the conversations…"))
-        self.app.jobs.start(lambda job: quotable_turns(self.app.workspace, job), have, name=self)
+        self._typed()
 
     @on(Input.Changed)
-    def _look(self) -> None:
-        def show(found: list[Quotable]) -> None:
-            no_logs = "There is no conversation to cite. Name the logs with --sessions."
-            self._list.show(
-                found, 0, empty=muted("No turn of the user's has these words. Try others." if turns else no_logs)
-            )
-            self._show_whole()
+    def _typed(self) -> None:
+        self.app.load(self, "turns", self._look)
 
-        turns, text = self._turns, self._box.value
-        if turns is not None:
-            self.app.jobs.start(lambda _: closest(turns, text, self._cited), show, name=self)
+    async def _look(self) -> None:
+        found = await self.app.in_worker(closest_turns, self._box.value, self._cited)
+        no_logs = "There is no conversation to cite. Name the logs with --sessions."
+        empty = muted(no_logs if found is None else "No turn of the user's has these words. Try others.")
+        self._list.show(found or (), 0, empty=empty)
+        self._show_whole()
 
     @on(Picker.Moved)
     def _show_whole(self) -> None:
@@ -64,14 +55,15 @@ class Citing(Dialog):
             words = shown(found.turn.user_words, limit=LONGEST_SHOWN)
             self._whole.show([Block((words,), turn_lead(found.turn), muted("RAW"))])
 
-    @on(Picker.Clicked)
-    def action_accept(self) -> None:
-        if found := self._list.current:
-            self._take(found.source, masked(found.turn.user_words))
-            self.close()
+    async def action_accept(self) -> None:
+        await typed_keys(self._box)
+        await self.app.loaded(self)
+        self._take()
 
-    def on_unmount(self) -> None:
-        self.app.jobs.cancel(self)
+    @on(Picker.Clicked)
+    def _take(self) -> None:
+        if found := self._list.current:
+            self.close(found)
 
 
 def _draw(found: Quotable, width: int) -> Content:

@@ -14,14 +14,17 @@ from textual.widgets import Input, Static, TextArea
 from rules.base.finding import Finding
 from store.base.errors import InvalidValueError, UdmError
 from store.base.times import parse_time, parse_zone
-from store.ledger.changes import Change
+from store.ledger.changes import Add, Change, Edit, Merge, Move
+from store.ledger.reshaping import blank_values, merged_values, moved_values
 from store.model.rows import Values
 from store.model.tables import TIME_COLUMNS
-from tui.dialogs.dialog import Dialog, OnDone
+from tui.dialogs.citing import Citing
+from tui.dialogs.dialog import Dialog
 from tui.dialogs.form_fields import Field
-from tui.dialogs.preview import Item, preview
+from tui.dialogs.preview import PreviewItem, preview
 from tui.widgets.keys import bind, hint, key_of
-from tui.widgets.list_box import typed_keys
+from tui.widgets.lists import typed_keys
+from tui.widgets.shell import Shell
 from tui.widgets.text import WARNING, masked
 
 
@@ -38,9 +41,11 @@ class FormSpec:
     advice: Content = field(default_factory=Content)
     proposal: int | None = None
     finding: Finding | None = None
+    # Whether it opens as if Enter had been pressed: with its preview, or with what is wrong.
+    is_submitted: bool = False
 
 
-class Form(Dialog):
+class Form(Dialog[bool]):
     BINDINGS: ClassVar[list[BindingType]] = [
         bind("accept", "preview"),
         bind("next_pane", "next field"),
@@ -50,8 +55,8 @@ class Form(Dialog):
         bind("new_line", show=False),
     ]
 
-    def __init__(self, spec: FormSpec, on_done: OnDone = None) -> None:
-        super().__init__(spec.title, on_done=on_done)
+    def __init__(self, spec: FormSpec) -> None:
+        super().__init__(spec.title)
         self._spec = spec
         self._warned_of_loss = False
         self.fields = {column: Field(column, spec.values, self._complete_time) for column in spec.values}
@@ -68,6 +73,8 @@ class Form(Dialog):
             if isinstance(box.widget, TextArea):
                 box.widget.move_cursor(box.widget.document.end)
         self.set_focus(first.widget_for(self._spec.entry))
+        if self._spec.is_submitted:
+            self.app.start_flow(self.action_accept)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "reveal":
@@ -88,19 +95,17 @@ class Form(Dialog):
         self._warned_of_loss = False
         try:
             changes = self._spec.changes(self._entered())
-            plan = self.app.workspace.plan(changes)
+            plan = await self.app.in_thread(lambda _: self.app.workspace.plan(changes))
         except InvalidValueError as error:
-            self.complain(error.problems)
-        except UdmError as error:
-            self.tell(str(error))
+            self._show_problems(error.problems)
         else:
-            self.complain({})
+            self._show_problems({})
             if plan.is_empty:
                 self.tell("Nothing has been changed yet.", WARNING)
-            else:
-                await preview(
-                    self.app, self._spec.title, [Item(changes, self._spec.proposal, self._spec.finding)], self.finish
-                )
+            elif self.is_active:
+                item = PreviewItem(changes, self._spec.proposal, self._spec.finding)
+                if await preview(self.app, self._spec.title, [item]):
+                    self.close(True)
 
     def _entered(self) -> dict[str, Any]:
         entered, problems = {}, {}
@@ -114,9 +119,9 @@ class Form(Dialog):
             raise InvalidValueError(problems)
         return entered
 
-    def complain(self, problems: dict[str, str]) -> None:
+    def _show_problems(self, problems: dict[str, str]) -> None:
         for column, each in self.fields.items():
-            each.complain(problems.get(column))
+            each.show_problem(problems.get(column))
         self.tell("; ".join(f"{name} {text}" for name, text in problems.items() if name not in self.fields))
         if first := next((each for column, each in self.fields.items() if column in problems), None):
             self.set_focus(first.widget_for())
@@ -144,18 +149,14 @@ class Form(Dialog):
             self.focused.insert("\n")
 
     def action_reveal(self) -> None:
-        app = self.app
         boxes = [box for each in self.fields.values() for box in each.boxes]
         for box in boxes:
             _ = box.text  # Refuses, before anything is switched, if a mask can no longer be placed.
-        app.lens = app.workspace.lens = replace(app.lens, unmask=not app.lens.unmask)
+        self.app.switch_masking()
         for box in boxes:
             box.remask()
-        app.tab.reload()
 
     async def action_cite(self) -> None:
-        from tui.dialogs.citing import Citing
-
         focused = self.focused
         entries = self._spec.values.get("evidence")
         mended = entries[self._spec.entry] if isinstance(entries, list) and self._spec.entry is not None else None
@@ -163,10 +164,24 @@ class Form(Dialog):
         cited = mended.get("source") if isinstance(mended, dict) else None
         about = next((self.fields[name].boxes[0].typed for name in ("title", "description") if name in self.fields), "")
 
-        def take(source: str, quote: str) -> None:
-            self.fields["evidence"].cite(source, quote, focused, self._spec.entry)
+        words = f"{masked(quoted)} {about}" if isinstance(quoted, str) else about
+        if found := await self.app.ask(Citing(words, cited)):
+            self.fields["evidence"].cite(found.source, masked(found.turn.user_words), focused, self._spec.entry)
             self.tell(hint("accept", "previews it"))
 
-        await self.app.push_screen(
-            Citing(f"{masked(quoted)} {about}" if isinstance(quoted, str) else about, take, cited)
-        )
+
+def form_for(app: Shell, change: Edit | Add | Move | Merge, title: str) -> FormSpec:
+    """A form that starts from what the change would give, and adds to it what is typed."""
+    rows = app.workspace.store.memory.rows
+    match change:
+        case Add():
+            table, values = change.table, blank_values(change.table)
+        case Move():
+            table, values = change.to, moved_values(rows[change.row], change.to)
+        case Merge():
+            table = rows[change.keep].table
+            values = merged_values(rows[change.keep], [rows[each] for each in change.absorb], change.set)
+        case Edit():
+            table, values = rows[change.row].table, dict(rows[change.row].values)
+    start = dict.fromkeys(table.columns) | values | change.set
+    return FormSpec(title, start, lambda typed: [replace(change, set=change.set | typed)], focus=table.title_column)

@@ -16,7 +16,7 @@ from store.base.visible import ACTIVE, one_line, visible
 from store.model.rows import Values
 from store.model.tables import LIST_COLUMNS, TIME_COLUMNS
 from store.secrets import restore_masked
-from tui.views.values import is_plain_list
+from tui.widgets.rows import is_plain_list
 from tui.widgets.text import BAD, MUTED, lens, masked, shown, shown_line
 
 _LONG_COLUMNS = ("title", "summary", "description", "text")
@@ -143,7 +143,7 @@ class Field(Vertical):
         self.boxes[at].set(source)
         self.boxes[at + 1].set(quote)
 
-    def complain(self, problem: str | None) -> None:
+    def show_problem(self, problem: str | None) -> None:
         self._problem.update(shown(f"✖ {problem}", BAD) if problem else Content())
         self._problem.display = bool(problem)
 

@@ -1,19 +1,15 @@
 """Help and the command palette, both made from the bindings that are live on a screen."""
 
-from typing import TYPE_CHECKING
-
 from textual.content import Content
 
 from rules.base.finding import Severity
-from tui.dialogs.choice import Option, choose
-from tui.dialogs.viewer import Viewer
+from tui.dialogs.asking import Option, choose
+from tui.dialogs.dialog import Viewer
 from tui.widgets.bars import live_bindings, run_bound
 from tui.widgets.keys import ACTIONS, GROUPS, keys_of
 from tui.widgets.pane import BLANK, Block, heading, paragraph
+from tui.widgets.shell import Page
 from tui.widgets.text import KEY, fit, mark
-
-if TYPE_CHECKING:
-    from tui.screens.tab import Tab
 
 _GENERAL = ("Everywhere", "Lists and panes")
 _LABELS = {
@@ -24,14 +20,14 @@ _LABELS = {
 }
 
 
-def _live_actions(tab: "Tab") -> dict[str, list[str]]:
+def _live_actions(tab: Page) -> dict[str, list[str]]:
     live = [each.binding.action for each in live_bindings(tab)]
     own = [name for name in ACTIONS if name in live and not any(name in GROUPS[group] for group in _GENERAL)]
     general = {group: [name for name in GROUPS[group] if name in live] for group in _GENERAL}
     return {ACTIONS[tab.app.current_mode].caption: own, **general}
 
 
-async def show_help(tab: "Tab") -> None:
+async def show_help(tab: Page) -> None:
     blocks = []
     for group, names in _live_actions(tab).items():
         if names:
@@ -40,14 +36,15 @@ async def show_help(tab: "Tab") -> None:
             blocks.append(BLANK)
     blocks += [heading("Marks and labels"), paragraph(Content("   ").join(mark(each, each) for each in Severity))]
     blocks += [Block((Content(meaning),), fit(Content(name), 15)) for name, meaning in _LABELS.items()]
-    await tab.app.push_screen(Viewer("Keys", blocks))
+    await tab.app.ask(Viewer("Keys", blocks))
 
 
-async def show_palette(tab: "Tab") -> None:
+async def show_palette(tab: Page) -> None:
     groups = _live_actions(tab)
     names = [name for group in groups if group != "Lists and panes" for name in groups[group] if name != "palette"]
     options = [Option(name, Content(ACTIONS[name].meaning), _keys(name)) for name in names]
-    await choose(tab.app, "Commands", options, lambda name: run_bound(tab, name))
+    if chosen := await choose(tab.app, "Commands", options):
+        await run_bound(tab, chosen)
 
 
 def _keys(name: str) -> Content:

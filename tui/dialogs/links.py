@@ -8,15 +8,13 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.content import Content
 
-from rules.evidence.links import Links as Ties
 from rules.evidence.links import links_of
 from store.model.rows import Row
 from tui.dialogs.dialog import Dialog
-from tui.jobs import Job
-from tui.views.rows import field_blocks
 from tui.widgets.keys import bind
+from tui.widgets.lists import Picker
 from tui.widgets.pane import Pane
-from tui.widgets.picker import Picker
+from tui.widgets.rows import field_blocks
 from tui.widgets.text import BAD, derived, fit, muted, shown_line
 
 
@@ -27,7 +25,9 @@ class Link:
     row: Row | None = None
 
 
-class Links(Dialog):
+class LinkWalk(Dialog[Row]):
+    """Its answer is a row to open in Review."""
+
     BINDINGS: ClassVar[list[BindingType]] = [bind("accept", "walk on"), bind("open_citing", "open in Review")]
 
     def __init__(self, row: Row) -> None:
@@ -42,17 +42,13 @@ class Links(Dialog):
 
     def on_mount(self) -> None:
         self._list.show((), empty=muted("Looking…"))
-        self._look()
+        self.app.load(self, "links", self._look)
 
-    def _look(self) -> Job:
+    async def _look(self) -> None:
         row = self._trail[-1]
         trail = shown_line(" › ".join(each.key or each.name for each in self._trail[-3:]), "bold")
         self.query_one("#box").border_title = "Links of " + trail + "  " + derived("rows")
-        return self.app.jobs.start(
-            lambda job: links_of(self.app.workspace, row, job), self._show, name=self, yields=False
-        )
-
-    def _show(self, ties: Ties) -> None:
+        ties = await self.app.in_worker(links_of, row)
         groups = {
             "refers to": ties.refers_to,
             "referred to by": ties.referred_by,
@@ -82,24 +78,21 @@ class Links(Dialog):
         self.refresh_bindings()
 
     @on(Picker.Clicked)
-    async def action_accept(self) -> None:
+    def action_accept(self) -> None:
         if self._row is not self._trail[-1]:
             self._trail.append(self._row)
-            await self._look().briefly()
+            self.app.load(self, "links", self._look)
 
     def action_back(self) -> None:
         if len(self._trail) == 1:
             self.close()
         else:
             self._trail.pop()
-            self._look()
+            self.app.load(self, "links", self._look)
 
     async def action_open_citing(self) -> None:
-        self.close()
-        await self.app.tab.show_row(self._row.id)
-
-    def on_unmount(self) -> None:
-        self.app.jobs.cancel(self)
+        await self.app.loaded(self)
+        self.close(self._row)
 
 
 def _to(kind: str, row: Row) -> Link:

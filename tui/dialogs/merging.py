@@ -15,15 +15,14 @@ from store.ledger.changes import Merge
 from store.ledger.reshaping import losses, merged_values, moved_values
 from store.model.rows import Row
 from store.model.tables import LIST_COLUMNS
-from tui.dialogs.dialog import Dialog, OnDone
-from tui.dialogs.form import Form
+from tui.dialogs.dialog import Dialog
+from tui.dialogs.form import Form, form_for
 from tui.dialogs.preview import preview
-from tui.flows.editing import form_for
-from tui.views.plans import lost_blocks
-from tui.views.values import field_lead, value_text
-from tui.widgets.keys import bind, writes
+from tui.widgets.keys import bind
+from tui.widgets.lists import Picker
 from tui.widgets.pane import Block, Pane, paragraph
-from tui.widgets.picker import Picker
+from tui.widgets.plans import lost_blocks
+from tui.widgets.rows import field_lead, value_text
 from tui.widgets.text import GOOD, KEY, MUTED, derived, fit, label, lens, muted, shown_line, spread
 
 _MOST_OFFERS = 6
@@ -47,7 +46,7 @@ class Offer:
         return value_text(lens().cell({**self.source.values, self.column: self.value}, self.column))
 
 
-class Merging(Dialog):
+class Merging(Dialog[bool]):
     BINDINGS: ClassVar[list[BindingType]] = [
         bind("accept", "preview"),
         bind("tick", "choose"),
@@ -55,8 +54,8 @@ class Merging(Dialog):
         bind("edit", "type values"),
     ]
 
-    def __init__(self, rows: Sequence[Row], on_done: OnDone = None) -> None:
-        super().__init__(f"Merge {len(rows):,} rows", classes="tall", on_done=on_done)
+    def __init__(self, rows: Sequence[Row]) -> None:
+        super().__init__(f"Merge {len(rows):,} rows", classes="tall")
         self._rows = rows
         self._survivor = rows[0]
         self._left_out: set[int] = set()
@@ -149,16 +148,14 @@ class Merging(Dialog):
             self.tell("")
             self._update()
 
-    @writes
     async def action_edit(self) -> None:
         spec, line = form_for(self.app, self._merge, self._title), self._list.current
-        await self.app.push_screen(
-            Form(replace(spec, focus=line.column) if isinstance(line, Offer) else spec, self.finish)
-        )
+        if await self.app.ask(Form(replace(spec, focus=line.column) if isinstance(line, Offer) else spec)):
+            self.close(True)
 
-    @writes
     async def action_accept(self) -> None:
-        await preview(self.app, self._title, [self._merge], self.finish)
+        if await preview(self.app, self._title, [self._merge]):
+            self.close(True)
 
     @property
     def _title(self) -> str:

@@ -1,9 +1,10 @@
 """The preview through which every change passes: its diff, what it clears and causes, and what it would cost."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from functools import partial
+from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
@@ -12,29 +13,74 @@ from textual.content import Content
 
 from rules.base.finding import Finding
 from rules.review.consequences import Consequences, consequences
-from store.base.errors import UdmError
+from rules.workspace import plan as plan_changes
+from store.base.errors import CancelledError, UdmError
 from store.base.progress import Progress
 from store.base.wording import counted
 from store.ledger.approval import StaleError, approve
-from store.ledger.changes import Change, rows_of
+from store.ledger.changes import Change, Dismiss, rows_of
 from store.ledger.log.entries import Entry
 from store.ledger.planning import Plan, Step
 from store.model.rows import RowChange
-from tui.dialogs.approval import Approval
-from tui.dialogs.dialog import OnDone
-from tui.jobs import Job
-from tui.views.plans import effect_blocks, finding_block, outside_blocks, step_blocks, step_line, warning_blocks
-from tui.widgets.keys import bind, hint, writes
-from tui.widgets.pane import BLANK, Block, paragraph
-from tui.widgets.picker import Picker
+from tui.dialogs.dialog import Dialog
+from tui.widgets.keys import bind, hint
+from tui.widgets.lists import Picker
+from tui.widgets.pane import BLANK, Block, Pane, paragraph
+from tui.widgets.plans import effect_blocks, finding_block, outside_blocks, step_blocks, step_line, warning_blocks
+from tui.widgets.shell import Shell, Task
 from tui.widgets.text import BAD, GOOD, MUTED, WARNING, fit, mark, shown_line, spread
 
-if TYPE_CHECKING:
-    from tui.app import UdmApp
+
+class Approval(Dialog[bool]):
+    """The last step before a write. It stays open, with the reason, if the write fails."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [bind("accept", "approve")]
+
+    def __init__(self, title: str, classes: str = "") -> None:
+        super().__init__(title, classes=classes)
+        self.pane = Pane()
+        self.writing: Task | None = None
+
+    async def write(self, work: Callable[[Progress], str | Content]) -> None:
+        """`work` returns the message for the status bar."""
+        if self.writing:
+            return
+        self.writing = Task(self.app, "Writing", lambda: self.tell(str(self.writing), MUTED) if self.writing else None)
+        try:
+            async with self.app.writing():
+                self.app.say(await self.app.in_thread(work, self.writing))
+                self.close(True)
+        except CancelledError:
+            self.tell("Cancelled. Nothing was written.")
+        finally:
+            self.writing = None
+
+    def action_back(self) -> None:
+        if self.writing:
+            self.writing.cancel()
+        else:
+            self.close()
+
+
+class Confirmation(Approval):
+    """An approval of something that is not a list of changes, such as an undo."""
+
+    def __init__(self, title: str, blocks: Iterable[Block], work: Callable[[Progress], str | Content]) -> None:
+        super().__init__(title)
+        self._blocks, self._work = list(blocks), work
+
+    def body(self) -> ComposeResult:
+        yield self.pane
+
+    def on_mount(self) -> None:
+        self.pane.show(self._blocks)
+
+    async def action_accept(self) -> None:
+        await self.write(self._work)
 
 
 @dataclass
-class Item:
+class PreviewItem:
     """What one tick box stands for."""
 
     changes: Sequence[Change]
@@ -56,14 +102,13 @@ class Item:
 class Preview(Approval):
     BINDINGS: ClassVar[list[BindingType]] = [bind("tick"), bind("tick_all")]
 
-    def __init__(self, title: str, items: Sequence[Item], on_done: OnDone = None) -> None:
-        super().__init__(title, on_done=on_done, classes="tall" if len(items) > 1 else "")
+    def __init__(self, title: str, items: Sequence[PreviewItem]) -> None:
+        super().__init__(title, "tall" if len(items) > 1 else "")
         self.items = items
-        self._list: Picker[Item] = Picker(self._draw_item, id="items")
+        self._list: Picker[PreviewItem] = Picker(self._draw_item, id="items")
         self._plan: Plan | None = None
         self._consequences: Consequences | None = None
         self._outside: list[RowChange] = []
-        self._approve_when_known = False
 
     def body(self) -> ComposeResult:
         if len(self.items) > 1:
@@ -74,26 +119,39 @@ class Preview(Approval):
         self._list.items = self.items
         if len(self.items) > 1:
             self._list.show(self.items)
+        self._replan()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return len(self.items) > 1 or not action.startswith("tick")
 
-    async def work_out(self) -> None:
-        await self._replan().briefly()
-        if job := self.app.jobs.named(self):
-            await job.briefly()
-
-    def _replan(self) -> Job:
+    def _replan(self) -> None:
         self._plan = self._consequences = None
-        ticked = [item for item in self.items if item.is_ticked]
-        return self.app.jobs.start(lambda _: self._plan_for(ticked), self._planned, name=self, yields=False)
+        self.app.load(self, "plan", self._work_out)
 
-    def _plan_for(self, ticked: list[Item]) -> tuple[Plan, list[tuple[Item, Sequence[Step]]]]:
+    async def _work_out(self) -> None:
+        ticked = [item for item in self.items if item.is_ticked]
+        plan, outcome = await self.app.in_thread(partial(self._plan_for, ticked))
+        self._plan = plan
+        for item, steps in outcome:
+            item.steps = steps
+        self._show()
+        self._consequences = await self.app.in_worker(consequences, plan.rows, plan.decisions)
+        self._show()
+
+    def _plan_for(
+        self, ticked: list[PreviewItem], progress: Progress
+    ) -> tuple[Plan, list[tuple[PreviewItem, Sequence[Step]]]]:
         """An item that cannot be made whole is left out whole, and shows why."""
-        workspace = self.app.workspace
-        outcome: list[tuple[Item, Sequence[Step]]] = []
+
+        def plan_of(changes: Sequence[Change]) -> Plan:
+            # Only a dismissal needs the rules.
+            if any(isinstance(change, Dismiss) for change in changes):
+                return self.app.worker.ask(plan_changes, changes, progress=progress, skip_problems=True)
+            return self.app.workspace.plan(changes, skip_problems=True)
+
+        outcome: list[tuple[PreviewItem, Sequence[Step]]] = []
         while True:
-            plan = workspace.plan([change for item in ticked for change in item.changes], skip_problems=True)
+            plan = plan_of([change for item in ticked for change in item.changes])
             steps = iter(plan.steps)
             planned = [(item, [next(steps) for _ in item.changes]) for item in ticked]
             torn = [each for each in planned if len({step.problem is None for step in each[1]}) > 1]
@@ -102,25 +160,8 @@ class Preview(Approval):
             outcome += torn
             ticked = [item for item in ticked if all(item is not each for each, _ in torn)]
         for item in (item for item in self.items if not item.is_ticked and (item.in_conflict or not item.steps)):
-            outcome.append((item, workspace.plan(item.changes, skip_problems=True).steps))
+            outcome.append((item, plan_of(item.changes).steps))
         return plan, outcome + planned
-
-    def _planned(self, result: tuple[Plan, list[tuple[Item, Sequence[Step]]]]) -> None:
-        plan = self._plan = result[0]
-        for item, steps in result[1]:
-            item.steps = steps
-        self._show()
-        workspace = self.app.workspace
-        self.app.jobs.start(lambda job: consequences(workspace, plan.rows, plan.decisions, job), self._known, name=self)
-
-    def _known(self, known: Consequences) -> None:
-        self._consequences = known
-        self._show()
-        if self._approve_when_known:
-            self._approve_when_known = False
-            self.tell("Read the warning above, then approve again." if known.broken_checks else "", WARNING)
-            if not known.broken_checks:
-                self._approve()
 
     @on(Picker.Moved)
     def _show(self) -> None:
@@ -140,7 +181,7 @@ class Preview(Approval):
             self._list.set_title("", f"{chosen:,} of {len(self.items):,} ticked{left_out}")
             self._list.redraw()
 
-    def _about(self, finding: Finding, item: Item) -> list[Block]:
+    def _about(self, finding: Finding, item: PreviewItem) -> list[Block]:
         """Among many, why this fix is offered; for one, whether it has missed its aim."""
         if len(self.items) > 1:
             return [finding_block(finding, indent=0)]
@@ -152,7 +193,7 @@ class Preview(Approval):
             return []
         return [paragraph(Content.styled(f"! This does not clear {finding.rule}.", f"bold {WARNING}")), BLANK]
 
-    def _draw_item(self, item: Item, width: int) -> Content:
+    def _draw_item(self, item: PreviewItem, width: int) -> Content:
         box = "[!] " if item.problem and item.is_ticked else "[x] " if item.is_ticked else "[ ] "
         line = Content.styled(box, BAD if item.problem else GOOD if item.is_ticked else MUTED)
         line += fit(mark(item.finding.severity, item.finding.rule), 7) if item.finding else Content()
@@ -161,55 +202,52 @@ class Preview(Approval):
 
     @on(Picker.Clicked)
     def action_tick(self) -> None:
-        if not self.is_writing:
+        if not self.writing:
             item = self.items[self._list.cursor]
             item.is_ticked = not item.is_ticked
             self._list.redraw()
             self._replan()
 
     def action_tick_all(self) -> None:
-        if not self.is_writing:
+        if not self.writing:
             wanted = not all(item.is_ticked for item in self.items)
             for item in self.items:
                 item.is_ticked = wanted
             self._replan()
 
-    @writes
     async def action_accept(self) -> None:
-        if self._consequences is None:
-            self._approve_when_known = True
+        was_known = self._consequences is not None
+        if not was_known:
             self.tell("Working out what this would do; it is approved then, unless a recall check breaks.", MUTED)
-        elif not self.is_writing and (job := self._approve()):
-            await job.briefly()
-
-    def _approve(self) -> Job | None:
-        if self._plan is None or self._plan.is_empty:
-            self.tell("There is nothing to approve.")
-            return None
-        return self.start_writing()
-
-    def write(self, progress: Progress) -> Content:
-        assert self._plan is not None
+            await self.app.loaded(self)
+        plan, known = self._plan, self._consequences
+        if plan is None or known is None or not self.is_active:
+            return
+        if known.broken_checks and not was_known:
+            self.tell("Read the warning above, then approve again.", WARNING)
+            return
+        if plan.is_empty:
+            raise UdmError("There is nothing to approve.")
         made = [item for item in self.items if item.is_ticked and not item.problem]
         proposals = [item.proposal for item in made if item.proposal is not None]
-        return approved(approve(self.app.workspace.store, self._plan, self.app.actor, proposals), len(made))
+        store, actor = self.app.workspace.store, self.app.actor
+        try:
+            await self.write(lambda _: approved(approve(store, plan, actor, proposals), len(made)))
+        except StaleError as error:
+            self._show_conflicts(error.changes)
+            raise
 
-    def failed(self, error: UdmError) -> None:
-        super().failed(error)
-        if isinstance(error, StaleError):
-            self._outside += error.changes
-            changed = {change.row.id for change in error.changes}
-            for at, item in reversed(list(enumerate(self.items))):
-                if any(change.row.id in changed for step in item.steps for change in step.rows):
-                    item.in_conflict, item.is_ticked = True, len(self.items) == 1
-                    self._list.place(at)
-            self._replan()
-
-    def on_unmount(self) -> None:
-        self.app.jobs.cancel(self)
+    def _show_conflicts(self, outside: Sequence[RowChange]) -> None:
+        self._outside += outside
+        changed = {change.row.id for change in outside}
+        for at, item in reversed(list(enumerate(self.items))):
+            if any(change.row.id in changed for step in item.steps for change in step.rows):
+                item.in_conflict, item.is_ticked = True, len(self.items) == 1
+                self._list.place(at)
+        self._replan()
 
 
-def _remark(item: Item) -> str:
+def _remark(item: PreviewItem) -> str:
     if item.in_conflict or item.problem:
         return "in conflict" if item.in_conflict else "not possible"
     return "" if item.is_ticked else item.doubt or ""
@@ -220,10 +258,9 @@ def approved(entry: Entry, count: int = 1) -> Content:
     return Content.styled(f"✓ {what} as entry {entry.id}.  ", GOOD) + hint("undo")
 
 
-async def preview(app: "UdmApp", title: str, items: Sequence[Item | Change], on_done: OnDone = None) -> None:
-    listed = [each if isinstance(each, Item) else Item([each]) for each in items]
+async def preview(app: Shell, title: str, items: Sequence[PreviewItem | Change]) -> bool:
+    """Whether the person approved, and it is written."""
+    listed = [each if isinstance(each, PreviewItem) else PreviewItem([each]) for each in items]
     if len(listed) == 1:
         listed[0].is_ticked = True
-    dialog = Preview(title, listed, on_done)
-    await app.push_screen(dialog)
-    await dialog.work_out()
+    return bool(await app.ask(Preview(title, listed)))

@@ -1,1 +1,1 @@
-"""The screens behind the tabs, a file each."""
+"""A module or package for each tab, with the flows that its keys start."""

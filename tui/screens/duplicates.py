@@ -6,24 +6,34 @@ from typing import ClassVar
 from textual.binding import BindingType
 from textual.content import Content
 
+from rules.duplicates.differences import Differences
 from rules.duplicates.group import Conflict, Group, Side
-from rules.duplicates.suggestions import suggestions
+from rules.llm.judge import judge_group
+from rules.review.answers import best_suggestions, merges_of_copies
 from store.base.errors import UdmError
-from store.base.progress import Progress
 from store.base.wording import counted
-from tui.dialogs.choice import Option, choose
+from store.model.rows import Row
+from store.model.tables import PROSE_COLUMNS, TIME_COLUMNS
+from tui.dialogs.asking import Option, choose
 from tui.dialogs.merging import Merging
-from tui.dialogs.preview import Item, preview
-from tui.screens.listed import Listed
-from tui.views.comparison import side_by_side
-from tui.widgets.keys import bind, key_of, writes
+from tui.dialogs.opinion import ask_model
+from tui.dialogs.preview import PreviewItem, preview
+from tui.screens.tab import ListTab
+from tui.widgets.keys import bind, key_of
 from tui.widgets.pane import BLANK, Block, paragraph
-from tui.widgets.text import BAD, GOOD, MUTED, WARNING, fit, label, muted, shown, shown_line
+from tui.widgets.rows import evidence_texts, field_lead, value_text
+from tui.widgets.text import BAD, GOOD, HIGHLIGHT, MUTED, WARNING, fit, label, lens, muted, shown, shown_line
 
 Suggestion = Group | Conflict
 
+# Of the groups, and of the conflicts. The next come into the list as these are decided.
+_MOST_LISTED = 1000
+_COMPARED = (*PROSE_COLUMNS, "tags", *TIME_COLUMNS, "timezone")
+_MOST_ROWS = 12
+_NAME_WIDTH = 9
 
-class DuplicatesScreen(Listed[Suggestion]):
+
+class DuplicatesScreen(ListTab[Suggestion]):
     BINDINGS: ClassVar[list[BindingType]] = [
         *map(bind, ("merge", "quick_merge", "retire", "distinct", "clear_copies", "undo", "judge")),
         bind("accept", show=False),
@@ -32,13 +42,15 @@ class DuplicatesScreen(Listed[Suggestion]):
 
     def __init__(self) -> None:
         super().__init__("Duplicates")
+        self._has_copies = False
 
-    def read(self, progress: Progress) -> Sequence[Suggestion]:
-        found = suggestions(self.workspace, progress)
+    async def read(self) -> Sequence[Suggestion]:
+        found = await self.app.in_worker(best_suggestions, _MOST_LISTED)
+        self._has_copies = found.has_copies
         method = "fuzzy matching and guards, no model" if found.models == "none" else f"models: {found.models}"
-        counts = f"{counted(len(found.groups), 'group')}, {counted(len(found.conflicts), 'conflict')}"
+        counts = f"{counted(found.groups, 'group')}, {counted(found.conflicts, 'conflict')}"
         self.heading = f"Duplicates: {counts} · {method}"
-        return [*found.groups, *found.conflicts]
+        return found.items
 
     def identity(self, item: Suggestion) -> object:
         return {row.id for row in item.rows}
@@ -56,21 +68,21 @@ class DuplicatesScreen(Listed[Suggestion]):
         first, second = (shown_line(row.title or row.name) for row in item.rows[:2])
         return fit(lead, 10) + fit(first, share) + Content.styled(sign, MUTED) + second
 
-    def describe(self, item: Suggestion, progress: Progress) -> tuple[str, list[Block]]:
+    async def describe(self, item: Suggestion) -> tuple[str, list[Block]]:
         blocks = [Block((shown("; ".join(item.reasons)),), note=label(item.provenance))]
         if item.note:
             blocks.append(paragraph(shown(f"! {item.note}.", WARNING)))
         if isinstance(item, Group):
-            return f"One fact in {len(item.rows):,} rows?", [*blocks, BLANK, *side_by_side(item.rows)]
+            return f"One fact in {len(item.rows):,} rows?", [*blocks, BLANK, *_side_by_side(item.rows)]
         said = [_said(side, item) for side in item.sides]
-        return "Can both be true?", [*blocks, BLANK, *side_by_side(item.rows, said)]
+        return "Can both be true?", [*blocks, BLANK, *_side_by_side(item.rows, said)]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         is_conflict = isinstance(self.list.current, Conflict)
         if self.list.current is None:
             return action not in ("merge", "accept", "quick_merge", "retire", "distinct", "clear_copies", "judge")
         if action == "clear_copies":
-            return any(isinstance(each, Group) and each.is_identical for each in self.list.items)
+            return self._has_copies
         return {
             "merge": not is_conflict,
             "accept": is_conflict,
@@ -79,59 +91,42 @@ class DuplicatesScreen(Listed[Suggestion]):
         }.get(action, True)
 
     async def _group(self) -> Group:
-        await self.caught_up()
-        if isinstance(item := self.selected, Conflict):
+        if isinstance(item := await self.selected(), Conflict):
             raise UdmError(
                 f"A conflict is not merged: {key_of('retire')} retires one, {key_of('distinct')} keeps both."
             )
         return item
 
-    @writes
     async def action_merge(self) -> None:
-        await self.app.push_screen(Merging((await self._group()).rows))
+        await self.app.ask(Merging((await self._group()).rows))
 
-    @writes
     async def action_quick_merge(self) -> None:
         group = await self._group()
         await preview(self.app, f"Merge into {group.survivor.name}", [group.merge])
 
-    @writes
     async def action_clear_copies(self) -> None:
-        await self.caught_up()
-        merges = [each.merge for each in self.list.items if isinstance(each, Group) and each.is_identical]
-        if merges:
+        if merges := await self.app.in_worker(merges_of_copies):
             await preview(self.app, "Clear identical copies", merges)
 
-    @writes
     async def action_distinct(self) -> None:
-        await self.caught_up()
-        item = self.selected
+        item = await self.selected()
         if isinstance(item, Group):
             await preview(self.app, "Not the same", [item.not_the_same])
         else:
             await preview(self.app, "Keep both", [item.keep_both])
 
-    @writes
     async def action_retire(self) -> None:
-        async def retire(side: Side) -> None:
-            await preview(self.app, f"Retire {side.row.name}", [Item(side.retire)])
+        if isinstance(item := await self.selected(), Conflict):
+            options = [Option(side, shown_line(side.row.title), muted(side.row.key[:24])) for side in item.sides]
+            if side := item.older or await choose(self.app, "Neither is known to be older. Retire which?", options):
+                await preview(self.app, f"Retire {side.row.name}", [PreviewItem(side.retire)])
 
-        await self.caught_up()
-        if isinstance(item := self.selected, Conflict):
-            if item.older:
-                await retire(item.older)
-            else:
-                options = [Option(side, shown_line(side.row.title), muted(side.row.key[:24])) for side in item.sides]
-                await choose(self.app, "Neither is known to be older. Retire which?", options, retire)
-
-    @writes
     async def action_accept(self) -> None:
-        await self.action_retire()
+        await self.app.run_action("retire", self)
 
     async def action_judge(self) -> None:
-        from tui.flows.judging import judge_group
-
-        await judge_group(self.app, await self._group())
+        group = await self._group()
+        await ask_model(self.app, counted(len(group.rows), "row"), self.app.question(judge_group, group))
 
 
 def _said(side: Side, conflict: Conflict) -> Content:
@@ -140,3 +135,50 @@ def _said(side: Side, conflict: Conflict) -> Content:
     age = "" if conflict.older is None else " older" if conflict.older is side else " newer"
     copies = f", with {counted(len(side.rows) - 1, 'copy', 'copies')}" if len(side.rows) > 1 else ""
     return Content.assemble(f"{side.said_at:%Y-%m-%d %H:%M}", (age, f"bold {WARNING}"), muted(f"{copies} RAW"))
+
+
+def _side_by_side(rows: Sequence[Row], said: Sequence[Content] = ()) -> list[Block]:
+    """Two at a time, so that each has room; further rows follow below."""
+    listed = rows[:_MOST_ROWS]
+    blocks: list[Block] = []
+    for start in range(0, len(listed), 2):
+        pair: list[Row | None] = [*listed[start : start + 2], None][:2]
+        blocks += [BLANK] if start else []
+        blocks.append(_line("", [shown_line(row.name, "bold") if row else Content() for row in pair]))
+        blocks += [_line("said", said)] if said else []
+        for column in ("title", "summary", "starts", "ends", "timezone", "tags", "evidence"):
+            if any(_value(row, column) not in (None, "", []) for row in pair if row):
+                blocks.append(_line(column, [_cell(row, column, listed) if row else Content() for row in pair]))
+    if len(rows) > len(listed):
+        blocks += [BLANK, paragraph(muted(f"… and {len(rows) - len(listed):,} more rows"))]
+    return blocks
+
+
+def _line(name: str, cells: Sequence[Content]) -> Block:
+    return Block(tuple(cells), field_lead(name, _NAME_WIDTH))
+
+
+def _column(row: Row, name: str) -> str:
+    """History rows call the same things by other names."""
+    start, end = row.table.time_columns or ("", "")
+    return {"title": row.table.title_column, "starts": start, "ends": end}.get(name, name)
+
+
+def _value(row: Row, name: str) -> object:
+    return row.values.get(_column(row, name))
+
+
+def _cell(row: Row, name: str, rows: Sequence[Row]) -> Content:
+    column = _column(row, name)
+    if column not in row.values:
+        return Content()
+    if column == "evidence" and row.evidence:
+        text = Content("\n").join(evidence_texts(row))
+    else:
+        text = value_text(lens().cell(row.values, column))
+    if row.values[column] is None:
+        return text
+    if column in _COMPARED:
+        for span in Differences([value_text(_value(each, name)).plain for each in rows]).spans(text.plain):
+            text = text.stylize(HIGHLIGHT, *span)
+    return text + "  " + label(row.provenance(column))

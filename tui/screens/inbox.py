@@ -8,29 +8,37 @@ from textual.binding import BindingType
 from textual.content import Content
 
 from rules.base.finding import Severity
-from rules.inbox.review import Reviewed, not_checked, review, revise
+from rules.inbox.review import review, revise
+from rules.inbox.reviewed import Reviewed
+from rules.review.answers import unchecked_inbox_rules
 from rules.review.consequences import Consequences, consequences
+from rules.workspace import plan as plan_changes
 from store.base.errors import UdmError
 from store.base.progress import Progress
 from store.base.wording import listed
+from store.formats.extraction.items import Item
 from store.ledger.approval import approve
 from store.ledger.changes import Add, Change, Edit, Merge, Move, rows_of
 from store.ledger.planning import Plan
 from store.ledger.proposals import reject
-from tui.dialogs.form import Form, FormSpec
-from tui.dialogs.preview import Item, approved, preview
-from tui.dialogs.viewer import Viewer
-from tui.flows.editing import form_for
-from tui.screens.listed import Listed
-from tui.views.plans import effect_blocks, step_blocks, warning_blocks
-from tui.views.proposals import proposal_blocks, standing
-from tui.views.raw import json_blocks
-from tui.widgets.keys import bind, hint, key_of, writes
-from tui.widgets.pane import BLANK, Block
-from tui.widgets.text import GOOD, WARNING, fit, mark, muted, shown, shown_line, spread
+from tui.dialogs.conversation import open_turn
+from tui.dialogs.dialog import Viewer
+from tui.dialogs.form import Form, FormSpec, form_for
+from tui.dialogs.preview import PreviewItem, approved, preview
+from tui.screens.tab import ListTab
+from tui.widgets.diff import field_diff
+from tui.widgets.evidence import spoken, turn_lead
+from tui.widgets.keys import bind, hint, key_of
+from tui.widgets.pane import BLANK, Block, paragraph
+from tui.widgets.plans import effect_blocks, step_blocks, warning_blocks
+from tui.widgets.rows import json_blocks, value_text
+from tui.widgets.text import BAD, GOOD, WARNING, fit, label, mark, muted, shown, shown_line, spread
+
+_AROUND = 400
+_MOST_RESEMBLING = 5
 
 
-class InboxScreen(Listed[Reviewed]):
+class InboxScreen(ListTab[Reviewed]):
     BINDINGS: ClassVar[list[BindingType]] = [
         *map(bind, ("approve", "reject", "edit", "skip", "approve_clean", "fix", "undo", "replay", "raw"))
     ]
@@ -41,9 +49,11 @@ class InboxScreen(Listed[Reviewed]):
         # The plan that the pane shows for each proposal, so that exactly that is approved.
         self._previewed: dict[int, tuple[Plan, Consequences]] = {}
 
-    def read(self, progress: Progress) -> Sequence[Reviewed]:
-        reviewed = review(self.workspace, progress)
-        unchecked = listed(not_checked(self.workspace)) if any(each.item for each in reviewed) else ""
+    async def read(self) -> Sequence[Reviewed]:
+        reviewed = await self.app.in_worker(review)
+        unchecked = (
+            listed(await self.app.in_worker(unchecked_inbox_rules)) if any(each.item for each in reviewed) else ""
+        )
         self.heading = f"Inbox: {sum(each.is_clean for each in reviewed):,} clean" if reviewed else "Inbox"
         self.heading += f" · not checked: {unchecked} (see --nickname, --categories)" if unchecked else ""
         return reviewed
@@ -56,80 +66,67 @@ class InboxScreen(Listed[Reviewed]):
         return Content.styled("✓ Nothing awaits a decision.\n", GOOD) + muted(how) + hint("import")
 
     def draw(self, item: Reviewed, width: int) -> Content:
-        start = muted(f"{item.id:>4} ") + fit(standing(item), 13) + " " + shown_line(item.headline)
+        start = muted(f"{item.id:>4} ") + fit(_verdict(item), 13) + " " + shown_line(item.headline)
         return spread(
             start, muted(item.provenance.label.caption if width >= 90 else item.provenance.label.caption[:2]), width
         )
 
-    def describe(self, item: Reviewed, progress: Progress) -> tuple[str, list[Block]]:
+    async def describe(self, item: Reviewed) -> tuple[str, list[Block]]:
         workspace = self.workspace
-        plan = workspace.plan(item.changes, skip_problems=True)
-        known = consequences(workspace, plan.rows, plan.decisions, progress)
+        plan = await self.app.in_worker(plan_changes, item.changes, skip_problems=True)
+        known = await self.app.in_worker(consequences, plan.rows, plan.decisions)
         self._previewed = {item.id: (plan, known)}
-        blocks = [*warning_blocks(known), *proposal_blocks(item, can_write=not self.app.is_readonly), BLANK]
+        blocks = [*warning_blocks(known), *_proposal_blocks(item, can_write=not self.app.is_readonly), BLANK]
         blocks += [block for step in plan.steps for block in step_blocks(step, workspace)]
         return f"Proposal {item.id}", [*blocks, BLANK, *effect_blocks(known, workspace)]
 
-    async def _current(self) -> Reviewed:
-        if self.list.is_settling:
-            self.follow_cursor()
-        await self.caught_up()
-        return self.selected
+    async def _decide(self, write: Callable[[Progress], Content]) -> None:
+        async with self.app.writing():
+            self.app.say(await self.app.in_thread(write))
 
-    async def _decide(self, item: Reviewed, write: Callable[[Progress], Content]) -> None:
-        def done(message: Content) -> None:
-            self.app.say(message)
-            self.take([each for each in self.list.items if each.id != item.id])
-
-        if self.app.jobs.named((self, "deciding")) is None:
-            await self.app.jobs.start(write, done, name=(self, "deciding"), yields=False).briefly()
-
-    @writes
     async def action_approve(self) -> None:
-        item = await self._current()
+        item = await self.selected()
         if item.stale:
             raise UdmError(f"It is stale: {item.stale}. {key_of('edit')} edits it, and {key_of('reject')} rejects it.")
         plan, known = self._previewed.get(item.id, (None, None))
         if plan is None or known is None or known.broken_checks or any(step.problem for step in plan.steps):
-            await preview(self.app, f"Proposal {item.id}", [Item(item.changes, item.id)])
+            await preview(self.app, f"Proposal {item.id}", [PreviewItem(item.changes, item.id)])
         elif grave := [each.rule for each in item.findings if each.severity is Severity.CRITICAL]:
             await preview(
-                self.app, f"Approve proposal {item.id} despite {listed(grave)}?", [Item(item.changes, item.id)]
+                self.app, f"Approve proposal {item.id} despite {listed(grave)}?", [PreviewItem(item.changes, item.id)]
             )
         else:
-            await self._decide(item, lambda _: approved(approve(self.workspace.store, plan, self.app.actor, [item.id])))
+            await self._decide(lambda _: approved(approve(self.workspace.store, plan, self.app.actor, [item.id])))
 
-    @writes
     async def action_reject(self) -> None:
-        item = await self._current()
+        item = await self.selected()
 
         def write(_: Progress) -> Content:
             entry = reject(self.workspace.store, [item.id], self.app.actor)
             return Content(f"Rejected, as entry {entry.id}.  ") + hint("undo")
 
-        await self._decide(item, write)
+        await self._decide(write)
 
     def action_skip(self) -> None:
         self.list.move(1 if self.list.cursor + 1 < len(self.list.items) else -self.list.cursor)
 
-    @writes
     async def action_approve_clean(self) -> None:
-        await self.caught_up()
-        if not (clean := [Item(each.changes, each.id) for each in self.list.items if each.is_clean]):
+        await self.app.loaded(self)
+        if not (clean := [PreviewItem(each.changes, each.id) for each in self.list.items if each.is_clean]):
             raise UdmError("No proposal is clean." if self.list.items else self.NOTHING_SELECTED)
         await preview(self.app, "Approve the clean proposals", clean)
 
-    @writes
     async def action_fix(self) -> None:
-        item = await self._current()
+        item = await self.selected()
         if ready := next((finding for finding in item.findings if finding.changes), None):
-            await preview(self.app, f"Fix {ready.rule} and approve proposal {item.id}", [Item(ready.changes, item.id)])
+            await preview(
+                self.app, f"Fix {ready.rule} and approve proposal {item.id}", [PreviewItem(ready.changes, item.id)]
+            )
         else:
             await self.action_edit()
 
-    @writes
     async def action_edit(self) -> None:
-        item = await self._current()
+        item = await self.selected()
         title, change, first = f"Edit and approve proposal {item.id}", item.changes[0], next(iter(item.findings), None)
 
         def revised(typed: dict[str, Any]) -> list[Change]:
@@ -146,16 +143,67 @@ class InboxScreen(Listed[Reviewed]):
         )
         advice = advice or shown(item.stale or "", WARNING)
         focus = (first and first.flag.field) or spec.focus
-        await self.app.push_screen(Form(replace(spec, proposal=item.id, advice=advice, focus=focus)))
+        await self.app.ask(Form(replace(spec, proposal=item.id, advice=advice, focus=focus)))
 
     async def action_replay(self) -> None:
-        from tui.flows.replaying import open_turn
-
-        if (turn := (await self._current()).source) is None:
+        if (turn := (await self.selected()).source) is None:
             raise UdmError("No log holds this proposal's source message.")
-        await open_turn(self.app, turn.conversation, turn.line)
+        await open_turn(self.app, turn)
 
     async def action_raw(self) -> None:
-        item = await self._current()
+        item = await self.selected()
         record = item.to_json().get("original", item.to_json()["changes"])
-        await self.app.push_screen(Viewer(f"Proposal {item.id}, as it came: RAW", json_blocks(record, self.app.lens)))
+        await self.app.ask(Viewer(f"Proposal {item.id}, as it came: RAW", json_blocks(record)))
+
+
+def _verdict(item: Reviewed) -> Content:
+    if item.stale:
+        return Content.styled("! stale", BAD)
+    if item.findings:
+        return mark(item.findings[0].severity, " ".join(dict.fromkeys(finding.rule for finding in item.findings)))
+    if like := next((each for each in item.resembling if not each.is_doubtful), None):
+        return Content.styled(*(("≈ repeats", WARNING) if like.kind == "repeats" else ("≠ contradicts", BAD)))
+    if item.causes and not item.held:
+        return mark(item.causes[0].severity, f"breaks {item.causes[0].rule}")
+    if item.resembling and item.is_clean:
+        return Content.styled("≈ may repeat", WARNING)
+    return Content.styled(*(("! held", WARNING) if item.held else ("✓ clean", GOOD)))
+
+
+def _proposal_blocks(item: Reviewed, *, can_write: bool) -> list[Block]:
+    blocks = [Block((shown(item.headline, "bold"),), note=label(item.provenance))]
+    if item.item is not None:
+        blocks += _about(item.item)
+    if update := item.update:
+        blocks += field_diff(update.field, min(len(update.field), 20), update.old, update.new)
+    for why, reason in (("Stale", item.stale), *(("Held back", each) for each in item.holds)):
+        if reason:
+            blocks.append(Block((shown(f"{why}: {reason}", WARNING),), Content.styled("! ", f"bold {WARNING}")))
+    blocks += [
+        paragraph(shown(f"! Would break {each.rule}: {each.message}", WARNING))
+        for each in item.causes[:_MOST_RESEMBLING]
+    ]
+    fixable = next((finding for finding in item.findings if finding.changes), None)
+    for finding in item.findings:
+        message = shown(finding.message) + muted(f" {finding.flag.certainty}")
+        blocks.append(Block((message,), mark(finding.severity, finding.rule) + " ", label(finding.provenance)))
+        blocks.append(
+            paragraph(
+                hint("fix", "fix:") + " " if can_write and finding is fixable else "", muted(finding.fix), indent=5
+            )
+        )
+    for each in item.resembling[:_MOST_RESEMBLING]:
+        text = shown_line(each.row.name, "bold") + " " + shown(each.row.title) + muted(f" ({'; '.join(each.reasons)})")
+        blocks.append(Block((text,), Content.styled(f"{each.kind} ", WARNING), label(each.provenance)))
+    if turn := item.source:
+        said = shown(turn.words or turn.text).plain
+        blocks.append(Block((spoken(said, (), around=_AROUND),), turn_lead(turn), muted("RAW")))
+    return blocks
+
+
+def _about(item: Item) -> list[Block]:
+    names = ("category", "domain", "date", "ownerId")
+    known = [
+        muted(f"{name.removesuffix('Id')} ") + value_text(item.values[name]) for name in names if name in item.values
+    ]
+    return [paragraph(Content("  ").join(known))] if known else []

@@ -1,20 +1,18 @@
 """Overview: the findings and the coverage, as bars."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from textual.app import ComposeResult
 from textual.content import Content
 
 from rules.base.finding import Severity
-from rules.base.rule import Rule
+from rules.engine.findings import RuleState
 from rules.review.tally import RowTotals, row_totals
 from store.base.wording import counted, listed
 from store.model.provenance import Label
-from tui.screens.tab import Tab
-from tui.views.charts import bar
+from tui.screens.tab import Tab, findings_count
 from tui.widgets.pane import BLANK, Block, Pane, heading, paragraph
-from tui.widgets.text import MARKS, count_so_far, fit, muted
+from tui.widgets.text import MARKS, bar, count_so_far, fit, muted
 
 _SECTIONS = {
     "1": "Schema",
@@ -40,27 +38,25 @@ class OverviewScreen(Tab):
         self._findings.set_title("Findings", muted("DERIVED (from: the rules)"))
         self._coverage.set_title("Coverage", muted("DERIVED (from: the rows)"))
         self._totals: RowTotals | None = None
-        self._drawn: object = None
 
     def body(self) -> ComposeResult:
         yield self._findings
         yield self._coverage
 
     def reload(self) -> None:
-        def take(totals: RowTotals) -> None:
-            self._totals = totals
-            self.tick()
+        self.call_after_refresh(self.audit_changed)
+        self.app.load(self, "totals", self._count)
 
-        self.app.jobs.start(lambda progress: row_totals(self.workspace, progress), take, name=(self, "totals"))
-        self.call_after_refresh(self.tick)
+    async def _count(self) -> None:
+        self._totals = await self.app.in_worker(row_totals)
+        self.audit_changed()
 
-    def tick(self) -> None:
-        super().tick()
-        state = (self.workspace.audit.findings.revision, self._totals, self._findings.width)
-        if state != self._drawn:
-            self._drawn = state
-            self._findings.show(self._finding_blocks(), keep_place=True)
-            self._coverage.show(self._coverage_blocks(), keep_place=True)
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.audit_changed)
+
+    def audit_changed(self) -> None:
+        self._findings.show(self._finding_blocks(), keep_place=True)
+        self._coverage.show(self._coverage_blocks(), keep_place=True)
 
     def _line(self, name: str, share: float, figure: str, style: str = "$primary", name_width: int = 16) -> Block:
         width = max(self._findings.width - name_width - _FIGURE_WIDTH - 3, 4)
@@ -68,35 +64,31 @@ class OverviewScreen(Tab):
         return Block((line,), fit(Content(name), name_width - 1) + " ")
 
     def _finding_blocks(self) -> list[Block]:
-        audit = self.workspace.audit
-        rules = list(audit.rules.values())
-        by_severity = {f"{MARKS[each]} {each}": [rule for rule in rules if rule.severity is each] for each in Severity}
+        summary = self.app.summary
+        rules = list(summary.rules.values())
+        by_severity = {
+            f"{MARKS[level]} {level}": [each for each in rules if each.rule.severity is level] for level in Severity
+        }
         by_section = {
             f"{number:>2} {name}": [
-                rule for rule in rules if rule.id.partition(".")[0] == number or rule.id[0] == number == "X"
+                each for each in rules if each.rule.id.startswith(f"{number}." if number.isdigit() else number)
             ]
             for number, name in _SECTIONS.items()
         }
         blocks = [heading("By severity"), *self._count_lines(by_severity, list(_SEVERITY_BARS.values()))]
         blocks += [BLANK, heading("By section"), *self._count_lines(by_section, ["$primary"] * len(by_section))]
-        statuses = {rule.id: audit.standing(rule.id)[0] for rule in rules}
-        if unchecked := [rule_id for rule_id, status in statuses.items() if status == "not_checked"]:
+        if unchecked := [each.rule.id for each in rules if each.status == "not_checked"]:
             blocks.append(paragraph(muted(f"Not checked: {listed(unchecked, 12)}.")))
-        passed = Counter(statuses.values())["passed"]
-        so_far = "" if audit.is_complete else " so far"
-        return [
-            *blocks,
-            paragraph(muted(f"{count_so_far(passed, is_final=audit.is_complete)} of {len(rules)} rules pass{so_far}.")),
-        ]
+        passed = count_so_far(sum(each.status == "passed" for each in rules), is_final=summary.is_complete)
+        so_far = "" if summary.is_complete else " so far"
+        return [*blocks, paragraph(muted(f"{passed} of {len(rules) or 'the'} rules pass{so_far}."))]
 
-    def _count_lines(self, groups: dict[str, list[Rule]], styles: Sequence[str]) -> list[Block]:
-        audit = self.workspace.audit
-        counts = {name: sum(audit.findings.open_counts[rule.id] for rule in rules) for name, rules in groups.items()}
+    def _count_lines(self, groups: dict[str, list[RuleState]], styles: Sequence[str]) -> list[Block]:
+        counts = {name: sum(each.open for each in rules) for name, rules in groups.items()}
         lines = []
         for (name, rules), style in zip(groups.items(), styles, strict=True):
-            figure = count_so_far(counts[name], is_final=all(audit.is_settled(rule.id) for rule in rules))
-            if rules and all(audit.standing(rule.id)[0] == "not_checked" for rule in rules):
-                figure = "–"
+            is_unchecked = rules and all(each.status == "not_checked" for each in rules)
+            figure = "–" if is_unchecked else findings_count(self.app.summary, rules)
             lines.append(self._line(name, counts[name] / (max(counts.values()) or 1), figure, style))
         return lines
 

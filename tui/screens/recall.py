@@ -6,27 +6,29 @@ from typing import ClassVar
 from textual.binding import BindingType
 from textual.content import Content
 
-from rules.recall.checks import LAYERS, CheckResult, remove_checks, run_checks
+from rules.recall.checks import LAYERS, CheckResult, load_checks, remove_checks, run_checks
 from store.base.progress import Progress
-from tui.dialogs.approval import Confirmation
-from tui.flows.recalling import ask_checks_file
-from tui.screens.listed import Listed
-from tui.widgets.keys import bind, hint, key_of, writes
+from store.base.wording import counted
+from tui.dialogs.asking import Question, prompt, typed_path
+from tui.dialogs.dialog import work_on
+from tui.dialogs.preview import Confirmation
+from tui.screens.tab import ListTab
+from tui.widgets.keys import bind, hint, key_of
 from tui.widgets.pane import BLANK, Block, heading, paragraph
 from tui.widgets.text import BAD, GOOD, WARNING, derived, highlighted, label, muted, shown, shown_line, spread
 
 _LONGEST_HIT = 300
 
 
-class RecallScreen(Listed[CheckResult]):
+class RecallScreen(ListTab[CheckResult]):
     BINDINGS: ClassVar[list[BindingType]] = [*map(bind, ("load_checks", "unpin"))]
     NOTHING_SELECTED = "There is no recall check."
 
     def __init__(self) -> None:
         super().__init__("Recall checks")
 
-    def read(self, progress: Progress) -> Sequence[CheckResult]:
-        by_layer = run_checks(self.workspace, progress)
+    async def read(self) -> Sequence[CheckResult]:
+        by_layer = await self.app.in_worker(run_checks)
         scores = [
             f"layer {layer}: {sum(each.passed for each in results)} of {len(results)}"
             for layer, results in by_layer.items()
@@ -54,7 +56,7 @@ class RecallScreen(Listed[CheckResult]):
             muted(f"layer {item.check.layer}  ") + sign + shown_line(item.check.question), muted(found), width
         )
 
-    def describe(self, item: CheckResult, progress: Progress) -> tuple[str, list[Block]]:
+    async def describe(self, item: CheckResult) -> tuple[str, list[Block]]:
         check = item.check
         blocks = [Block((shown(check.question, "bold"),), note=derived("search"))]
         for fact in check.facts:
@@ -68,17 +70,22 @@ class RecallScreen(Listed[CheckResult]):
             blocks.append(Block((text,), muted(f"{rank:>2} "), label(hit.provenance)))
         return f"Layer {check.layer}: {LAYERS[check.layer]}", blocks
 
-    @writes
     async def action_load_checks(self) -> None:
-        await ask_checks_file(self.app)
+        app = self.app
 
-    @writes
+        async def load(typed: str) -> None:
+            checks = await work_on(app, "Loading", lambda _: load_checks(app.workspace, [typed_path(typed)], app.actor))
+            app.say(Content.styled(f"✓ Loaded {counted(len(checks), 'check')}.", GOOD))
+            await app.written()
+
+        await prompt(app, "Load recall checks", [Question("A YAML or JSON file of checks", is_path=True)], load)
+
     async def action_unpin(self) -> None:
-        check = self.selected.check
+        check = (await self.selected()).check
 
         def remove(_: Progress) -> str:
             remove_checks(self.workspace, [check.id or 0], self.app.actor)
             return "The check is removed."
 
         blocks = [paragraph(shown(check.question, "bold")), *(paragraph(shown(fact), indent=2) for fact in check.facts)]
-        await self.app.push_screen(Confirmation("Remove this recall check", blocks, remove))
+        await self.app.ask(Confirmation("Remove this recall check", blocks, remove))

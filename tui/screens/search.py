@@ -1,6 +1,5 @@
 """Search: ranked hits among rows or turns, as you type."""
 
-import time
 from collections.abc import Sequence
 from typing import ClassVar
 
@@ -10,19 +9,22 @@ from textual.binding import BindingType
 from textual.content import Content
 from textual.widgets import Input, Static
 
-from rules.search.searching import Hit, Results, Within, prepare_search, search
-from store.base.errors import UdmError
-from store.base.progress import Progress
+from rules.recall.checks import pin_check, suggested_fact
+from rules.search.index import Within
+from rules.search.results import Hit, Results
+from rules.search.searching import prepare_search, search
+from store.base.errors import CancelledError, UdmError
 from store.base.wording import counted
 from store.model.lens import Lens
-from tui.dialogs.choice import Option, choose
-from tui.screens.listed import Listed
-from tui.views.evidence import spoken, turn_lead
-from tui.views.rows import field_blocks, short_label
-from tui.widgets.keys import bind, hidden, hint, writes
-from tui.widgets.list_box import ListBox, typed_keys
+from tui.dialogs.asking import Option, Question, choose, prompt
+from tui.dialogs.conversation import open_evidence, open_turn
+from tui.screens.tab import ListTab
+from tui.widgets.evidence import spoken, turn_lead
+from tui.widgets.keys import bind, hidden, hint
+from tui.widgets.lists import ListBox, typed_keys
 from tui.widgets.pane import Block
-from tui.widgets.text import MUTED, WARNING, fit, highlighted, label, muted, shown, shown_line, spread
+from tui.widgets.rows import field_blocks, short_label
+from tui.widgets.text import GOOD, MUTED, WARNING, fit, highlighted, label, muted, shown, shown_line, spread
 
 _HITS = 50
 _AROUND = 1000
@@ -30,7 +32,7 @@ _REFRESH_SECONDS = 2
 _MOST_FACETS_SHOWN = 4
 
 
-class SearchScreen(Listed[Hit]):
+class SearchScreen(ListTab[Hit]):
     BINDINGS: ClassVar[list[BindingType]] = [
         bind("accept", "open"),
         *map(bind, ("search_in", "narrow", "pin")),
@@ -48,15 +50,26 @@ class SearchScreen(Listed[Hit]):
         self._facets = Static(id="facets")
         self._results: Results | None = None
         self._asked = ""
-        self._prepared_for: Lens | None = None
-        self._answered_at = 0.0
+        self._prepared_for: tuple[Lens, object] | None = None
 
     def body(self) -> ComposeResult:
         yield from (self._box, self._facets, *super().body())
 
-    def _prepare(self) -> None:
-        self._prepared_for = self.app.lens
-        self.app.jobs.start(lambda job: prepare_search(self.workspace, job), lambda _: self.reload(), name="indexing")
+    async def _prepare(self) -> None:
+        """Index the store, and meanwhile search again now and then, as more is found."""
+        timer = self.set_interval(_REFRESH_SECONDS, self._search_again)
+        try:
+            await self.app.in_worker(prepare_search)
+        except CancelledError:
+            self._prepared_for = None
+        else:
+            self._search_again()
+        finally:
+            timer.stop()
+
+    def _search_again(self) -> None:
+        if self._asked.strip():
+            super().reload()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if self.focused is self._box:
@@ -72,36 +85,21 @@ class SearchScreen(Listed[Hit]):
 
     def reload(self) -> None:
         self._asked = self._box.value
-        if self.app.lens != self._prepared_for:
-            self._prepare()
+        if (state := (self.app.lens, id(self.workspace.store))) != self._prepared_for:
+            self._prepared_for = state
+            # It belongs to the app, so that opening a hit does not wait for it.
+            self.app.load(self.app, "indexing", self._prepare)
         super().reload()
 
-    def tick(self) -> None:
-        super().tick()
-        is_due = time.monotonic() > self._answered_at + _REFRESH_SECONDS and not self.app.jobs.named((self, "list"))
-        if is_due and self._results and self._results.is_partial and not self.app.background.is_paused:
-            if self.app.jobs.named("indexing") is None:
-                self._prepare()
-            self.reload()
-
-    def read(self, progress: Progress) -> Sequence[Hit]:
-        query = self._asked
-        results = (
-            search(self.workspace, query, within=self._within, limit=_HITS, progress=progress)
-            if query.strip()
-            else None
-        )
-        progress.step("")
-        self._results = results
-        return results.hits if results else ()
-
-    def take(self, items: Sequence[Hit]) -> None:
-        results, self._answered_at = self._results, time.monotonic()
-        self.heading = self._within.capitalize()
+    async def read(self) -> Sequence[Hit]:
+        query, results = self._asked, None
+        if query.strip():
+            results = await self.app.in_worker(search, query, within=self._within, limit=_HITS)
+        self._results, self.heading = results, self._within.capitalize()
         if results:
             self.heading += f": {counted(results.total, 'match', 'matches')}{' so far' if results.is_partial else ''}"
         self._facets.update(_facet_line(results))
-        super().take(items)
+        return results.hits if results else ()
 
     def identity(self, item: Hit) -> object:
         place = item.row.id if item.row else item.turn and (item.turn.conversation, item.turn.line)
@@ -122,7 +120,7 @@ class SearchScreen(Listed[Hit]):
         speaker = fit(shown_line(item.turn.actor if item.turn else "", "bold"), 10)
         return spread(muted(f"{item.date} " if item.date else "") + speaker + text, muted("RAW"), width)
 
-    def describe(self, item: Hit, progress: Progress) -> tuple[str, list[Block]]:
+    async def describe(self, item: Hit) -> tuple[str, list[Block]]:
         score = Block((muted(f"score {item.score:.2f}"),), note=label(item.ranked_by))
         if item.row:
             return item.row.name, [*field_blocks(item.row, item.words), score]
@@ -133,21 +131,18 @@ class SearchScreen(Listed[Hit]):
     async def _hit(self) -> Hit:
         await typed_keys(self._box)
         self._typed()
-        await self.caught_up()
-        return self.selected
+        return await self.selected()
 
     async def action_accept(self) -> None:
         hit = await self._hit()
         if hit.row:
-            await self.show_row(hit.row.id)
+            await self.app.show_row(hit.row.id)
         else:
             await self.action_replay()
 
     async def action_replay(self) -> None:
-        from tui.flows.replaying import open_evidence, open_turn
-
         if (hit := await self._hit()).turn:
-            await open_turn(self.app, hit.turn.conversation, hit.turn.line)
+            await open_turn(self.app, hit.turn)
         elif hit.row:
             await open_evidence(self.app, hit.row, None)
 
@@ -166,10 +161,6 @@ class SearchScreen(Listed[Hit]):
         if self._results is None:
             raise UdmError("Type something first.")
 
-        def add(typed: str) -> None:
-            self._box.value = f"{self._box.value.rstrip()} {typed} "
-            self._box.action_end()
-
         options = [
             Option(
                 f'{name}:"{value}"' if " " in value else f"{name}:{value}",
@@ -180,14 +171,28 @@ class SearchScreen(Listed[Hit]):
             for value, count in counts.items()
             if value.isprintable()
         ]
-        await choose(self.app, "Narrow the hits to", options, add)
+        if typed := await choose(self.app, "Narrow the hits to", options):
+            self._box.value = f"{self._box.value.rstrip()} {typed} "
+            self._box.action_end()
 
-    @writes
     async def action_pin(self) -> None:
-        from tui.flows.recalling import ask_pin
+        app, hit = self.app, await self._hit()
 
-        hit = await self._hit()
-        await ask_pin(self.app, self._asked.strip(), hit, self._within)
+        async def pin(asked: str, typed: str, layer: str) -> None:
+            if layer not in ("1", "2", "3"):
+                raise UdmError("The layer must be 1, 2 or 3.")
+            facts, within = [fact.strip() for fact in typed.split("|") if fact.strip()], self._within
+            await app.in_thread(
+                lambda _: pin_check(app.workspace, asked, facts, app.actor, layer=int(layer), within=within)
+            )
+            app.say(Content.styled("✓ Pinned.  ", GOOD) + hint("recall"))
+
+        questions = [
+            Question("Question", self._asked.strip()),
+            Question("The words that the top results must contain; separate facts with |", suggested_fact(hit)),
+            Question("Layer: 1 one fact, 2 all candidates, 3 joined across conversations", "1"),
+        ]
+        await prompt(app, "Pin a recall check", questions, pin)
 
 
 def _facet_line(results: Results | None) -> Content:

@@ -1,49 +1,51 @@
 """Sync: the clashes that wait, and the changes that have not been pushed."""
 
 import os
-from collections.abc import Awaitable, Callable, Sequence
-from typing import ClassVar
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import ClassVar, TypeVar
 
 from textual.binding import BindingType
 from textual.content import Content
 
+from rules.review.answers import waiting_to_sync
 from rules.review.consequences import consequences
 from store.base.errors import UdmError
 from store.base.progress import Progress
 from store.base.wording import counted
-from store.merge.clashes import Clash, clashes, outcome, resolve
+from store.merge.clashes import Clash, outcome, resolve
 from store.merge.merging import Side
-from store.merge.unpushed import Unpushed, unpushed
+from store.merge.unpushed import Unpushed
 from store.model.rows import Row, RowChange
 from store.postgres.address import VARIABLE, Address, last_address
 from store.postgres.plan import PushPlan
-from tui.dialogs.approval import Confirmation
-from tui.dialogs.prompt import Finished, Prompt, Question
-from tui.dialogs.viewer import Viewer
-from tui.dialogs.working import work_on
-from tui.flows.files import run_and_report
-from tui.screens.listed import Listed
-from tui.views.diff import change_blocks
-from tui.views.plans import changes_blocks, effect_blocks, warning_blocks
-from tui.views.values import field_lead, value_text
-from tui.widgets.keys import bind, hint, writes
+from store.postgres.pulling import NothingInCommonError, pull
+from store.postgres.pushing import plan_push, push
+from tui.dialogs.asking import Question, prompt
+from tui.dialogs.dialog import Viewer, show_lines
+from tui.dialogs.preview import Confirmation
+from tui.screens.tab import ListTab
+from tui.widgets.diff import change_blocks
+from tui.widgets.keys import bind, hint
 from tui.widgets.pane import BLANK, Block, paragraph, text_blocks
+from tui.widgets.plans import changes_blocks, effect_blocks, warning_blocks
+from tui.widgets.rows import field_lead, value_text
 from tui.widgets.text import BAD, GOOD, MUTED, WARNING, fit, label, lens, muted, shown, shown_line
 
+T = TypeVar("T")
 Waiting = Clash | Unpushed
 
 
-class SyncScreen(Listed[Waiting]):
+class SyncScreen(ListTab[Waiting]):
     BINDINGS: ClassVar[list[BindingType]] = [*map(bind, ("ours", "theirs", "pull", "push"))]
 
     def __init__(self) -> None:
         super().__init__("Sync")
 
-    def read(self, progress: Progress) -> Sequence[Waiting]:
-        store, seen = self.workspace.store, self.workspace.lens
-        clashing, changes = clashes(store, seen), unpushed(store, seen, progress)
+    async def read(self) -> Sequence[Waiting]:
+        clashing, changes = await self.app.in_worker(waiting_to_sync)
         self.heading = f"Sync: {counted(len(changes), 'unpushed change')}, {counted(len(clashing), 'clash', 'clashes')}"
-        self.heading += f" · {address}" if (address := last_address(store)) else ""
+        self.heading += f" · {address}" if (address := last_address(self.workspace.store)) else ""
         in_clash = {each.row.id for each in clashing}
         return [*clashing, *(each for each in changes if each.row.id not in in_clash)]
 
@@ -63,7 +65,7 @@ class SyncScreen(Listed[Waiting]):
             )
         return fit(muted(item.kind), 9) + shown_line(item.row.name, "bold") + "  " + muted(", ".join(item.fields))
 
-    def describe(self, item: Waiting, progress: Progress) -> tuple[str, list[Block]]:
+    async def describe(self, item: Waiting) -> tuple[str, list[Block]]:
         if isinstance(item, Unpushed):
             if item.kind == "purge":
                 return "Purged", [paragraph(muted("The next push removes the purged text upstream."))]
@@ -77,92 +79,64 @@ class SyncScreen(Listed[Waiting]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action not in ("ours", "theirs") or isinstance(self.list.current, Clash)
 
-    @writes
     async def action_ours(self) -> None:
         await self._settle("ours")
 
-    @writes
     async def action_theirs(self) -> None:
         await self._settle("theirs")
 
     async def _settle(self, side: Side) -> None:
-        await self.caught_up()
-        workspace, clash = self.workspace, self.selected
+        workspace, clash = self.workspace, await self.selected()
         if not isinstance(clash, Clash):
             raise UdmError("This is no clash.")
-
-        def work_out(progress: Progress) -> list[Block]:
-            changes = [change] if (change := outcome(clash, side)) and change.before != change.after else []
-            known = consequences(workspace, changes, (), progress)
-            note = "The next push sends our side." if side == "ours" else "Our side stays in the log."
-            blocks = [*warning_blocks(known), *changes_blocks(changes, workspace), paragraph(muted(note))]
-            return [*blocks, BLANK, *effect_blocks(known, workspace)]
+        changes = [change] if (change := outcome(clash, side)) and change.before != change.after else []
+        known = await self.app.in_worker(consequences, changes, ())
+        note = "The next push sends our side." if side == "ours" else "Our side stays in the log."
+        blocks = [*warning_blocks(known), *changes_blocks(changes, workspace), paragraph(muted(note))]
 
         def write(_: Progress) -> Content:
             entry = resolve(workspace.store, [clash], side, self.app.actor)
             return Content.styled(f"✓ Settled, as entry {entry.id}.", GOOD)
 
         title = f"{'Keep ours' if side == 'ours' else 'Take theirs'}: {clash.row.name}"
-        await self.load(
-            "settling", work_out, lambda blocks: self.app.push_screen(Confirmation(title, blocks, write))
-        ).briefly()
+        await self.app.ask(Confirmation(title, [*blocks, BLANK, *effect_blocks(known, workspace)], write))
 
-    async def _ask_address(self, title: str, then: Callable[[Address, Finished], Awaitable[None]]) -> None:
-        async def go(answers: list[str], finished: Finished) -> None:
-            await then(Address.parse(answers[0] or None, answers[1] or None), finished)
+    async def _with_address(self, title: str, label: str, work: Callable[[Address, Progress], T]) -> T | None:
+        async def run(address: str, password: str) -> T:
+            return await self.app.in_background(label, partial(work, Address.parse(address or None, password or None)))
 
         is_set = bool(os.environ.get(VARIABLE))
-        where = f"Leave it empty to use {VARIABLE}" if is_set else "such as postgresql://user@host:5432/postgres"
+        where = f"Leave it empty to use {VARIABLE}" if is_set else "Such as postgresql://user@host:5432/postgres"
         questions = [
             Question(
-                f"Address, without the password. {where[0].upper()}{where[1:]}",
-                "" if is_set else last_address(self.workspace.store) or "",
+                f"Address, without the password. {where}", "" if is_set else last_address(self.workspace.store) or ""
             ),
             Question("Password, if one is needed. It is never stored.", is_secret=True),
         ]
-        await self.app.push_screen(Prompt(title, questions, go))
+        return await prompt(self.app, title, questions, run)
 
-    @writes
     async def action_pull(self) -> None:
-        from store.postgres.pulling import NothingInCommonError, pull
+        app = self.app
 
-        async def go(address: Address, finished: Finished) -> None:
-            def work(progress: Progress) -> list[str]:
-                try:
-                    report = pull(self.workspace.store, address, self.app.actor, progress).through(self.app.lens)
-                except NothingInCommonError as error:
-                    raise UdmError(f"{error} That is done on the command line: udm-tui pull STORE --force") from error
-                return [*report.notes, *report.lines()]
+        def work(address: Address, progress: Progress) -> list[str]:
+            try:
+                report = pull(app.workspace.store, address, app.actor, progress).through(app.lens)
+            except NothingInCommonError as error:
+                raise UdmError(f"{error} That is done on the command line: udm-tui pull STORE --force") from error
+            return [*report.notes, *report.lines()]
 
-            await run_and_report(self.app, "Pull", work, finished)
+        if lines := await self._with_address("Pull from Postgres", "Pulling", work):
+            app.page.reload()
+            await show_lines(app, "Pull: done", lines)
 
-        await self._ask_address("Pull from Postgres", go)
-
-    @writes
     async def action_push(self) -> None:
-        from store.postgres.pushing import plan_push
+        app, workspace = self.app, self.workspace
 
-        workspace = self.workspace
+        def work(address: Address, progress: Progress) -> PushPlan:
+            return plan_push(workspace.store, address, progress, lens=workspace.lens, zone=workspace.context.zone)
 
-        async def go(address: Address, finished: Finished) -> None:
-            def work(progress: Progress) -> PushPlan:
-                return plan_push(workspace.store, address, progress, lens=workspace.lens, zone=workspace.context.zone)
-
-            def show(plan: PushPlan) -> None:
-                finished()
-                self._preview_push(plan)
-
-            await work_on(self.app, "Comparing with Postgres", work, show)
-
-        await self._ask_address("Push to Postgres", go)
-
-    def _preview_push(self, plan: PushPlan) -> None:
-        from store.postgres.pushing import push
-
-        def write(progress: Progress) -> Content:
-            done = push(self.workspace.store, plan, self.app.actor, progress, skip_refused=True)
-            return shown_line(done.summary, WARNING if done.has_problems else GOOD)
-
+        if (plan := await self._with_address("Push to Postgres", "Comparing with Postgres", work)) is None:
+            return
         rest = (
             ["Approving pushes the rest, without the rows that upstream refuses."]
             if plan.refused and plan.writes
@@ -170,7 +144,21 @@ class SyncScreen(Listed[Waiting]):
         )
         blocks = text_blocks([plan.summary, *plan.notes, *plan.problem_lines(), *rest, "", *plan.write_lines()])
         title = f"Push to {plan.address}"
-        self.app.push_screen(Confirmation(title, blocks, write) if plan.steps else Viewer(title, blocks))
+        if await app.ask(_PushPreview(title, blocks) if plan.steps else Viewer(title, blocks)):
+            done = await app.in_background(
+                "Pushing", partial(push, workspace.store, plan, app.actor, skip_refused=True)
+            )
+            app.say(shown_line(done.summary, WARNING if done.has_problems else GOOD))
+            await app.written()
+
+
+class _PushPreview(Viewer):
+    """Its answer is whether to push."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [bind("accept", "approve"), bind("back")]
+
+    def action_accept(self) -> None:
+        self.close(True)
 
 
 def _cell(row: Row | None, column: str) -> Content:

@@ -1,32 +1,34 @@
-"""What every tab has: the bars around it, the keys that work everywhere, and a way to stay fresh."""
+"""What every tab has: the bars around it and the keys that work everywhere. Most tabs are a list above a pane."""
 
-from collections.abc import Callable
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from collections.abc import Sequence
+from typing import ClassVar, Generic, TypeVar
 
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Container
 from textual.content import Content
-from textual.screen import Screen
 
 from rules.base.finding import Severity
-from rules.review.listing import Query
-from store.base.progress import Progress
-from tui.jobs import Job
+from rules.engine.findings import RuleState, Summary
+from rules.workspace import Workspace
+from store.base.errors import UdmError
+from tui.dialogs.help import show_help, show_palette
 from tui.widgets.bars import TABS, KeyBar, StatusBar, Tabs
-from tui.widgets.keys import bind, hidden, hint, writes
-from tui.widgets.text import MUTED, WARNING, count_so_far, mark, shown_line
+from tui.widgets.keys import bind, hidden, hint, key_of
+from tui.widgets.lists import Picker
+from tui.widgets.pane import Block, Pane
+from tui.widgets.shell import Page
+from tui.widgets.text import MUTED, WARNING, count_so_far, mark, muted, shown_line
 from tui.widgets.themes import DARK, LIGHT
-
-if TYPE_CHECKING:
-    from rules.workspace import Workspace
-    from tui.app import UdmApp
 
 T = TypeVar("T")
 
+# What the counts and flags take of the status bar.
+_TOTALS_WIDTH = 50
 
-class Tab(Screen[None], inherit_bindings=False):
+
+class Tab(Page):
     BINDINGS: ClassVar[list[BindingType]] = [
         *hidden(*TABS, "next_pane", "previous_pane", "zoom", "import", "export", "secrets", "theme", "pause"),
         *hidden("health", "addresses", "palette"),
@@ -35,15 +37,14 @@ class Tab(Screen[None], inherit_bindings=False):
         bind("help"),
     ]
     ALLOW_IN_MAXIMIZED_VIEW = "Bar"
-    ALLOW_SELECT = False
-    app: "UdmApp"
+    FLOWS: ClassVar[tuple[str, ...]] = ("tui.screens.everywhere",)
 
     def __init__(self) -> None:
         super().__init__()
         self._tabs, self._status = Tabs(), StatusBar()
 
     @property
-    def workspace(self) -> "Workspace":
+    def workspace(self) -> Workspace:
         return self.app.workspace
 
     def compose(self) -> ComposeResult:
@@ -56,90 +57,52 @@ class Tab(Screen[None], inherit_bindings=False):
     def body(self) -> ComposeResult:
         raise NotImplementedError
 
-    def reload(self) -> None:
-        """Read again what the tab shows."""
-
-    def store_changed(self, row_ids: set[int]) -> None:
-        self.reload()
-
-    def tick(self) -> None:
-        self.update_bars()
-
     def on_screen_resume(self) -> None:
         self.update_bars()
 
     def on_resize(self) -> None:
         self.update_bars()
 
-    def load(self, what: str, work: Callable[[Progress], T], show: Callable[[T], Any]) -> Job:
-        """Read on another thread, since the store may be busy. Only the latest load of `what` is shown."""
-        return self.app.jobs.start(work, show, name=(self, what), yields=False)
+    def show_error(self, message: str) -> None:
+        """What fits into the status bar goes there, where it covers nothing."""
+        if len(message) <= self.app.size.width - _TOTALS_WIDTH:
+            self.app.say(shown_line(message, f"bold {WARNING}"))
+        else:
+            super().show_error(message)
 
     def update_bars(self) -> None:
-        counts = self.app.background.counts
-        self._tabs.update(self.app.current_mode, {tab: _count_text(count) for tab, count in counts.items()})
-        working = next((job for job in self.app.jobs.running if job.is_worth_showing), None)
-        message = self.app.message
-        if working and not message:
-            message = shown_line(f"{working}  ", MUTED) + hint("pause")
-        self._status.update(message or self._store_line(), self._standing())
+        counts = {
+            tab: "…" if count is None else f"{count:,}" if count else "" for tab, count in self.app.counts.items()
+        }
+        self._tabs.update(self.app.current_mode, counts)
+        self._status.update(self.app.message or self._progress() or self._store_line(), self._counts())
+
+    def _progress(self) -> Content:
+        app, summary = self.app, self.app.summary
+        if task := app.transfer or next((task for task in app.tasks if task.is_slow), None):
+            text = str(task)
+        elif summary.is_complete or app.worker.is_paused:
+            return Content()
+        else:
+            text = (summary.label or "Checking") + (f" {summary.done / summary.total:.0%}" if summary.total else "…")
+        return shown_line(f"{text}  ", MUTED) + hint("pause")
 
     def _store_line(self) -> Content:
-        line = shown_line(self.app.store_path.name, "bold")
+        line = shown_line(self.workspace.store.path.name, "bold")
         if self.workspace.lens.restricted:
             return line + shown_line(f"  scope {self.workspace.lens.scope}: items outside it are withheld", WARNING)
         return line
 
-    def _standing(self) -> Content:
-        audit, app = self.workspace.audit, self.app
+    def _counts(self) -> Content:
+        app = self.app
         flags = (("DEMO: invented data", app.is_demo), ("READ-ONLY", app.is_readonly), ("SECRETS", app.lens.unmask))
         parts = [Content.styled(f" {text} ", f"bold reverse {WARNING}") for text, is_set in flags if is_set]
         for severity in (Severity.CRITICAL, Severity.HIGH):
-            rules = [rule.id for rule in audit.rules.values() if rule.severity is severity]
-            count = sum(audit.findings.open_counts[rule_id] for rule_id in rules)
-            text = count_so_far(count, is_final=all(map(audit.is_settled, rules)))
-            parts.append(
-                mark(severity, f"{text} {severity}" if self.size.width >= 100 or not self.app.message else text)
+            text = findings_count(
+                app.summary, [each for each in app.summary.rules.values() if each.rule.severity is severity]
             )
+            parts.append(mark(severity, f"{text} {severity}" if self.size.width >= 100 or not app.message else text))
         return Content("  ").join(parts)
-
-    async def go_to(self, name: str) -> "Tab":
-        while len(self.app.screen_stack) > 1:
-            await self.app.pop_screen()
-        await self.app.switch_mode(name)
-        self.app.tab.reload()
-        return self.app.tab
-
-    async def show_row(self, row_id: int) -> None:
-        from tui.screens.review import ReviewScreen
-
-        review = await self.go_to("review")
-        assert isinstance(review, ReviewScreen)
-        await review.look_at(Query(sort=review.view.sort), row_id)
-
-    async def action_review(self) -> None:
-        await self.go_to("review")
-
-    async def action_duplicates(self) -> None:
-        await self.go_to("duplicates")
-
-    async def action_inbox(self) -> None:
-        await self.go_to("inbox")
-
-    async def action_log(self) -> None:
-        await self.go_to("log")
-
-    async def action_overview(self) -> None:
-        await self.go_to("overview")
-
-    async def action_search(self) -> None:
-        await self.go_to("search")
-
-    async def action_recall(self) -> None:
-        await self.go_to("recall")
-
-    async def action_sync(self) -> None:
-        await self.go_to("sync")
 
     def action_next_pane(self) -> None:
         self.minimize()
@@ -155,60 +118,107 @@ class Tab(Screen[None], inherit_bindings=False):
         elif self.focused:
             self.maximize(self.focused, container=False)
 
-    @writes
-    async def action_undo(self) -> None:
-        from tui.flows.undoing import preview_undo
-
-        await preview_undo(self.app)
-
-    @writes
-    async def action_import(self) -> None:
-        from tui.flows.files import ask_import
-
-        await ask_import(self.app)
-
-    async def action_export(self) -> None:
-        from tui.flows.files import ask_export
-
-        await ask_export(self.app)
-
-    async def action_health(self) -> None:
-        from tui.flows.inspecting import show_health
-
-        await show_health(self.app)
-
-    async def action_addresses(self) -> None:
-        from tui.flows.inspecting import show_addresses
-
-        await show_addresses(self.app)
-
     def action_secrets(self) -> None:
-        self.app.lens = self.workspace.lens = replace(self.app.lens, unmask=not self.app.lens.unmask)
+        self.app.switch_masking()
         self.app.say("Secrets are shown." if self.app.lens.unmask else "Secrets are masked.")
-        self.reload()
 
     def action_theme(self) -> None:
         self.app.theme = LIGHT.name if self.app.current_theme.dark else DARK.name
 
     def action_pause(self) -> None:
-        working = [job for job in self.app.jobs.running if job.is_worth_showing]
-        self.app.background.toggle_pause()
-        for job in working:
-            job.cancel()
+        app = self.app
+        if app.transfer:
+            app.transfer.cancel()
+            return
+        for task in (task for task in app.tasks if task.is_slow):
+            task.cancel()
+        if app.worker.is_paused:
+            app.worker.resume()
+            app.say("")
+        elif not app.summary.is_complete:
+            app.worker.pause()
+            app.say(f"The audit is stopped. {key_of('pause')} starts it again.")
 
     async def action_help(self) -> None:
-        from tui.dialogs.help import show_help
-
         await show_help(self)
 
     async def action_palette(self) -> None:
-        from tui.dialogs.help import show_palette
-
         await show_palette(self)
 
-    async def action_quit(self) -> None:
-        await self.app.action_quit()
+
+def findings_count(summary: Summary, rules: Sequence[RuleState], *, dismissed: bool = False) -> str:
+    count = sum(each.dismissed if dismissed else each.open for each in rules)
+    return count_so_far(count, is_final=bool(summary.rules) and all(each.is_final for each in rules))
 
 
-def _count_text(count: int | None) -> str:
-    return "…" if count is None else f"{count:,}" if count else ""
+class ListTab(Tab, Generic[T]):
+    """A list, and a pane that follows its cursor."""
+
+    AUTO_FOCUS = "#list"
+    NOTHING_SELECTED = "Nothing is selected."
+
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self.heading = title
+        self.list: Picker[T] = Picker(self.draw, title, id="list")
+        self.detail = Pane(id="detail")
+        self._is_loaded = False
+        self._described: T | None = None
+
+    async def read(self) -> Sequence[T]:
+        raise NotImplementedError
+
+    def draw(self, item: T, width: int) -> Content:
+        raise NotImplementedError
+
+    async def describe(self, item: T) -> tuple[str, list[Block]]:
+        """The pane's title and content."""
+        raise NotImplementedError
+
+    def identity(self, item: T) -> object:
+        """What keeps the cursor on an item across a reload. Where it is gone, the next one takes its place."""
+        return item
+
+    def nothing(self) -> Content:
+        raise NotImplementedError
+
+    def body(self) -> ComposeResult:
+        yield self.list
+        yield self.detail
+
+    async def selected(self) -> T:
+        """The item under the cursor, once the list and the pane have caught up with the keys."""
+        await self.app.loaded(self)
+        if self.list.current is not self._described:
+            self.follow_cursor()
+            await self.app.loaded(self)
+        if (item := self.list.current) is None:
+            raise UdmError(self.NOTHING_SELECTED)
+        return item
+
+    def reload(self) -> None:
+        if not self._is_loaded:
+            self.list.show((), empty=muted("Working it out…"))
+        self.app.load(self, "list", self._load_list)
+
+    async def _load_list(self) -> None:
+        items = await self.read()
+        self._is_loaded = True
+        was = None if self.list.current is None else self.identity(self.list.current)
+        cursor = next((at for at, item in enumerate(items) if self.identity(item) == was), None)
+        self.list.show(items, cursor, empty=self.nothing())
+        self.follow_cursor()
+
+    @on(Picker.Moved)
+    def follow_cursor(self) -> None:
+        items = self.list.items
+        self.list.set_title(self.heading, muted(f"{self.list.cursor + 1:,} of {len(items):,}" if items else ""))
+        self.app.load(self, "detail", self._load_detail)
+
+    async def _load_detail(self) -> None:
+        item = self.list.current
+        title, blocks = ("", []) if item is None else await self.describe(item)
+        self._described = item
+        self.detail.set_title(title)
+        self.detail.show(blocks)
+        self.refresh_bindings()

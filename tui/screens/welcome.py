@@ -1,26 +1,27 @@
 """Without a store: what to do next."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.content import Content
-from textual.screen import Screen
 
+from rules.workspace import Workspace
 from store.base.progress import Progress
-from tui.dialogs.prompt import Finished, Prompt
-from tui.dialogs.viewer import Viewer
-from tui.dialogs.working import work_on
-from tui.flows.files import IMPORT_QUESTION, import_request, path_question, typed_path
+from store.formats.importers.summary import ImportSummary
+from store.formats.importing import write_batch
+from store.formats.reading import read_paths
+from tui.common.opening import open_workspace
+from tui.demo.scratch import open_demo
+from tui.dialogs.asking import Question, prompt, typed_path
+from tui.dialogs.dialog import work_on
+from tui.screens.everywhere import IMPORT_QUESTION, import_request, show_imported
 from tui.widgets.bars import KeyBar
-from tui.widgets.keys import bind, hint, writes
-from tui.widgets.pane import BLANK, Block, Pane, heading, paragraph, text_blocks
+from tui.widgets.keys import bind, hint
+from tui.widgets.pane import BLANK, Block, Pane, heading, paragraph
+from tui.widgets.shell import Page
 from tui.widgets.text import muted
-
-if TYPE_CHECKING:
-    from rules.workspace import Workspace
-    from tui.app import UdmApp
 
 _COMMANDS = {
     "udm-tui import memory.db FOLDER": "tables, mem0, MCP or Markdown",
@@ -30,9 +31,8 @@ _COMMANDS = {
 }
 
 
-class WelcomeScreen(Screen[None], inherit_bindings=False):
+class WelcomeScreen(Page):
     BINDINGS: ClassVar[list[BindingType]] = [bind("demo"), bind("import"), bind("open"), bind("quit")]
-    app: "UdmApp"
 
     def compose(self) -> ComposeResult:
         yield Pane("udm-tui")
@@ -54,50 +54,34 @@ class WelcomeScreen(Screen[None], inherit_bindings=False):
         )
 
     async def action_demo(self) -> None:
-        from tui.demo.scratch import open_demo
-
-        def adopt(workspace: "Workspace") -> None:
-            self.app.is_demo = True
-            self.app.call_next(self.app.adopt, workspace)
-
-        await work_on(self.app, "Making the demo", lambda _: open_demo(self.app.options, self.app.cleanup), adopt)
+        app = self.app
+        workspace = await work_on(app, "Making the demo", lambda _: open_demo(app.options, app.cleanup))
+        app.is_demo = True
+        await app.adopt(workspace)
 
     async def action_open(self) -> None:
-        async def go(answers: list[str], finished: Finished) -> None:
-            def adopt(workspace: "Workspace") -> None:
-                finished()
-                self.app.call_next(self.app.adopt, workspace)
+        async def run(typed: str) -> Workspace:
+            return await self.app.in_thread(lambda _: open_workspace(typed_path(typed), self.app.options))
 
-            path = typed_path(answers[0])
-            await work_on(self.app, "Opening", lambda progress: self.app.open_store(path, progress), adopt)
+        question = Question("The SQLite file", str(min(Path().glob("*.db"), default="")), is_path=True)
+        if workspace := await prompt(self.app, "Open a store", [question], run):
+            await self.app.adopt(workspace)
 
-        found = next(iter(sorted(Path().glob("*.db"))), "")
-        await self.app.push_screen(Prompt("Open a store", [path_question("The SQLite file", str(found))], go))
-
-    @writes
     async def action_import(self) -> None:
-        from store.formats.importing import read_paths, write_batch
+        app = self.app
 
-        async def go(answers: list[str], finished: Finished) -> None:
-            (paths, options), path = import_request(answers[0]), typed_path(answers[1])
+        async def run(files: str, store: str) -> tuple[Workspace, ImportSummary]:
+            (paths, options), path = import_request(files), typed_path(store)
 
-            def work(progress: Progress) -> tuple["Workspace", list[str]]:
+            def work(progress: Progress) -> tuple[Workspace, ImportSummary]:
                 batch = read_paths(paths, options, progress, store_path=path)
-                workspace = self.app.open_store(path, progress, create=True)
-                summary = write_batch(workspace.store, batch, self.app.actor).through(workspace.lens)
-                return workspace, [*(f"Warning: {each}" for each in summary.warnings), *summary.lines()]
+                workspace = open_workspace(path, app.options, create=True)
+                return workspace, write_batch(workspace.store, batch, app.actor)
 
-            async def adopt(workspace: "Workspace", lines: list[str]) -> None:
-                await self.app.adopt(workspace)
-                await self.app.push_screen(Viewer("Import: done", text_blocks(lines)))
+            return await work_on(app, "Import", work)
 
-            def done(result: tuple["Workspace", list[str]]) -> None:
-                finished()
-                self.app.call_next(adopt, *result)
-
-            await work_on(self.app, "Import", work, done)
-
-        await self.app.push_screen(Prompt("Import", [IMPORT_QUESTION, path_question("The store", "memory.db")], go))
-
-    async def action_quit(self) -> None:
-        await self.app.action_quit()
+        if done := await prompt(
+            app, "Import", [IMPORT_QUESTION, Question("The store", "memory.db", is_path=True)], run
+        ):
+            await app.adopt(done[0])
+            await show_imported(app, done[1])

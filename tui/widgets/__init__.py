@@ -1,1 +1,1 @@
-"""Widgets that several screens share."""
+"""What every screen is built from: the app's shell, keys, lists, panes, and stored things as text."""

@@ -6,7 +6,6 @@ from typing import Any
 from textual import events
 from textual.binding import ActiveBinding, Binding
 from textual.content import Content
-from textual.dom import DOMNode
 from textual.screen import Screen
 from textual.strip import Strip
 from textual.widget import Widget
@@ -68,8 +67,8 @@ def _tab(name: str, current: str, count: str | None, names: dict[str, str], padd
 
 
 class StatusBar(Bar):
-    def update(self, message: Content, standing: Content) -> None:
-        self.set([(" " + message, None)], standing + " ")
+    def update(self, message: Content, totals: Content) -> None:
+        self.set([(" " + message, None)], totals + " ")
 
 
 class KeyBar(Bar):
@@ -99,13 +98,9 @@ class KeyBar(Bar):
 def live_bindings(screen: Screen[Any]) -> Iterable[ActiveBinding]:
     """Our actions that a key would run now, once each."""
     ours = (each for each in screen.active_bindings.values() if each.binding.id in ACTIONS and each.enabled)
-    allowed = (each for each in ours if not is_refused(each.node, each.binding.action))
+    is_readonly = getattr(screen.app, "is_readonly", False)
+    allowed = (each for each in ours if not (is_readonly and ACTIONS[each.binding.action].writes))
     return {each.binding.action: each for each in allowed}.values()
-
-
-def is_refused(node: DOMNode, action: str) -> bool:
-    """Whether the action would write to a store that is open for reading only."""
-    return hasattr(getattr(node, f"action_{action}", None), "writes") and getattr(node.app, "is_readonly", False)
 
 
 async def run_bound(screen: Screen[Any], action: str) -> None:

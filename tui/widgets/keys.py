@@ -1,23 +1,26 @@
 """Every action, named once with its key. The key bar, help, the palette, `[keys]` and the docs all read this."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Mapping
+from typing import NamedTuple
 
 from textual._context import active_app
 from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.keys import key_to_character
 
+from rules.base.settings_file import suggestion
 from store.base.errors import UdmError
 from tui.widgets.text import KEY, MUTED
 
-Method = TypeVar("Method", bound=Callable[..., Any])
+WRITES = True
 
 
 class Action(NamedTuple):
     keys: str
     caption: str
     meaning: str
+    # Under --readonly its key says that nothing can be changed, and the key bar leaves it out.
+    writes: bool = False
 
 
 GROUPS: dict[str, dict[str, Action]] = {
@@ -32,8 +35,8 @@ GROUPS: dict[str, dict[str, Action]] = {
         "sync": Action("8", "Sync", "Go to unpushed changes and clashes"),
         "demo": Action("D", "demo", "Without a store, try the app on invented data"),
         "open": Action("o", "open", "Without a store, open one"),
-        "undo": Action("u", "undo", "Undo the latest decision; in the log, the selected one"),
-        "import": Action("i", "import", "Import files or folders"),
+        "undo": Action("u", "undo", "Undo the latest decision; in the log, the selected one", WRITES),
+        "import": Action("i", "import", "Import files or folders", WRITES),
         "export": Action("O", "export", "Export the store to a folder"),
         "health": Action("H", "health", "Check the store's integrity and state"),
         "addresses": Action("W", "addresses", "Hold evidence addresses against the allow-list, and fetch on request"),
@@ -56,19 +59,19 @@ GROUPS: dict[str, dict[str, Action]] = {
         "previous_pane": Action("shift+tab", "pane", "Focus the previous pane"),
     },
     "Review": {
-        "fix": Action("f", "fix", "Preview the fix, or open the form where one needs a fact"),
-        "fix_all": Action("F", "all", "Preview all ready fixes in view as one approval"),
-        "edit": Action("e", "edit", "Edit in a form"),
-        "editor": Action("E", "$EDITOR", "Edit in $EDITOR"),
-        "dismiss_finding": Action("x", "dismiss", "Dismiss the finding, with a reason"),
-        "confirm": Action("c", "confirm", "Confirm the row as correct"),
-        "delete": Action("d", "delete", "Delete the row"),
-        "add": Action("a", "add", "Add a row"),
-        "rename": Action("R", "rename", "Rename the key; references follow"),
-        "move": Action("m", "move", "Move the row to another table"),
+        "fix": Action("f", "fix", "Preview the fix, or open the form where one needs a fact", WRITES),
+        "fix_all": Action("F", "all", "Preview all ready fixes in view as one approval", WRITES),
+        "edit": Action("e", "edit", "Edit in a form", WRITES),
+        "editor": Action("E", "$EDITOR", "Edit in $EDITOR", WRITES),
+        "dismiss_finding": Action("x", "dismiss", "Dismiss the finding, with a reason", WRITES),
+        "confirm": Action("c", "confirm", "Confirm the row as correct", WRITES),
+        "delete": Action("d", "delete", "Delete the row", WRITES),
+        "add": Action("a", "add", "Add a row", WRITES),
+        "rename": Action("R", "rename", "Rename the key; references follow", WRITES),
+        "move": Action("m", "move", "Move the row to another table", WRITES),
         "mark": Action("space", "mark", "Mark the row; fix, confirm, dismiss, delete and pack then take all marked"),
         "mark_all": Action("asterisk", "mark all", "Mark every row in view, or none"),
-        "merge_marked": Action("M", "merge", "Merge the marked rows"),
+        "merge_marked": Action("M", "merge", "Merge the marked rows", WRITES),
         "next_finding": Action("n", "next finding", "Select the row's next finding"),
         "other_row": Action("o", "other row", "Go to the other row that the finding names"),
         "next_rule": Action("right_square_bracket,right", "next rule", "Show the next rule's rows"),
@@ -83,35 +86,35 @@ GROUPS: dict[str, dict[str, Action]] = {
         "links": Action("l", "links", "Walk to linked rows, commits, tickets and paths"),
         "history": Action("h", "history", "Show the row's history"),
         "pack": Action("p", "pack", "Save an evidence pack"),
-        "scope": Action("V", "scope", "Set the row's or the conversation's visibility, tenant and user"),
+        "scope": Action("V", "scope", "Set the row's or the conversation's visibility, tenant and user", WRITES),
         "judge": Action("J", "ask model", "Ask the language model for a second opinion"),
-        "purge": Action("P", "purge", "Erase the row, or just its secrets, for good"),
+        "purge": Action("P", "purge", "Erase the row, or just its secrets, for good", WRITES),
     },
     "Duplicates": {
-        "merge": Action("enter,m", "merge", "Choose the survivor and each field"),
-        "quick_merge": Action("f", "quick merge", "Preview the suggested merge"),
-        "retire": Action("d", "retire older", "Delete the older side of a conflict"),
-        "distinct": Action("x", "not the same", "Keep all, and stop suggesting them until they change"),
-        "clear_copies": Action("F", "clear copies", "Merge every group of identical copies in one approval"),
+        "merge": Action("enter,m", "merge", "Choose the survivor and each field", WRITES),
+        "quick_merge": Action("f", "quick merge", "Preview the suggested merge", WRITES),
+        "retire": Action("d", "retire older", "Delete the older side of a conflict", WRITES),
+        "distinct": Action("x", "not the same", "Keep all, and stop suggesting them until they change", WRITES),
+        "clear_copies": Action("F", "clear copies", "Merge every group of identical copies in one approval", WRITES),
         "survivor": Action("s", "survivor", "In a merge, let the selected row survive"),
     },
     "Inbox": {
-        "approve": Action("a", "approve", "Approve the proposal as shown"),
-        "reject": Action("x", "reject", "Reject the proposal"),
+        "approve": Action("a", "approve", "Approve the proposal as shown", WRITES),
+        "reject": Action("x", "reject", "Reject the proposal", WRITES),
         "skip": Action("s", "skip", "Leave it for later"),
-        "approve_clean": Action("A", "approve clean", "Preview all clean proposals as one approval"),
+        "approve_clean": Action("A", "approve clean", "Preview all clean proposals as one approval", WRITES),
     },
     "Log, Search, Recall and Sync": {
         "verify": Action("v", "verify", "Check the log's chain"),
         "search_in": Action("ctrl+t", "rows/turns", "Search rows or turns"),
         "narrow": Action("ctrl+f", "filter", "Filter the results by table, tag, provenance, actor or date"),
-        "pin": Action("ctrl+r", "pin", "Pin the question and the selected hit as a recall check"),
-        "load_checks": Action("a", "load", "Load recall checks from a file"),
-        "unpin": Action("d", "remove", "Remove the recall check"),
-        "pull": Action("p", "pull", "Pull from Postgres"),
-        "push": Action("U", "push", "Preview, then push to Postgres"),
-        "ours": Action("o", "keep ours", "Settle the clash with our value"),
-        "theirs": Action("t", "take theirs", "Settle the clash with their value"),
+        "pin": Action("ctrl+r", "pin", "Pin the question and the selected hit as a recall check", WRITES),
+        "load_checks": Action("a", "load", "Load recall checks from a file", WRITES),
+        "unpin": Action("d", "remove", "Remove the recall check", WRITES),
+        "pull": Action("p", "pull", "Pull from Postgres", WRITES),
+        "push": Action("U", "push", "Preview, then push to Postgres", WRITES),
+        "ours": Action("o", "keep ours", "Settle the clash with our value", WRITES),
+        "theirs": Action("t", "take theirs", "Settle the clash with their value", WRITES),
     },
     "Dialogs": {
         "accept": Action("enter", "ok", "Approve, choose or go on"),
@@ -123,7 +126,9 @@ GROUPS: dict[str, dict[str, Action]] = {
         "next_cited": Action("n", "next cited", "In a conversation, go to the next turn that a memory cites"),
         "open_citing": Action("o", "open row", "In a conversation or among links, open the row in Review"),
         "unfold": Action("t", "tool noise", "In a conversation, unfold or fold the machine's turns"),
-        "extract": Action("J", "extract", "In a conversation, have the language model propose memories from it"),
+        "extract": Action(
+            "J", "extract", "In a conversation, have the language model propose memories from it", WRITES
+        ),
         "clear_field": Action("ctrl+u", "clear", "In a form, empty the field"),
         "new_line": Action("ctrl+j", "new line", "In a form, break the line"),
     },
@@ -144,16 +149,10 @@ _KEY_NAMES = {
 def bind(name: str, caption: str | None = None, *, show: bool = True) -> Binding:
     """Calls `action_<name>`. The key bar lists shown bindings in their order, as far as they fit.
 
-    With priority, an action ends before the next key is routed, so keys typed ahead reach the dialog that it opens.
+    Priority makes the app itself handle the key, in the order typed; otherwise each widget would, at its own pace.
     """
-    keys, usual_caption, meaning = ACTIONS[name]
+    keys, usual_caption, meaning, _ = ACTIONS[name]
     return Binding(keys, name, caption or usual_caption, show=show, priority=True, tooltip=meaning, id=name)
-
-
-def writes(action: Method) -> Method:
-    """Marks an action that changes the store. Under --readonly its key says so, and the key bar leaves it out."""
-    setattr(action, "writes", True)  # noqa: B010
-    return action
 
 
 def hidden(*names: str) -> list[BindingType]:
@@ -182,8 +181,6 @@ def hint(name: str, text: str | None = None) -> Content:
 
 
 def check_remapping(keys: Mapping[str, str]) -> None:
-    from rules.base.settings_file import suggestion
-
     for name, written in keys.items():
         if name not in ACTIONS:
             raise UdmError(f"udm-tui.toml: keys.{name} is not an action.{suggestion(name, ACTIONS)}")

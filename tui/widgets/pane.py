@@ -11,7 +11,7 @@ from textual.geometry import Size
 from textual.message import Message
 from textual.strip import Strip
 
-from tui.widgets.lines import Lines
+from tui.widgets.lists import Lines
 from tui.widgets.text import HEADING, fit, shown
 
 _GAP = 2

@@ -101,3 +101,11 @@ def minute(timestamp: str) -> str:
 def count_so_far(count: int, *, is_final: bool) -> str:
     """A count that is still being worked out never reads as zero."""
     return f"{count:,}" if is_final else f"{count:,}…" if count else "…"
+
+
+def bar(share: float, width: int, style: str = "$primary") -> Content:
+    """Anything above nothing shows, and only the whole fills it."""
+    filled = round(share * width)
+    if 0 < share < 1:
+        filled = min(max(filled, 1), width - 1)
+    return Content.assemble(("━" * filled, style), ("╌" * (width - filled), "$frame"))

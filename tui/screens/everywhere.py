@@ -1,0 +1,133 @@
+"""The flows of the keys that work on every tab: undo, import, export, health and addresses."""
+
+import shlex
+from functools import partial
+from pathlib import Path
+from typing import ClassVar
+
+import click
+from textual.binding import BindingType
+from textual.content import Content
+
+from rules.review.answers import export_lines, store_health
+from rules.review.consequences import consequences
+from rules.review.history import undoable
+from store.base.errors import UdmError
+from store.base.progress import Progress
+from store.base.wording import counted
+from store.formats.exporting import ExportFormat
+from store.formats.importers.options import ImportOptions
+from store.formats.importers.summary import ImportSummary
+from store.formats.importing import import_paths
+from store.ledger.undo import undo
+from tui.common.import_options import import_options, import_parameters
+from tui.common.lines import checked_addresses, status_lines
+from tui.dialogs.asking import Option, Question, choose, prompt, typed_path
+from tui.dialogs.dialog import Viewer, show_lines, work_on
+from tui.dialogs.preview import Confirmation
+from tui.widgets.diff import decision_line
+from tui.widgets.keys import bind
+from tui.widgets.pane import BLANK, paragraph, text_blocks
+from tui.widgets.plans import changes_blocks, effect_blocks, entry_heading, warning_blocks
+from tui.widgets.shell import Page, Shell
+from tui.widgets.text import GOOD, muted
+
+_EXPORTS: dict[ExportFormat, str] = {
+    "json": "the three tables, with their provenance",
+    "csv": "the same, for a spreadsheet",
+    "sql": "the approved changes, as a patch for Postgres",
+    "changes": "the approved changes by original id",
+    "extraction": "the approved profile fields and factoids",
+}
+IMPORT_QUESTION = Question("Files or folders: JSON, CSV, pg_dump, SQLite, mem0, MCP, Markdown or logs", is_path=True)
+
+
+async def action_undo(page: Page, entry_id: int | None = None) -> None:
+    app, workspace = page.app, page.app.workspace
+    reversal = await app.in_thread(lambda _: undoable(workspace, entry_id))
+    known, target = await app.in_worker(consequences, reversal.rows, reversal.decisions), reversal.entry.id
+    blocks = [*warning_blocks(known), paragraph(entry_heading(reversal.entry)), BLANK]
+    blocks += changes_blocks(reversal.rows, workspace)
+    blocks += [paragraph(decision_line(each, workspace.store.memory.rows)) for each in reversal.decisions]
+    if reversal.proposals:
+        what = f"{counted(len(reversal.proposals), 'proposal')} will be {reversal.proposals[0].after} again."
+        blocks.append(paragraph(muted(what)))
+
+    def write(_: Progress) -> Content:
+        entry = undo(workspace.store, app.actor, target)
+        return Content.styled(f"✓ Entry {target} is undone, as entry {entry.id}.", GOOD)
+
+    await app.ask(Confirmation(f"Undo entry {target}", [*blocks, BLANK, *effect_blocks(known, workspace)], write))
+
+
+def import_request(text: str) -> tuple[list[Path], ImportOptions]:
+    """Paths, and the `import` command's own options, so that its messages hold here too."""
+    if typed_path(text).exists():
+        return [typed_path(text)], ImportOptions()
+    parser = import_parameters(click.Command("import", params=[click.Option(["--sessions"], type=Path)]))
+    try:
+        given = parser.make_context("import", shlex.split(text), help_option_names=[]).params
+    except (click.ClickException, ValueError) as error:
+        raise UdmError(error.format_message() if isinstance(error, click.ClickException) else f"{error}.") from error
+    return [typed_path(str(path)) for path in given.pop("paths")], import_options(**given)
+
+
+async def show_imported(app: Shell, summary: ImportSummary) -> None:
+    seen = summary.through(app.lens)
+    await show_lines(app, "Import: done", [*(f"Warning: {each}" for each in seen.warnings), *seen.lines()])
+
+
+async def action_import(page: Page) -> None:
+    app = page.app
+
+    async def run(typed: str) -> ImportSummary:
+        paths, options = import_request(typed)
+        return await app.in_background(
+            "Importing", partial(import_paths, app.workspace.store, paths, app.actor, options)
+        )
+
+    if summary := await prompt(app, "Import", [IMPORT_QUESTION], run):
+        if summary.entry:
+            # New logs or turns can change any evidence verdict.
+            await app.in_thread(lambda _: app.worker.restart())
+        app.page.reload()
+        await show_imported(app, summary)
+
+
+async def action_export(page: Page) -> None:
+    app, workspace = page.app, page.app.workspace
+    format = await choose(
+        app, "Export as", [Option(name, Content(name), muted(text)) for name, text in _EXPORTS.items()]
+    )
+    if format is None:
+        return
+
+    async def run(folder: str) -> None:
+        lines = await work_on(app, "Export", app.question(export_lines, typed_path(folder), format))
+        await show_lines(app, "Export: done", lines)
+
+    withheld = " Rows outside the scope are withheld." if app.lens.restricted else ""
+    text = f"Into which folder? An export is never masked.{withheld}"
+    await prompt(
+        app, f"Export as {format}", [Question(text, f"{workspace.store.path.stem}-{format}", is_path=True)], run
+    )
+
+
+async def action_health(page: Page) -> None:
+    app = page.app
+    await show_lines(app, "Health", status_lines(*await work_on(app, "Checking the store", app.question(store_health))))
+
+
+class _Addresses(Viewer):
+    """Its answer is whether to fetch."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [bind("addresses", "fetch the allow-listed ones")]
+
+    def action_addresses(self) -> None:
+        self.close(True)
+
+
+async def action_addresses(page: Page, *, fetching: bool = False) -> None:
+    lines = await work_on(page.app, "Reading the addresses", page.app.question(checked_addresses, fetching))
+    if await page.app.ask(_Addresses("Evidence addresses", text_blocks(lines))):
+        await action_addresses(page, fetching=True)

@@ -1,0 +1,342 @@
+"""Review's four panes, and the keys that change what is in view."""
+
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.content import Content
+from textual.widgets import Input
+
+from rules.base.finding import Finding
+from rules.base.rule import SOURCES, Description
+from rules.engine.findings import Summary
+from rules.review.listing import SORTS, VISITS, Item, Pages, Query
+from store.base.errors import UdmError
+from store.base.progress import Progress
+from store.base.wording import counted
+from store.model.rows import Row
+from tui.dialogs.asking import Option, choose
+from tui.screens.review.lists import ALL, NO_FINDING, PagedItems, RowList, RuleList, View, wanted_rules
+from tui.screens.review.violations import Violations
+from tui.screens.tab import Tab
+from tui.widgets.evidence import evidence_blocks
+from tui.widgets.keys import bind, hidden, hint
+from tui.widgets.lists import ListBox, Picker, typed_keys
+from tui.widgets.pane import BLANK, Block, Pane, paragraph
+from tui.widgets.rows import field_blocks
+from tui.widgets.text import GOOD, MUTED, WARNING, mark, muted, shown, shown_line
+
+if TYPE_CHECKING:
+    from rules.evidence.viewing import EvidenceView
+
+_MOST_EVIDENCE_SHOWN = 8
+
+
+class ReviewScreen(Tab):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *map(bind, ("fix", "fix_all", "edit", "dismiss_finding", "confirm", "delete", "undo", "find", "filter")),
+        *map(bind, ("raw", "replay", "history", "links")),
+        *hidden("editor", "add", "rename", "move", "merge_marked", "pack", "scope", "judge", "purge", "other_row"),
+        *hidden("next_rule", "previous_rule", "next_finding", "weekly", "sort", "clear", "mark", "mark_all", "accept"),
+    ]
+    FLOWS = ("tui.screens.review.deciding", "tui.screens.review.inspecting", *Tab.FLOWS)
+    AUTO_FOCUS = "#rows"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.place = self.app.place
+        self.rule_list, self.rows = RuleList(), RowList()
+        self.fields, self.violations = Pane(id="fields"), Violations()
+        self._find = FindBox(self.rows, self.view.text, placeholder="find in keys, text, tags and quotes")
+        self._find.display = False
+        self._inspected: Item | None = None
+        # Whether the cursor follows its row when the order changes. Until then it stays on the worst one.
+        self._is_anchored = False
+        # The rank of the inspected item's worst finding, which tells whether a decision has dealt with it.
+        self._urgency = NO_FINDING
+
+    @property
+    def view(self) -> Query:
+        return self.place.query
+
+    def body(self) -> ComposeResult:
+        yield from (self.rule_list, self.rows, self.fields, self.violations, self._find)
+
+    def reload(self) -> None:
+        rules = self.app.summary.rules
+        if rules and self.view.rule not in rules:
+            self.place.query = replace(self.view, rule=None)
+        self.app.load(self, "rows", self._list_rows)
+
+    def audit_changed(self) -> None:
+        # A dialog may be about the row under the cursor, which must still be there when it closes.
+        if self.is_active and not self.rule_list.is_settling:
+            self.reload()
+
+    def on_screen_resume(self) -> None:
+        if not self.app.is_writing:
+            self.reload()
+
+    async def look_at(self, query: Query, item: Item | None = None) -> None:
+        self.place.query, self.place.wanted = query, item
+        self.rows.marked.clear()
+        self.rule_list.update(query)
+        self.reload()
+        await self.app.loaded(self, "rows")
+
+    async def _list_rows(self) -> None:
+        workspace, query, rows, wanted = self.workspace, self.view, self.rows, self.place.wanted
+        stays = rows.query_shown == query and (self._is_anchored or rows.was_moved)
+        cursor, is_complete = rows.cursor, self.app.summary.is_complete
+        anchors = [each for each in (wanted, rows.current if stays else None) if each is not None]
+
+        def read(_: Progress) -> tuple[PagedItems, int | None, int]:
+            items = PagedItems(Pages(workspace, query))
+            at = next((at for at in map(items.pages.position, anchors) if at is not None), None)
+            if items:
+                # Its page is read here, off the app's thread.
+                items[min(at or 0, len(items) - 1)]
+            return items, at, len(items) if query == Query(sort=query.sort) else Pages(workspace, Query()).count()
+
+        items, at, self.rule_list.row_count = await self.app.in_thread(read)
+        if at is not None or is_complete:
+            self.place.wanted = None
+        # Keys pressed meanwhile count from where the row now stands.
+        moved = rows.cursor - cursor if rows.query_shown == query else 0
+        rows.was_moved, self._is_anchored = bool(moved), stays or at is not None or is_complete
+        rows.take(items, (at if at is not None else cursor if stays else 0) + moved, self._no_rows())
+        self.rule_list.update(query)
+        self.inspect()
+
+    def decided(self, row_ids: set[int]) -> None:
+        """Go on to the next row once this one no longer comes before it, and to the next rule once this one passes."""
+        rows, rules, view = self.rows, self.app.summary.rules, self.view
+        following = rows.items[rows.cursor + 1] if rows.cursor + 1 < len(rows.items) else None
+        now, self._is_anchored = rows.urgency(rows.current), True
+        if now > self._urgency and (now == NO_FINDING or now > rows.urgency(following)):
+            self.place.wanted = following
+        if len(row_ids) == 1 and rows.current not in row_ids and not rows.marked and self.place.wanted is None:
+            (self.place.wanted,) = row_ids
+        if view.rule in rules and rows.items and rules[view.rule].is_final and not rules[view.rule].open:
+            failing = (each for each in self.rule_list.items if each.rule in rules and rules[each.rule].open)
+            self.place.query, self.place.wanted = next(failing, ALL).applied_to(view), None
+        rows.marked -= {each for each in rows.marked & row_ids if each not in self.workspace.store.memory.rows}
+        self.reload()
+
+    @on(Picker.Moved, "#rows")
+    def inspect(self) -> None:
+        """Show the item under the cursor. Actions call it first, in case the panes have not caught up."""
+        app, item, row = self.app, self.rows.current, self.rows.row
+        is_same, self._inspected, self._urgency = item == self._inspected, item, self.rows.urgency(item)
+        self.place.item = item
+        if not is_same:
+            self.violations.turn_to(row.id if row else None)
+        self.rows.set_title(_rows_title(self.view), self._position())
+        if row:
+            source = shown_line(f"from {row.origin.source}" if row.origin.source else "", MUTED)
+            self.fields.set_title(shown_line(self.workspace.store.memory.address(row)), source)
+            self.fields.show(field_blocks(row, self.view.text.split()), keep_place=is_same)
+            if not (is_same or app.summary.is_complete):
+                app.worker.first([row.id])
+            app.load(self, "evidence", partial(self._show_evidence, row))
+        else:
+            state = app.summary.rules.get((item if isinstance(item, str) else self.view.rule) or "")
+            self.fields.set_title(f"{state.rule.id} {state.rule.title}" if state else "")
+            self.fields.show(_about(state.rule) if state else [])
+        nothing = [_no_findings(app.summary)] if row else []
+        self.violations.take(self.rows.findings(item), app.summary.rules, nothing, can_write=not app.is_readonly)
+
+    def _position(self) -> Content:
+        rows, marked = self.rows, f"{len(self.rows.marked):,} marked · " if self.rows.marked else ""
+        return muted(
+            f"{marked}{rows.cursor + 1:,} of {counted(len(rows.items), 'row')} · {self.view.sort}" if rows.items else ""
+        )
+
+    async def _show_evidence(self, row: Row) -> None:
+        first = replace(row, values={**row.values, "evidence": row.evidence[:_MOST_EVIDENCE_SHOWN]})
+        views: list[EvidenceView] = (
+            await self.app.in_worker("rules.evidence.viewing:evidence_of", first) if row.evidence else []
+        )
+        if self._inspected == row.id:
+            self.violations.take_evidence({view.entry: evidence_blocks(view, len(row.evidence)) for view in views})
+
+    def _no_rows(self) -> Content:
+        summary, query = self.app.summary, self.view
+        if not self.workspace.store.memory.rows:
+            start = Content("This store has no rows yet.\n")
+            if self.app.is_readonly:
+                return start + muted("Open it without --readonly to import some.")
+            steps = [hint("import", "import files"), hint("sync", "pull from Postgres"), hint("add", "add a row")]
+            return start + Content("\n").join([*steps, hint("inbox", "see the inbox")])
+        rules = wanted_rules(summary, query)
+        if query.asks_for_findings and not (rules and all(each.is_final for each in rules)):
+            return muted("Still being checked…")
+        if query.rule and rules[0].status == "not_checked":
+            return shown(f"Not checked: {rules[0].reason}", WARNING)
+        if _filters(query):
+            return "No row matches. " + hint("clear", "clears the filter")
+        if query.asks_for_findings:
+            what = (
+                f"rule {query.rule}" if query.rule else f"{query.severity} or worse" if query.severity else "dismissed"
+            )
+            return Content.styled(f"✓ No finding: {what}. ", GOOD) + hint("next_rule")
+        return shown(f"{counted(len(self.workspace.store.memory.rows), 'row')} outside the scope withheld.", WARNING)
+
+    # What the flows act on
+
+    async def row(self) -> Row:
+        await self.app.loaded(self, "rows")
+        if row := self.rows.row:
+            return row
+        raise UdmError("No row is selected.")
+
+    async def chosen(self) -> list[Row]:
+        """The marked rows, or else the selected one."""
+        stored, marked = self.workspace.store.memory.rows, sorted(self.rows.marked)
+        return await self.app.in_thread(lambda _: list(filter(None, map(stored.get, marked)))) or [await self.row()]
+
+    async def finding(self) -> Finding:
+        await self.app.loaded(self, "rows")
+        self.inspect()
+        if finding := self.violations.finding:
+            return finding
+        if not self.rows.row:
+            raise UdmError("No row is selected.")
+        raise UdmError(f"This row has no finding{'' if self.app.summary.is_complete else ' so far'}.")
+
+    def unmark(self) -> None:
+        self.rows.marked.clear()
+        self.rows.redraw()
+        self.inspect()
+
+    # Keys
+
+    @on(Picker.Moved, "#rules")
+    def _rule_moved(self) -> None:
+        self.app.start_flow(self._rule_chosen)
+
+    async def _rule_chosen(self) -> None:
+        if (view := self.rule_list.current) and view != View.of(self.view):
+            await self.look_at(view.applied_to(self.view))
+
+    async def action_next_rule(self) -> None:
+        self.rule_list.place(self.rule_list.cursor + 1)
+        await self._rule_chosen()
+
+    async def action_previous_rule(self) -> None:
+        self.rule_list.place(self.rule_list.cursor - 1)
+        await self._rule_chosen()
+
+    def action_next_finding(self) -> None:
+        self.inspect()
+        self.violations.select_next()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return self.focused is not self._find or action in ("next_pane", "previous_pane")
+
+    def action_find(self) -> None:
+        self.minimize()
+        self._find.value = self.view.text
+        self._find.display = True
+        self.set_focus(self._find)
+
+    @on(Input.Changed)
+    def _typed(self) -> None:
+        if self._find.value != self.view.text and self.focused is self._find:
+            self.place.query = replace(self.view, text=self._find.value)
+            self.reload()
+
+    @on(Input.Blurred)
+    def _hide_find(self) -> None:
+        self._find.display = self.focused is self._find
+
+    async def action_accept(self) -> None:
+        if self.focused is self.rule_list:
+            await self._rule_chosen()
+            self.set_focus(self.rows)
+        else:
+            await self.app.run_action("raw" if self.app.is_readonly else "edit", self)
+
+    async def find_text(self, text: str) -> None:
+        self.set_focus(self.rows)
+        await self.look_at(
+            replace(self.view, text=text), self.rows.current if self.rows.was_moved or not text else None
+        )
+
+    async def action_clear(self) -> None:
+        view = self.view
+        if self.maximized:
+            self.minimize()
+        elif self.rows.marked:
+            self.unmark()
+        elif view.text:
+            await self.find_text("")
+        elif view != Query(sort=view.sort):
+            only_rule = View.of(view).applied_to(Query(sort=view.sort))
+            await self.look_at(only_rule if only_rule != view else Query(sort=view.sort), self.rows.current)
+
+    def action_mark(self) -> None:
+        if isinstance(item := self.rows.current, int):
+            self.rows.marked ^= {item}
+            self.rows.redraw()
+            self.rows.move(1)
+            self.inspect()
+
+    async def action_mark_all(self) -> None:
+        pages = Pages(self.workspace, self.view)
+        items = [] if self.rows.marked else await self.app.in_thread(lambda _: pages.page(0, pages.count()))
+        self.rows.marked = {item for item in items if isinstance(item, int)}
+        self.rows.redraw()
+        self.inspect()
+
+    async def action_weekly(self) -> None:
+        cycle = [None, *VISITS, None]
+        await self.look_at(replace(self.view, visit=cycle[cycle.index(self.view.visit) + 1]))
+
+    async def action_sort(self) -> None:
+        options = [Option(sort, Content(sort)) for sort in SORTS]
+        if sort := await choose(self.app, "Sort by", options, self.view.sort):
+            await self.look_at(replace(self.view, sort=sort))
+
+
+class FindBox(ListBox):
+    BINDINGS: ClassVar[list[BindingType]] = [bind("accept", "keep"), bind("clear")]
+
+    async def action_accept(self) -> None:
+        await typed_keys(self)
+        await self.query_ancestor(ReviewScreen).find_text(self.value.strip())
+
+    async def action_clear(self) -> None:
+        await self.query_ancestor(ReviewScreen).find_text("")
+
+
+def _filters(query: Query) -> list[str]:
+    parts = [query.visit, query.table, query.tag and f"tag {query.tag}", query.provenance and query.provenance.caption]
+    return [str(part) for part in (*parts, query.text and f"“{query.text}”") if part]
+
+
+def _rows_title(query: Query) -> Content:
+    view = [query.rule and f"rule {query.rule}", query.severity and f"{query.severity} or worse"]
+    parts = [str(part) for part in (*view, query.dismissed and "dismissed") if part] + _filters(query)
+    return shown_line(" · ".join(["Rows", *parts]))
+
+
+def _no_findings(summary: Summary) -> Block:
+    if not summary.is_complete:
+        return paragraph(muted("None so far; the audit has not finished."))
+    unchecked = sum(each.status == "not_checked" for each in summary.rules.values())
+    note = muted(f" {counted(unchecked, 'rule')} not checked.") if unchecked else ""
+    return paragraph(Content.styled("✓ No violation.", GOOD), note)
+
+
+def _about(rule: Description) -> list[Block]:
+    examples = [("Bad  ", rule.bad), ("Good ", rule.good), ("Fix  ", rule.fix)]
+    return [
+        paragraph(mark(rule.severity, rule.severity), muted(f", {SOURCES[rule.source]}")),
+        paragraph(Content(rule.explanation)),
+        BLANK,
+        *(Block((Content(text),), muted(name)) for name, text in examples),
+    ]
