@@ -65,11 +65,13 @@ class Terminal:
         """The characters on screen, without styles."""
         return "\n".join("".join(cell.data for cell in row) for row in self._cells())
 
-    def wait_for(self, text: str, timeout_s: float) -> float:
-        """Return the time at which `text` appeared, once output has gone quiet."""
+    def wait_for(self, text: str | Callable[[str], object], timeout_s: float) -> float:
+        """Return the time at which `text` appeared, or a test of the screen passed, once output has gone quiet."""
         deadline = time.perf_counter() + timeout_s
         while (remaining := deadline - time.perf_counter()) > 0:
-            shown = [at for at in self._changes(remaining) if text in self.text]
+            shown = [
+                at for at in self._changes(remaining) if (text(self.text) if callable(text) else text in self.text)
+            ]
             if shown:
                 return shown[0]
         raise MeasurementError(f"{text!r} never appeared:\n{self.text.rstrip()}")
@@ -80,11 +82,16 @@ class Terminal:
         while list(self._changes(silence_s)) and time.perf_counter() < deadline:
             pass
 
-    def press(self, key: str, timeout_s: float = 2.0) -> list[float]:
-        """Send a key; return the milliseconds to each screen change it caused."""
+    def send(self, key: str) -> float:
+        """Return the time at which the key, or the text, was sent."""
         data = self._encode(key)
         sent = time.perf_counter()
         os.write(self._fd, data)
+        return sent
+
+    def press(self, key: str, timeout_s: float = 2.0) -> list[float]:
+        """Send a key; return the milliseconds to each screen change it caused."""
+        sent = self.send(key)
         while (remaining := sent + timeout_s - time.perf_counter()) > 0:
             if changes := [(at - sent) * 1000 for at in self._changes(remaining)]:
                 return changes
