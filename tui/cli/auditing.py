@@ -3,6 +3,8 @@
 from pathlib import Path
 
 from rules.base.finding import Severity
+from rules.llm.judge import judge_audit
+from rules.llm.opinions import Judgement, propose_opinions
 from rules.reports.junit import to_junit
 from rules.reports.markdown import to_markdown
 from rules.reports.report import Report
@@ -12,7 +14,7 @@ from rules.workspace import Workspace
 from store.base.errors import UdmError
 from store.base.limits import parse_json
 from store.base.wording import counted
-from store.formats.importers.source import Source
+from store.formats.source import Source
 from tui.cli.invocation import FOUND, Invocation
 
 
@@ -50,9 +52,6 @@ def print_audit(
 
 
 def _print_judged(invocation: Invocation, workspace: Workspace, report: Report) -> None:
-    from rules.llm.judge import judge_audit
-    from rules.llm.opinions import Judgement, propose_opinions
-
     judgement = Judgement()
     try:
         judge_audit(workspace, invocation.progress, into=judgement)

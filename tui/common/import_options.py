@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
-from store.formats.importers.options import ImportOptions
+from store.formats.source import ImportOptions
 from store.model.tables import Table
 
 Command = TypeVar("Command", bound=Callable[..., Any])

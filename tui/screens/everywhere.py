@@ -16,9 +16,8 @@ from store.base.errors import UdmError
 from store.base.progress import Progress
 from store.base.wording import counted
 from store.formats.exporting import ExportFormat
-from store.formats.importers.options import ImportOptions
-from store.formats.importers.summary import ImportSummary
-from store.formats.importing import import_paths
+from store.formats.importing import ImportSummary, import_paths
+from store.formats.source import ImportOptions
 from store.ledger.undo import undo
 from tui.common.import_options import import_options, import_parameters
 from tui.common.lines import checked_addresses, status_lines

@@ -50,7 +50,7 @@ class SearchScreen(ListTab[Hit]):
         self._facets = Static(id="facets")
         self._results: Results | None = None
         self._asked = ""
-        self._prepared_for: tuple[Lens, object] | None = None
+        self._prepared_for: tuple[Lens, str] | None = None
 
     def body(self) -> ComposeResult:
         yield from (self._box, self._facets, *super().body())
@@ -85,7 +85,7 @@ class SearchScreen(ListTab[Hit]):
 
     def reload(self) -> None:
         self._asked = self._box.value
-        if (state := (self.app.lens, id(self.workspace.store))) != self._prepared_for:
+        if (state := (self.app.lens, self.workspace.store.mark())) != self._prepared_for:
             self._prepared_for = state
             # It belongs to the app, so that opening a hit does not wait for it.
             self.app.load(self.app, "indexing", self._prepare)

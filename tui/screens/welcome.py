@@ -9,8 +9,7 @@ from textual.content import Content
 
 from rules.workspace import Workspace
 from store.base.progress import Progress
-from store.formats.importers.summary import ImportSummary
-from store.formats.importing import write_batch
+from store.formats.importing import ImportSummary, write_batch
 from store.formats.reading import read_paths
 from tui.common.opening import open_workspace
 from tui.demo.scratch import open_demo

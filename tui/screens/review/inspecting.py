@@ -32,7 +32,7 @@ from tui.widgets.text import GOOD, fit, minute, muted, shown_line
 
 async def action_filter(screen: ReviewScreen) -> None:
     """One list holds every filter, so that typing a few letters finds any. Choosing one that is on turns it off."""
-    app, query = screen.app, screen.view
+    app, query, memory = screen.app, screen.view, screen.workspace.store.memory
 
     def option(field: str, value: Any, text: str, count: int | None = None) -> Option[Query]:
         is_on = getattr(query, field) == value
@@ -47,7 +47,7 @@ async def action_filter(screen: ReviewScreen) -> None:
         return [
             *([Option(plain, Content("Clear every filter"))] if query != plain else []),
             *(option("visit", each, each) for each in VISITS),
-            *(option("table", each, each) for each in Table),
+            *(option("table", each, each, None if app.lens.restricted else memory.count(each)) for each in Table),
             *(option("severity", each, f"{each} or worse" if each.rank else each) for each in Severity),
             *(option("provenance", each, each.caption) for each in Label if each is not Label.DERIVED),
             *(option("rule", each.rule.id, f"{each.rule.id} {each.rule.title}", each.open) for each in failing),
