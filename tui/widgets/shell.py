@@ -309,9 +309,9 @@ class Shell(App[None]):
         if action in TABS:
             return partial(self.go_to, action)
         name = f"action_{action}"
-        if hasattr(node, name) or not isinstance(node, Page):
-            return cast(Callable[[], Any], getattr(node, name, None) or getattr(self, name))
-        modules = map(import_module, node.FLOWS)
+        if method := getattr(node, name, None) or getattr(self, name, None):
+            return cast(Callable[[], Any], method)
+        modules = map(import_module, cast(Page, node).FLOWS)
         return partial(next(getattr(module, name) for module in modules if hasattr(module, name)), node)
 
     def start_flow(self, flow: Callable[[], Awaitable[object]], name: str = "flow") -> None:
