@@ -1,7 +1,10 @@
 """What a person can decide. A typed edit, a rule's fix, a merge and a script's proposal are all one of these."""
 
 from dataclasses import asdict, dataclass, field
+from functools import cache
 from typing import Any, ClassVar, get_args
+
+from pydantic import TypeAdapter
 
 from store.model.provenance import Origin
 from store.model.scope import Scope
@@ -93,15 +96,6 @@ class SetScope:
 Change = Edit | Add | Delete | Move | Merge | Confirm | Dismiss | Distinct | SetScope
 
 _BY_OP = {kind.op: kind for kind in get_args(Change)}
-_READERS: dict[str, Any] = {
-    "table": Table,
-    "to": Table,
-    "absorb": tuple,
-    "rows": tuple,
-    "fields": tuple,
-    "origin": Origin.from_json,
-    "scope": lambda data: Scope(**data),
-}
 
 
 def rows_of(change: Change) -> tuple[int, ...]:
@@ -123,10 +117,9 @@ def change_to_json(change: Change) -> dict[str, Any]:
 
 
 def change_from_json(data: dict[str, Any]) -> Change:
-    fields = {
-        name: _READERS[name](value) if name in _READERS and value is not None else value
-        for name, value in data.items()
-        if name != "op"
-    }
-    change: Change = _BY_OP[data["op"]](**fields)
-    return change
+    return _reader(data["op"]).validate_python(data)
+
+
+@cache
+def _reader(op: str) -> TypeAdapter[Change]:
+    return TypeAdapter(_BY_OP[op])

@@ -7,8 +7,17 @@ from typing import Any
 from store.base.errors import InvalidValueError, UdmError
 from store.db.memory import Memory
 from store.ledger.changes import Add, Change, Confirm, Delete, Dismiss, Distinct, Edit, Merge, Move, SetScope, rows_of
-from store.ledger.reshaping import Loss, blank_values, losses, merged_scope, merged_values, moved_values, reach
-from store.ledger.threeway import ClashError, combine
+from store.ledger.reshaping import (
+    ClashError,
+    Loss,
+    blank_values,
+    combine,
+    losses,
+    merged_scope,
+    merged_values,
+    moved_values,
+    reach,
+)
 from store.ledger.validation import validate
 from store.model.decisions import Decision, DecisionChange
 from store.model.lens import Lens

@@ -119,7 +119,8 @@ def _readable(proposal_id: int | None) -> Iterator[None]:
     try:
         yield
     except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise UdmError(f"Proposal {proposal_id} in the table udm_proposals is damaged ({error}).") from error
+        detail = str(error).partition("\n")[0]
+        raise UdmError(f"Proposal {proposal_id} in the table udm_proposals is damaged ({detail}).") from error
 
 
 def rejected_records(store: Store, format: str) -> list[tuple[int, Any]]:

@@ -1,4 +1,4 @@
-"""The values that a row starts with when it is new, moved to another table, or merged with others."""
+"""The values that a row gets when it is new, moved or merged, or when two changes meet in one field."""
 
 import re
 from collections.abc import Sequence
@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from store.base.errors import UdmError
+from store.base.jsontext import digest
 from store.base.times import parse_time
 from store.base.wording import listed
-from store.ledger.threeway import union
 from store.model.lens import Lens
 from store.model.prose import SENTENCE_END
 from store.model.rows import Row, Values
@@ -130,3 +130,25 @@ def _moment(value: Any) -> Any:
 def _fold(text: str) -> str:
     words = _SAID.findall(text.casefold())
     return f" {' '.join(words)} " if words else ""
+
+
+class ClashError(Exception):
+    """Both sides changed the value, and differently."""
+
+
+def combine(column: str, base: Any, ours: Any, theirs: Any) -> Any:
+    """Two changes from `base`. In tags and evidence, what either added is in, and what either removed is out."""
+    if theirs in (base, ours):
+        return ours
+    if ours == base:
+        return theirs
+    if column in LIST_COLUMNS and isinstance(ours, list) and isinstance(theirs, list):
+        started_with = {digest(item) for item in base} if isinstance(base, list) else set()
+        removed = started_with - ({digest(item) for item in ours} & {digest(item) for item in theirs})
+        return [item for item in union(ours, theirs) if digest(item) not in removed]
+    raise ClashError
+
+
+def union(*lists: list[Any]) -> list[Any]:
+    """In order of first appearance."""
+    return list({digest(item): item for items in lists for item in items}.values())

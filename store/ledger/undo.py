@@ -72,10 +72,10 @@ def _target(store: Store, entry_id: int | None) -> Entry:
     log = reading.entries(store)
     undone = reading.undone(log)
     if entry_id is None:
-        standing = [each for each in log if each.id not in undone and each.action not in _PASSED_OVER]
-        if not standing:
+        decisions = [each for each in log if each.id not in undone and each.action not in _PASSED_OVER]
+        if not decisions:
             raise UdmError("There is no decision to undo.")
-        entry = standing[-1]
+        entry = decisions[-1]
     elif (found := next((each for each in log if each.id == entry_id), None)) is None:
         raise UdmError(f"The log has no entry {entry_id}.")
     else:
@@ -133,9 +133,7 @@ def _check_keys(store: Store, entry: Entry, rows: list[RowChange]) -> None:
 
 
 def _had_key_at(store: Store, row: Row, entry: Entry) -> bool:
-    later = [
-        change for each, changes in reading.row_history(store, row.id) if each.id > entry.id for change in changes.rows
-    ]
+    later = [change for at, change in reading.row_changes(store, row.id) if at > entry.id]
     if later:
         then = later[0].before
         return then is not None and (then.table, then.key) == (row.table, row.key)

@@ -9,8 +9,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from store.base.jsontext import as_text, digest
-from store.ledger.reshaping import moved_values
-from store.ledger.threeway import ClashError, combine
+from store.ledger.reshaping import ClashError, combine, moved_values
 from store.model.provenance import HumanLabel, Origin
 from store.model.rows import Row, Values
 from store.model.scope import Scope

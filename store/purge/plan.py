@@ -30,8 +30,8 @@ def versions_of(store: Store, row_id: int) -> list[Row]:
     with store.reading():
         # It only reads, through the `sqlite` and `memory` that a store has too.
         versions = [Row(row_id, *version) for version in remembered(cast(Transaction, store), row_id)]
-        for _, changes in reading.row_history(store, row_id):
-            versions += [row for change in changes.rows for row in (change.before, change.after) if row]
+        for _, change in reading.row_changes(store, row_id):
+            versions += filter(None, (change.before, change.after))
         if row := store.memory.rows.get(row_id):
             versions.append(row)
         elif not versions and (name := store.memory.vanished.get(row_id)):

@@ -64,10 +64,6 @@ def is_untouched(store: Store, entry_id: int) -> bool:
         return all(payload_digest(item.salt, item.payload) == item.digest for item in items)
 
 
-def row_history(store: Store, row_id: int) -> list[tuple[Entry, EntryChanges]]:
-    return [(entry, changes_of(store, entry.id, row_id=row_id)) for entry in entries(store, row_id)]
-
-
 def row_changes(store: Store, row_id: int) -> list[tuple[int, RowChange]]:
     """Each logged change to the row, with its entry's id, oldest first."""
     query = select(ItemRecord).where(ItemRecord.row_id == row_id).order_by(col(ItemRecord.entry_id))
