@@ -10,7 +10,6 @@ from rules.base.context import Context
 from rules.base.settings import Settings
 from store.base.errors import UdmError
 from store.base.progress import Progress
-from store.db.memory import find_row
 from store.db.store import Store
 from store.ledger.changes import Add, Change, Dismiss
 from store.ledger.planning import Plan, make_plan
@@ -104,7 +103,7 @@ class Workspace:
 
     def find(self, address: str) -> Row:
         """The row that TABLE/KEY or TABLE/@ID names. One that is out of scope does not exist."""
-        return find_row(address, self.rows()) if self.lens.restricted else self.store.memory.find(address)
+        return self.store.memory.find(address, self.sees)
 
     def plan(self, changes: Sequence[Change], *, skip_problems: bool = False) -> Plan:
         """What the changes would do. Give it to `store.ledger.approval.approve` once a person has seen it."""

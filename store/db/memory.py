@@ -147,10 +147,12 @@ class Memory:
                     file.sqlite.executemany("INSERT OR IGNORE INTO found_mentions VALUES (?, ?)", lines)
                 file.mentions_indexed = True
 
-    def find(self, address: str) -> Row:
+    def find(self, address: str, among: Callable[[Row], bool] | None = None) -> Row:
+        """The one row that TABLE/KEY or TABLE/@ID names, of those that `among` lets through."""
         key = address.partition("/")[2]
         by_id = self.rows.get(int(key[1:])) if _is_id(key) else None
-        return find_row(address, [*self.with_key(key), *([by_id] if by_id and by_id.key != key else [])])
+        named = [*self.with_key(key), *([by_id] if by_id and by_id.key != key else [])]
+        return find_row(address, filter(among, named))
 
     def address(self, row: Row) -> str:
         """TABLE/KEY where that names this row alone, else TABLE/@ID."""
