@@ -7,11 +7,14 @@ from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
+from sqlalchemy import ColumnElement, delete, func, literal_column, update
+from sqlmodel import Session, SQLModel, col, select
+
 from store.base.jsontext import digest, dump, is_encodable
 from store.base.progress import Progress
 from store.base.wording import counted
 from store.conversations.turns import EVENT_FORMAT, UNLABELLED, Conversation, Turn, hash_text
-from store.db.schema.conversations import ConversationRecord, ConversationScopeRecord
+from store.db.schema.conversations import ConversationRecord, ConversationScopeRecord, TurnRecord
 from store.db.store import Store
 from store.db.transaction import Transaction
 from store.ledger.log.entries import Actor
@@ -21,7 +24,8 @@ from store.secrets import mask
 SCOPE_ACTION = "conversation-scope"
 _REVISION = "turns_revision"
 _REWRITES = "turns_rewrites"
-_COLUMNS = "conversation, line, actor, text, words, time, channel, message_id, tool, scope, links"
+# Read as plain rows, which is several times quicker than making a TurnRecord of each.
+_TURNS = SQLModel.metadata.tables[TurnRecord.__tablename__]
 _TURNS_PER_QUERY = 1000
 
 
@@ -44,27 +48,27 @@ def note_change(transaction: Transaction, cause: object, *, rewritten: bool = Fa
 def imported_ids(store: Store) -> list[str]:
     if not revision(store):
         return []
-    with store.exclusive() as sqlite:
-        return [name for (name,) in sqlite.execute("SELECT id FROM udm_conversations ORDER BY rowid")]
+    with store.reading() as session:
+        return list(session.exec(select(ConversationRecord.id).order_by(literal_column("rowid"))))
 
 
 def count_turns(store: Store) -> int:
-    with store.exclusive() as sqlite:
-        return int(sqlite.execute("SELECT count(*) FROM udm_turns").fetchone()[0])
+    with store.reading() as session:
+        return session.exec(select(func.count()).select_from(TurnRecord)).one()
 
 
 def assigned_scopes(store: Store) -> dict[str, Scope]:
     if not revision(store):
         return {}
-    with store.exclusive() as sqlite:
-        rows = sqlite.execute("SELECT conversation, scope FROM udm_conversation_scopes").fetchall()
-    return {name: Scope(**json.loads(scope)) for name, scope in rows}
+    with store.reading() as session:
+        records = session.exec(select(ConversationScopeRecord))
+        return {record.conversation: Scope(**json.loads(record.scope)) for record in records}
 
 
 def set_conversation_scope(store: Store, name: str, scope: Scope | None, actor: Actor) -> None:
     """Give all turns of a conversation, imported or not, one scope; None goes back to what the source says."""
     with store.writing() as transaction:
-        transaction.sqlite.execute("DELETE FROM udm_conversation_scopes WHERE conversation = ?", (name,))
+        transaction.session.exec(delete(ConversationScopeRecord).filter_by(conversation=name))
         if scope:
             transaction.session.add(ConversationScopeRecord(conversation=name, scope=dump(asdict(scope))))
         entry = transaction.record(SCOPE_ACTION, actor, detail={"conversation": name, "scope": scope and str(scope)})
@@ -74,89 +78,79 @@ def set_conversation_scope(store: Store, name: str, scope: Scope | None, actor: 
 def imported_turns(store: Store, after: int = 0) -> Iterator[tuple[int, Turn]]:
     """Each turn with its permanent number, in order, from the one after `after`. Writers may come in between."""
     scopes = assigned_scopes(store)
-    query = f"SELECT number, {_COLUMNS} FROM udm_turns WHERE number > ? ORDER BY number LIMIT {_TURNS_PER_QUERY}"
     while True:
-        with store.exclusive() as sqlite:
-            rows = sqlite.execute(query, (after,)).fetchall()
+        with store.reading() as session:
+            rows = _stored(session, col(TurnRecord.number) > after, _TURNS_PER_QUERY)
         if not rows:
             return
-        yield from ((row[0], _turn(row[1:], scopes.get(row[1]))) for row in rows)
-        after = rows[-1][0]
+        yield from ((row.number, _turn(row, scopes.get(row.conversation))) for row in rows)
+        after = rows[-1].number
 
 
 def imported_conversation(store: Store, name: str, scope: Scope | None = None) -> Conversation | None:
-    with store.exclusive() as sqlite:
-        query = "SELECT closed, source, format, imported_at FROM udm_conversations WHERE id = ?"
-        if (about := sqlite.execute(query, (storable(name),)).fetchone()) is None:
+    with store.reading() as session:
+        if (about := session.get(ConversationRecord, storable(name))) is None:
             return None
-        query = f"SELECT {_COLUMNS} FROM udm_turns WHERE conversation = ? ORDER BY number"
-        rows = sqlite.execute(query, (storable(name),)).fetchall()
-    turns = [_turn(row, scope) for row in rows]
+        turns = [_turn(row, scope) for row in _stored(session, col(TurnRecord.conversation) == about.id)]
     # Archives and events may be imported in any order.
     timed = all(turn.time for turn in turns) and len({turn.line for turn in turns}) < len(turns)
-    by_time = timed or about[2] == "activity"
+    by_time = timed or about.format == EVENT_FORMAT
     turns.sort(key=lambda turn: (turn.time.timestamp() if by_time and turn.time else 0, turn.line))
-    return Conversation(name, tuple(turns), bool(about[0]), *about[1:])
+    return Conversation(name, tuple(turns), about.closed, about.source, about.format, about.imported_at)
 
 
-def _turn(row: Sequence[Any], assigned: Scope | None) -> Turn:
-    name, line, actor, text, words, time, channel, message_id, tool, scope, links = row
+def _stored(session: Session, which: ColumnElement[bool], limit: int | None = None) -> Sequence[Any]:
+    return session.connection().execute(_TURNS.select().where(which).order_by("number").limit(limit)).all()
+
+
+def _turn(row: Any, assigned: Scope | None) -> Turn:
     return Turn(
-        name,
-        line,
-        actor,
-        text,
-        text if words is None else words,
-        datetime.fromisoformat(time) if time else None,
-        channel,
-        message_id,
-        tool,
-        assigned or (Scope(**json.loads(scope)) if scope else UNLABELLED),
-        tuple((kind, value) for kind, value in json.loads(links)) if links else (),
+        row.conversation,
+        row.line,
+        row.actor,
+        row.text,
+        row.text if row.words is None else row.words,
+        datetime.fromisoformat(row.time) if row.time else None,
+        row.channel,
+        row.message_id,
+        row.tool,
+        assigned or (Scope(**json.loads(row.scope)) if row.scope else UNLABELLED),
+        tuple((kind, value) for kind, value in json.loads(row.links)) if row.links else (),
     )
+
+
+def _cells(turn: Turn) -> dict[str, Any]:
+    same = {
+        name: getattr(turn, name) for name in ("conversation", "line", "actor", "text", "text_hash", "channel", "tool")
+    }
+    return same | {
+        "words": None if turn.words == turn.text else turn.words,
+        "time": turn.time and turn.time.isoformat(),
+        "message_id": turn.id,
+        "scope": None if turn.scope == UNLABELLED else dump(asdict(turn.scope)),
+        "links": dump(turn.links) if turn.links else None,
+    }
+
+
+def scrub_turns(transaction: Transaction, scrub: Callable[[str], str]) -> int:
+    """For a purge: pass every stored text through `scrub`, and hash it anew. Returns how many turns changed."""
+    updates, session = [], transaction.session
+    for number, text, words, links in session.exec(
+        select(TurnRecord.number, TurnRecord.text, TurnRecord.words, TurnRecord.links)
+    ):
+        new_links = links and dump([(kind, scrub(value)) for kind, value in json.loads(links)])
+        new = {"text": (new_text := scrub(text)), "words": words and scrub(words), "links": new_links}
+        if [*new.values()] != [text, words, links]:
+            updates.append({"number": number, "text_hash": hash_text(new_text), **new})
+    if updates:
+        session.exec(update(TurnRecord), params=updates)
+        note_change(transaction, [(each["text_hash"], each["number"]) for each in updates], rewritten=True)
+    return len(updates)
 
 
 def storable(text: str) -> str:
     """JSON can carry half a surrogate pair, and SQLite cannot."""
     return text if is_encodable(text) else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-
-
-def insert_turns(transaction: Transaction, turns: Sequence[Turn]) -> None:
-    rows = (
-        (
-            turn.conversation,
-            turn.line,
-            turn.actor,
-            turn.text,
-            None if turn.words == turn.text else turn.words,
-            turn.time and turn.time.isoformat(),
-            turn.channel,
-            turn.id,
-            turn.tool,
-            None if turn.scope == UNLABELLED else dump(asdict(turn.scope)),
-            dump(turn.links) if turn.links else None,
-            turn.text_hash,
-        )
-        for turn in turns
-    )
-    transaction.sqlite.executemany(
-        f"INSERT INTO udm_turns ({_COLUMNS}, text_hash) VALUES ({', '.join('?' * 12)})", rows
-    )
-
-
-def scrub_turns(transaction: Transaction, scrub: Callable[[str], str]) -> int:
-    """For a purge: pass every stored text through `scrub`, and hash it anew. Returns how many turns changed."""
-    updates = []
-    for number, text, words, links in transaction.sqlite.execute("SELECT number, text, words, links FROM udm_turns"):
-        new_links = links and dump([(kind, scrub(value)) for kind, value in json.loads(links)])
-        new = (scrub(text), words and scrub(words), new_links)
-        if new != (text, words, links):
-            updates.append((*new, hash_text(new[0]), number))
-    if updates:
-        query = "UPDATE udm_turns SET text = ?, words = ?, links = ?, text_hash = ? WHERE number = ?"
-        transaction.sqlite.executemany(query, updates)
-        note_change(transaction, [update[-2:] for update in updates], rewritten=True)
-    return len(updates)
 
 
 @dataclass
@@ -230,10 +224,9 @@ def _cleaned(turn: Turn, name: str, scrub: Callable[[str, Scope], str]) -> Turn:
 def _append(
     transaction: Transaction, record: ConversationRecord, format: str, turns: list[Turn], report: ConversationReport
 ) -> None:
-    query = "SELECT message_id, actor, time, text_hash, line FROM udm_turns WHERE conversation = ?"
-    stored = transaction.sqlite.execute(query, (record.id,)).fetchall()
+    stored = _stored(transaction.session, col(TurnRecord.conversation) == record.id)
     # Line numbers shift when a log is compacted, so they are no part of what makes two turns the same.
-    known = Counter(_identity(*row[:4]) for row in stored)
+    known = Counter(_identity(row.message_id, row.actor, row.time, row.text_hash) for row in stored)
     new = []
     for turn in turns:
         identity = _identity(turn.id, turn.actor, turn.time.isoformat() if turn.time else None, turn.text_hash)
@@ -247,9 +240,10 @@ def _append(
         if record.closed and new:
             report.notes.append(f"Conversation {record.id} is closed, so {counted(len(new), 'new event')} stayed out.")
             return
-        first = max((row[4] for row in stored), default=0) + 1
+        first = max((row.line for row in stored), default=0) + 1
         new = [replace(turn, line=line) for line, turn in enumerate(new, first)]
-    insert_turns(transaction, new)
+    if new:
+        transaction.session.connection().execute(_TURNS.insert(), [_cells(turn) for turn in new])
     report.turns += len(new)
 
 

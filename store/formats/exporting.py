@@ -85,6 +85,7 @@ def _output(store: Store, format: ExportFormat, lens: Lens, zone: tzinfo, progre
         for row in progress.track(store.memory.rows.values(), "Choosing rows")
         if not lens.restricted or lens.sees(row.scope)
     ]
+    rows.sort(key=lambda row: row.id)
     tables = {table: [row for row in rows if row.table is table] for table in Table}
     return (json_tables if format == "json" else csv_tables)(tables, progress, not lens.restricted)
 

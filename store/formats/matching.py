@@ -117,7 +117,8 @@ class Pairs:
     def by_likeness(self) -> None:
         for place, least in ((_path, _NEAR), (lambda _: (), _FAR)):
             groups: dict[Hashable, tuple[list[Known], list[int]]] = defaultdict(lambda: ([], []))
-            for known in self.known:
+            # Under another heading, a deleted row's words may well be about someone else.
+            for known in (each for each in self.known if each.ours or least == _NEAR):
                 groups[known.base.origin.owner, place(known.base.origin)][0].append(known)
             for position, memory in self.found.items():
                 groups[memory.origin.owner, place(memory.origin)][1].append(position)

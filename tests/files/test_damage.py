@@ -4,6 +4,8 @@ import gzip
 import io
 import json
 import os
+import subprocess
+import sys
 import tempfile
 import zipfile
 from pathlib import Path
@@ -34,6 +36,16 @@ from tests.files.samples import (
     rows_of,
     send,
     write,
+)
+from tests.files.test_assistants import (
+    AGENT_FILE,
+    CHATGPT,
+    CLAUDE_CHATS,
+    CLAUDE_MEMORY,
+    DAY,
+    ITEMS,
+    cold_archive,
+    topic,
 )
 from tests.support import NOOR
 
@@ -73,6 +85,14 @@ SAMPLES = {
     "memories.json": json.dumps(BACKUP).encode(),
     "memory.jsonl": GRAPH.encode(),
     "MEMORY.md": NOTES.encode(),
+    "memory/bees.md": topic("bees", "Keeps bees", "Two hives.", "  originSessionId: s\n").encode(),
+    "memories/USER.md": "Swims\n§\nRuns".encode(),
+    "2027-04-02.md": DAY.encode(),
+    "list.txt": b"1. [2026-05-01]. Keeps bees\n2. Owns a van",
+    "helper.af": json.dumps(AGENT_FILE).encode(),
+    "conversations.json": json.dumps(CHATGPT).encode(),
+    "log.jsonl": b'{"type":"user","uuid":"u","message":{"role":"user","content":[{"type":"text","text":"Hi"}]}}',
+    "0a.jsonl.zst": cold_archive("Hi"),
     "backup.zip": zipped({"memories.json": json.dumps(BACKUP)}),
     "memory.jsonl.gz": gzip.compress(GRAPH.encode(), mtime=0),
 }
@@ -103,7 +123,7 @@ def goes_through_or_is_refused(files, store=None):
         try:
             batch = read(*[write(Path(name), *file) for file in files.items()][:1])
         except UdmError as error:
-            assert name in str(error)
+            assert name in str(error) or str(error).startswith(tuple(files))
             return
         if store:
             write_batch(store, batch, NOOR)
@@ -124,7 +144,14 @@ def test_damaged_bytes(tmp_path, name):
 
 
 @pytest.mark.parametrize(
-    "sample", [MEM0, BACKUP, [json.loads(line) for line in GRAPH.split("\n")], {SCHEDULE: rows_of(Table.SCHEDULE)}]
+    "sample",
+    [
+        *(MEM0, BACKUP, AGENT_FILE, ITEMS, CLAUDE_MEMORY, CLAUDE_CHATS, CHATGPT),
+        [json.loads(line) for line in GRAPH.split("\n")],
+        {SCHEDULE: rows_of(Table.SCHEDULE)},
+        {"factoids": [{"text": "Noor swims.", "ownerId": "noor"}]},
+        {"activity_event": {"base_id": "c", "timestamp": "2027-01-01", "actor": "user", "text": "Hi"}},
+    ],
 )
 def test_json_of_the_wrong_shape(make_workspace, sample):
     store = make_workspace().store
@@ -167,6 +194,7 @@ DEEP = "[" * 101 + "]" * 101
 OVERSIZED = {
     "profile.csv": f"key,title\na,{LONG}",
     "wide.csv": "key,title\n" + "," * 20_000,
+    "wider.csv": ",".join(["key", "title", *(f"column_{number}" for number in range(20_000))]) + "\na,b",
     "deep.csv": f"key,title,evidence\na,b,{DEEP}",
     "profile.json": json.dumps([{"key": "a", "tags": [LONG]}]),
     "deep.json": f'[{{"key": "a", "title": {DEEP}}}]',
@@ -219,3 +247,17 @@ def test_a_pipe_is_refused_and_not_waited_for(tmp_path):
     for path, message in ((pipe, "not a file"), (tmp_path, "Nothing to import")):
         with pytest.raises(UdmError, match=message):
             read(path)
+
+
+def test_a_file_within_the_limit_and_beyond_the_memory_gets_a_message(tmp_path):
+    """A little under 1 GiB of JSON, under a cap of 1.5 GB."""
+    path = write(
+        tmp_path, "profile.json.gz", gzip.compress(b"[") + gzip.compress(b" " * 2**20) * 1023 + gzip.compress(b"]")
+    )
+    cap = "import resource; resource.setrlimit(resource.RLIMIT_AS, (1_500_000_000,) * 2)"
+    code = f"{cap}; from tui.cli.main import run; run()"
+    run = subprocess.run(
+        [sys.executable, "-c", code, "import", tmp_path / "m.db", path], capture_output=True, text=True
+    )
+    assert (run.returncode, run.stderr.count("\n"), (tmp_path / "m.db").exists()) == (2, 1, False)
+    assert "profile.json.gz is too large for the memory" in run.stderr

@@ -146,7 +146,7 @@ def test_importing_an_export_into_its_own_store_changes_nothing(make_workspace, 
 @pytest.mark.parametrize("format", get_args(ExportFormat))
 def test_exports_are_private_in_scope_and_unmasked(make_workspace, udm, tmp_path, format):
     secret = "SHOP_API_KEY=fake-7Qm2x9Lp4Vt8Rz1K"
-    workspace = make_workspace(profile("shared", "A"), profile("hidden", "B"))
+    workspace = make_workspace(profile("shared", "A"), profile("kept_back", "B"))
     decide(workspace, SetScope(1, Scope("team")))
     decide(workspace, Edit(1, {"title": secret}), Edit(2, {"title": "For nobody"}))
     before, out = workspace.store.path.read_bytes(), tmp_path / "out"
@@ -156,7 +156,7 @@ def test_exports_are_private_in_scope_and_unmasked(make_workspace, udm, tmp_path
     assert all(str(path) in run.out for path in out.iterdir())
     assert {stat.S_IMODE(path.stat().st_mode) for path in (out, *out.iterdir())} == {0o700, 0o600}
     text = "".join(path.read_text() for path in out.iterdir())
-    assert ("hidden" in text, "For nobody" in text, secret in text) == (False, False, format != "extraction")
+    assert ("kept_back" in text, "For nobody" in text, secret in text) == (False, False, format != "extraction")
 
 
 def test_approved_extraction_goes_out_and_can_be_read_again(udm, tmp_path):

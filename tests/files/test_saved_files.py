@@ -73,7 +73,7 @@ def test_encodings(tmp_path, encoding, suffix, text):
 @pytest.mark.parametrize(("encoding", "title"), [("cp1251", "Держит два улья"), ("shift_jis", "ミツバチを飼っている")])
 def test_another_encoding_is_read_when_it_is_stated(tmp_path, encoding, title):
     path = write(tmp_path, "profile.csv", f"key,title\nhives,{title}\n".encode(encoding))
-    assert "Windows-1252. If that is wrong, add --encoding" in read(path).warnings[0]
+    assert "Windows-1252. If that is wrong, add --encoding" in read(path).warnings[-1]
     assert values_in(read(path, encoding=encoding))[0]["title"] == title
 
 

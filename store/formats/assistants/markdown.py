@@ -37,7 +37,7 @@ _FIELD = re.compile(r"[|•]|\W{0,4}\w[^:：.]{0,40}[:：]\**(?:\s|$)")
 _HTML_TAGS = re.compile(r"(?:</?\w[^<>]*+>\s*+)++")
 _ADDITIONS = "## Added in udm-tui"
 # A label says nothing without what follows it. A longer lead-in is a memory as well.
-_LABEL_WORDS = 8
+_LABEL_WORDS = 6
 # A line this long may have been wrapped.
 _WRAPPED_FROM = 60
 # Every item below it repeats a heading or parent, so a whole essay is none.
@@ -138,7 +138,7 @@ class Items:
         text = ""
         for first, last, words in spans or [(start, end, " ".join(filter(None, lines)))]:
             text = words.removeprefix("•").strip()
-            is_short = len(text.split()) <= _LABEL_WORDS and len(text) <= 10 * _LABEL_WORDS
+            is_short = len(text.split()) <= _LABEL_WORDS and len(text.encode(errors="replace")) <= 8 * _LABEL_WORDS
             is_title = is_top and is_short and bool(_EMPHASISED.fullmatch(text)) and _is_title(text.strip("*_"))
             self._add(first, last, text, parents, is_label=is_title or (is_short and _introduces(text)))
             if is_title:

@@ -137,7 +137,9 @@ def _state_folder(source: Source) -> Path | None:
 
 def _budget(source: Source, state: Path | None) -> Budget | None:
     """Only these two go into the prompt. The others are searched."""
-    if source.file_name not in ("MEMORY.md", "USER.md") or "memory" in PurePosixPath(source.short_name).parts:
+    if source.file_name not in ("MEMORY.md", "USER.md") or {"memory", "memories"} & {
+        *PurePosixPath(source.short_name).parts
+    }:
         return None
     limit = (_settings(state) if state else _Settings.model_validate({})).budget
     limit, text = min(limit, _USER_BUDGET) if source.file_name == "USER.md" else limit, source.text.rstrip()
