@@ -18,8 +18,7 @@ from store.formats.source import DateOrder, ImportOptions, TimeNumbers
 from store.ledger.log.entries import Actor, Entry
 from store.ledger.proposals import add_proposals
 from store.ledger.tombstones import Tombstones
-from store.merge.intake import take_in
-from store.merge.report import IntakeReport
+from store.merge.intake import IntakeReport, take_in
 from store.model.documents import DOCUMENTS, documents_in
 from store.model.lens import Lens
 

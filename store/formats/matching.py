@@ -173,7 +173,7 @@ def match_memories(transaction: Transaction, batch: Batch) -> Matched:
 class _Matcher:
     def __init__(self, transaction: Transaction, batch: Batch) -> None:
         self._transaction, self._batch, memory = transaction, batch, transaction.memory
-        self._bases = Bases(transaction.sqlite, memory)
+        self._bases = Bases.within(transaction)
         self._tombstones = Tombstones.within(transaction)
         changes = all_unpushed(self._bases, batch.progress)
         self._known = known_memories(batch.progress.track(memory.rows.values(), "Matching memories"), changes)

@@ -14,7 +14,6 @@ from store.db.store import Store
 from store.formats.batch import Output, OutputFile
 from store.merge.bases import Bases
 from store.merge.merging import is_empty
-from store.merge.removals import absorbed_by
 from store.merge.unpushed import Unpushed, unpushed, unpushed_for_file, unwritable
 from store.model.lens import Lens
 from store.model.rows import Row
@@ -53,10 +52,9 @@ def sql_patch(store: Store, lens: Lens, zone: tzinfo, progress: Progress) -> Out
     own = [change for change in seen if not change.is_foreign]
     reasons = {change.row.id: reason for change in own if (reason := _why_not(change))}
     written = {change.row.id for change in own} - reasons.keys()
-    with store.reading():
-        bases = Bases(store.sqlite, store.memory)
+    with Bases.of(store) as bases:
         for change in (each for each in everything if each.row.id not in written):
-            for row_id in written.intersection(absorbed_by(bases, change.row.id)):
+            for row_id in written.intersection(bases.absorbed[change.row.id]):
                 reasons[row_id] = "it was merged into a row whose change is not in the patch"
     changes = [change for change in own if change.row.id not in reasons]
 

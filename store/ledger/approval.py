@@ -41,7 +41,9 @@ def approve(store: Store, plan: Plan, actor: Actor, proposals: Sequence[int] = (
 
         if tombstones := Tombstones.within(transaction):
             for each in (each for each in fresh.rows if each.after):
-                tombstones.lift(transaction, {name: each.row.values.get(name) for name in ("key", *each.fields)})
+                tombstones.of_owner(each.row.scope, surely=True).lift(
+                    transaction, {name: each.row.values.get(name) for name in ("key", *each.fields)}
+                )
 
         signature = {"by": actor.by, "timestamp": transaction.timestamp}
         ops = Counter(change.op for change in fresh.changes)

@@ -4,15 +4,25 @@ import json
 import re
 import sqlite3
 import uuid
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
-from typing import Any, NamedTuple
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+from sqlmodel import Session, col, delete, select, true, update
+from sqlmodel.sql.expression import SelectOfScalar
 
 from store.base.errors import UdmError
 from store.base.jsontext import as_text, dump
 from store.base.progress import Progress
 from store.db.memory import Memory
+from store.db.schema.core import EntryRecord, ItemRecord, LabelRecord
+from store.db.schema.sync import BaseRecord, ClashRecord
+from store.db.store import Store
 from store.db.transaction import Transaction
 from store.ledger.log.chain import PURGED
+from store.ledger.log.entries import INTAKE_ACTIONS
 from store.ledger.tombstones import Tombstones
 from store.merge.merging import Version, edited, identity_of, owner_of, version_of
 from store.model.provenance import OWN_FORMAT, Origin
@@ -23,7 +33,7 @@ from store.model.tables import Table
 GENERATION = "sync_generation"
 
 
-class Mark(NamedTuple):
+class Fingerprint(NamedTuple):
     """Enough of a remembered version to recognise it without reading its values."""
 
     row_id: int
@@ -33,6 +43,8 @@ class Mark(NamedTuple):
 
 
 class Base(NamedTuple):
+    """A line of udm_sync_base, whose columns `BaseRecord` explains."""
+
     version: Version | None
     format: str
     identity: str
@@ -88,22 +100,36 @@ def _cells(version: Version | None) -> tuple[str, str | None, str | None]:
 
 
 class Bases:
-    """Use it inside `store.reading()` or `store.writing()`."""
+    """The sync tables, within one transaction.
 
-    def __init__(self, sqlite: sqlite3.Connection, memory: Memory) -> None:
-        self.sqlite = sqlite
+    What runs once for each row is plain SQL: a lookup through SQLModel takes 14 times as long (323 µs against 23).
+    """
+
+    def __init__(self, session: Session, sqlite: sqlite3.Connection, memory: Memory) -> None:
+        self._session = session
+        self._sqlite = sqlite
         self.memory = memory
         self.written = False
 
+    @classmethod
+    @contextmanager
+    def of(cls, store: Store) -> Iterator[Self]:
+        with store.reading() as session:
+            yield cls(session, store.sqlite, store.memory)
+
+    @classmethod
+    def within(cls, transaction: Transaction) -> Self:
+        return cls(transaction.session, transaction.sqlite, transaction.memory)
+
     def base(self, row_id: int) -> Base:
         query = "SELECT table_name, content, format, identity, from_file, purged FROM udm_sync_base WHERE row_id = ?"
-        if found := self.sqlite.execute(query, (row_id,)).fetchone():
+        if found := self._sqlite.execute(query, (row_id,)).fetchone():
             return Base(_version(found[0], found[1]), found[2], found[3], bool(found[4]), bool(found[5]))
         return self._implied(row_id)
 
     def _implied(self, row_id: int) -> Base:
         """A row of an adopted file was never imported. Its base is the row as it was before the log first names it."""
-        first = self.sqlite.execute(
+        first = self._sqlite.execute(
             "SELECT payload FROM udm_audit_values WHERE row_id = ? AND +kind IN ('row', 'removal') "
             "ORDER BY entry_id LIMIT 1",
             (row_id,),
@@ -118,29 +144,47 @@ class Bases:
 
     def fix(self, row_id: int) -> None:
         """Write down a base that so far follows from the log."""
-        if not self.sqlite.execute("SELECT 1 FROM udm_sync_base WHERE row_id = ?", (row_id,)).fetchone():
+        if not self._sqlite.execute("SELECT 1 FROM udm_sync_base WHERE row_id = ?", (row_id,)).fetchone():
             self.put(row_id, self._implied(row_id))
 
-    def marks(self, progress: Progress, *, own_only: bool = False) -> list[Mark]:
+    def fingerprints(self, progress: Progress, *, own_only: bool = False) -> list[Fingerprint]:
         """Of every row that its source is believed to hold."""
         marks, recorded = [], set()
         query = "SELECT row_id, identity, digest, format, digest IS NOT NULL OR purged FROM udm_sync_base"
-        for count, (row_id, identity, content_digest, format, held) in enumerate(self.sqlite.execute(query)):
+        for count, (row_id, identity, content_digest, format, held) in enumerate(self._sqlite.execute(query)):
             if count % 1024 == 0:
                 progress.step("Reading the last sync")
             recorded.add(row_id)
             if held and not (own_only and format != OWN_FORMAT):
-                marks.append(Mark(row_id, identity, content_digest))
+                marks.append(Fingerprint(row_id, identity, content_digest))
         for row_id in progress.track(sorted((self.memory.rows.keys() | self.logged()) - recorded), "Comparing rows"):
             base = self._implied(row_id)
             if base.version and not (own_only and base.is_foreign):
-                marks.append(Mark(row_id, base.identity, values_digest(base.version.values)))
+                marks.append(Fingerprint(row_id, base.identity, values_digest(base.version.values)))
         return marks
 
-    def logged(self, after_entry: int = 0) -> set[int]:
+    def logged(self) -> set[int]:
         """The ids of the rows that log entries changed."""
-        query = "SELECT row_id FROM udm_audit_values WHERE entry_id > ? AND +kind IN ('row', 'removal')"
-        return {row_id for (row_id,) in self.sqlite.execute(query, (after_entry,))}
+        return self._ids(select(ItemRecord.row_id).where(col(ItemRecord.kind).in_(("row", "removal"))))
+
+    def decided(self) -> set[int]:
+        """The ids of the rows that may differ from their base. What only came in from outside is not looked at."""
+        # Naming the entries first keeps SQLite from going through the values that imports and pulls logged.
+        decisions = select(EntryRecord.id).where(col(EntryRecord.action).not_in(INTAKE_ACTIONS))
+        changed = select(ItemRecord.row_id).where(
+            col(ItemRecord.entry_id).in_(decisions), col(ItemRecord.kind).concat("").in_(("row", "removal"))
+        )
+        # One of our own exports brings decisions in as labels.
+        return self._ids(changed) | self._ids(select(LabelRecord.row_id)) | self.purged()
+
+    @cached_property
+    def absorbed(self) -> dict[int, set[int]]:
+        """By survivor, the rows that were merged into it."""
+        absorbed: dict[int, set[int]] = defaultdict(set)
+        for detail in self._session.exec(select(EntryRecord.detail).where(col(EntryRecord.detail).contains("merged"))):
+            for survivor, *others in _parsed(detail).get("merged", ()):
+                absorbed[survivor].update(others)
+        return absorbed
 
     def history(self, row_id: int) -> Iterator[RowChange]:
         """The row's logged changes, latest first."""
@@ -148,7 +192,7 @@ class Bases:
             "SELECT payload FROM udm_audit_values WHERE row_id = ? AND +kind IN ('row', 'removal') "
             "ORDER BY entry_id DESC"
         )
-        for (payload,) in self.sqlite.execute(query, (row_id,)).fetchall():
+        for (payload,) in self._sqlite.execute(query, (row_id,)).fetchall():
             if payload != PURGED:
                 yield _change(payload)
 
@@ -171,13 +215,13 @@ class Bases:
         return next((change.row for change in self.history(row_id)), None)
 
     def purged(self) -> set[int]:
-        return {row_id for (row_id,) in self.sqlite.execute("SELECT row_id FROM udm_sync_base WHERE purged = 1")}
+        return self._ids(select(BaseRecord.row_id).where(col(BaseRecord.purged) == true()))
 
     def remains(self, row_id: int) -> Row:
         """All that is known of a row that was purged whole: its table, and its id in another tool."""
-        query = "SELECT table_name, format, original_id FROM udm_sync_base WHERE row_id = ?"
-        table_name, format, original_id = self.sqlite.execute(query, (row_id,)).fetchone()
-        return Row(row_id, Table.named(table_name) or Table.PROFILE, {}, Origin(format=format, original_id=original_id))
+        record = self._session.get_one(BaseRecord, row_id, populate_existing=True)
+        origin = Origin(format=record.format, original_id=record.original_id)
+        return Row(row_id, Table.named(record.table_name) or Table.PROFILE, {}, origin)
 
     def table_of(self, row_id: int) -> Table:
         """Where the source holds the row."""
@@ -187,8 +231,12 @@ class Bases:
         """Keep only what recognises the row at its source."""
         self.put(row_id, Base(None, base.format, base.identity, purged=base.version is not None or base.purged))
         if base.version:
-            statement = "UPDATE udm_sync_base SET table_name = ?, original_id = ?, digest = ? WHERE row_id = ?"
-            self._write(statement, (base.version.table.value, original_id, owner_of(base.version), row_id))
+            kept = {
+                "table_name": base.version.table.value,
+                "original_id": original_id,
+                "digest": owner_of(base.version),
+            }
+            self._session.exec(update(BaseRecord).filter_by(row_id=row_id).values(kept))
 
     def ours(self, row_id: int) -> Version | None:
         return version_of(self.memory.rows.get(row_id))
@@ -208,12 +256,14 @@ class Bases:
         still_purged = old.purged and new is not None if purged is None else purged
         self.put(row_id, Base(new, old.format, identity, purged=still_purged))
 
-    def imported_marks(self) -> list[Mark]:
-        return list(map(Mark._make, self.sqlite.execute("SELECT row_id, identity, digest FROM udm_sync_imported")))
+    def imported_fingerprints(self) -> list[Fingerprint]:
+        return list(
+            map(Fingerprint._make, self._sqlite.execute("SELECT row_id, identity, digest FROM udm_sync_imported"))
+        )
 
     def imported(self, row_id: int) -> Version | None:
         query = "SELECT table_name, content FROM udm_sync_imported WHERE row_id = ?"
-        found = self.sqlite.execute(query, (row_id,)).fetchone()
+        found = self._sqlite.execute(query, (row_id,)).fetchone()
         return _version(*found) if found else None
 
     def put_imported(self, row_id: int, identity: str, version: Version) -> None:
@@ -226,24 +276,27 @@ class Bases:
         self._write("DELETE FROM udm_sync_imported WHERE row_id = ?", (row_id,))
 
     def waiting(self) -> dict[int, Waiting]:
-        query = "SELECT row_id, table_name, content, action, timestamp FROM udm_sync_clashes ORDER BY row_id"
+        query = select(ClashRecord).order_by(col(ClashRecord.row_id)).execution_options(populate_existing=True)
         return {
-            row_id: Waiting(_version(table_name, content), action, timestamp)
-            for row_id, table_name, content, action, timestamp in self.sqlite.execute(query)
+            each.row_id: Waiting(_version(each.table_name, each.content), each.action, each.timestamp)
+            for each in self._session.exec(query)
         }
 
     def put_waiting(self, row_id: int, waiting: Waiting) -> None:
         table_name, _, content = _cells(waiting.theirs)
-        self._write(
-            "REPLACE INTO udm_sync_clashes (row_id, table_name, content, action, timestamp) VALUES (?, ?, ?, ?, ?)",
-            (row_id, table_name, content, waiting.action, waiting.timestamp),
-        )
+        found = {"action": waiting.action, "timestamp": waiting.timestamp}
+        self._session.merge(ClashRecord(row_id=row_id, table_name=table_name, content=content, **found))
+        self._session.flush()
+        self.written = True
 
     def drop_waiting(self, row_id: int) -> None:
-        self._write("DELETE FROM udm_sync_clashes WHERE row_id = ?", (row_id,))
+        self.written |= self._session.exec(delete(ClashRecord).filter_by(row_id=row_id)).rowcount > 0
+
+    def _ids(self, query: SelectOfScalar[Any]) -> set[int]:
+        return set(self._session.exec(query))
 
     def _write(self, statement: str, parameters: tuple[Any, ...]) -> None:
-        self.written |= self.sqlite.execute(statement, parameters).rowcount > 0
+        self.written |= self._sqlite.execute(statement, parameters).rowcount > 0
 
 
 def note_change(transaction: Transaction, bases: Bases) -> None:
@@ -268,12 +321,10 @@ def admit(tombstones: Tombstones, bases: Bases, theirs: Version) -> Values | Non
     return values
 
 
-def remembered(transaction: Transaction, row_id: int) -> list[tuple[Table, Values]]:
+def remembered(bases: Bases, row_id: int) -> list[Version]:
     """Every version of the row that the sync tables hold."""
-    bases = Bases(transaction.sqlite, transaction.memory)
     waiting = bases.waiting().get(row_id)
-    versions = (bases.base(row_id).version, bases.imported(row_id), waiting and waiting.theirs)
-    return [(version.table, version.values) for version in versions if version]
+    return list(filter(None, (bases.base(row_id).version, bases.imported(row_id), waiting and waiting.theirs)))
 
 
 def forget(transaction: Transaction, removed: Collection[int] = (), scrub: Callable[[Any], Any] | None = None) -> None:
@@ -281,7 +332,7 @@ def forget(transaction: Transaction, removed: Collection[int] = (), scrub: Calla
 
     Call it before the log's values are erased: the base of an adopted row is read from there.
     """
-    bases = Bases(transaction.sqlite, transaction.memory)
+    bases = Bases.within(transaction)
     for row_id in bases.logged():
         bases.fix(row_id)
     for row_id in removed:
@@ -303,12 +354,12 @@ def _scrub(bases: Bases, scrub: Callable[[Any], Any]) -> None:
             return None
         return Version(version.table, values)
 
-    for mark in bases.marks(Progress()):
+    for mark in bases.fingerprints(Progress()):
         base = bases.base(mark.row_id)
         if version := cleaned(base.version):
             identity = base.identity if base.is_foreign else identity_of(version)
             bases.put(mark.row_id, base._replace(version=version, identity=identity, purged=True))
-    for row_id, identity, _ in bases.imported_marks():
+    for row_id, identity, _ in bases.imported_fingerprints():
         if version := cleaned(bases.imported(row_id)):
             bases.put_imported(row_id, identity, version)
     for row_id, waiting in bases.waiting().items():

@@ -110,8 +110,7 @@ def clash_of(bases: Bases, row_id: int, base: Base, waiting: Waiting) -> Clash |
 
 def clashes(store: Store, lens: Lens | None = None) -> list[Clash]:
     """The clashes that wait for a decision; with `lens`, only those in its scope."""
-    with store.reading():
-        bases = Bases(store.sqlite, store.memory)
+    with Bases.of(store) as bases:
         found = [clash_of(bases, row_id, bases.base(row_id), each) for row_id, each in bases.waiting().items()]
     return [clash for clash in found if clash and (lens is None or clash.is_seen(lens))]
 
@@ -150,7 +149,7 @@ def resolve(store: Store, chosen: Sequence[Clash], side: Side, actor: Actor) -> 
     if not chosen:
         raise UdmError("No clash waits for a decision.")
     with store.writing() as transaction:
-        bases = Bases(transaction.sqlite, transaction.memory)
+        bases = Bases.within(transaction)
         waiting, changes = bases.waiting(), []
         for clash in chosen:
             row_id = clash.row.id

@@ -1,23 +1,117 @@
-"""Taking in rows from outside: the one three-way merge behind import and pull."""
+"""Taking in rows from outside: the one three-way merge behind import and pull, and its report."""
 
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import Any
+from typing import Any, Self
 
 from store.base.jsontext import as_text, digest
 from store.base.progress import Progress
+from store.base.wording import counted, listed
 from store.db.loading import collector_paused
 from store.db.transaction import Transaction
-from store.ledger.log.entries import Actor
+from store.ledger.log.entries import Actor, Entry
 from store.ledger.tombstones import Tombstones
 from store.merge.bases import Base, Bases, Waiting, admit, format_of, note_change
-from store.merge.clashes import clash_of
+from store.merge.clashes import Clash, clash_of
 from store.merge.matching import Match, match_complete, match_file
 from store.merge.merging import IncomingRow, Version, identity_of, merge, same, same_version, with_news
-from store.merge.report import IntakeReport
+from store.model.lens import Lens
 from store.model.rows import Row, RowChange, Values
 from store.model.tables import Table
+
+
+@dataclass
+class IntakeReport:
+    added: list[Row] = field(default_factory=list)
+    changed: list[RowChange] = field(default_factory=list)
+    removed: list[Row] = field(default_factory=list)
+    clashes: list[Clash] = field(default_factory=list)
+    unchanged: int = 0
+    # Rows that the source still holds and that stay out, because they were deleted or purged here.
+    still_deleted: int = 0
+    purged: int = 0
+    # Rows that the role cannot see. Row-level security may hide them, so they do not count as deleted.
+    hidden: Counter[Table] = field(default_factory=Counter)
+    # What happened to rows outside the scope is only counted; see `through`.
+    withheld: int = 0
+    withheld_clashes: int = 0
+    # Warnings about the source.
+    notes: list[str] = field(default_factory=list)
+    # None when nothing changed.
+    entry: Entry | None = None
+
+    @property
+    def has_clashes(self) -> bool:
+        return bool(self.clashes or self.withheld_clashes)
+
+    def through(self, lens: Lens) -> Self:
+        """The report without the rows that are outside the lens's scope."""
+        if not lens.restricted:
+            return self
+        seen = replace(
+            self,
+            added=[row for row in self.added if lens.sees(row.scope)],
+            changed=[change for change in self.changed if lens.sees(change.row.scope)],
+            removed=[row for row in self.removed if lens.sees(row.scope)],
+            clashes=[clash for clash in self.clashes if clash.is_seen(lens)],
+        )
+        seen.withheld = sum(self.counts.values()) - sum(seen.counts.values())
+        seen.withheld_clashes = len(self.clashes) - len(seen.clashes)
+        return seen
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {"added": len(self.added), "changed": len(self.changed), "removed": len(self.removed)}
+
+    @property
+    def summary(self) -> str:
+        counts = ", ".join(f"{count:,} {name}" for name, count in (self.counts | {"unchanged": self.unchanged}).items())
+        return f"{counts}, {counted(len(self.clashes), 'clash', 'clashes')}." if self.clashes else f"{counts}."
+
+    def lines(self) -> Iterator[str]:
+        for heading, names in (
+            ("Added", [row.name for row in self.added]),
+            ("Changed", [f"{change.row.name} ({', '.join(change.fields) or 'labels'})" for change in self.changed]),
+            ("Removed", [row.name for row in self.removed]),
+        ):
+            if names:
+                yield f"{heading}: {listed(names)}"
+        if self.still_deleted:
+            yield f"Left out: {counted(self.still_deleted, 'row')} deleted here and unchanged at the source."
+        if self.purged:
+            yield f"Left out: the purged text of {counted(self.purged, 'row')}, which the source still holds."
+        if self.hidden:
+            yield (
+                f"Kept: {counted(self.hidden.total(), 'row')} that this role cannot see, as row-level security may "
+                "hide them. If they were deleted upstream, pull with --force."
+            )
+        if self.withheld or self.withheld_clashes:
+            clashing = counted(self.withheld_clashes, "clash", "clashes")
+            yield f"Outside the scope, and not shown: {counted(self.withheld, 'change')} taken in and {clashing}."
+        for clash in self.clashes:
+            yield f"Clash: {clash.row.name}: {clash.description}"
+        if self.clashes:
+            yield "A row that clashes is left as it is. To compare and decide, run: udm-tui resolve STORE"
+        yield self.summary
+
+    def to_json(self) -> dict[str, Any]:
+        return self.counts | {
+            "unchanged": self.unchanged,
+            "still_deleted": self.still_deleted,
+            "purged": self.purged,
+            "not_visible": self.hidden.total(),
+            "withheld": self.withheld + self.withheld_clashes,
+            "clashes": [clash.to_json() for clash in self.clashes],
+            "rows": {
+                "added": [row.reference() for row in self.added],
+                "changed": [change.row.reference() | {"fields": change.fields} for change in self.changed],
+                "removed": [row.reference() for row in self.removed],
+            },
+            "entry": self.entry and self.entry.id,
+        }
+
 
 __all__ = ["IncomingRow", "IntakeReport", "take_in"]
 
@@ -74,7 +168,7 @@ class _Intake:
         self._transaction = transaction
         self._memory = transaction.memory
         self._action = action
-        self.bases = Bases(transaction.sqlite, transaction.memory)
+        self.bases = Bases.within(transaction)
         self._waiting = self.bases.waiting()
         self._new_keys: set[str] = set()
         # The identities of purged rows that the source still holds, and the positions of rows with purged text.

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from store.base.jsontext import as_text, digest
 from store.base.progress import Progress
 from store.base.times import parse_time
-from store.merge.bases import Bases, Mark
-from store.merge.merging import IncomingRow, Version, is_empty, owner_of
+from store.merge.bases import Bases, Fingerprint
+from store.merge.merging import IncomingRow, Version, identity_of, is_empty, owner_of
 from store.model.rows import values_digest
 from store.model.tables import TIME_COLUMNS, Table
 
@@ -69,12 +69,15 @@ class Matcher:
         self.matches: dict[int, Match] = {}
         self.taken: set[int] = set()
 
-    def by_passed_key(self, marks: Sequence[Mark]) -> None:
+    def by_passed_key(self, marks: Sequence[Fingerprint]) -> None:
         """A key that passed from one row to another here has passed there too, as after a SQL patch."""
         owners = {mark.identity: mark.row_id for mark in marks}
         own = {row.identity: row.version for row in self._rows if not row.origin.is_foreign}
+        # Only a decision gives a row another's key.
+        decided = self._bases.memory.get_many(self._bases.decided()).values()
+        passed = owners.keys() & {identity_of(Version(row.table, row.values)) for row in decided}
         for position, theirs in enumerate(self._progress.track(self._rows, "Matching rows")):
-            if theirs.origin.is_foreign or position in self.matches or theirs.identity not in owners:
+            if theirs.origin.is_foreign or position in self.matches or theirs.identity not in passed:
                 continue
             version, earlier = theirs.version, owners[theirs.identity]
             holders = self._bases.memory.with_key(as_text(version.key), version.table)
@@ -88,8 +91,8 @@ class Matcher:
             if base.version and not (stayed or base.is_foreign) and _says_the_same(version, self._bases.ours(row.id)):
                 self._take(position, Match(row.id))
 
-    def by_identity(self, marks: Iterable[Mark], *, as_imported: bool = False) -> None:
-        remembered: dict[str, list[Mark]] = defaultdict(list)
+    def by_identity(self, marks: Iterable[Fingerprint], *, as_imported: bool = False) -> None:
+        remembered: dict[str, list[Fingerprint]] = defaultdict(list)
         for mark in marks:
             if mark.row_id not in self.taken:
                 remembered[mark.identity].append(mark)
@@ -102,7 +105,7 @@ class Matcher:
         for identity, positions in self._progress.track(groups.items(), "Matching rows"):
             self._match_group(positions, remembered[identity], as_imported)
 
-    def _match_group(self, positions: list[int], marks: list[Mark], as_imported: bool) -> None:
+    def _match_group(self, positions: list[int], marks: list[Fingerprint], as_imported: bool) -> None:
         first = self._rows[positions[0]]
         named = first.origin.is_foreign or bool(as_text(first.version.key).strip())
         read = self._bases.imported if as_imported else lambda row_id: self._bases.base(row_id).version
@@ -128,7 +131,7 @@ class Matcher:
             if position not in self.matches and (row_id := purged.pop(owner_of(self._rows[position].version) or "", 0)):
                 self._take(position, Match(row_id))
 
-    def _is_someone_elses(self, theirs: Version, mark: Mark, read: Callable[[int], Version | None]) -> bool:
+    def _is_someone_elses(self, theirs: Version, mark: Fingerprint, read: Callable[[int], Version | None]) -> bool:
         if (owner := owner_of(theirs)) is None:
             return False
         known = read(mark.row_id)
@@ -138,9 +141,9 @@ class Matcher:
         """Both sides added the row, or gave it the same new key, as after a push whose answer was lost."""
         memory = self._bases.memory
         groups: dict[str, list[int]] = defaultdict(list)
-        for position in self._progress.track(self._open(), "Matching rows"):
+        for position in self._progress.track(self._open() if memory.rows else [], "Matching rows"):
             theirs = self._rows[position]
-            if not theirs.origin.is_foreign and memory.rows and as_text(theirs.version.key).strip():
+            if not theirs.origin.is_foreign and as_text(theirs.version.key).strip():
                 groups[theirs.identity].append(position)
         for positions in self._progress.track(groups.values(), "Matching rows"):
             version = self._rows[positions[0]].version
@@ -152,7 +155,7 @@ class Matcher:
             if len(positions) == len(left) == 1 and not owner_of(next(iter(left.values()))):
                 self._pair(positions, left, lambda _: True)
 
-    def by_content(self, marks: Iterable[Mark]) -> None:
+    def by_content(self, marks: Iterable[Fingerprint]) -> None:
         """They renamed a row: its key is gone, and a new key says the same. Only a complete copy can show that."""
         if positions := self._open():
             gone = self._versions([mark.row_id for mark in marks], lambda row_id: self._bases.base(row_id).version)
@@ -187,7 +190,7 @@ def match_complete(
     bases: Bases, rows: Sequence[IncomingRow], filtered: Collection[Table], progress: Progress
 ) -> tuple[dict[int, Match], list[int]]:
     """For all that upstream shows: the matches, and the ids of the absent rows. It may hide rows of `filtered`."""
-    matcher, marks = Matcher(bases, rows, progress), bases.marks(progress, own_only=True)
+    matcher, marks = Matcher(bases, rows, progress), bases.fingerprints(progress, own_only=True)
     matcher.by_passed_key(marks)
     matcher.by_identity(marks)
     matcher.by_present_key()
@@ -198,7 +201,7 @@ def match_complete(
 
 def match_file(bases: Bases, rows: Sequence[IncomingRow], progress: Progress) -> dict[int, Match]:
     matcher = Matcher(bases, rows, progress)
-    imported, marks = bases.imported_marks(), bases.marks(progress)
+    imported, marks = bases.imported_fingerprints(), bases.fingerprints(progress)
     # A key that has passed to another row means that row, unless the file is exactly as it was.
     in_use = {mark.identity: mark.row_id for mark in marks}
     watched = {mark.identity for mark in imported}

@@ -1,18 +1,14 @@
 """What the log says about rows that people removed and values that they set."""
 
-import json
-from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sqlmodel import Session, col, select
 
-from store.base.jsontext import digest
 from store.db.schema.core import EntryRecord
 from store.db.store import Store
 from store.ledger.log import reading
 from store.ledger.log.chain import as_entry
 from store.ledger.log.entries import TRANSFER_ACTIONS, Entry
-from store.merge.bases import Bases
 from store.model.rows import Row
 
 
@@ -65,31 +61,3 @@ def came_from_outside(store: Store, row: Row) -> bool:
 def _entries_after(session: Session, entry_id: int) -> list[Entry]:
     query = select(EntryRecord).where(col(EntryRecord.id) > entry_id).order_by(col(EntryRecord.id))
     return [as_entry(record) for record in session.exec(query)]
-
-
-def human_change(store: Store, row: Row, column: str) -> tuple[Any, Any] | None:
-    """The value that a person replaced and the one that they set, for the label on this field. None if not logged."""
-    label = row.labels[column]
-    with store.reading():
-        for change in Bases(store.sqlite, store.memory).history(row.id):
-            before, after = change.before, change.after
-            is_new = after and after.labels.get(column) == label != (before and before.labels.get(column))
-            if after and is_new and digest(after.values.get(column)) == label.digest:
-                return before and before.values.get(column), after.values.get(column)
-    return None
-
-
-def absorbed_by(bases: Bases, survivor: int) -> set[int]:
-    """The rows that merges folded into this one. An entry lists them straight after their survivor."""
-    absorbed = set()
-    for entry_id, position, detail in bases.sqlite.execute(
-        "SELECT v.entry_id, v.position, e.detail FROM udm_audit_values v JOIN udm_audit_log e ON e.id = v.entry_id "
-        "WHERE v.row_id = ? AND +v.kind = 'row'",
-        (survivor,),
-    ).fetchall():
-        if "merge" not in json.loads(detail).get("ops", ()):
-            continue
-        query = "SELECT kind, row_id FROM udm_audit_values WHERE entry_id = ? AND position > ? ORDER BY position"
-        following = bases.sqlite.execute(query, (entry_id, position))
-        absorbed |= {row_id for _, row_id in takewhile(lambda item: item[0] == "removal", following)}
-    return absorbed

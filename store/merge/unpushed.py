@@ -1,13 +1,12 @@
 """The approved changes that the source does not have yet: each row against its base."""
 
 import json
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, Literal
-from weakref import WeakKeyDictionary, ref
+from weakref import WeakKeyDictionary
 
 from store.base.jsontext import is_encodable
 from store.base.progress import Progress
-from store.db.memory import Memory
 from store.db.store import Store
 from store.merge.bases import GENERATION, Bases
 from store.merge.merging import Version, differing, same
@@ -80,13 +79,13 @@ def unpushed_for_file(store: Store, lens: Lens, progress: Progress) -> tuple[lis
 
 def unpushed(store: Store, lens: Lens | None = None, progress: Progress | None = None) -> list[Unpushed]:
     """In the order in which the rows came; with `lens`, only those in its scope. It works on a read-only store."""
-    with store.reading():
-        found = all_unpushed(Bases(store.sqlite, store.memory), progress or Progress())
+    with Bases.of(store) as bases:
+        found = all_unpushed(bases, progress or Progress())
     return [change for change in found if lens is None or change.is_seen(lens)]
 
 
 def all_unpushed(bases: Bases, progress: Progress) -> list[Unpushed]:
-    candidates = progress.track(sorted(bases.logged() | bases.purged()), "Finding unpushed changes")
+    candidates = progress.track(sorted(bases.decided()), "Finding unpushed changes")
     return [change for row_id in candidates if (change := change_of(bases, row_id))]
 
 
@@ -131,36 +130,25 @@ def _was_decided(bases: Bases, row: Row, column: str) -> bool:
     return False
 
 
-@dataclass
-class _Tally:
-    memory: "ref[Memory]"
-    generation: str | None
-    last_entry: int = 0
-    changes: dict[int, Unpushed] = field(default_factory=dict)
-
-
-_tallies: WeakKeyDictionary[Store, _Tally] = WeakKeyDictionary()
+# For each open store: its mark and sync generation when last counted, and its unpushed changes then.
+_counted: WeakKeyDictionary[Store, tuple[str, str | None, dict[int, Unpushed]]] = WeakKeyDictionary()
 
 
 def unpushed_count(store: Store, lens: Lens | None = None) -> int:
-    """After the first call, it looks only at the rows that later log entries changed."""
-    with store.reading():
-        memory, tally = store.memory, _tallies.get(store)
-        bases, generation = Bases(store.sqlite, memory), memory.meta.get(GENERATION)
-        if tally is None or tally.memory() is not memory or tally.generation != generation:
-            tally = _Tally(ref(memory), generation)
-            stale = bases.logged() | bases.purged()
-        else:
-            stale = bases.logged(tally.last_entry)
-        for row_id in stale:
-            tally.changes.pop(row_id, None)
+    """It looks only at rows that someone decided on, and after the first call only at those that changed since."""
+    with Bases.of(store) as bases:
+        mark, generation, changes = _counted.get(store, ("", None, {}))
+        changed, mark = store.changed_since(mark)
+        if changed is None or generation != bases.memory.meta.get(GENERATION):
+            changed, changes = bases.decided(), {}
+        elif changed:
+            changed &= bases.decided() | changes.keys()
+        for row_id in changed:
+            changes.pop(row_id, None)
             if change := change_of(bases, row_id):
-                tally.changes[row_id] = change
-        tally.last_entry = int(memory.meta.get("last_entry", 0))
-        _tallies[store] = tally
-        if lens is None or not lens.restricted:
-            return len(tally.changes)
-        return sum(change.is_seen(lens) for change in tally.changes.values())
+                changes[row_id] = change
+        _counted[store] = mark, bases.memory.meta.get(GENERATION), changes
+        return sum(change.is_seen(lens) for change in changes.values()) if lens and lens.restricted else len(changes)
 
 
 def unwritable(column: str, value: Any) -> str | None:

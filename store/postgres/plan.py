@@ -16,7 +16,6 @@ from store.merge.bases import NOT_UPSTREAM, Base, Bases, admit
 from store.merge.clashes import Clash
 from store.merge.matching import match_complete
 from store.merge.merging import IncomingRow, Version, differing, merge, version_of
-from store.merge.removals import absorbed_by
 from store.merge.unpushed import Unpushed, unwritable
 from store.model.lens import Lens
 from store.model.rows import Row
@@ -48,7 +47,7 @@ class Found:
 
 
 @dataclass(frozen=True)
-class Step:
+class RowPush:
     """One row of a push. A step without `change` only takes purged text out of an upstream row."""
 
     change: Unpushed | None
@@ -108,7 +107,7 @@ def screened(tombstones: Tombstones, bases: Bases, rows: Sequence[IncomingRow], 
 
 def make_steps(
     bases: Bases, changes: Sequence[Unpushed], upstream: Sequence[Found], plan: "PushPlan", progress: Progress
-) -> tuple[list[Step], list[Found]]:
+) -> tuple[list[RowPush], list[Found]]:
     """The steps, and the unrelated rows that repeat purged text and are left as they are."""
     live = [each for each in upstream if each.admitted]
     rows = [replace(each.row, values=each.admitted.values) for each in live if each.admitted]
@@ -121,19 +120,19 @@ def make_steps(
         if change.ours is None and (found is None or base.version is None) and base.identity in buried:
             found = buried.pop(base.identity)
             theirs.pop(change.row.id, None)
-        steps.append(decided(Step(change, base, found), plan.zone))
+        steps.append(decided(RowPush(change, base, found), plan.zone))
     covered, ours = {id(step.found) for step in steps}, {id(found): row_id for row_id, found in theirs.items()}
     repeating = []
     for found in (each for each in upstream if each.admitted != each.stored and id(each) not in covered):
         base = bases.base(ours[id(found)]) if id(found) in ours else NOT_UPSTREAM
         if found.cleaned(base) != found.stored:
-            steps.append(decided(Step(None, base, found), plan.zone))
+            steps.append(decided(RowPush(None, base, found), plan.zone))
         if found.cleaned(base) not in (None, found.admitted):
             repeating.append(found)
     return steps, repeating
 
 
-def decided(step: Step, zone: tzinfo) -> Step:
+def decided(step: RowPush, zone: tzinfo) -> RowPush:
     """The step with its target and status, given what was found upstream."""
     change, found = step.change, step.found
     theirs = found.admitted if found else None
@@ -178,7 +177,7 @@ def _in_our_spelling(theirs: Version, change: Unpushed, zone: tzinfo) -> Version
     return Version(theirs.table, values)
 
 
-def held_back(bases: Bases, steps: Sequence[Step], left_out: Sequence[Unpushed]) -> list[Step]:
+def held_back(bases: Bases, steps: Sequence[RowPush], left_out: Sequence[Unpushed]) -> list[RowPush]:
     """Hold what must not go alone: deleting a row whose survivor stays behind, or taking a key that is not freed."""
     steps = list(steps)
     writes = [at for at, step in enumerate(steps) if step.status == "write" and step.change]
@@ -191,7 +190,7 @@ def held_back(bases: Bases, steps: Sequence[Step], left_out: Sequence[Unpushed])
         if change is None:
             continue
         dependents = [(taking.pop(slot_of(found.stored), None), "needs the key of")] if found else []
-        dependents += [(deleting.pop(row_id, None), "was merged into") for row_id in absorbed_by(bases, change.row.id)]
+        dependents += [(deleting.pop(row_id, None), "was merged into") for row_id in bases.absorbed[change.row.id]]
         for at, relation in dependents:
             if at is not None:
                 name = (change.base or change.row).name if found else "a row"
@@ -200,14 +199,14 @@ def held_back(bases: Bases, steps: Sequence[Step], left_out: Sequence[Unpushed])
     return steps
 
 
-def with_purges(steps: Sequence[Step], zone: tzinfo) -> list[Step]:
+def with_purges(steps: Sequence[RowPush], zone: tzinfo) -> list[RowPush]:
     """Purged text leaves upstream even where the row's own change has to wait."""
     purging = {slot_of(step.found.stored) for step in steps if step.found and step.change is None}
     waiting = [(step.base, step.found) for step in steps if step.found and step.status in ("clash", "refused", "held")]
     wanted = [(base, each) for base, each in waiting if each.cleaned(base) != each.stored]
     return [
         *steps,
-        *(decided(Step(None, base, each), zone) for base, each in wanted if slot_of(each.stored) not in purging),
+        *(decided(RowPush(None, base, each), zone) for base, each in wanted if slot_of(each.stored) not in purging),
     ]
 
 
@@ -219,7 +218,7 @@ class PushPlan:
     address: Address
     lens: Lens
     zone: tzinfo
-    steps: list[Step]
+    steps: list[RowPush]
     clashes: list[Clash]
     # Unpushed changes that this push leaves alone: those outside the scope, and another tool's memories.
     left_out: list[Unpushed]
@@ -234,15 +233,15 @@ class PushPlan:
     pushed: bool = False
     entry: Entry | None = None
 
-    def with_status(self, status: Status) -> list[Step]:
+    def with_status(self, status: Status) -> list[RowPush]:
         return [step for step in self.steps if step.status == status]
 
     @property
-    def writes(self) -> list[Step]:
+    def writes(self) -> list[RowPush]:
         return self.with_status("write")
 
     @property
-    def refused(self) -> list[Step]:
+    def refused(self) -> list[RowPush]:
         return self.with_status("refused")
 
     @property
@@ -318,7 +317,7 @@ class PushPlan:
         }
 
 
-def kind_of(step: Step) -> str:
+def kind_of(step: RowPush) -> str:
     return "purge" if step.change is None else step.change.kind
 
 
@@ -333,7 +332,7 @@ def _upstream_key(found: Found, lens: Lens) -> str | None:
     return as_text((found.if_unrelated or found.stored).key) if lens.sees(found.row.owner) else None
 
 
-def name_of(step: Step, lens: Lens) -> str:
+def name_of(step: RowPush, lens: Lens) -> str:
     change = step.change
     if change is None:
         assert step.found is not None
@@ -346,7 +345,7 @@ def name_of(step: Step, lens: Lens) -> str:
     return change.row.name
 
 
-def differences(step: Step, lens: Lens) -> dict[str, tuple[Any, Any]]:
+def differences(step: RowPush, lens: Lens) -> dict[str, tuple[Any, Any]]:
     """By column, upstream's value before and after, masked. Purged text is in neither."""
     if step.change is None or step.target is None:
         return {}
@@ -359,7 +358,7 @@ def differences(step: Step, lens: Lens) -> dict[str, tuple[Any, Any]]:
     return {column: (lens.cell(old, column), lens.cell(new, column)) for column in edited}
 
 
-def _step_to_json(step: Step, lens: Lens) -> dict[str, Any]:
+def _step_to_json(step: RowPush, lens: Lens) -> dict[str, Any]:
     if step.change:
         row = step.change.row.reference()
         row["key"] = row["key"] if lens.sees(step.change.row.scope) else None

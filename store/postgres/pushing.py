@@ -24,7 +24,7 @@ from store.postgres.address import META_NAME, Address, change_of_address
 from store.postgres.plan import (
     Found,
     PushPlan,
-    Step,
+    RowPush,
     decided,
     held_back,
     make_steps,
@@ -54,8 +54,7 @@ def plan_push(
     progress.step("Connecting to Postgres")
     with connect(address, snapshot=True) as upstream:
         rows, notes = upstream.read_all(progress), [*change_of_address(store, address), *upstream.notes]
-    with store.reading():
-        bases = Bases(store.sqlite, store.memory)
+    with Bases.of(store) as bases:
         changes = all_unpushed(bases, progress)
         wanted = [change for change in changes if change.is_seen(lens) and not change.is_foreign]
         left_out = [change for change in changes if change.is_foreign or not change.is_seen(lens)]
@@ -121,23 +120,22 @@ def _left_out_notes(left_out: Sequence[Unpushed]) -> list[str]:
     return notes
 
 
-def _doubted(step: Step, plan: PushPlan) -> Step:
+def _doubted(step: RowPush, plan: PushPlan) -> RowPush:
     """That a row cannot be seen under row-level security proves nothing."""
     base = step.change and step.change.base
     is_hidden = step.found is None and base and base.table in plan.filtered
     return replace(step, status="refused", reason=_HIDDEN) if is_hidden else step
 
 
-def _settled(store: Store, plan: PushPlan, steps: Sequence[Step]) -> PushPlan:
+def _settled(store: Store, plan: PushPlan, steps: Sequence[RowPush]) -> PushPlan:
     """The plan with these steps, what they hold back, and their clashes."""
-    with store.reading():
-        bases = Bases(store.sqlite, store.memory)
+    with Bases.of(store) as bases:
         steps = with_purges(held_back(bases, steps, plan.left_out), plan.zone)
         clashes = [clash for step in steps if (clash := _clash(bases, step)) and clash.is_seen(plan.lens)]
     return replace(plan, steps=steps, clashes=clashes)
 
 
-def _clash(bases: Bases, step: Step) -> Clash | None:
+def _clash(bases: Bases, step: RowPush) -> Clash | None:
     if step.status != "clash" or step.change is None:
         return None
     return clash_of(bases, step.change.row.id, step.base, Waiting(step.target, "push", timestamp()))
@@ -156,14 +154,14 @@ def _attempt(store: Store, upstream: Upstream, plan: PushPlan, progress: Progres
     return plan
 
 
-def _compared_again(store: Store, upstream: Upstream, plan: PushPlan, progress: Progress) -> list[Step]:
+def _compared_again(store: Store, upstream: Upstream, plan: PushPlan, progress: Progress) -> list[RowPush]:
     """The assistant keeps writing between the snapshot and now."""
     keys: dict[Table, list[Any]] = defaultdict(list)
     for step in plan.writes:
         keys[step.subject.table].append(step.subject.key)
     rows = [row for table in Table if table in keys for row in upstream.lock(table, keys[table], progress)]
-    with store.reading():
-        locked = screened(Tombstones.of(store), Bases(store.sqlite, store.memory), rows, progress)
+    with Bases.of(store) as bases:
+        locked = screened(Tombstones.of(store), bases, rows, progress)
     by_key: dict[tuple[Table, Any], list[Found]] = defaultdict(list)
     for found in locked:
         by_key[slot_of(found.stored)].append(found)
@@ -199,7 +197,7 @@ def _record(store: Store, plan: PushPlan, actor: Actor) -> PushPlan:
     if not steps:
         return plan
     with store.writing() as transaction:
-        bases, tombstones = Bases(transaction.sqlite, transaction.memory), Tombstones.within(transaction)
+        bases, tombstones = Bases.within(transaction), Tombstones.within(transaction)
         waiting, new_clashes = bases.waiting(), 0
 
         for step in steps:
@@ -212,7 +210,8 @@ def _record(store: Store, plan: PushPlan, actor: Actor) -> PushPlan:
             )
             if step.status != "clash":
                 bases.advance(row_id, step.base, version, purged=False)
-                bases.drop_waiting(row_id)
+                if row_id in waiting:
+                    bases.drop_waiting(row_id)
             elif row_id not in waiting or waiting[row_id].theirs != version:
                 bases.put_waiting(row_id, Waiting(version, "push", transaction.timestamp))
                 new_clashes += 1

@@ -26,7 +26,7 @@ from store.model.provenance import Origin
 from store.model.rows import default_label
 from store.model.tables import LIST_COLUMNS, Table
 from store.postgres.address import Address
-from store.postgres.plan import Found, Step
+from store.postgres.plan import Found, RowPush
 
 LOCK_WAIT = "10s"
 _ROWS_PER_FETCH = 500
@@ -221,7 +221,7 @@ class _IgnoredError(Exception):
     """A statement succeeded and wrote no row."""
 
 
-class Statement(NamedTuple):
+class RowWrite(NamedTuple):
     """Statements of one `form` (verb, table, columns, test) have the same SQL."""
 
     form: tuple[str, Table, tuple[str, ...], str]
@@ -229,7 +229,7 @@ class Statement(NamedTuple):
     step: int
 
 
-def write(upstream: Upstream, steps: Sequence[Step], progress: Progress) -> dict[int, str]:
+def write(upstream: Upstream, steps: Sequence[RowPush], progress: Progress) -> dict[int, str]:
     """Run the steps in the open transaction. Returns why the server refuses some, by position; then none is written."""
     connection, statements = upstream.connection, list(_statements(upstream, steps))
     connection.execute("SAVEPOINT everything")
@@ -245,7 +245,7 @@ def write(upstream: Upstream, steps: Sequence[Step], progress: Progress) -> dict
     return {}
 
 
-def _one_by_one(upstream: Upstream, statements: Sequence[Statement], progress: Progress) -> dict[int, str]:
+def _one_by_one(upstream: Upstream, statements: Sequence[RowWrite], progress: Progress) -> dict[int, str]:
     connection, refused = upstream.connection, {}
     connection.execute(_CHECK_NOW)
     for statement in progress.track(statements, "Finding what Postgres refuses"):
@@ -270,7 +270,7 @@ def _reason(error: Exception) -> str:
     return server_message(error)
 
 
-def _run(upstream: Upstream, statements: Sequence[Statement], progress: Progress) -> None:
+def _run(upstream: Upstream, statements: Sequence[RowWrite], progress: Progress) -> None:
     for start in range(0, len(statements), _STATEMENTS_PER_BATCH):
         progress.step("Writing to Postgres", start, len(statements))
         for form, group in groupby(statements[start : start + _STATEMENTS_PER_BATCH], key=lambda each: each.form):
@@ -294,7 +294,7 @@ def _sql(upstream: Upstream, verb: str, table: Table, columns: tuple[str, ...], 
     return SQL("UPDATE {} t SET ({}) = ({}) WHERE {}").format(name, names, values, SQL(test))
 
 
-def _statements(upstream: Upstream, steps: Sequence[Step]) -> Iterator[Statement]:
+def _statements(upstream: Upstream, steps: Sequence[RowPush]) -> Iterator[RowWrite]:
     """Deletions, updates and then insertions, so that a key is free before another row takes it."""
     updates: dict[int, tuple[Found, Version]] = {}
     inserts = []
@@ -305,16 +305,16 @@ def _statements(upstream: Upstream, steps: Sequence[Step]) -> Iterator[Statement
             continue
         if found:
             test, parameters = _test(found)
-            yield Statement(("delete", found.stored.table, (), test), parameters, at)
+            yield RowWrite(("delete", found.stored.table, (), test), parameters, at)
         if target:
             shape = upstream.shapes[target.table]
             columns = tuple(each for each in step.columns if each in shape.types and each not in shape.generated)
-            inserts.append(Statement(("insert", target.table, columns, ""), (_values(target, columns),), at))
+            inserts.append(RowWrite(("insert", target.table, columns, ""), (_values(target, columns),), at))
     yield from _updates(steps, updates)
     yield from inserts
 
 
-def _updates(steps: Sequence[Step], updates: dict[int, tuple[Found, Version]]) -> Iterator[Statement]:
+def _updates(steps: Sequence[RowPush], updates: dict[int, tuple[Found, Version]]) -> Iterator[RowWrite]:
     freeing = {steps[at].frees: at for at in updates if steps[at].frees}
     for first in list(updates):
         # A rename waits for the one that frees its key.
@@ -333,9 +333,9 @@ def _updates(steps: Sequence[Step], updates: dict[int, tuple[Found, Version]]) -
             yield _update(found, target, tuple(steps[at].columns), at)
 
 
-def _update(found: Found, target: Version, columns: tuple[str, ...], step: int) -> Statement:
+def _update(found: Found, target: Version, columns: tuple[str, ...], step: int) -> RowWrite:
     test, parameters = _test(found)
-    return Statement(("update", target.table, columns, test), (*parameters, _values(target, columns)), step)
+    return RowWrite(("update", target.table, columns, test), (*parameters, _values(target, columns)), step)
 
 
 def _test(found: Found) -> tuple[str, tuple[Any, Any]]:

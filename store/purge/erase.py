@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from sqlmodel import col, select, update
+
 from store.base.errors import UdmError
 from store.base.jsontext import digest
 from store.base.progress import Progress
@@ -17,6 +19,8 @@ from store.db.cache import Cache
 from store.db.connection import explained, sidecar, table_names
 from store.db.migrations import backups_of
 from store.db.row_tables import RowTable
+from store.db.schema.core import ItemRecord, ProposalRecord
+from store.db.schema.recall import RecallCheckRecord
 from store.db.store import Store
 from store.db.transaction import Transaction
 from store.formats.extraction.items import AS_PROPOSED, Item
@@ -35,7 +39,7 @@ from store.model.rows import RowChange
 from store.model.scope import Scope
 from store.model.tables import Table
 from store.purge.eraser import Eraser, other_tables_holding, sweep_our_tables
-from store.purge.plan import PurgePlan, named, plan_purge
+from store.purge.plan import PurgePlan, named, plan_purge, state_of
 
 
 @dataclass
@@ -101,7 +105,7 @@ def purge(
     progress = progress or Progress()
     with store.writing() as transaction:
         fresh = plan
-        if not plan.is_current(transaction.memory):
+        if plan.state != state_of(store):
             fresh = plan_purge(store, plan.row.id, secrets=plan.chosen, progress=progress)
         seen = {change.row.id: change.before for change in plan.changes}
         if unseen := [each for each in fresh.changes if seen.get(each.row.id) != each.before]:
@@ -120,7 +124,7 @@ def purge(
 
 
 def _erase(transaction: Transaction, plan: PurgePlan, actor: Actor, progress: Progress) -> Entry:
-    sqlite, eraser, removed = transaction.sqlite, plan.eraser, plan.removed
+    eraser, removed = plan.eraser, plan.removed
     transaction.record_ids()
     forget(transaction, removed=sorted(removed), scrub=eraser.scrub)
     imported.scrub_turns(transaction, eraser.scrub)
@@ -133,10 +137,9 @@ def _erase(transaction: Transaction, plan: PurgePlan, actor: Actor, progress: Pr
     verified.forget(transaction, [entry for entry in cited if eraser.scrub_own(entry) is not entry])
     _empty_proposals(transaction, plan)
     _drop_recall_checks(transaction, plan)
-    sqlite.executemany(
-        "UPDATE udm_audit_values SET salt = '', payload = ? WHERE entry_id = ? AND position = ?",
-        [(PURGED, entry, position) for entry, positions in plan.items.items() for position in positions],
-    )
+    for entry_id, positions in plan.items.items():
+        items = update(ItemRecord).filter_by(entry_id=entry_id).where(col(ItemRecord.position).in_(positions))
+        transaction.session.exec(items.values(salt="", payload=PURGED))
     entry = transaction.record(
         "purge",
         actor,
@@ -148,7 +151,8 @@ def _erase(transaction: Transaction, plan: PurgePlan, actor: Actor, progress: Pr
         concerns=sorted(plan.lineage.ids),
     )
     transaction.forget_rows(removed)
-    sweep_our_tables(sqlite, eraser, removed, progress)
+    transaction.session.flush()
+    sweep_our_tables(transaction.sqlite, eraser, removed, progress)
     plan.tombstones.save(transaction)
     transaction.set_meta(UNFINISHED, "1")
     return entry
@@ -179,37 +183,32 @@ def _empty_proposals(transaction: Transaction, plan: PurgePlan) -> None:
     """Those about a purged row. The fingerprint stays, so that the same one is not proposed again."""
     if not plan.removed:
         return
-    about = []
     # An item that was edited before its approval was proposed under other words, and so under another key.
     records = [row.origin.record for row in plan.lineage.versions if item_of(row)]
     records += [first for each in records if (first := Item.of(each).values.get(AS_PROPOSED))]
-    query = "SELECT id, change FROM udm_proposals WHERE status != 'purged'"
-    for number, text in transaction.sqlite.execute(query):
+    for proposal in transaction.session.exec(select(ProposalRecord).where(ProposalRecord.status != "purged")).all():
         # One that cannot be read is left to the sweep.
         with suppress(ValueError, KeyError, TypeError):
-            change = change_from_json(json.loads(text))
+            change = change_from_json(json.loads(proposal.change))
             adds_it = isinstance(change, Add) and (
                 plan.eraser.admit(change.table, change.set) is None
                 or (change.origin is not None and change.origin.record in records)
             )
             if adds_it or plan.removed & {*rows_of(change)}:
-                about.append((number,))
-    statement = "UPDATE udm_proposals SET status = 'purged', change = '{}', expects = '{}', origin = '{}' WHERE id = ?"
-    transaction.sqlite.executemany(statement, about)
+                proposal.sqlmodel_update({"status": "purged", "change": "{}", "expects": "{}", "origin": "{}"})
 
 
 def _drop_recall_checks(transaction: Transaction, plan: PurgePlan) -> None:
     """A check's fact is often a word or two of a row, too little for the sweep. It goes if nothing else says it."""
-    checks = transaction.sqlite.execute("SELECT id, facts FROM udm_recall_checks").fetchall()
     texts = plan.chosen or [text for row in plan.lineage.versions for text in texts_of(row.values)]
     erased = "\n".join(texts).casefold()
     changed = {change.row.id: change.after for change in plan.changes}
-    for number, facts in checks:
+    for check in transaction.session.exec(select(RecallCheckRecord)).all():
         with suppress(ValueError):
-            for fact in (each.casefold() for each in strings_in(json.loads(facts)) if each.casefold() in erased):
+            for fact in (each.casefold() for each in strings_in(json.loads(check.facts)) if each.casefold() in erased):
                 staying = filter(None, (changed.get(row.id, row) for row in transaction.memory.rows.values()))
                 if not any(fact in "\n".join([row.prose, *row.quotes]).casefold() for row in staying):
-                    transaction.sqlite.execute("DELETE FROM udm_recall_checks WHERE id = ?", (number,))
+                    transaction.session.delete(check)
 
 
 def erase_remnants(store: Store, cache: Cache | None = None, eraser: Eraser | None = None) -> list[Path]:

@@ -1,22 +1,26 @@
 """Working out what a purge would erase, without writing anything."""
 
 import json
-from collections.abc import Collection, Iterable
+import re
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import Any, cast
+from typing import Any
+
+from sqlmodel import select
 
 from store.base.errors import UdmError
 from store.base.progress import Progress
 from store.base.wording import counted, listed
-from store.db.memory import Memory, find_row
+from store.db.memory import find_row
+from store.db.schema.core import ItemRecord
+from store.db.schema.sync import BaseRecord
 from store.db.store import Store
-from store.db.transaction import Transaction
 from store.ledger.folding import is_distinctive, passages, prose_in, row_marks, strings_in, texts_of
 from store.ledger.log import reading
 from store.ledger.log.chain import PURGED
 from store.ledger.tombstones import Tombstones, is_someone_else
-from store.merge.bases import remembered
+from store.merge.bases import Bases, remembered
 from store.model.lens import Lens
 from store.model.rows import Row, RowChange
 from store.model.scope import Scope
@@ -27,9 +31,8 @@ from store.secrets import secrets_in
 
 def versions_of(store: Store, row_id: int) -> list[Row]:
     """The latest last."""
-    with store.reading():
-        # It only reads, through the `sqlite` and `memory` that a store has too.
-        versions = [Row(row_id, *version) for version in remembered(cast(Transaction, store), row_id)]
+    with Bases.of(store) as bases:
+        versions = [version.as_row(row_id) for version in remembered(bases, row_id)]
         for _, change in reading.row_changes(store, row_id):
             versions += filter(None, (change.before, change.after))
         if row := store.memory.rows.get(row_id):
@@ -42,11 +45,11 @@ def versions_of(store: Store, row_id: int) -> list[Row]:
 
 def deleted_rows(store: Store) -> list[Row]:
     """Rows that are gone and of which some text is left, each as it last stood."""
-    query = "SELECT row_id FROM udm_audit_values WHERE row_id IS NOT NULL UNION SELECT row_id FROM udm_sync_base"
-    with store.reading():
-        known = {row_id for (row_id,) in store.sqlite.execute(query)} | store.memory.vanished.keys()
+    with store.reading() as session:
+        logged = filter(None, session.exec(select(ItemRecord.row_id).distinct()))
+        known = {*logged, *session.exec(select(BaseRecord.row_id)), *store.memory.vanished}
         removed = {row.id: row for _, row in reading.removed_rows(store, by_people=False)}
-        others = sorted(known - store.memory.rows.keys() - removed.keys())
+        others = sorted(known - set(store.memory.ids()) - removed.keys())
         return [*removed.values(), *(row for row_id in others for row in versions_of(store, row_id)[-1:])]
 
 
@@ -56,7 +59,8 @@ def find_to_purge(store: Store, address: str, lens: Lens) -> Row:
     if slash and not key.strip():
         # An unset variable in a script must not erase whichever row has a blank key.
         raise UdmError(f"{address!r} names no key. To purge a row whose key is blank, write {table}/@ID.")
-    standing = [row for row in store.memory.all_rows() if key in (row.key, f"@{row.id}") and lens.sees(row.scope)]
+    by_id = store.memory.get_many([int(key[1:])] if re.fullmatch("@[0-9]{1,18}", key) else [])
+    standing = [row for row in (*store.memory.with_key(key), *by_id.values()) if lens.sees(row.scope)]
     if any(row.table is Table.named(table) for row in standing):
         return find_row(address, standing)
     return find_row(address, [row for row in deleted_rows(store) if lens.sees(row.scope)])
@@ -110,11 +114,8 @@ class PurgePlan:
     sharing: list[Row] = field(default_factory=list)
     # The log's items that lose their values: by entry, their positions.
     items: dict[int, list[int]] = field(default_factory=dict)
-    # The memory that it was worked out from, and the log's length then.
-    basis: tuple[Memory, str | None] | None = field(default=None, repr=False)
-
-    def is_current(self, memory: Memory) -> bool:
-        return self.basis is not None and self.basis[0] is memory and self.basis[1] == memory.meta.get("last_entry")
+    # The state of the store that it was worked out from.
+    state: tuple[str, str] = ("", "")
 
     @property
     def removed(self) -> set[int]:
@@ -166,25 +167,39 @@ def _content(row: Row) -> list[Any]:
     return [row.values, row.origin.record]
 
 
+def _tracked(store: Store, progress: Progress) -> Iterator[Row]:
+    """Every row, without holding them all."""
+    total = store.memory.count()
+    for done, row in enumerate(store.memory.stream()):
+        if done % 500 == 0:
+            progress.step("Looking for copies", done, total)
+        yield row
+
+
+def state_of(store: Store) -> tuple[str, str]:
+    """Its mark, and the salt of its tombstones, which someone else's file gets only at our first write."""
+    return store.mark(), store.memory.meta.get("store_id", "")
+
+
 def plan_purge(
     store: Store, row_id: int, *, secrets: Collection[str] | None = None, progress: Progress | None = None
 ) -> PurgePlan:
     """Of the whole row, standing or deleted; or only of `secrets`, which may be any texts that stand in it."""
     progress = progress or Progress()
-    basis = (store.memory, store.memory.meta.get("last_entry"))
+    state = state_of(store)
     lineage = lineage_of(store, row_id)
     row, found = lineage.versions[-1], {text: kind for kind, text in _secrets(lineage)}
     if secrets is not None and not (secrets := [text for text in secrets if text.strip()]):
         raise UdmError(f"No secret was found in {row.name} or in its earlier versions. Nothing was changed.")
     wanted = list(found if secrets is None else secrets)
-    salt = store.memory.meta.get("store_id", "")
+    salt = state[1]
     kinds = [found.get(text, "text") for text in wanted]
     plan = PurgePlan(row, lineage, secrets, kinds, Eraser(salt), Eraser(salt), Tombstones(salt))
     for secret in wanted:
         plan.eraser.erase_secret(secret)
         plan.finder.erase_secret(secret)
         plan.tombstones.bury_secret(secret)
-    plan.basis, rows = basis, store.memory.all_rows()
+    plan.state = state
     if secrets is None:
         _bury_row(store, plan, progress)
     else:
@@ -193,20 +208,16 @@ def plan_purge(
             if not plan.eraser.holds(text):
                 plan.eraser.replace(text, plan.eraser.scrub_own(text))
         plan.finder = plan.eraser
-    for each in progress.track(rows, "Looking for copies"):
+    for each in _tracked(store, progress):
         if each.id in plan.removed:
             plan.changes.append(RowChange(each, None))
-        elif (content := _scrubbed(plan, each.id, _content(each))) is not None:
-            after = replace(each, values=content[0], origin=replace(each.origin, record=content[1]))
-            plan.changes.append(RowChange(each, after))
+        else:
+            scrub = plan.eraser.scrub_own if each.id in lineage.ids else plan.eraser.scrub
+            after = replace(each, values=scrub(each.values), origin=each.origin.scrubbed(scrub))
+            if after != each:
+                plan.changes.append(RowChange(each, after))
     _find_log_items(store, plan, progress)
     return plan
-
-
-def _scrubbed(plan: PurgePlan, row_id: int | None, value: Any) -> Any:
-    """None where there is nothing to erase."""
-    scrubbed = plan.eraser.scrub_own(value) if row_id in plan.lineage.ids else plan.eraser.scrub(value)
-    return None if scrubbed is value else scrubbed
 
 
 def _bury_row(store: Store, plan: PurgePlan, progress: Progress) -> None:
@@ -230,8 +241,8 @@ def _bury_row(store: Store, plan: PurgePlan, progress: Progress) -> None:
     # it at the next pull, so there is none.
     erased, buried = texts | keys | marks, texts | marks
     every_key = {row.key for row in versions}
-    others = chain(store.memory.rows.values(), filter(is_theirs, deleted_rows(store)))
-    for row in progress.track([each for each in others if each.id not in plan.lineage.ids], "Looking for copies"):
+    others = chain(_tracked(store, progress), filter(is_theirs, deleted_rows(store)))
+    for row in (each for each in others if each.id not in plan.lineage.ids):
         own, shared = _content(plan.lineage.heirs.get(row.id, row)), set[str]()
         is_suspect = plan.finder.might_hold("\n".join(strings_in(own, everything=True)))
         if is_suspect and plan.finder.holds(own) and (shared := {text for text in probes if probes[text].holds(own)}):
@@ -253,12 +264,12 @@ def _bury_row(store: Store, plan: PurgePlan, progress: Progress) -> None:
 
 
 def _find_log_items(store: Store, plan: PurgePlan, progress: Progress) -> None:
-    query = "SELECT entry_id, position, kind, row_id, payload FROM udm_audit_values WHERE kind != 'proposal'"
-    with store.reading():
-        lines = store.sqlite.execute(query).fetchall()
-    for entry, position, kind, row_id, payload in progress.track(lines, "Reading the log"):
-        if payload != PURGED and (row_id in plan.removed or _item_holds(plan, kind, row_id, str(payload))):
-            plan.items.setdefault(entry, []).append(position)
+    query = select(ItemRecord).where(ItemRecord.kind != "proposal", ItemRecord.payload != PURGED)
+    with store.reading() as session:
+        for item in session.exec(query.execution_options(yield_per=500)):
+            progress.step("Reading the log")
+            if item.row_id in plan.removed or _item_holds(plan, item.kind, item.row_id, str(item.payload)):
+                plan.items.setdefault(item.entry_id, []).append(item.position)
 
 
 def _item_holds(plan: PurgePlan, kind: str, row_id: int | None, payload: str) -> bool:
@@ -269,8 +280,10 @@ def _item_holds(plan: PurgePlan, kind: str, row_id: int | None, payload: str) ->
         sides: Iterable[dict[str, Any]] = [side for side in (content["before"], content["after"]) if side]
         if kind == "decision":
             return any(plan.removed & {*side["rows"]} or plan.eraser.holds(side["reason"]) for side in sides)
-        texts = [content["reason"], content["spelling"], *([s["values"], s["origin"].get("record")] for s in sides)]
+        texts = [content["reason"], content["spelling"], *(side["values"] for side in sides)]
+        texts += [side["origin"].get(part) for side in sides for part in ("record", "context")]
     except (ValueError, KeyError, TypeError, AttributeError):
         # A damaged item must not keep the text.
         return plan.eraser.holds(payload)
-    return _scrubbed(plan, row_id, texts) is not None
+    scrub = plan.eraser.scrub_own if row_id in plan.lineage.ids else plan.eraser.scrub
+    return scrub(texts) is not texts

@@ -180,6 +180,7 @@ def test_another_programs_table_is_named_and_the_backup_that_has_it_is_deleted(f
     sql(path, f"CREATE TABLE their_notes AS SELECT title FROM {PROFILE}")
     with Store(path) as store:
         report = purge_row(store, id_of(store, "sarcoidosis_care"), NOOR)
+        assert Tombstones.of(store).admit(*ILLNESS) is None
     assert report.other_tables == ["their_notes"]
     assert files_holding(folder, "sarcoidosis") == ["theirs.db"] and len(report.deleted_backups) == 1
 
@@ -332,3 +333,15 @@ def test_purged_text_is_not_shown_again_from_a_log(udm, folder, tmp_path, comman
     udm("purge", path, "profile/sarcoidosis_care", *BY)
     shown = udm(name, path, *rest, "--models", "none", "--unmask").out
     assert ERASED in shown and SAID not in shown
+
+
+def test_a_purged_list_item_leaves_the_context_of_the_items_under_it(udm, folder, tmp_path):
+    path, notes = folder / "new.db", tmp_path / "MEMORY.md"
+    notes.write_text("# Health\n\n- Is treated for sarcoidosis\n  - Sees the nurse on Mondays\n")
+    udm("import", path, notes)
+    assert udm("purge", path, "profile/@1", *BY).code == 0
+    notes.write_text(notes.read_text() + "  - Takes the bus there\n")
+    udm("import", path, notes)
+    with Store(path) as store:
+        assert_gone(store, "sarcoidosis")
+        assert [row.origin.context.parents for row in store.memory.stream()] == [(ERASED,)] * 2

@@ -13,7 +13,7 @@ from store.ledger.changes import Add, Confirm, Delete, Edit, Merge, Move
 from store.ledger.undo import undo
 from store.merge.clashes import clashes, resolve
 from store.merge.intake import IncomingRow
-from store.merge.unpushed import unpushed
+from store.merge.unpushed import unpushed, unpushed_count
 from store.model.lens import Lens
 from store.model.provenance import Origin
 from store.model.scope import Scope
@@ -78,7 +78,7 @@ def test_renames_moves_merges_and_deletions_survive_an_unchanged_source(make_wor
     decide(workspace, Edit(a, {"key": "z"}), Move(b, Table.SCHEDULE), Merge(c, (d,)), Delete(e))
     report = take(workspace, *rows, complete=complete)
     assert (report.entry, report.still_deleted) == (None, 2)
-    assert waiting(workspace) == [("rename", "z"), ("move", "b"), ("delete", "d"), ("delete", "e")]
+    assert waiting(workspace) == [("rename", "z"), ("move", "b"), ("edit", "c"), ("delete", "d"), ("delete", "e")]
 
 
 def test_other_spellings_and_missing_columns_are_no_change(make_workspace):
@@ -290,3 +290,17 @@ def test_extra_columns_as_text_and_typed_are_the_same(make_workspace):
     assert take(workspace, profile("bees", "Keeps bees", **typed), complete=True).changed == []
     report = take(workspace, profile("bees", "Keeps bees", **typed | {"pinned": False}), complete=True)
     assert [change.fields for change in report.changed] == [["pinned"]]
+
+
+def test_the_counts_cost_the_same_however_many_rows_came_in(make_workspace):
+    def instructions(size):
+        workspace = make_workspace()
+        for title in ("One", "Two"):
+            take(workspace, *(profile(f"k{number}", title) for number in range(size)), complete=True)
+        decide(workspace, Edit(1, {"title": "Ours"}))
+        ticks = []
+        workspace.store.sqlite.set_progress_handler(lambda: ticks.append(None), 10)
+        assert (unpushed_count(workspace.store), clashes(workspace.store)) == (1, [])
+        return len(ticks)
+
+    assert instructions(1000) < 1.5 * instructions(10)

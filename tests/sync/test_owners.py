@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from store.ledger.changes import Delete, Edit
+from store.ledger.changes import Add, Delete, Edit
 from store.ledger.tombstones import Tombstones
 from store.merge.intake import IncomingRow
 from store.model.provenance import Origin
@@ -68,6 +68,13 @@ def test_a_purge_leaves_another_owners_deleted_row_in_the_log(make_workspace):
     assert plan_purge(workspace.store, ana.id).items == {}
     purge_row(workspace.store, ana.id, NOOR)
     assert waiting(workspace) == [("purge", ""), ("delete", "peanuts")]
+
+
+def test_another_owner_entering_the_words_lifts_no_tombstone(make_workspace):
+    workspace = make_workspace()
+    purge_row(workspace.store, take(workspace, allergy("ana")).added[0].id, NOOR)
+    decide(workspace, Add(*profile("nuts", PEANUTS, evidence=[cite(SAID)]), scope=Scope(user="ben")))
+    assert take(workspace, allergy("ana", "another_key")).added == []
 
 
 def test_a_secret_is_nobodys_to_keep(make_workspace):
@@ -134,7 +141,7 @@ def test_the_previews_name_each_row_that_they_touch(synced, database):
     assert {"late_copy", "again"} < {change["key"] for change in plan.to_json()["changes"]}
 
 
-@pytest.mark.parametrize("format", ["sql", "changes"])
+@pytest.mark.parametrize("format", ["sql", "changes", "json", "csv"])
 @pytest.mark.parametrize("then", ["kept", "deleted"])
 def test_a_scoped_export_leaves_out_what_was_edited_out_while_private(udm, make_workspace, tmp_path, format, then):
     def stated(visibility):

@@ -189,7 +189,8 @@ def test_a_merged_row_is_not_deleted_while_its_survivor_clashes(synced, database
     assert set(database.rows("profile")) == {"bees", "hives"}
     settle(workspace, "theirs")
     push(workspace, database)
-    assert database.rows("profile") == {"bees": BEES[1] | {"title": "Theirs", "evidence": [cite("my hives")]}}
+    merged = {"title": "Theirs", "summary": "Has hives.", "evidence": [cite("my hives")]}
+    assert database.rows("profile") == {"bees": BEES[1] | merged}
 
 
 def test_keys_can_be_swapped_passed_on_and_reused(synced, database):
