@@ -11,19 +11,17 @@ from typing import Any, ClassVar, cast
 
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
-from textual.timer import Timer
 
 from rules.base.settings import Settings
 from rules.engine.findings import Summary
 from rules.worker import Worker as AuditWorker
 from rules.workspace import Workspace
-from store.base.errors import UdmError
+from store.base.errors import CancelledError, UdmError
 from store.base.progress import Progress
-from store.ledger.proposals import pending_count
 from tui.widgets.bars import TABS
 from tui.widgets.keys import check_remapping
 from tui.widgets.place import Place
-from tui.widgets.shell import Shell
+from tui.widgets.shell import Shell, import_modules
 from tui.widgets.themes import DARK, FALLBACKS, LIGHT
 
 _WATCH_SECONDS = 1.0
@@ -35,8 +33,8 @@ _THREADS = 32
 
 def _screen(name: str) -> Screen[Any]:
     """A screen's module is loaded when it is first opened."""
-    module = "review.screen" if name == "review" else name
-    return cast(Screen[Any], resolve_name(f"tui.screens.{module}:{name.title()}Screen")())
+    (module,) = import_modules([f"tui.screens.{'review.screen' if name == 'review' else name}"])
+    return cast(Screen[Any], getattr(module, f"{name.title()}Screen")())
 
 
 class UdmApp(Shell):
@@ -55,7 +53,7 @@ class UdmApp(Shell):
         self._first_workspace = workspace
         self._changed_rows: set[int] = set()
         self._is_store_changed = False
-        self._redraw: Timer | None = None
+        self._is_redraw_wanted = self._is_redraw_coming = False
         self._redraw_after = 0.0
         self._last_trouble = ""
         for theme in (DARK, LIGHT):
@@ -86,8 +84,10 @@ class UdmApp(Shell):
         workspace.store.listeners.append(self._note_change)
         self.place = Place.load(workspace.context.cache)
         self.place.wanted = self.place.item
-        is_only_inbox = not workspace.store.memory.rows and pending_count(workspace.store)
-        await self.go_to("inbox" if is_only_inbox else self.place.tab)
+        # Counting proposals loads SQLModel, which only an empty store can afford before its first screen.
+        if not workspace.store.memory.rows and resolve_name("store.ledger.proposals:pending_count")(workspace.store):
+            self.place.tab = "inbox"
+        await self.go_to(self.place.tab)
         self.set_interval(_WATCH_SECONDS, self._schedule_redraw)
         self.load(self, "counts", self._count)
 
@@ -110,37 +110,44 @@ class UdmApp(Shell):
                 self.worker.ask("rules.review.answers:finish_audit", progress=progress)
             return self.workspace.findings.summary()
 
-        try:
+        # The write stands even if the wait for its findings is cancelled.
+        with suppress(CancelledError):
             self.summary = await self.in_thread(catch_up)
-        finally:
-            if self.screen_stack:
-                self.page.decided(self._take_changes())
-                self.update_bars()
+        await self.page.decided(self._take_changes())
+        self.update_bars()
 
     def _schedule_redraw(self) -> None:
-        if self._redraw is None:
-            is_typing = time.monotonic() - self.last_input < _REDRAW_SECONDS
-            wait = (
-                _REDRAW_WHILE_TYPING_SECONDS
-                if is_typing and not self.summary.is_complete
-                else self._redraw_after - time.monotonic()
-            )
-            self._redraw = self.set_timer(max(wait, 0.001), partial(self.load, self, "changes", self._show_changes))
+        self._is_redraw_wanted = True
+        if not self._is_redraw_coming:
+            self._is_redraw_coming, now = True, time.monotonic()
+            is_typing = now - self.last_input < _REDRAW_SECONDS and not self.summary.is_complete
+            wait = max(self._redraw_after - now, _REDRAW_WHILE_TYPING_SECONDS if is_typing else 0.001)
+            self.set_timer(wait, partial(self.load, self, "changes", self._redraw))
 
-    async def _show_changes(self) -> None:
-        """Take in new findings, and what other programs have written."""
-        store, started = self.workspace.store, time.monotonic()
-        self._redraw = None
+    async def _redraw(self) -> None:
+        self._is_redraw_wanted, started = False, time.monotonic()
         try:
-            _, summary = await self.in_thread(lambda _: (store.refresh(), self.workspace.findings.summary()))
+            await self._show_changes()
+            self._last_trouble = ""
         except UdmError as error:
             if self._last_trouble != str(error):
                 self.warn(str(error))
             self._last_trouble = str(error)
+        # Listing a large store takes a while, and must leave most of the time to the audit.
+        self._redraw_after = time.monotonic() + max(_REDRAW_SECONDS, 2 * (time.monotonic() - started))
+        self._is_redraw_coming = False
+        if self._is_redraw_wanted:
+            self._schedule_redraw()
+
+    async def _show_changes(self) -> None:
+        """Take in new findings, and what other programs have written."""
+        workspace, before = self.workspace, self.summary
+        _, summary = await self.in_thread(
+            lambda _: (self.transfer or workspace.store.refresh(), workspace.findings.summary())
+        )
+        if self.is_writing or self.summary is not before:
             return
-        if self.is_writing or self.transfer:
-            return
-        before, self.summary, self._last_trouble = self.summary, summary, ""
+        self.summary = summary
         if self._is_store_changed:
             self._take_changes()
             self.page.reload()
@@ -150,10 +157,10 @@ class UdmApp(Shell):
             self.load(self, "counts", self._count)
         self.update_bars()
         await self.loaded(self.page, "rows")
-        # Listing a large store takes a while, and must leave most of the time to the audit.
-        self._redraw_after = time.monotonic() + max(_REDRAW_SECONDS, 4 * (time.monotonic() - started))
 
     async def _count(self) -> None:
+        await self.loaded(self.page, "rows")
+        await self.page.wait_for_refresh()
         with suppress(UdmError):
             self.counts = await self.in_worker("rules.review.tally:tab_counts")
             self.update_bars()

@@ -17,7 +17,7 @@ from tui.common.opening import open_workspace
 from tui.demo.scratch import open_demo
 
 OPTIONS = {"models": "none", "now": NOW, "timezone": ZONE, "by": "Noor"}
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 90
 
 
 class User:
@@ -113,8 +113,7 @@ class User:
 
     @property
     def listed(self):
-        rows = self.app.workspace.store.memory.rows
-        return [rows[item].key if item in rows else item for item in self.app.page.rows.items]
+        return [line.row.key if line.row else line.item for line in self.app.page.rows.items if line]
 
 
 def _worker(workspace, *, paused, **options):

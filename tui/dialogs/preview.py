@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar
@@ -164,6 +165,10 @@ class Preview(Approval):
         return plan, outcome + planned
 
     @on(Picker.Moved)
+    def _moved(self) -> None:
+        with self.app.errors_shown():
+            self._show()
+
     def _show(self) -> None:
         item, workspace = self.items[self._list.cursor], self.app.workspace
         mine = {row for change in item.changes for row in rows_of(change)}
@@ -197,7 +202,9 @@ class Preview(Approval):
         box = "[!] " if item.problem and item.is_ticked else "[x] " if item.is_ticked else "[ ] "
         line = Content.styled(box, BAD if item.problem else GOOD if item.is_ticked else MUTED)
         line += fit(mark(item.finding.severity, item.finding.rule), 7) if item.finding else Content()
-        line += step_line(item.steps[0], self.app.workspace) if item.steps else Content()
+        # It may read a row's name, and drawing must go on while the store is locked.
+        with suppress(UdmError):
+            line += step_line(item.steps[0], self.app.workspace) if item.steps else Content()
         return spread(line, shown_line(_remark(item), BAD if item.in_conflict or item.problem else WARNING), width)
 
     @on(Picker.Clicked)

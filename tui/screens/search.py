@@ -13,7 +13,7 @@ from rules.recall.checks import pin_check, suggested_fact
 from rules.search.index import Within
 from rules.search.results import Hit, Results
 from rules.search.searching import prepare_search, search
-from store.base.errors import CancelledError, UdmError
+from store.base.errors import UdmError
 from store.base.wording import counted
 from store.model.lens import Lens
 from tui.dialogs.asking import Option, Question, choose, prompt
@@ -60,16 +60,13 @@ class SearchScreen(ListTab[Hit]):
         timer = self.set_interval(_REFRESH_SECONDS, self._search_again)
         try:
             await self.app.in_worker(prepare_search)
-        except CancelledError:
-            self._prepared_for = None
-        else:
-            self._search_again()
         finally:
             timer.stop()
+        self._search_again()
 
     def _search_again(self) -> None:
         if self._asked.strip():
-            super().reload()
+            self.reload()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if self.focused is self._box:
@@ -85,13 +82,14 @@ class SearchScreen(ListTab[Hit]):
 
     def reload(self) -> None:
         self._asked = self._box.value
-        if (state := (self.app.lens, self.workspace.store.mark())) != self._prepared_for:
-            self._prepared_for = state
-            # It belongs to the app, so that opening a hit does not wait for it.
-            self.app.load(self.app, "indexing", self._prepare)
         super().reload()
 
     async def read(self) -> Sequence[Hit]:
+        state = self.app.lens, await self.app.in_thread(lambda _: self.workspace.store.mark())
+        if state != self._prepared_for:
+            self._prepared_for = state
+            # It belongs to the app, so that opening a hit does not wait for it.
+            self.app.load(self.app, "indexing", self._prepare)
         query, results = self._asked, None
         if query.strip():
             results = await self.app.in_worker(search, query, within=self._within, limit=_HITS)

@@ -6,14 +6,16 @@ the dialog that it opens.
 """
 
 import asyncio
+import threading
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from importlib import import_module
 from inspect import iscoroutinefunction
 from pathlib import Path
+from types import ModuleType
 from typing import Any, ClassVar, Literal, TypeVar, cast
 
 from textual import events
@@ -49,6 +51,13 @@ MESSAGE_SECONDS = 8
 TYPE_AHEAD_SECONDS = 0.5
 _REPORT_AFTER_SECONDS, _REPORT_EVERY_SECONDS = 0.5, 0.2
 _GIVE_WAY_SECONDS = 0.03
+_IMPORTING = threading.RLock()
+
+
+def import_modules(names: Iterable[str]) -> list[ModuleType]:
+    """One thread at a time: two that enter a large library at different points can each find it half loaded."""
+    with _IMPORTING:
+        return [import_module(name) for name in names]
 
 
 class Task(Progress):
@@ -79,8 +88,8 @@ class Task(Progress):
 class Page(Screen[None], inherit_bindings=False):
     """The screen beneath any dialogs: a tab, or the welcome."""
 
-    # Modules whose `action_<name>(page)` functions stand in for methods. Each is loaded by the first key that needs
-    # it, since importing them all would double the time to the first screen.
+    # Modules whose `action_<name>(page)` functions stand in for methods. They are loaded after the first
+    # screen is drawn, since they need most of the program.
     FLOWS: ClassVar[tuple[str, ...]] = ()
     ALLOW_SELECT = False
     app: "Shell"
@@ -94,7 +103,7 @@ class Page(Screen[None], inherit_bindings=False):
     def update_bars(self) -> None:
         """Progress, a count or the message has changed."""
 
-    def decided(self, row_ids: set[int]) -> None:
+    async def decided(self, row_ids: set[int]) -> None:
         """A write of the person's has changed these rows, and their findings are fresh."""
         self.reload()
 
@@ -221,7 +230,14 @@ class Shell(App[None]):
         return await self.in_thread(self.question(function, *args, **named))
 
     def question(self, function: Callable[..., T] | str, *args: Any, **named: Any) -> Callable[[Progress], T]:
-        return lambda progress: self.worker.ask(function, *args, progress=progress, **named)
+        flows = self.page.FLOWS
+
+        def ask(progress: Progress) -> T:
+            # Reading the answer needs the same modules.
+            import_modules(flows)
+            return self.worker.ask(function, *args, progress=progress, **named)
+
+        return ask
 
     async def in_background(self, label: str, work: Callable[[Progress], T]) -> T:
         """An import, pull or push. The person may read meanwhile, and it returns once they are in no dialog."""
@@ -311,7 +327,7 @@ class Shell(App[None]):
         name = f"action_{action}"
         if method := getattr(node, name, None) or getattr(self, name, None):
             return cast(Callable[[], Any], method)
-        modules = map(import_module, cast(Page, node).FLOWS)
+        modules = import_modules(cast(Page, node).FLOWS)
         return partial(next(getattr(module, name) for module in modules if hasattr(module, name)), node)
 
     def start_flow(self, flow: Callable[[], Awaitable[object]], name: str = "flow") -> None:

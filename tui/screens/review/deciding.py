@@ -143,8 +143,8 @@ async def action_dismiss_finding(screen: ReviewScreen) -> None:
 async def action_confirm(screen: ReviewScreen) -> None:
     rows, listed = await screen.chosen(), screen.rows
     if await preview(screen.app, f"Confirm {_named(rows)}", [Confirm(row.id) for row in rows]):
-        await screen.app.loaded(screen, "rows")
-        if not listed.marked and listed.current == rows[0].id:
+        await screen.caught_up()
+        if not listed.marked and listed.item == rows[0].id:
             listed.place(listed.cursor + 1)
         screen.unmark()
 

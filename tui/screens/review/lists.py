@@ -1,14 +1,15 @@
 """Review's two lists: the rules with their counts, and the rows that match the query."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import partial
 
 from textual.content import Content
 
 from rules.base.finding import Finding, Severity
 from rules.engine.findings import RuleState, Summary
 from rules.review.listing import Item, Pages, Query, findings_of, is_wanted
+from rules.workspace import Workspace
 from store.model.rows import Row
 from tui.screens.tab import findings_count
 from tui.widgets.lists import Picker
@@ -17,7 +18,8 @@ from tui.widgets.shell import Shell
 from tui.widgets.text import GOOD, KEY, MUTED, count_so_far, fit, mark, muted, shown_line, spread
 
 NO_FINDING = len(Severity)
-_PAGE = 250
+# Lines read at a time, and how far beyond those in view they are kept ready.
+_PAGE, _AHEAD = 40, 15
 _STATUS_ORDER = ("failed", "pending", "not_checked", "passed")
 
 
@@ -92,57 +94,115 @@ def _draw_rule(state: RuleState, width: int) -> Content:
     return spread(name, Content.styled(end, MUTED), width)
 
 
-class PagedItems(Sequence[Item]):
-    """The items of a query, of which only the pages that are looked at are read."""
+@dataclass(frozen=True)
+class Line:
+    """All that Review shows of an item. It is read off the app's thread, since the store may be busy."""
 
-    def __init__(self, pages: Pages) -> None:
-        self.pages = pages
-        self._count = pages.count()
-        self._page = lru_cache(maxsize=16)(lambda number: pages.page(number * _PAGE, _PAGE))
+    item: Item
+    # None for a store-wide rule.
+    row: Row | None
+    address: str
+    findings: list[Finding]
+
+
+def urgency(findings: Iterable[Finding], query: Query) -> int:
+    """The rank of the worst finding in view."""
+    return min((each.severity.rank for each in findings if is_wanted(each, query)), default=NO_FINDING)
+
+
+class PagedLines(Sequence[Line | None]):
+    """The lines of a query. Only those near the view are held; any other is None until it has been read."""
+
+    def __init__(self, workspace: Workspace, query: Query) -> None:
+        self._workspace, self.query = workspace, query
+        self.pages = Pages(workspace, query)
+        self._count = self.pages.count()
+        self._held: dict[int, list[Line]] = {}
 
     def __len__(self) -> int:
         return self._count
 
-    def __getitem__(self, index: int) -> Item:  # type: ignore[override]
+    def __getitem__(self, index: int) -> Line | None:  # type: ignore[override]
         if not 0 <= index < self._count:
             raise IndexError(index)
-        page = self._page(index // _PAGE)
-        # If the list has shrunk since it was counted, a blank stands in until it is counted again.
-        return page[index % _PAGE] if index % _PAGE < len(page) else ""
+        page = self._held.get(index // _PAGE, ())
+        return page[index % _PAGE] if index % _PAGE < len(page) else None
+
+    def _pages_of(self, spans: Iterable[range]) -> set[int]:
+        return {index // _PAGE for span in spans for index in span if 0 <= index < self._count}
+
+    def holds(self, *spans: range) -> bool:
+        return self._pages_of(spans) <= self._held.keys()
+
+    def read(self, *spans: range) -> None:
+        held = self._held
+        self._held = {number: held.get(number) or self._read_page(number) for number in self._pages_of(spans)}
+
+    def _read_page(self, number: int) -> list[Line]:
+        workspace, items = self._workspace, self.pages.page(number * _PAGE, _PAGE)
+        memory = workspace.store.memory
+        rows = memory.get_many(item for item in items if isinstance(item, int))
+        found = ((item, rows.get(item) if isinstance(item, int) else None) for item in items)
+        return [
+            Line(item, row, memory.address(row) if row else "", findings_of(workspace, item, self.query))
+            for item, row in found
+        ]
 
 
-class RowList(Picker[Item]):
+class RowList(Picker[Line | None]):
     app: Shell
 
     def __init__(self) -> None:
-        super().__init__(self._draw_item, "Rows", id="rows")
-        self.query_shown: Query | None = None
+        super().__init__(self._draw_line, "Rows", id="rows")
         self.marked: set[int] = set()
 
     @property
+    def query_shown(self) -> Query | None:
+        return self.items.query if isinstance(self.items, PagedLines) else None
+
+    @property
+    def item(self) -> Item | None:
+        return self.current.item if self.current else None
+
+    @property
     def row(self) -> Row | None:
-        return self.app.workspace.store.memory.rows.get(self.current) if isinstance(self.current, int) else None
+        return self.current.row if self.current else None
 
-    def take(self, items: PagedItems, cursor: int, empty: Content) -> None:
+    def around(self, index: int) -> range:
+        """The lines to have ready while this one is in view."""
+        return range(index - self.height - _AHEAD, index + self.height + _AHEAD)
+
+    def take(self, lines: PagedLines, cursor: int, empty: Content) -> None:
         """The cursor stays on its line of the screen, however far its row has moved in the list."""
-        line = self.cursor - self.scroll_offset.y if items.pages.query == self.query_shown else self.height // 2
-        self.query_shown = items.pages.query
-        self.show(items, cursor, empty=empty, top=cursor - line if cursor >= self.height else 0)
+        line = self.cursor - self.scroll_offset.y if lines.query == self.query_shown else self.height // 2
+        self.show(lines, cursor, empty=empty, top=cursor - line if cursor >= self.height else 0)
 
-    def findings(self, item: Item | None) -> list[Finding]:
-        return findings_of(self.app.workspace, item, self.query_shown) if item and self.query_shown else []
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        self.read_ahead()
 
-    def urgency(self, item: Item | None) -> int:
-        """The rank of an item's worst finding in view."""
-        wanted = (each for each in self.findings(item) if is_wanted(each, self.query_shown or Query()))
-        return min((each.severity.rank for each in wanted), default=NO_FINDING)
+    def on_resize(self) -> None:
+        self.read_ahead()
 
-    def _draw_item(self, item: Item, width: int) -> Content:
-        query = self.query_shown or Query()
-        findings = [each for each in self.findings(item) if query.dismissed or not each.dismissal]
+    def read_ahead(self) -> None:
+        lines, spans = self.items, (self.around(self.scroll_offset.y), self.around(self.cursor))
+
+        async def read(lines: PagedLines) -> None:
+            await self.app.in_thread(lambda _: lines.read(*spans))
+            self.redraw()
+            self.post_message(self.Moved(self))
+
+        if isinstance(lines, PagedLines) and not lines.holds(*spans):
+            self.app.load(self, "page", partial(read, lines))
+
+    def _draw_line(self, line: Line | None, width: int) -> Content:
+        if line is None or (query := self.query_shown) is None:
+            return muted("  …")
+        findings = [each for each in line.findings if query.dismissed or not each.dismissal]
         column = 16 if width >= 84 else 9
-        lead = Content.styled("*" if item in self.marked else " ", KEY) + fit(violations_cell(findings, column), column)
-        if isinstance(item, str):
-            return lead + " " + muted("whole store  ") + shown_line(findings[0].message) if findings else Content()
-        row = self.app.workspace.store.memory.rows.get(item)
-        return row_line(row, lead + " ", width, query.text.split()) if row else Content()
+        lead = Content.styled("*" if line.item in self.marked else " ", KEY) + fit(
+            violations_cell(findings, column), column
+        )
+        if line.row:
+            return row_line(line.row, lead + " ", width, query.text.split())
+        return lead + " " + muted("whole store  ") + shown_line(findings[0].message) if findings else Content()

@@ -13,13 +13,13 @@ from textual.widgets import Input
 from rules.base.finding import Finding
 from rules.base.rule import SOURCES, Description
 from rules.engine.findings import Summary
-from rules.review.listing import SORTS, VISITS, Item, Pages, Query
+from rules.review.listing import SORTS, VISITS, Item, Pages, Query, findings_of
 from store.base.errors import UdmError
 from store.base.progress import Progress
 from store.base.wording import counted
 from store.model.rows import Row
 from tui.dialogs.asking import Option, choose
-from tui.screens.review.lists import ALL, NO_FINDING, PagedItems, RowList, RuleList, View, wanted_rules
+from tui.screens.review.lists import ALL, NO_FINDING, PagedLines, RowList, RuleList, View, urgency, wanted_rules
 from tui.screens.review.violations import Violations
 from tui.screens.tab import Tab
 from tui.widgets.evidence import evidence_blocks
@@ -55,8 +55,6 @@ class ReviewScreen(Tab):
         self._inspected: Item | None = None
         # Whether the cursor follows its row when the order changes. Until then it stays on the worst one.
         self._is_anchored = False
-        # The rank of the inspected item's worst finding, which tells whether a decision has dealt with it.
-        self._urgency = NO_FINDING
 
     @property
     def view(self) -> Query:
@@ -72,7 +70,7 @@ class ReviewScreen(Tab):
         self.app.load(self, "rows", self._list_rows)
 
     def audit_changed(self) -> None:
-        # A dialog may be about the row under the cursor, which must still be there when it closes.
+        # Under a dialog the list keeps still, so that the decision moves on from the row that it was about.
         if self.is_active and not self.rule_list.is_settling:
             self.reload()
 
@@ -85,69 +83,70 @@ class ReviewScreen(Tab):
         self.rows.marked.clear()
         self.rule_list.update(query)
         self.reload()
-        await self.app.loaded(self, "rows")
+        await self.caught_up()
 
     async def _list_rows(self) -> None:
-        workspace, query, rows, wanted = self.workspace, self.view, self.rows, self.place.wanted
+        workspace, query, rows = self.workspace, self.view, self.rows
         stays = rows.query_shown == query and (self._is_anchored or rows.was_moved)
         cursor, is_complete = rows.cursor, self.app.summary.is_complete
-        anchors = [each for each in (wanted, rows.current if stays else None) if each is not None]
+        anchors = [each for each in (self.place.wanted, rows.item if stays else None) if each is not None]
+        near = rows.around(0)
 
-        def read(_: Progress) -> tuple[PagedItems, int | None, int]:
-            items = PagedItems(Pages(workspace, query))
-            at = next((at for at in map(items.pages.position, anchors) if at is not None), None)
-            if items:
-                # Its page is read here, off the app's thread.
-                items[min(at or 0, len(items) - 1)]
-            return items, at, len(items) if query == Query(sort=query.sort) else Pages(workspace, Query()).count()
+        def read(_: Progress) -> tuple[PagedLines, int | None, int, int]:
+            lines, stored = PagedLines(workspace, query), workspace.store.memory.count()
+            found = next((at for at in map(lines.pages.position, anchors) if at is not None), None)
+            at = min(cursor * stays if found is None else found, len(lines))
+            lines.read(range(at + near.start, at + near.stop))
+            return lines, found, stored, Pages(workspace, Query()).count() if workspace.lens.restricted else stored
 
-        items, at, self.rule_list.row_count = await self.app.in_thread(read)
+        lines, at, stored, self.rule_list.row_count = await self.app.in_thread(read)
         if at is not None or is_complete:
             self.place.wanted = None
         # Keys pressed meanwhile count from where the row now stands.
         moved = rows.cursor - cursor if rows.query_shown == query else 0
         rows.was_moved, self._is_anchored = bool(moved), stays or at is not None or is_complete
-        rows.take(items, (at if at is not None else cursor if stays else 0) + moved, self._no_rows())
+        rows.take(lines, (cursor * stays if at is None else at) + moved, self._no_rows(stored))
         self.rule_list.update(query)
         self.inspect()
 
-    def decided(self, row_ids: set[int]) -> None:
+    async def decided(self, row_ids: set[int]) -> None:
         """Go on to the next row once this one no longer comes before it, and to the next rule once this one passes."""
-        rows, rules, view = self.rows, self.app.summary.rules, self.view
+        rows, rules, view, line = self.rows, self.app.summary.rules, self.view, self.rows.current
         following = rows.items[rows.cursor + 1] if rows.cursor + 1 < len(rows.items) else None
-        now, self._is_anchored = rows.urgency(rows.current), True
-        if now > self._urgency and (now == NO_FINDING or now > rows.urgency(following)):
-            self.place.wanted = following
-        if len(row_ids) == 1 and rows.current not in row_ids and not rows.marked and self.place.wanted is None:
+        self._is_anchored = True
+        if line and following:
+            now = urgency(await self.app.in_thread(lambda _: findings_of(self.workspace, line.item, view)), view)
+            if now > urgency(line.findings, view) and (now == NO_FINDING or now > urgency(following.findings, view)):
+                self.place.wanted = following.item
+        if len(row_ids) == 1 and rows.item not in row_ids and not rows.marked and self.place.wanted is None:
+            # It was added, or an undo has brought it back.
             (self.place.wanted,) = row_ids
-        if view.rule in rules and rows.items and rules[view.rule].is_final and not rules[view.rule].open:
+        if view.rule in rules and line and rules[view.rule].is_final and not rules[view.rule].open:
             failing = (each for each in self.rule_list.items if each.rule in rules and rules[each.rule].open)
             self.place.query, self.place.wanted = next(failing, ALL).applied_to(view), None
-        rows.marked -= {each for each in rows.marked & row_ids if each not in self.workspace.store.memory.rows}
         self.reload()
 
     @on(Picker.Moved, "#rows")
     def inspect(self) -> None:
         """Show the item under the cursor. Actions call it first, in case the panes have not caught up."""
-        app, item, row = self.app, self.rows.current, self.rows.row
-        is_same, self._inspected, self._urgency = item == self._inspected, item, self.rows.urgency(item)
-        self.place.item = item
+        app, line, item, row = self.app, self.rows.current, self.rows.item, self.rows.row
+        is_same, self._inspected, self.place.item = item == self._inspected, item, item
         if not is_same:
             self.violations.turn_to(row.id if row else None)
         self.rows.set_title(_rows_title(self.view), self._position())
-        if row:
+        if line and row:
             source = shown_line(f"from {row.origin.source}" if row.origin.source else "", MUTED)
-            self.fields.set_title(shown_line(self.workspace.store.memory.address(row)), source)
+            self.fields.set_title(shown_line(line.address), source)
             self.fields.show(field_blocks(row, self.view.text.split()), keep_place=is_same)
             if not (is_same or app.summary.is_complete):
                 app.worker.first([row.id])
-            app.load(self, "evidence", partial(self._show_evidence, row))
+            self.call_after_refresh(app.load, self, "evidence", partial(self._show_evidence, row))
         else:
             state = app.summary.rules.get((item if isinstance(item, str) else self.view.rule) or "")
             self.fields.set_title(f"{state.rule.id} {state.rule.title}" if state else "")
             self.fields.show(_about(state.rule) if state else [])
         nothing = [_no_findings(app.summary)] if row else []
-        self.violations.take(self.rows.findings(item), app.summary.rules, nothing, can_write=not app.is_readonly)
+        self.violations.take(line.findings if line else [], app.summary.rules, nothing, can_write=not app.is_readonly)
 
     def _position(self) -> Content:
         rows, marked = self.rows, f"{len(self.rows.marked):,} marked · " if self.rows.marked else ""
@@ -163,9 +162,9 @@ class ReviewScreen(Tab):
         if self._inspected == row.id:
             self.violations.take_evidence({view.entry: evidence_blocks(view, len(row.evidence)) for view in views})
 
-    def _no_rows(self) -> Content:
+    def _no_rows(self, stored: int) -> Content:
         summary, query = self.app.summary, self.view
-        if not self.workspace.store.memory.rows:
+        if not stored:
             start = Content("This store has no rows yet.\n")
             if self.app.is_readonly:
                 return start + muted("Open it without --readonly to import some.")
@@ -183,23 +182,27 @@ class ReviewScreen(Tab):
                 f"rule {query.rule}" if query.rule else f"{query.severity} or worse" if query.severity else "dismissed"
             )
             return Content.styled(f"✓ No finding: {what}. ", GOOD) + hint("next_rule")
-        return shown(f"{counted(len(self.workspace.store.memory.rows), 'row')} outside the scope withheld.", WARNING)
+        return shown(f"{counted(stored, 'row')} outside the scope withheld.", WARNING)
 
     # What the flows act on
 
-    async def row(self) -> Row:
+    async def caught_up(self) -> None:
         await self.app.loaded(self, "rows")
+        await self.app.loaded(self.rows)
+
+    async def row(self) -> Row:
+        await self.caught_up()
         if row := self.rows.row:
             return row
         raise UdmError("No row is selected.")
 
     async def chosen(self) -> list[Row]:
         """The marked rows, or else the selected one."""
-        stored, marked = self.workspace.store.memory.rows, sorted(self.rows.marked)
-        return await self.app.in_thread(lambda _: list(filter(None, map(stored.get, marked)))) or [await self.row()]
+        rows = await self.app.in_thread(lambda _: self.workspace.store.memory.get_many(self.rows.marked))
+        return [rows[each] for each in sorted(rows)] or [await self.row()]
 
     async def finding(self) -> Finding:
-        await self.app.loaded(self, "rows")
+        await self.caught_up()
         self.inspect()
         if finding := self.violations.finding:
             return finding
@@ -262,9 +265,7 @@ class ReviewScreen(Tab):
 
     async def find_text(self, text: str) -> None:
         self.set_focus(self.rows)
-        await self.look_at(
-            replace(self.view, text=text), self.rows.current if self.rows.was_moved or not text else None
-        )
+        await self.look_at(replace(self.view, text=text), self.rows.item if self.rows.was_moved or not text else None)
 
     async def action_clear(self) -> None:
         view = self.view
@@ -276,10 +277,10 @@ class ReviewScreen(Tab):
             await self.find_text("")
         elif view != Query(sort=view.sort):
             only_rule = View.of(view).applied_to(Query(sort=view.sort))
-            await self.look_at(only_rule if only_rule != view else Query(sort=view.sort), self.rows.current)
+            await self.look_at(only_rule if only_rule != view else Query(sort=view.sort), self.rows.item)
 
     def action_mark(self) -> None:
-        if isinstance(item := self.rows.current, int):
+        if isinstance(item := self.rows.item, int):
             self.rows.marked ^= {item}
             self.rows.redraw()
             self.rows.move(1)
