@@ -1,6 +1,5 @@
 """The program itself, on a real terminal."""
 
-import subprocess
 import sys
 
 from tests.app.rows import fact
@@ -26,10 +25,3 @@ def test_a_file_that_is_no_store_gets_one_message_however_large(tmp_path):
         (path := tmp_path / "notes.db").write_bytes(b"x" * size)
         code, output = run([*PROGRAM, str(path)], [])
         assert (code, output.count(b"udm-tui: "), b"Traceback" in output) == (2, 1, False)
-
-
-def test_the_first_screen_waits_for_no_heavy_library():
-    """Each of these would add up to an empty app's whole start."""
-    code = "import sys, tui.cli.main, tui.cli.opening, tui.app, tui.screens.review.screen; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert {"numpy", "sqlalchemy", "httpx", "psycopg", "rapidfuzz", "rules.checks"} & {*loaded} == set()

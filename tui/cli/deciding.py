@@ -1,18 +1,21 @@
-"""propose, approve, reject and undo."""
+"""The commands that change rows: `propose`, `inbox`, `approve`, `reject` and `undo`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import click
 
+from rules.inbox.extracted import not_checked
 from rules.inbox.review import pending, review, review_alone
+from rules.inbox.reviewed import Reviewed
 from rules.recall.breaking import broken_checks
 from rules.review.history import undoable
 from rules.workspace import Workspace
 from store.base.errors import UdmError
+from store.base.jsontext import dump
 from store.base.limits import parse_json
 from store.base.visible import one_line
-from store.base.wording import counted
+from store.base.wording import counted, excerpt, listed
 from store.formats.source import Source
 from store.ledger import approval, proposals
 from store.ledger import undo as undoing
@@ -25,6 +28,7 @@ from tui.cli.options import PATH, command, store_argument
 from tui.cli.printing import change_lines
 
 _ids = click.argument("ids", metavar="ID…", type=click.IntRange(0, 2**62), nargs=-1)
+_INDENT = " " * 7
 
 
 @command("propose")
@@ -130,3 +134,53 @@ def undo(invocation: Invocation, entry: int | None) -> None:
         yield f"Entry {new.undoes} is undone, as entry {new.id}."
 
     invocation.report({"entry": new.id, "undoes": new.undoes}, lines)
+
+
+@command("inbox")
+@store_argument
+def inbox(invocation: Invocation) -> None:
+    """List what awaits a decision."""
+    workspace = invocation.open()
+    reviewed = review(workspace, invocation.progress)
+    skipped = not_checked(workspace)
+    data = {
+        "proposals": [each.to_json(workspace.lens) for each in reviewed],
+        "not_checked": [{"rule": rule, "reason": reason} for rule, reason in skipped.items()],
+    }
+    invocation.report(data, lambda: _lines(reviewed, skipped))
+
+
+def _lines(reviewed: Sequence[Reviewed], skipped: Mapping[str, str]) -> Iterator[str]:
+    if not reviewed:
+        yield "Nothing awaits a decision."
+        return
+    for each in reviewed:
+        yield f"{each.id:>5}  {each.headline or '(no text)'}  [{each.provenance}]"
+        yield from (_INDENT + line for line in _details(each))
+    clean = sum(each.is_clean for each in reviewed)
+    yield ""
+    yield f"{counted(len(reviewed), 'proposal')}: {clean:,} clean, {len(reviewed) - clean:,} to look at."
+    if any(each.item for each in reviewed):
+        for reason in dict.fromkeys(skipped.values()):
+            yield f"{listed((rule for rule in skipped if skipped[rule] == reason), 11)} not checked: {reason}."
+
+
+def _details(each: Reviewed) -> Iterator[str]:
+    if update := each.update:
+        old, new = ("not set" if value is None else dump(value) for value in (update.old, update.new))
+        yield f"{update.field}: {old} → {new}"
+    if reason := each.changes[0].reason:
+        yield f"reason: {reason}"
+    if turn := each.source:
+        yield f"source: {turn.conversation} L{turn.line} {excerpt(turn.words or turn.text, 90)}"
+    if each.stale:
+        yield f"stale: {each.stale}"
+    for finding in each.findings:
+        doubt = " (likely)" if finding.flag.certainty == "likely" else ""
+        yield f"{finding.rule}{doubt}: {finding.message} Fix: {finding.fix}"
+    for resemblance in each.resembling:
+        kind = "may repeat" if resemblance.is_doubtful else resemblance.kind
+        yield f"{kind} {resemblance.row.name}: {excerpt(resemblance.row.title)}"
+    for caused in each.causes:
+        yield f"would break {caused.rule}: {caused.message}"
+    yield from (f"held: {reason}" for reason in each.holds)

@@ -21,34 +21,23 @@ COULD_NOT_RUN = 2
 INTERRUPTED = 130
 DEFAULT_COMMAND = "open"
 
-# Each command's module in this package, which is imported only when the command is wanted.
-COMMANDS = {
-    "open": "opening",
-    "import": "importing",
-    "export": "exporting",
-    "show": "showing",
-    "duplicates": "duplicates",
-    "propose": "deciding",
-    "inbox": "inbox",
-    "approve": "deciding",
-    "reject": "deciding",
-    "undo": "deciding",
-    "log": "log",
-    "purge": "purging",
-    "pull": "syncing",
-    "push": "syncing",
-    "resolve": "syncing",
-    "status": "status",
-    "search": "searching",
-    "replay": "replaying",
-    "pack": "replaying",
-    "addresses": "addresses",
-    "recall": "recall",
-    "extract": "extracting",
-    "issues": "issues",
-    "rules": "rules",
-    "completion": "completion",
+# The modules of this package and their commands. A module is imported only when one of its commands is wanted.
+_MODULES = {
+    "opening": ["open"],
+    "files": ["import", "export"],
+    "duplicates": ["duplicates"],
+    "deciding": ["propose", "inbox", "approve", "reject", "undo"],
+    "history": ["log", "purge"],
+    "syncing": ["pull", "push", "resolve"],
+    "status": ["status"],
+    "searching": ["search"],
+    "evidence": ["show", "replay", "pack", "addresses"],
+    "recall": ["recall"],
+    "extracting": ["extract"],
+    "issues": ["issues"],
+    "about": ["rules", "completion"],
 }
+COMMANDS = {name: module for module, names in _MODULES.items() for name in names}
 _FLAGS = {name for option in COMMON if option.is_flag for name in option.opts}
 _TAKE_A_VALUE = {name for option in COMMON if not option.is_flag for name in option.opts} | {
     "--format",

@@ -1,18 +1,75 @@
-"""The `replay` and `pack` commands."""
+"""The commands that trace a row to what was said: `show`, `replay`, `pack` and `addresses`."""
+
+from collections import Counter
+from collections.abc import Iterator
 
 import click
 
+from rules.evidence.addresses import addresses_of
+from rules.evidence.fetching import fetch, recall_fetched
 from rules.evidence.pack import build_pack, pack_markdown
+from rules.evidence.remembering import remember_verified
 from rules.evidence.replay import find_conversation, list_conversations, replay
 from rules.evidence.replay_text import clock, replay_lines, replay_markdown
+from rules.evidence.viewing import evidence_of
 from rules.reports.inert import inert
 from store.base.errors import UdmError
 from store.base.visible import one_line
 from store.base.wording import counted
 from store.conversations.imported import set_conversation_scope
+from store.formats.extraction.rows import extraction_details
 from store.model.scope import VISIBILITIES, Scope
-from tui.cli.invocation import Invocation
+from tui.cli.invocation import FOUND, Invocation
 from tui.cli.options import command, store_argument
+from tui.cli.printing import value_line
+from tui.common.lines import address_lines
+
+
+@command("show")
+@store_argument
+@click.argument("address", metavar="ROW")
+def show(invocation: Invocation, address: str) -> None:
+    """Show a row with its provenance, findings and evidence verdicts."""
+    workspace = invocation.open()
+    row, lens = workspace.find(address), workspace.lens
+    workspace.audit.get_ready(invocation.progress)
+    found = workspace.audit.check_row(row)
+    evidence = evidence_of(workspace, row, progress=invocation.progress)
+    remember_verified(workspace, invocation.progress, [row])
+
+    def lines() -> Iterator[str]:
+        yield one_line(f"{row.name} (id {row.id})")
+        width = max(map(len, row.values), default=0)
+        for column in row.values:
+            yield f"  {one_line(column):<{width}}  {value_line(row, column, lens)}  [{row.provenance(column)}]"
+        about = [("from", row.origin.source), ("owner", row.origin.owner), ("original id", row.origin.original_id)]
+        for name, text in dict([*about, ("scope", str(row.scope)), *extraction_details(row)]).items():
+            yield from [one_line(f"  {name}: {text}")] if text else []
+        yield "" if found else "\nNo findings."
+        for finding in found:
+            state = f"dismissed: {finding.dismissal.reason}" if finding.dismissal else finding.flag.certainty
+            yield one_line(f"{finding.rule} {finding.severity}, {state}: {finding.message}  [{finding.provenance}]")
+            yield one_line(f"    Fix: {finding.fix}")
+        for view in evidence:
+            yield "\n" + one_line(f"Evidence {view.entry + 1}: {view.verdict.caption}. {view.reason}")
+            for each in view.turns:
+                yield one_line(
+                    f"  {'›' if each.is_cited else ' '} L{each.turn.line} {each.turn.actor}: {each.text[:300]}"
+                )
+
+    fields = {
+        column: {"value": lens.cell(row.values, column), "provenance": row.provenance(column).to_json()}
+        for column in row.values
+    }
+    data = row.reference() | {
+        "fields": fields,
+        "origin": row.origin.to_json(),
+        "scope": {"visibility": row.scope.visibility, "tenant": row.scope.tenant, "user": row.scope.user},
+        "findings": [finding.to_json() for finding in found if not finding.dismissal],
+        "dismissed": [finding.to_json() for finding in found if finding.dismissal],
+        "evidence": [view.to_json() for view in evidence],
+    }
+    invocation.report(data, lines)
 
 
 @command("replay", formats=("text", "markdown", "json"))
@@ -89,3 +146,27 @@ def pack(invocation: Invocation, rows: tuple[str, ...]) -> None:
         invocation.print_document(pack_markdown(packed))
     else:
         invocation.print_json(packed)
+
+
+@command("addresses")
+@store_argument
+@click.option("--fetch", "fetching", is_flag=True, help="Fetch the allow-listed web addresses.")
+@click.option("--all", "everything", is_flag=True, help="Also list the allowed pointers into conversations.")
+def addresses(invocation: Invocation, fetching: bool, everything: bool) -> int:
+    """Hold evidence addresses against the allow-list.
+
+    Nothing is fetched without --fetch. Exits 1 if an address is refused or its fetch failed.
+    """
+    workspace = invocation.open()
+    found = addresses_of(workspace, invocation.progress)
+    if fetching:
+        fetch(workspace, found, invocation.progress)
+    else:
+        recall_fetched(workspace, found)
+    counts = Counter(address.status for address in found)
+
+    if invocation.format == "json":
+        invocation.print_json({"counts": dict(counts), "addresses": [address.to_json() for address in found]})
+    else:
+        invocation.report(None, lambda: address_lines(found, everything=everything))
+    return FOUND if counts["refused"] or counts["failed"] else 0
