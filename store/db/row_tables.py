@@ -2,9 +2,8 @@
 
 import json
 import sqlite3
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
 
 from store.base.jsontext import dump
 from store.base.pgarray import format_array
@@ -24,8 +23,13 @@ def fetch_all(sqlite: sqlite3.Connection, query: str, parameters: tuple[Any, ...
     return sqlite.execute(query, parameters).fetchall()
 
 
-@dataclass(frozen=True, slots=True)
-class Written:
+@lru_cache(maxsize=32)
+def _insertion(table: str, columns: tuple[str, ...]) -> str:
+    names, marks = ", ".join(map(quoted, columns)), ", ".join("?" * len(columns))
+    return f"INSERT INTO {table} ({names}) VALUES ({marks})" if columns else f"INSERT INTO {table} DEFAULT VALUES"
+
+
+class Written(NamedTuple):
     locator: Locator
     # JSON for what the cells cannot say: absent columns, cells that hold JSON, values with no column.
     layout: str | None
@@ -121,9 +125,13 @@ class RowTable:
 
     def insert(self, values: Values, spelling: Values) -> Written:
         cells, layout = self._cells(values, spelling)
-        names, marks = ", ".join(map(quoted, cells)), ", ".join("?" * len(cells))
-        into = f"({names}) VALUES ({marks})" if cells else "DEFAULT VALUES"
-        return self._write(f"INSERT INTO {self.name} {into}", list(cells.values()), layout, values)
+        statement, parameters = _insertion(self.name, tuple(cells)), list(cells.values())
+        if self._ours and self.has_rowids:
+            # RETURNING would slow an import down.
+            inserted = self._sqlite.execute(statement, parameters)
+            if inserted.rowcount and inserted.lastrowid is not None:
+                return Written(inserted.lastrowid, layout, values)
+        return self._write(statement, parameters, layout, values)
 
     def update(self, locator: Locator, old: Values, new: Values, spelling: Values) -> Written:
         """Writes only the cells whose value changes."""
@@ -156,6 +164,8 @@ class RowTable:
                 cells[column], holds_json = self._encode(column, values[column])
                 if holds_json:
                     as_json.append(column)
+        if not as_json and len(cells) == len(values) == len(self.columns) and not spelling:
+            return cells, None
         notes = {
             "absent": [column for column in self.columns if column not in values],
             "json": as_json,

@@ -131,13 +131,6 @@ class Store:
             yield session
 
     @contextmanager
-    def current(self, progress: Progress | None = None) -> Iterator["Session"]:
-        """Like `reading`, and the listeners then hear of what other programs have written."""
-        with self.snapshot(progress), self._open_session() as session:
-            yield session
-        self.refresh()
-
-    @contextmanager
     def writing(self) -> Iterator["Transaction"]:
         """All or nothing. It starts from the file as it is now, whatever other programs have written."""
         from store.db.transaction import Transaction
