@@ -69,10 +69,10 @@ class Workspace:
             if "models" in vars(old):
                 self.context.models = old.models
 
-    def _follow(self, row_ids: set[int]) -> None:
+    def _follow(self, row_ids: set[int] | None) -> None:
         with self._lock:
             audit = self._audit
-            if audit is None or len(row_ids) > _MOST_ROWS_TO_FOLLOW or self._has_much_new_text(row_ids):
+            if not audit or row_ids is None or len(row_ids) > _MOST_ROWS_TO_FOLLOW or self._has_much_new_text(row_ids):
                 self.restart()
                 return
         audit.follow(row_ids)

@@ -56,7 +56,7 @@ class Source:
     def __init__(self, workspace: "Workspace", lens: Lens) -> None:
         self.workspace, self.lens = workspace, lens
 
-    def notice(self, row_ids: set[int]) -> None:
+    def notice(self, row_ids: set[int] | None) -> None:
         """Called after each write to the store, on the writer's thread."""
 
     def forget(self) -> None:
@@ -80,17 +80,19 @@ class RowSource(Source):
     def __init__(self, workspace: "Workspace", lens: Lens) -> None:
         super().__init__(workspace, lens)
         self._changed: set[int] = set()
+        self._unknown_changes = 0
         self._compared: object = None
 
-    def notice(self, row_ids: set[int]) -> None:
-        self._changed.update(row_ids)
+    def notice(self, row_ids: set[int] | None) -> None:
+        self._changed.update(row_ids or ())
+        self._unknown_changes += row_ids is None
 
     def forget(self) -> None:
         self._compared = None
 
     def stale(self, stamps: Mapping[str, str], progress: Progress) -> list[str]:
         ids = {self._changed.pop() for _ in range(len(self._changed))}
-        state = (self.workspace.context.logs.folder, imported.revision(self.workspace.store))
+        state = (self.workspace.context.logs.folder, imported.revision(self.workspace.store), self._unknown_changes)
         if state != self._compared:
             ids.update(list(self.workspace.store.memory.rows), map(int, stamps))
         tracked = progress.track(sorted(ids), "Comparing rows")
@@ -153,6 +155,7 @@ class TurnSource(Source):
     def __init__(self, workspace: "Workspace", lens: Lens) -> None:
         super().__init__(workspace, lens)
         self._listing: LogFolder | None = None
+        self._unknown_changes = 0
         self._compared: object = None
         self._stamps: dict[str, str] = {}
         self._purged = Tombstones()

@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
@@ -50,8 +50,8 @@ class Store:
         self.readonly = readonly or (path.is_file() and not is_writable(path))
         self._asked_readonly = readonly
         self._wait = wait
-        # Each is called, outside any transaction, with the ids of the rows that a write or a refresh changed.
-        self.listeners: list[Callable[[set[int]], None]] = []
+        # Each is called, outside any transaction, after a write or a refresh, with what `changed_since` found.
+        self.listeners: list[Callable[[set[int] | None], None]] = []
         self.memory = Memory(self._read, path)
         # One is held for a whole transaction. The other is held to begin or end one, and for each read of `memory`.
         self._lock = threading.RLock()
@@ -59,7 +59,6 @@ class Store:
         self._session: Session | None = None
         self._is_writing = False
         self._mark_before_write = ""
-        self._scanned_ids: set[int] = set()
         self._engine: Engine | None = None
         # SQLite's data version and the file's signature when the tracker last looked.
         self._looked_at: int | None = None
@@ -143,19 +142,21 @@ class Store:
                     self._migrate()
             with self._write() as tracker, self._open_session() as session:
                 before = self.sqlite.total_changes
-                changed: set[int] | None = self._record_found()
+                changed = self._record_found()
                 transaction = Transaction(tracker, session, self.memory, times.timestamp())
                 yield transaction
                 session.flush()
                 with self._turn:
-                    changed = (changed or set()) | transaction.changed
+                    is_known = True
                     if tracker.drop_own_touches(transaction.writer.touched):
                         tracker.look(times.timestamp(), Progress(), trust_triggers=True)
-                        changed = None if tracker.scanned else changed | self._record_found()
-                        self._record_found()
+                        is_known = not tracker.scanned
+                        changed |= self._record_found()
                     if self.sqlite.total_changes != before:
-                        tracker.record_write(changed)
-        self.refresh()
+                        tracker.record_write(changed | transaction.changed if is_known else None)
+        # The write stands, so another program's lock must not make it look failed. The next refresh catches up.
+        with suppress(UdmError):
+            self.refresh()
 
     def mark(self) -> str:
         """Names the state of the file, for `changed_since`. During a write, the state before it."""
@@ -183,9 +184,6 @@ class Store:
             changed, self._announced = self.changed_since(last)
             if self._announced == last:
                 return False
-            if changed is None:
-                changed = {*self.memory.ids(), *self.memory.vanished, *self._scanned_ids} if self.listeners else set()
-            self._scanned_ids = set()
         for listener in list(self.listeners):
             listener(changed)
         return True
@@ -251,8 +249,6 @@ class Store:
                 self._reconnect()
                 self._begin(statement, progress, rescan=rescan)
                 return
-            if self.listeners and self._tracker.mark:
-                self._scanned_ids.update(each for (each,) in self.sqlite.execute("SELECT id FROM found"))
             # Two writes can fall within one tick of the file's clock.
             state = self._connection.file_state()
             repeated = version if state == self._file_state and self._looked_at not in (None, version) else None
