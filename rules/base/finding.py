@@ -60,6 +60,8 @@ class Flag:
     kind: str | None = None
     # The words to highlight.
     marks: tuple[str, ...] = ()
+    # Left out, it is as its rule's `about_truth` says.
+    about_truth: bool | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +79,11 @@ class Finding:
     @property
     def message(self) -> str:
         return self.flag.message
+
+    @property
+    def disputes_row(self) -> bool:
+        """It is open, and says that the row may not be true of the user."""
+        return bool(self.flag.about_truth) and self.flag.certainty != "doubtful" and not self.dismissal
 
     @property
     def is_fixable(self) -> bool:

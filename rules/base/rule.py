@@ -3,7 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any, Literal, TypedDict, Unpack
 
@@ -47,6 +47,8 @@ class Description:
     explanation: str
     bad: str
     good: str
+    # Its findings are about whether a row can be believed, and not about its form.
+    about_truth: bool = False
 
 
 class Documentation(TypedDict):
@@ -64,6 +66,7 @@ def documentation(check: Callable[..., Any]) -> Documentation:
 
 class Options(TypedDict, total=False):
     source: Source
+    about_truth: bool
     tables: Sequence[Table]
     needs: Sequence[type[Index]]
     volatile: bool
@@ -112,6 +115,9 @@ def row_rule(
     id: str, title: str, severity: Severity, stage: Stage, *, reads: Sequence[str], fix: str, **options: Unpack[Options]
 ) -> Callable[[RowCheck], Rule]:
     def build(check: RowCheck) -> Rule:
+        def marking(row: Row, context: Context) -> Iterable[Flag]:
+            return (replace(flag, about_truth=flag.about_truth is not False) for flag in check(row, context))
+
         return Rule(
             id=id,
             title=title,
@@ -119,7 +125,7 @@ def row_rule(
             stage=stage,
             fix=fix,
             reads=reads,
-            check_row=check,
+            check_row=marking if options.get("about_truth") else check,
             **documentation(check),
             **options,
         )

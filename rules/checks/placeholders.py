@@ -80,6 +80,7 @@ def says_nothing_is_known(passage: Passage, title: Passage) -> bool:
     Severity.HIGH,
     Stage.JUDGEMENT,
     reads=("title", "summary", "description", "evidence"),
+    about_truth=True,
     fix="Delete the row, or put a real fact in it.",
 )
 def placeholder(row: Row, context: Context) -> Iterator[Flag]:

@@ -11,7 +11,8 @@ _INTRODUCTION = """# Rules
 `make docs` writes this page from the rules themselves; `udm-tui rules ID` prints one. The numbered rules are the
 User Data Model benchmark's: `--benchmark 1.0` leaves out those of 1.1. X rules are our own, outside the benchmark.
 F rules judge proposals in the inbox. [Settings](settings.md) can disable a rule or change its severity, and
-[accuracy](accuracy-rules.md) has the measured figures.
+[accuracy](accuracy-rules.md) has the measured figures. While a rule that is *about truth* has an open finding on a row,
+fixes to that row's form start unticked.
 """
 
 
@@ -21,7 +22,8 @@ def to_json(rule: Description) -> dict[str, Any]:
 
 
 def _about(rule: Description) -> str:
-    return ", ".join([rule.severity, SOURCES[rule.source], *([rule.stage] if isinstance(rule, Rule) else [])])
+    stage = [rule.stage] if isinstance(rule, Rule) else []
+    return ", ".join([rule.severity, SOURCES[rule.source], *stage, *(["about truth"] if rule.about_truth else [])])
 
 
 def explain(rule: Description) -> Iterator[str]:

@@ -36,7 +36,7 @@ def ready_fixes(workspace: Workspace, findings: Sequence[Finding], progress: Pro
     """The fixes of these findings, in an order that plans."""
     reasons = {repr(change): finding for finding in reversed(findings) for change in finding.changes}
     fixes = [ReadyFix(change, reasons[repr(change)]) for change in together(findings)]
-    fixes = [replace(fix, doubt="only likely") if _discards_on_a_guess(fix) else fix for fix in fixes]
+    fixes = [replace(fix, doubt=_hides(workspace, fix) or _discards_on_a_guess(fix)) for fix in fixes]
     progress.step("Trying the fixes")
     plan = workspace.plan([fix.change for fix in fixes if not fix.doubt], skip_problems=True)
     left: dict[int, set[str]] = defaultdict(set)
@@ -49,10 +49,19 @@ def ready_fixes(workspace: Workspace, findings: Sequence[Finding], progress: Pro
     ]
 
 
-def _discards_on_a_guess(fix: ReadyFix) -> bool:
+def _hides(workspace: Workspace, fix: ReadyFix) -> str | None:
+    """Tidying a row that may be untrue would make it look sound, and would put a person's label on it."""
+    if fix.finding.disputes_row or isinstance(fix.change, Delete):
+        return None
+    found = (each for row in rows_of(fix.change) for each in workspace.findings.of_row(row))
+    return next((f"may be untrue: {each.rule} is open" for each in found if each.disputes_row), None)
+
+
+def _discards_on_a_guess(fix: ReadyFix) -> str | None:
     """It would remove a row, or put back a value that the user may have changed, on a finding that is only likely."""
     reverts = isinstance(fix.change, Edit) and fix.finding.rule == "X3"
-    return fix.finding.flag.certainty != "certain" and (reverts or isinstance(fix.change, Merge | Delete))
+    discards = reverts or isinstance(fix.change, Merge | Delete)
+    return "only likely" if discards and fix.finding.flag.certainty != "certain" else None
 
 
 def _trade(workspace: Workspace, fix: ReadyFix, left: Mapping[int, set[str]]) -> str | None:
