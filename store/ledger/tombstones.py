@@ -30,6 +30,7 @@ _MOST_HINTS_KEPT = 200_000
 # What may be attached to a password in a text: quotation marks, a full stop, an option's name.
 _MOST_ATTACHED = 24
 _SYMBOL = re.compile(r"[^\w\s.,:/'-]")
+_AFTER_OPTION = re.compile(r"(?<= -[A-Za-z])\S{7,}+")
 _MARKS = r'(?:[^\w\s"\\‹›]|_)*+'
 _SECRETS_MARKS = r"(?:\\[nrt]|[^\w\s‹›]|_)*+"
 
@@ -193,7 +194,9 @@ class Tombstones:
             yield from (stone for mark in row_marks(values) for stone in self._find("row", mark))
 
     def _exact_secrets(self, value: Any) -> Iterator[tuple[str, Tombstone]]:
-        """A secret with few letters is known by its exact spelling: where it reads as a secret, or has symbols."""
+        """What `_matches` cannot find: a secret attached to an option, and one with few letters."""
+        for attached in (each for text in strings_in(value) if "-" in text for each in _AFTER_OPTION.findall(text)):
+            yield from ((attached, stone) for stone in self._find("text", fold(attached)))
         if "secret" not in self._kinds:
             return
         candidates = {secret for _, secret in secrets_in(value)}

@@ -126,6 +126,16 @@ def test_a_row_that_repeats_a_purged_sentence_is_named_and_left(synced, database
     assert (database.rows("profile"), waiting(workspace)) == ({"menu": menu[1] | {"tags": ["food"]}}, [])
 
 
+def test_a_secret_attached_to_an_option_leaves_upstream_too(synced, database):
+    workspace = synced(
+        profile("shop", "The password is Zebra7fish41x"), profile("till", "Runs tool -xZebra7fish41x -v")
+    )
+    purge_secret(workspace.store, id_of(workspace, "profile/shop"), NOOR)
+    assert pull(workspace, database).entry is None
+    push(workspace, database)
+    assert database.rows("profile")["till"]["title"] == "Runs tool -x‹purged› -v"
+
+
 def test_the_previews_name_each_row_that_they_touch(synced, database):
     keys = [f"till_{number}" for number in range(8)]
     workspace = synced(
