@@ -18,9 +18,10 @@ from store.model.tables import PROSE_COLUMNS
 _MACHINE_MARKS = frozenset("_{[<⟦=")
 _MARKS = {
     "transport metadata": re.compile(
-        r"⟦openclaw:\w+⟧|\"(?:message|chat|sender|channel|update|thread|session)_?id\"\s*:|\[message_id: ?\S+\]"
+        r"⟦openclaw:\w{1,40}⟧|\"(?:message|chat|sender|channel|update|thread|session)_?id\"\s*:"
+        r"|\[message_id: ?\S{1,200}\]"
         r"|</?(?:relevant[-_]memories|system[-_]reminder|tool_(?:call|result|use)|function_calls)>|<\|im_start\|>"
-        r"|<<<\w*UNTRUSTED|\[\[reply_to\w*|\[(?:Telegram|WhatsApp|Discord|Slack|Signal) [^\]]{0,80}\bid:"
+        r"|<<<\w{0,40}UNTRUSTED|\[\[reply_to\w*|\[(?:Telegram|WhatsApp|Discord|Slack|Signal) [^\]]{0,80}\bid:"
         r"|\[media attached"
         r"|\b(?:message|chat|sender)_id ?[=:] ?-?\d",
         re.IGNORECASE,

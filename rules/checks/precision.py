@@ -21,8 +21,9 @@ from rules.checks.shared.reading import (
     title_of,
 )
 from rules.text.clocks import clocks, names_a_time
-from rules.text.dates import MONTH, NAMED_DAY, WEEKDAY, WEEKDAYS, Date, dates
+from rules.text.dates import NAMED_DAY, WEEKDAYS, Date, dates
 from rules.text.english import is_english
+from rules.text.lists import word_list
 from rules.text.phrases import Phrases
 from rules.text.recurrence import ONE_OFF, OPEN_ENDED, REPEATS_SOMEHOW, Pattern, recurrence
 from rules.text.words import Passage, read
@@ -32,34 +33,15 @@ from store.model.rows import Row
 from store.model.tables import Table
 from store.secrets import mask
 
-_UNKNOWN = "unknown/unspecified/unconfirmed/undecided/unclear/tbd/tbc/tba/pending/not"
-_NO_TIME = Phrases(f"""
-    time/times/hour/hours * {_UNKNOWN}, time/times * to be/follow/come, no/unknown/without/any * time/times/hour
-    date/dates/day only, all/whole/full/entire day/days, not * time, anytime, untimed
-""")
-_APPROXIMATE = Phrases(f"""
-    approximate/approximately/approx/roughly/sometime/estimated/tentative/circa, some time/point, month/year only
-    date/dates/day/month * {_UNKNOWN}, no * date/dates/day, date/dates/day * to be, only the month/year
-""")
-_VAGUE_WHEN = Phrases("""
-    sometime/someday/soon/eventually, some time/point/day, no date/dates, one of these days, in a few/couple
-    next/this/the/in spring/summer/autumn/fall/winter, next week/month/year, later this month/year, in the new year
-    in # months/years, q1/q2/q3/q4, after/before/around christmas/easter/ramadan
-    some stage, one day $, before long, a/an day/week/month or two/so, next few/couple, coming days/weeks/months
-    end of the/this/next year/summer/term, year is out, when/once things/i/we * calm/settle/can/get/have, no idea when
-""")
-_WHOLE_PERIOD = Phrases(f"""
-    all/whole/throughout/entire/during/through/from/until/till/starting/starts/by/since * {MONTH}/month/year
-    end/start/beginning of, month long, year long, for {MONTH}
-""")
-_EITHER_DAY = Phrases(f"{WEEKDAY} or {WEEKDAY}, the # or the? # of? {MONTH}")
-_OFFSET = Phrases("early/earlier/before/ahead/minutes/mins/after/later/doors")
-_ROUGHLY = Phrases("ish/around/about/roughly/approximately, or so")
-_SAME_TIME = Phrases("same/usual/normal/regular time/slot/hour, in #/an/half hours/hour/minutes, right now")
-_IN_PASSING = Phrases("""
-    usually/normally/ordinarily/unlike, used to, instead of, skip/skipping/miss/missing/cancelled/swap/swapped/moved
-    daily/weekly/monthly/quarterly/yearly pass/fee/rate/price/cost/premium/salary/pay/limit/allowance/budget/ticket
-""")
+_NO_TIME = Phrases(word_list("precision.no_time"))
+_APPROXIMATE = Phrases(word_list("precision.approximate"))
+_VAGUE_WHEN = Phrases(word_list("precision.vague_when"))
+_WHOLE_PERIOD = Phrases(word_list("precision.whole_period"))
+_EITHER_DAY = Phrases(word_list("precision.either_day"))
+_OFFSET = Phrases(word_list("precision.offset"))
+_ROUGHLY = Phrases(word_list("precision.roughly"))
+_SAME_TIME = Phrases(word_list("precision.same_time"))
+_IN_PASSING = Phrases(word_list("precision.in_passing"))
 
 
 @row_rule(

@@ -28,7 +28,7 @@ TAG_LIKENESS = threshold("tag_likeness", 0.2, "7.1: tags that no word of the row
 
 _MEANINGLESS = word_set(word_list("tags.meaningless"))
 _ALSO_REAL = word_set(word_list("tags.also_real"))
-_COUNTER = re.compile(r"\d+$")
+_COUNTER = re.compile(r"(?<!\d)\d+$")
 _DATED = re.compile(r"(?:^|_)(?:19|20)\d\d(?:_|$)")
 _SEPARATORS = re.compile(r"[\s!-/:-@\[-`{-~]+")
 _MOST_TAGS = 50

@@ -8,7 +8,7 @@ from rules.text.words import TOKEN, fold
 from store.model.lens import Lens
 from store.model.rows import Row
 
-_SHOWN = re.compile(rf"\d++(?:[.,:]\d+)+|\b[A-Za-z]{1, 6}n['’]t\b|{TOKEN.pattern}")
+_SHOWN = re.compile(rf"\d++(?:[.,:]\d+)+|\b[A-Za-z]{{1,6}}n['’]t\b|{TOKEN.pattern}")
 
 
 class Differences:

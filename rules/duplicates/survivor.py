@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from rules.duplicates.reading.quantities import CLOCK, DAY, YEAR, quantities
 from rules.duplicates.reading.vocabulary import CLASSES
-from rules.duplicates.reading.words import WORD
+from rules.text.words import WORD
 from store.ledger.reshaping import reach
 from store.model.rows import Row
 from store.model.tables import PROSE_COLUMNS, TIME_COLUMNS, Table

@@ -23,7 +23,7 @@ _AMOUNT = re.compile(
     re.VERBOSE,
 )
 _NEXT_WORD = re.compile(r"(?:(?<=half) an?)?[ -]?([^\W\d]{1,40}|[%€£$])")
-_LAST_WORD = re.compile(r"([^\W\d]+|#)\W?$")
+_LAST_WORD = re.compile(r"([^\W\d]{1,20}|#)\W?$")
 
 
 class Amount(NamedTuple):

@@ -3,70 +3,14 @@
 import re
 from dataclasses import dataclass
 
-from rules.text.lists import word_list
+from rules.text.lists import word_list, word_table
 from rules.text.people import RELATIONS
 from rules.text.phrases import Phrases
 from rules.text.words import FUNCTION_WORDS, Passage, Stems, read, stem
 
-_NOT = "no/not/never/quit/stopped/without/avoids"
-_MEAT = "steak beef pork lamb chicken bacon ham sausage burger ribs brisket veal venison duck turkey meatball salami"
-_MEAT += " ribeye sirloin mutton kebab pepperoni"
-_SEAFOOD = "prawn shrimp crab lobster oyster mussel clam scallop"
-_FISH = f"fish salmon tuna cod sardine sushi {_SEAFOOD}"
-_DAIRY = "cheese milk yogurt yoghurt butter cream"
-# Each kind of claim, with the things that cannot be if it is true.
 _KINDS = [
     (Phrases(claim), Stems(things))
-    for claim, things in (
-        (f"vegetarian/vegan/pescatarian, plant based, {_NOT} eat/eats/eating? any/red? meat", _MEAT),
-        (f"vegetarian/vegan, {_NOT} eat/eats/eating? fish/seafood", _FISH),
-        (f"vegan, {_NOT} eat/eats/eating? dairy, dairy free", _DAIRY),
-        (f"{_NOT} eat/eats/eating? shellfish, allergic to shellfish, shellfish allergy", _SEAFOOD),
-        ("gluten free, coeliac/celiac", "bread pasta pizza croissant bagel baguette"),
-        (f"halal/kosher, {_NOT} eat/eats/eating? pork", "pork bacon ham chorizo salami"),
-        (
-            f"teetotal/teetotaller/teetotaler/sober, {_NOT} * alcohol, "
-            f"{_NOT} longer? drink/drinks/drinking $, gave/given up alcohol/drinking",
-            "beer wine pint whisky whiskey vodka gin rum cocktail champagne prosecco cider  lager tequila margarita",
-        ),
-        (
-            f"{_NOT} * caffeine/coffee $, gave/given up coffee/caffeine, caffeine free",
-            "coffee espresso latte cappuccino americano",
-        ),
-        (
-            f"non smoker, {_NOT} longer? smoke/smokes/smoked/smoking, gave/given up smoking",
-            "cigarette cigar smoke tobacco",
-        ),
-        (
-            f"{_NOT} longer? gamble/gambles/gambling/bets",
-            "lottery casino poker bet betting slots roulette bookmaker blackjack",
-        ),
-        (
-            f"{_NOT} longer/do/any? exercise/exercises/exercising/sport/sports, {_NOT} work/works out, sedentary",
-            "gym workout jog jogging pilates yoga crossfit spin weights parkrun squash tennis bootcamp",
-        ),
-        (
-            f"{_NOT} longer? drive/drives $, {_NOT} * driving/driver s? licence/license, never learned/learnt to drive",
-            "drive",
-        ),
-        (
-            f"{_NOT} longer? own/owns/have/has? a? car/vehicle $, car free, sold her/his/their/the car $",
-            "mot tyre tire windscreen roadworthiness",
-        ),
-        (f"{_NOT} longer? fly/flies/flying/flown, refuses to fly, gave/given up flying", "flight fly"),
-        ("not/never board/take/get * plane/planes/flight/flights", "flight fly"),
-        ("^ is? a? widow/widower/widowed $", "husband wife"),
-        (
-            f"{_NOT} have/has/keep/keeps/own? any/other? pets/animals, only pet/pets/animal/animals",
-            "dog puppy cat kitten rabbit hamster parrot budgie ferret tortoise gecko",
-        ),
-        (f"{_NOT} * licence/license $", "drive"),
-        (f"only child, {_NOT} have/has? any? siblings, no brothers or sisters", "brother sister sibling"),
-        (f"childless/childfree, child free, {_NOT} have/has? any? children/kids", "son daughter"),
-        ("is single $, ^ single $, unmarried, never married, not married, lives alone", "husband wife"),
-        (f"{_NOT} * social media", "instagram facebook tiktok twitter snapchat"),
-        (f"is retired, ^ retired $, fully retired, unemployed, {_NOT} longer works $", "shift overtime"),
-    )
+    for claim, things in (each.split("|") for each in word_table("denials.ruled_out").values())
 ]
 _ENDED = (
     r"no longer|quit|(?:gave|given) up|stopped|left|cancell?ed|dropped(?: out of)?|sold|(?:done|finished|through) with"
@@ -75,7 +19,7 @@ _ENDED = (
 _DENIAL = re.compile(rf"\b(?:(?P<ended>{_ENDED})|never|not|no|refuses to)\b(?P<rest>[^.;:!?(]{{1,120}})")
 _LIMITED = re.compile(
     r"\b(?:after|before|during|when|while|unless|except|without|alone|than|if|until|late|early|much|often|always|well|"
-    r"enough|yet|(?:on|at|in|with|to|for) (?!all\b|principle|good\b|years|(?:her|his|their) life|\d{4}|the \w+$))"
+    r"enough|yet|(?:on|at|in|with|to|for) (?!all\b|principle|good\b|years|(?:her|his|their) life|\d{4}|the \w{1,40}$))"
 )
 _OBJECT_END = re.compile(
     r"\b(?:in|on|at|for|since|because|due|after|last|any ?more|besides|apart|other than|but|so|as|with|years?)\b"
@@ -88,8 +32,12 @@ _CUES |= {"dropped", "done", "finished", "through", "sold", "resigned", "retired
 _ANY_KIND = Phrases(word_list("denials.any_kind"))
 _PAIRED_CUES = frozenset({"allergic", "work", "works", "died", "passed"})
 _PAIRED = [
-    (re.compile(r"(?:is )?(?:\w+ly )?allergic to (\w+)$"), Stems("eat drink snack"), False),
-    (re.compile(r"(?:never|(?:does|will) not) works? (?:on )?(\w+days|weekends|nights)$"), Stems("shift work"), False),
+    (re.compile(r"(?:is )?(?:\w{1,20}ly )?allergic to (\w{1,40})$"), Stems("eat drink snack"), False),
+    (
+        re.compile(r"(?:never|(?:does|will) not) works? (?:on )?(\w{1,6}days|weekends|nights)$"),
+        Stems("shift work"),
+        False,
+    ),
     (
         re.compile(r"(?:her |his |their )?(father|mother|dad|mum|mom|husband|wife) (?:died|passed away)\b"),
         Stems("lunch dinner call phone ring visit"),

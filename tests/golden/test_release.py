@@ -70,6 +70,12 @@ CHANGES = [
 ]
 FACTOID = {"ownerId": "noor", "convoId": "chat", "messageId": "m2", "category": "routines", "domain": "play"}
 FACTOID |= {"text": "Noor plays in a string quartet.", "date": "2027-01-01"}
+# Without models the release passed rule 3.3 on word lists. It is now reported as not checked.
+TONE_NOT_CHECKED = [
+    f".json.rules[{at}].{what}"
+    for at in (10, 12)
+    for what in ("id: was '3.3'", "status: was 'passed', is 'not_checked'")
+]
 TABLE_FILES = [
     "out/user_model_profile_as_items.json",
     "out/user_model_scheduling_constraints_and_preferences.json",
@@ -116,6 +122,7 @@ def test_flags(replay):
 
 def test_every_decision(replay):
     replay("import", STORE, export(), "export/sessions/chat.jsonl")
+    replay.corrected += TONE_NOT_CHECKED
     write("baseline.json", replay("--readonly", STORE))
     replay(STORE, "--baseline", "baseline.json")
     replay("duplicates", STORE)
@@ -154,6 +161,7 @@ def test_the_released_store_reads_whole(replay):
     replay("log", STORE, "--verify", "--head", head)
     replay("log", STORE, "--row", "profile/keeps_bees")
     replay("status", STORE, "--readonly")
+    replay.corrected += TONE_NOT_CHECKED
     replay("--readonly", STORE, "--benchmark", "1.0", "--fail-on", "never")
     for row in ("profile/keeps_bees", "profile/home_town", "history/pottery_class", "profile/plays_violin"):
         replay("show", STORE, row, "--readonly")

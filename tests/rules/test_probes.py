@@ -18,7 +18,7 @@ from store.model.rows import Row
 from tests.rules.casebook import Case, rows_of
 from tests.support import NOW, ZONE
 
-STILL_WRONG = pytest.mark.xfail(strict=True, reason="a known limit")
+STILL_WRONG = pytest.mark.xfail(strict=True, raises=AssertionError, reason="a known limit")
 PROBES = [
     pytest.param(
         Case(rule, kind, name, rows if isinstance(rows, list) else [rows]),

@@ -22,10 +22,10 @@ from rules.duplicates.judging.guards import objection
 from rules.duplicates.suggestions import suggestions
 from rules.workspace import Workspace
 from store.base.progress import Progress
-from store.db.cache import Cache, cache_root
 from store.db.store import Store
 from tests.duplicates.labelled import labelled_pairs, labelled_rows, pairs_of, scores, sure_groups
 from tests.support import DATA, fill
+from tests.tools.fitting import loaded_models, logistic
 
 # duplicates-final is held out, and must never be listed here.
 SETS = ["duplicates", *(f"duplicates-{each}" for each in ("second", "third", "fourth", "fifth", "sixth", "seventh"))]
@@ -48,7 +48,6 @@ AGAINST = {
     *("across_tables", "one_word", "no_summaries", "long_sentences", "long_rows", "other_subject", "swap_distance"),
     *("crowded", "most_contradicted", "contradicted"),
 }
-_models = {}
 
 
 @contextmanager
@@ -58,13 +57,7 @@ def opened(name, tier):
         fill(store, labelled_rows(DATA / name))
         with Workspace(store, Settings(models=tier, timezone="UTC"), print) as workspace:
             context = workspace.context
-            if tier not in _models:
-                _models[tier] = type(context.models)(
-                    context.settings, Cache(cache_root() / "stores" / "fitting"), print
-                )
-            context.models = _models[tier]
-            context.models.load()
-            assert context.models.tier == tier
+            context.models = loaded_models(tier)
             yield workspace
             context.cache.erase()
 
@@ -92,17 +85,12 @@ def measured(name):
 
 
 def regress(found, shrinkage):
-    """Logistic regression by Newton's method. A feature whose weight takes the wrong sign is dropped."""
+    """A feature whose weight takes the wrong sign is dropped."""
     names = list(found[0][0])
     truth, counts = np.array([each[1:] for each in found], dtype=float).T
     while True:
         table = np.array([[1, *(features[name] for name in names)] for features, *_ in found], dtype=float)
-        pull = shrinkage * np.diag([0.001, *np.ones(len(names))])
-        weights = np.zeros(len(names) + 1)
-        for _ in range(30):
-            chances = 1 / (1 + np.exp(-table @ weights))
-            curvature = (table.T * (counts * chances * (1 - chances))) @ table + pull
-            weights -= np.linalg.solve(curvature, table.T @ (counts * (chances - truth)) + pull @ weights)
+        weights = logistic(table, truth, shrinkage, counts)
         signed = {name: -weight if name in AGAINST else weight for name, weight in zip(names, weights[1:], strict=True)}
         if min(signed.values()) >= 0:
             return dict(zip(["bias", *names], weights.round(3).tolist(), strict=True))

@@ -15,21 +15,19 @@ from rules.checks.factoids.sentence import (
 )
 from rules.checks.factoids.standard import Standard, factoid_rule
 from rules.text import verbs
+from rules.text.lists import word_list
 from rules.text.words import word_set
 from store.base.wording import excerpt
 from store.formats.extraction.items import Item
 
 _MOST_FACTS = 12
-_JOINERS = word_set("and but yet while whereas plus so though although , — – &")
+_JOINERS = word_set(word_list("factoids.joiners"))
 _PRONOUNS = word_set("she he they")
 _POSSESSIVES = word_set("her his their")
-_TIMES = word_set("day week month year night lot bit")
-_TAKE_LISTS = word_set(
-    "likes loves enjoys prefers hates dislikes avoids values needs wants misses takes does goes reads watches buys "
-    "collects keeps tracks spends uses makes has gets finds attends plans"
-)
-_RARELY_LISTED = word_set("works volunteers worries struggles hopes cares commutes")
-_STOP = re.compile(r"(?<=[.!?])\s+(?=[^\W\d])|\s*;\s+|\s*\n+\s*")
+_TIMES = word_set(word_list("factoids.times"))
+_TAKE_LISTS = word_set(word_list("factoids.take_lists"))
+_RARELY_LISTED = word_set(word_list("factoids.rarely_listed"))
+_STOP = re.compile(r"(?<=[.!?])\s++(?=[^\W\d])|(?<!\s)(?:\s*+;\s+|[^\S\n]*+\n\s*)")
 _ABBREVIATION = re.compile(r"(?:\b(?:Dr|Mrs?|Ms|Prof|St|Mt|Jr|Sr|Inc|Ltd|Co|No|vs|etc|approx|[A-Z])|\.[A-Za-z])\.$")
 _ASIDE = re.compile(r"(?P<head>[^,]+), (?P<aside>(?:who|whose|which|an?) [^,]+?)(?:, (?P<rest>.+)|[.!]?$)", re.DOTALL)
 _ADDITION = re.compile(
@@ -194,7 +192,7 @@ def _asides(clause: str, nickname: str | None) -> list[str]:
     is_subject = sentence.verb is None
     if opening in ("a", "an"):
         return [f"{head} {rest}", f"{head} is {opening} {aside}"] if is_subject and rest else [clause]
-    names = re.search(r"(?:[A-Z]\w*(?: |$))+$", head[-80:])
+    names = re.search(r"\b(?:[A-Z]\w*+(?: |$)){1,8}$", head[-80:])
     if not (rest if is_subject else names):
         return [clause]
     about = head if is_subject or not names else names[0]

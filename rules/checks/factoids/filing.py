@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from rules.base.finding import Flag, Severity
 from rules.checks.factoids.sentence import LONGEST
 from rules.checks.factoids.standard import Standard, factoid_rule
+from rules.text.people import RELATIONS
 from store.base.wording import excerpt, listed
 from store.formats.extraction.items import Item
 
@@ -36,9 +37,9 @@ _ELSEWHERE = re.compile(
     r"|(?:financial|legal|medical|tax|book|film|restaurant) (?:advice|recomm)"
     r"|(?:football|soccer|tennis|swim\w*|running|rugby|basketball|hockey|vocal|singing|team's|son's|daughter's) coach"
     r"|(?:from|by|with|of)"
-    r" (?:\w+ ){0,2}(?:boss|manager|colleague|mother|father|parent|sister|brother|grand|aunt|uncle|wife|husband"
-    r"|partner|friend|doctor|client|customer|student|teacher|editor|stranger|in-law|famil)\w*"
-    r"|\w+'s (?:advice|encouragement|feedback)|at work"
+    rf" (?:\w+ ){{0,2}}(?:(?:{'|'.join(sorted(RELATIONS))})s?\b"
+    r"|parent|doctor|client|customer|student|teacher|editor|stranger|in-law|famil)"
+    r"|\w's (?:advice|encouragement|feedback)|at work"
 )
 
 

@@ -16,22 +16,21 @@ from rules.checks.factoids.sentence import (
 from rules.checks.factoids.standard import Standard, factoid_rule
 from rules.text import verbs
 from rules.text.dates import ANY_MONTH
+from rules.text.lists import word_list
 from rules.text.words import word_set
 from store.base.wording import excerpt
 from store.formats.extraction.items import Item
 
 _STAND_IN = re.compile(r"(?i)(?:(?P<who>she|he|(?:the |this )?(?:user|client))(?P<of>['’]s)?|(?P<whose>her|his)) ")
-_UNFINISHED = word_set("a an the and or but because if when their its very than whose which")
-_NEED_AN_OBJECT = word_set(
-    "is has likes loves wants prefers needs enjoys hates dislikes feels tends plans hopes avoids"
-)
+_UNFINISHED = word_set(word_list("factoids.unfinished"))
+_NEED_AN_OBJECT = word_set(word_list("factoids.need_an_object"))
 _NO_ANTECEDENT = re.compile(
     r"(?i)(?:to \w+ |\w+ing |about |of |with )?(?:it|this|that|them|those|these|(?:this|that|the \w+) one|the same"
     r"|there|the (?:former|latter))(?: (?:too|again|a lot|more|more often|now|soon|very much|instead))?[.!]?$"
 )
 _NOT_NAMES = DETERMINERS | PREPOSITIONS | SUBORDINATORS | word_set("it this there she he they")
 
-_CONDITIONALS = word_set("would wouldn't could couldn't might")
+_CONDITIONALS = word_set(word_list("factoids.conditionals"))
 _WISH = re.compile(r"\bwould (?:really )?(?:like|love)\b")
 _HABITUAL = re.compile(
     r"(?i)\b(?:usually|typically|generally|normally|often|always|regularly|routinely|frequently|rarely|seldom"
@@ -51,17 +50,9 @@ _PLACED_IN_TIME = re.compile(
     r"|for (?:\w+ ){1,2}(?:years|months|decades?)|when (?:s?he|they) (?:was|were)"
     r"|(?:before|until|after) (?:\w+ing|s?he|they|his|her|their))\b"
 )
-# States and ways of living: unlike "moved" or "graduated", these are no event.
-_LASTING = word_set(
-    "prefer like love enjoy hate dislike want need believe value fear worry dread feel tend avoid struggle rely hope "
-    "wish prioritise prioritize keep own live work sleep eat drink walk exercise cook meditate commute care dream "
-    "admire appreciate crave thrive procrastinate respond think know aim consider trust smoke wear"
-)
-_FEELINGS = word_set(
-    "worried scared interested motivated stressed concerned tired overwhelmed frustrated excited inclined committed "
-    "determined focused exhausted bored ashamed embarrassed terrified"
-)
-_PARTICIPLES = word_set("born given chosen made laid hit bitten sent taken told brought taught hurt let put left stung")
+_LASTING = word_set(word_list("factoids.lasting"))
+_FEELINGS = word_set(word_list("factoids.feelings"))
+_PARTICIPLES = word_set(word_list("factoids.participles"))
 
 
 @factoid_rule(

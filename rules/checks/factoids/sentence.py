@@ -7,22 +7,18 @@ from functools import lru_cache
 
 from rules.text import verbs
 from rules.text.english import is_english
+from rules.text.lists import word_list
 from rules.text.words import WORD, fold, word_set
 from rules.text.words import read as read_passage
 
 # A factoid is a short sentence. Reading no further keeps every pattern quick on any input.
 LONGEST = 2000
-DETERMINERS = word_set("a an the his her their its my our some no several two three four five six")
-PREPOSITIONS = word_set("of in on at by for from with about to into over under after before during near around through")
-SUBORDINATORS = word_set(
-    "that who whom whose which when whenever where because if unless until since whether how what why although though"
-)
-_ADVERBS = word_set(
-    "also always never often sometimes seldom still now just already once even almost very quite much rather not "
-    "no longer then first later soon ever only most too both herself himself themselves"
-)
+DETERMINERS = word_set(word_list("factoids.determiners"))
+PREPOSITIONS = word_set(word_list("factoids.prepositions"))
+SUBORDINATORS = word_set(word_list("factoids.subordinators"))
+_ADVERBS = word_set(word_list("factoids.adverbs"))
 _FUNCTION_WORDS = DETERMINERS | PREPOSITIONS | SUBORDINATORS | {"and", "or", "as"}
-_NOT_ADVERBS = word_set("family rely apply supply reply fly ally belly assembly elderly")
+_NOT_ADVERBS = word_set(word_list("factoids.not_adverbs"))
 # Here "mother-in-law" and "Noor's" are each one word, and so is a punctuation mark.
 _WORD = re.compile(rf"(?:{WORD.pattern})(?:['’.:/_-](?:{WORD.pattern}))*+|[^\w\s]")
 

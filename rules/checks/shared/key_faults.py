@@ -28,11 +28,14 @@ _GENERIC = Stems(word_list("keys.generic"))
 _PASSING = re.compile(
     r"(?<![a-z])(?:(?:this|next|last)[_-](?:week|weekend|month|year|night|term|season|summer|winter|spring|autumn|"
     r"(?:mon|tues|wednes|thurs|fri|satur|sun)day)|(?:right[_-]|for[_-])?now|as[_-]of|so[_-]far|current(?:ly)?|"
-    r"latest|newest|recent(?:ly)?|upcoming|todays?|tonight|tomorrow|yesterday|updated|revised|v\d+|rev[_-]?\d+|"
-    r"still(?![_-]life)|pending|tentative|unconfirmed|in[_-]progress|tb[cd]|(?:said|noted|mentioned|added)[_-](?:on[_-])?[a-z]+day|"
-    r"in[_-]\d+[_-](?:days|weeks|months)|streak[_-](?:day[_-])?\d+|\d+[_-]days?[_-](?:streak|sober|clean)|"
-    r"\d+k?[_-](?:followers|subscribers|(?:per|a)[_-](?:month|year|hour))|(?:weight|weighs|balance)[_-]\d+[a-z]*|"
-    r"(?:final|copy|new|old|temp|tmp|draft)$|aged?[_-]\d+|\d+[_-](?:years?[_-]old|yo|(?:days|weeks|months)[_-](?:left|ago)))"
+    r"latest|newest|recent(?:ly)?|upcoming|todays?|tonight|tomorrow|yesterday|updated|revised|v\d{1,9}|rev[_-]?\d{1,9}|"
+    r"still(?![_-]life)|pending|tentative|unconfirmed|in[_-]progress|tb[cd]|"
+    r"(?:said|noted|mentioned|added)[_-](?:on[_-])?[a-z]+day|"
+    r"in[_-]\d{1,9}[_-](?:days|weeks|months)|streak[_-](?:day[_-])?\d{1,9}|\d{1,9}[_-]days?[_-](?:streak|sober|clean)|"
+    r"\d{1,9}k?[_-](?:followers|subscribers|(?:per|a)[_-](?:month|year|hour))|"
+    r"(?:weight|weighs|balance)[_-]\d{1,9}[a-z]*|"
+    r"(?:final|copy|new|old|temp|tmp|draft)$|aged?[_-]\d{1,9}|\d{1,9}[_-](?:years?[_-]old|yo|"
+    r"(?:days|weeks|months)[_-](?:left|ago)))"
     r"(?![a-z])"
 )
 _PASSING_WORDS = word_set(word_list("keys.passing_words"))

@@ -13,7 +13,8 @@ from rules.checks.shared.reading import (
     title_of,
 )
 from rules.text.clocks import names_a_time
-from rules.text.dates import DAY_WORDS, MONTH, MONTHS, WEEKDAY, dates, weekdays
+from rules.text.dates import DAY_WORDS, MONTHS, dates, weekdays
+from rules.text.lists import word_list
 from rules.text.negation import affirmed
 from rules.text.phrases import Phrases
 from rules.text.recurrence import OPEN_ENDED, recurrence
@@ -21,73 +22,27 @@ from rules.text.verbs import STATE_VERBS, opening, past_verb
 from rules.text.words import Passage, Stems
 from store.model.rows import Row
 
-_DAYPART = Phrases("morning/mornings/afternoon/afternoons/evening/evenings/night/nights")
-_PLANNING = Stems("schedule reschedule book appointment meeting calendar slot available unavailable call shift plan")
+_DAYPART = Phrases(word_list("tables.daypart"))
+_PLANNING = Stems(word_list("tables.planning"))
 _CALENDAR_WORDS = DAY_WORDS | MONTHS.keys() | {"weekday", "weekdays", "daily", "every"}
-EVENT = Stems("""
-    appointment appt booking booked reservation reserved scheduled meeting interview exam test surgery operation
-    procedure scan checkup consultation flight flies departure wedding funeral party concert gig ticket conference
-    deadline due hearing viewing inspection service delivery visit trip ceremony graduation recital tournament race
-    class lesson course workshop shift session rehearsal dinner lunch presentation vaccination installation arrives
-    talk jury audition orientation closing settlement
-""")
-_OBLIGED = Phrases("""
-    must/promised/committed/unavailable/obliged/mandatory/compulsory
-    has/have/needs/need/got/agreed/volunteered/offered/due to
-    nothing/not * booked/scheduled/available/free/book/schedule/moved, keep/kept/stay/stays * free/clear, blocked/blocks
-    can not work/do/meet/attend/make, booked/scheduled for/in/on, on call/duty, signed up, is/am/are expected
-""")
-_FIXED_SLOT = Stems("""
-    class lesson shift appointment meeting rehearsal session standup pickup collect dialysis duty lecture teach coach
-""")
-_AHEAD = Phrases(f"""
-    tomorrow/tonight/upcoming, next/coming week/weekend/month/{WEEKDAY}, this weekend/{WEEKDAY}, in # days/weeks
-    in a fortnight/week, {WEEKDAY}/weekend/week/day after/before/following, {WEEKDAY}/weekend of
-    end of the/this/next week/month
-""")
-_BARRED_TIME = Phrases("""
-    ^ no * calls/meetings/appointments/bookings/visits/deliveries before/after/on/between/until
-    not/never book/schedule/arrange, not available/reachable/contactable before/after/on/between, ^ unavailable
-""")
-_DATED = Phrases(f"by/on/from/until/before the? # of? {MONTH}, by/on/from/until/before {MONTH} #")
-_ON_A_DAY = Phrases(f"on/this {WEEKDAY}")
-_ORIGIN = Phrases("^ was? born/raised, ^ grew up, ^ was? brought up")
-_CLOSED = Phrases("settled/resolved/healed/recovered/lifted/closed, full recovery, all over/done/clear, long since")
+EVENT = Stems(word_list("tables.event"))
+_OBLIGED = Phrases(word_list("tables.obliged"))
+_FIXED_SLOT = Stems(word_list("tables.fixed_slot"))
+_AHEAD = Phrases(word_list("tables.ahead"))
+_BARRED_TIME = Phrases(word_list("tables.barred_time"))
+_DATED = Phrases(word_list("tables.dated"))
+_ON_A_DAY = Phrases(word_list("tables.on_a_day"))
+_ORIGIN = Phrases(word_list("tables.origin"))
+_CLOSED = Phrases(word_list("tables.closed"))
 _SEASONS = Stems("spring summer autumn winter")
-_WILL = Phrases("""
-    will/shall, is/am/are * flying/leaving/going/hosting/driving/meeting/taking/giving/seeing/having/attending
-""")
-_ONLY_A_DATE = Phrases("""
-    birthday/birthdays/born/anniversary/since/expires/expire/expiry/expiring/valid/renews/matures/died/nameday
-    celebrates/observes/commemorates/marks
-    runs/run out, lease/contract/term/warranty/deal/rate * ends/until, goal/aims/hopes/wants/dreams/target/wishes
-""")
-_ABOUT_TIME = Stems("""
-    morning afternoon evening night noon midday midnight lunchtime bedtime dawn dusk weekend weekday weeknight hour
-    minute week month daytime overnight early late earlier later schedule reschedule book booking appointment meeting
-    calendar slot buffer available unavailable availability busy deadline due notice advance remind reminder shift
-    rota plan pending upcoming soon until tomorrow tonight date time timing leave renew postpone tbd tbc arrange
-    spring summer autumn winter season term holiday ramadan sabbath shabbat lent christmas easter commute session
-""")
-_CONSTRAINS = Phrases("""
-    if/unless/whenever/will/must/shall, has/have/needs/need/going/wants/intends/promised/agreed/yet to
-    waiting for/on/list
-    no * calls/visits/visitors/work/travel/driving/lifting, not * calls/visits/disturbed/drive/lift/travel/fly/work
-    ^ once/when/after/before/call/ring/buy/get/fix/pay/send/return/collect/pick/take/finish/submit/order/cancel/visit
-""")
-_STILL_BINDS = Phrases("""
-    until/till/must/will/upcoming/ongoing/pending/due/deadline/awaiting, has/have/needs/need/got to, follow up
-    for the next, for another, next week/month/year/appointment/visit, needs a/an
-""")
-_FORBIDS = Phrases("can/may/should/must not, not allowed")
-TRAIT = Phrases("""
-    allergic/intolerant/vegetarian/vegan/afraid/scared/fond/fluent/introvert/introverted/extrovert/perfectionist
-    favourite/favorite/lifelong/phobia/atheist/agnostic/teetotal/colourblind/colorblind, left/right handed, fan of
-    would rather, fear of, by nature, ^ preference/dislike/love/belief/allergy for/of/in/to, can not stand/swim/drive
-""")
-_LONG_AGO = Phrases(f"""
-    years/decades ago/back, as a child/kid/teenager/student/boy/girl, back in/when, last year, last {MONTH}
-""")
+_WILL = Phrases(word_list("tables.will"))
+_ONLY_A_DATE = Phrases(word_list("tables.only_a_date"))
+_ABOUT_TIME = Stems(word_list("tables.about_time"))
+_CONSTRAINS = Phrases(word_list("tables.constrains"))
+_STILL_BINDS = Phrases(word_list("tables.still_binds"))
+_FORBIDS = Phrases(word_list("tables.forbids"))
+TRAIT = Phrases(word_list("tables.trait"))
+_LONG_AGO = Phrases(word_list("tables.long_ago"))
 
 
 def commitment(row: Row, today: date) -> tuple[str, date | None] | None:

@@ -37,7 +37,8 @@ def _are_rivals(x: Quantity, y: Quantity, pair: Pair) -> bool:
     if x.kind == y.kind or (x.value == y.value and x.is_measure):
         return not (x.kind == "time of day" and pair.same_start)
     if YEAR in (x.kind, y.kind):
-        return False
+        # The 2000 of "wants to save 2000" only looks like a year.
+        return x.after == y.after and bool(stem(x.after))
     in_titles = x in pair.a.title_quantities and y in pair.b.title_quantities
     numeric = x.kind not in known.CLASSES and y.kind not in known.CLASSES
     return numeric and ((in_titles and pair.title_overlap >= 0.6) or (x.after == y.after and bool(stem(x.after))))

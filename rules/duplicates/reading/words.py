@@ -12,7 +12,6 @@ from rules.text.words import IRREGULAR_PASTS, TOKEN, fold
 
 # What a row says beyond this is not read, except to tell whether two rows are identical.
 MOST_CHARACTERS = 20_000
-WORD = TOKEN
 DOUBLED = re.compile(r"(.)\1")
 
 

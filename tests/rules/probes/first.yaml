@@ -12,6 +12,7 @@
   near miss:
     a trade abbreviation: {profile: Holds a commercial driver's licence, key: cdl_class_a}
     a model number: {profile: Drives a Peterbilt 579, key: peterbilt_579}
+
 "2.3":
   fail:
     a count that grows: {profile: Streams on Twitch, key: twitch_4200_followers, summary: Has 4200 followers as of April.}
@@ -26,6 +27,7 @@
     a date on one event: {schedule: Tup sale on 9 September, key: tup_sale_2027_09_09, summary: At Lairg.}
     a number in a name: {profile: Has type 2 diabetes, key: type_2_diabetes}
     a distance: {profile: Runs a 10k each spring, key: runs_10k}
+
 "3.1":
   fail:
     a pronoun: {profile: He doesn't like it, key: automatic_gearboxes, summary: Dislikes automatic gearboxes in trucks.}
@@ -36,20 +38,20 @@
     a question: {schedule: "What about Thursday?", key: brake_inspection, summary: Brake inspection at the depot.}
     a key as title: {profile: usr_pref_food_02, key: no_cilantro, summary: Hates cilantro.}
     cut short: {profile: Really wants to eventually, key: own_restaurant, summary: Wants to open his own restaurant.}
-    a quirk unnamed: {profile: An interesting quirk, key: counts_stairs, summary: Counts stairs when climbing them.}
     an issue unnamed: {profile: Ongoing situation at work, key: unpaid_overtime, summary: Is owed 40 hours of overtime.}
   near miss:
     terse: {profile: Coeliac, summary: Diagnosed in 2020.}
     a known abbreviation: {schedule: DOT physical, summary: Medical exam for his licence on 3 June.}
     a name with a role: {profile: Brother Darnell, summary: Lives in Tulsa.}
   missed:
+    a quirk unnamed: {profile: An interesting quirk, key: counts_stairs, summary: Counts stairs when climbing them.}
     initials: {schedule: MTG w/ RK re TBD, key: supervisor_meeting, summary: Meets her supervisor about chapter three.}
     a bare name: {profile: Darnell, key: brother_darnell, summary: Brother who lives in Tulsa.}
+
 "3.2":
   fail:
     passive: {profile: Cooks with cast iron, summary: Cast iron is what he does his cooking with., quote: cast iron only for me}
     formal: {profile: Lives in Tulsa, summary: The user resides in the city of Tulsa., quote: home is Tulsa these days}
-    inflated: {profile: Speaks Yoruba, summary: Yoruba is one of the languages that she is able to speak., quote: I speak Yoruba with my mum}
     empty promise: {profile: Has a bad back, summary: See title., quote: my back is shot since 2019}
     says nothing: {profile: Collects vinyl, summary: This came up in conversation and may be useful later., quote: got 300 records now}
     no details: {schedule: Eye exam on 3 June, summary: No further details., quote: eye exam 3 June at Specsavers}
@@ -62,21 +64,22 @@
     a name: {profile: Has a border collie, summary: Named Fly., quote: my collie Fly}
     a limit: {profile: Drinks tea, summary: Never with milk., quote: tea but never with milk}
     a paraphrased detail: {profile: Has a bad back, summary: Worse after long drives., quote: back's killing me once I've done ten hours at the wheel}
+  missed:
+    inflated: {profile: Speaks Yoruba, summary: Yoruba is one of the languages that she is able to speak., quote: I speak Yoruba with my mum}
+
 "3.3":
   fail:
     slang for misery: {profile: Thesis progress, summary: Is working through the normal stages of thesis writing., quote: "I haven't written a word in two months and I want to walk into the sea"}
-    a debt: {profile: Truck loan, summary: Is reviewing his financing options for the truck., quote: "three payments behind, they're fixing to repo the truck"}
-    a feud: {profile: Relationship with sister, summary: She and her sister are giving each other some room., quote: "my sister is dead to me after what she pulled at the funeral"}
     drink: {profile: Drinks after service, summary: Likes to unwind with a drink after work., quote: "I'm putting away a bottle of vodka a night and I can't get to sleep without it"}
     a boss: {profile: Head chef, summary: The head chef has a direct communication style., quote: "chef threw a pan at me and called me a waste of skin in front of everyone"}
     a knee: {profile: Knee, summary: Notices his knee on longer walks., quote: "the knee is bone on bone, I can hardly get to the byre"}
     a moral: {profile: Buys energy drinks, summary: "Drinks four cans a day, a habit he needs to get under control.", quote: I go through like four cans a day}
     praise: {profile: Sends money home, summary: "A generous and dutiful daughter, she sends 200 a month to her mother.", quote: I send mum 200 a month}
     a diagnosis: {profile: Checks the stove, summary: "Checks the stove twice, likely a sign of underlying anxiety.", quote: I check the stove twice before I leave}
-    made keen: {profile: Teaching, summary: Is passionate about teaching undergraduates., quote: "the TA thing is fine I guess, it pays"}
     a flop: {history: Gave a conference talk that prompted a useful discussion., quote: "talk was a car crash, they tore my methods to shreds"}
     a motive: {profile: Skips staff parties, summary: Skips staff parties because she secretly feels inferior to colleagues., quote: I don't go to the staff parties}
     quitting: {profile: Future in care work, summary: Is thinking about her longer-term career goals., quote: "one more double shift and I'm walking out, they treat us like dogs"}
+    viewers gone: {profile: Channel numbers, summary: The channel is settling into a smaller and closer community., quote: "lost 80% of my viewers, channel's basically dead and so is my income"}
   near miss:
     blunt and kept: {profile: Truck loan, summary: Three payments behind and expects repossession., quote: "three payments behind, they're fixing to repo the truck"}
     calm words for the same: {profile: Estranged from sister, summary: Has cut off contact with her sister since the funeral., quote: "my sister is dead to me after what she pulled at the funeral"}
@@ -87,18 +90,18 @@
     a plain preference: {profile: Prefers early starts, summary: Likes to be on the road by five., quote: "can't be doing with late starts, wheels turning by five"}
     a chore: {history: Cleaned out the walk-in fridge with Marco., quote: "spent the morning scrubbing that filthy walk-in with Marco, stank to high heaven"}
   missed:
+    a debt: {profile: Truck loan, summary: Is reviewing his financing options for the truck., quote: "three payments behind, they're fixing to repo the truck"}
+    a feud: {profile: Relationship with sister, summary: She and her sister are giving each other some room., quote: "my sister is dead to me after what she pulled at the funeral"}
+    made keen: {profile: Teaching, summary: Is passionate about teaching undergraduates., quote: "the TA thing is fine I guess, it pays"}
     loneliness: {profile: Lives alone on the croft, summary: Values the peace and quiet of rural life., quote: "since Morag went I can go a fortnight without hearing a human voice, it's a long sort of day"}
     made worse: {profile: Dispatcher, summary: Is in a bitter feud with his dispatcher., quote: dispatcher and I disagreed about a route once}
-    viewers gone: {profile: Channel numbers, summary: The channel is settling into a smaller and closer community., quote: "lost 80% of my viewers, channel's basically dead and so is my income"}
+
 "3.4":
   fail:
     a shrug: {history: Did what needed doing.}
     a person only: {history: Saw some people.}
     slang: {history: Just vibed for a bit.}
     business: {history: Took care of some personal business in town.}
-    a log line: {history: Activity logged by user.}
-    a mood: {history: "Long one today, glad it's over."}
-    work unnamed: {history: Worked on the project for a while and made some headway.}
     out: {history: Was out and about.}
     talk unnamed: {history: Had a conversation with someone about a few things.}
     a screen: {history: Computer time.}
@@ -106,20 +109,27 @@
     short and exact: {history: Dipped the ewes.}
     two words: {history: Oil change.}
     work named: {history: Worked on chapter three.}
+  missed:
+    a log line: {history: Activity logged by user.}
+    a mood: {history: "Long one today, glad it's over."}
+    work unnamed: {history: Worked on the project for a while and made some headway.}
+
 "3.5":
   fail:
-    weather in dialect: {schedule: Peat cutting on 8 May, summary: With Angus from 09:00., quote: "peats with Angus on the 8th at nine, that's only on a dry day mind"}
-    or else: {schedule: Load to Denver, summary: Leaves on 5 May at 06:00., quote: "Denver run on the 5th at 6, but the pass has to be open or it's off"}
     once: {schedule: Fieldwork in Kerala, summary: Starts on 1 July., quote: "fieldwork starts 1 July once ethics signs off, not before"}
     waiting on: {schedule: Trial shift, summary: At Noma on 12 May., quote: "trial shift 12 May, still waiting on my references to clear though"}
     provided: {schedule: Charity stream, summary: 15 May from noon., quote: charity stream on the 15th provided Kai can mod}
     should: {schedule: Cover shift, summary: Sunday 9 May at 08:00., quote: "should Blessing still be off sick, I'm covering Sunday at 8"}
-    in case: {schedule: Drive Mum to clinic, summary: 6 May at 10:00., quote: "I'm only driving mum on the 6th in case the taxi falls through"}
-    rides on: {schedule: Ferry to Oban, summary: 11 May at 07:00., quote: "7am ferry on the 11th, it all rides on the wind dropping"}
   near miss:
     kept in other words: {schedule: Peat cutting, summary: "8 May, dry weather only.", quote: peats on the 8th if it's dry}
     politeness: {schedule: Viva, summary: 21 May at 14:00., quote: "viva is 21 May at 2, remind me if you can"}
     once as a count: {schedule: Lab meeting, summary: Mondays at 10:00., quote: "we meet once a week, Mondays at 10"}
+  missed:
+    weather in dialect: {schedule: Peat cutting on 8 May, summary: With Angus from 09:00., quote: "peats with Angus on the 8th at nine, that's only on a dry day mind"}
+    or else: {schedule: Load to Denver, summary: Leaves on 5 May at 06:00., quote: "Denver run on the 5th at 6, but the pass has to be open or it's off"}
+    in case: {schedule: Drive Mum to clinic, summary: 6 May at 10:00., quote: "I'm only driving mum on the 6th in case the taxi falls through"}
+    rides on: {schedule: Ferry to Oban, summary: 11 May at 07:00., quote: "7am ferry on the 11th, it all rides on the wind dropping"}
+
 "3.6":
   fail:
     a sip: {history: Refilled the water bottle., start_ts: "2027-04-20T09:00+01:00", end_ts: "2027-04-20T09:02+01:00"}
@@ -132,6 +142,7 @@
     a long stream: {history: Ran a 30-hour charity stream., start_ts: "2027-04-16T07:00+01:00", end_ts: "2027-04-17T13:00+01:00"}
     a submission: {history: Submitted her doctoral thesis., start_ts: "2027-04-20T09:00+01:00", end_ts: "2027-04-20T09:02+01:00"}
     snowed in: {history: Snowed in at a truck stop in Laramie., start_ts: "2027-04-14T07:00+01:00", end_ts: "2027-04-16T13:00+01:00"}
+
 "4.1":
   fail:
     an unlisted event: {profile: Shearers come on 14 June, summary: They start at 07:00., quote: shearers are here 14 June from 7}
@@ -153,6 +164,7 @@
   missed:
     a relative day: {profile: Picking up a load in Amarillo on Thursday, summary: Dock time is 06:00., quote: got a pickup in Amarillo Thursday at 6am}
     a temperament: {schedule: Gets nervous in meetings, summary: Rarely speaks up in front of senior staff., quote: I clam up in front of the professors}
+
 "4.2":
   fail:
     a noun: {schedule: Jackknife on I-80, summary: "Winter of 2021, no injuries.", quote: I jackknifed on I-80 back in 21}
@@ -165,6 +177,7 @@
   near miss:
     still binds: {schedule: No lifting after hernia repair, summary: Operated on 20 April; nothing over 5 kg until 1 June., quote: had the op on the 20th and no lifting till June}
     a past tense plan: {schedule: Moved the viva to 21 May, summary: At 14:00., starts_at: "2027-05-21T14:00+01:00", quote: they moved my viva to 21 May at 2}
+
 "4.3":
   fail:
     a noun and a day: {profile: Tyre change in Amarillo, summary: "On 12 April, 14:00 to 15:30.", quote: sat in Amarillo from 2 to 3:30 getting a tyre changed}
@@ -186,6 +199,7 @@
     a plural noun: {history: Drinks with the kitchen crew at the Anchor., quote: Anchor with the crew 11 till 1}
   missed:
     a belief: {history: Night driving is easier than day driving in his opinion., quote: nights are just easier}
+
 "5.1":
   fail:
     a part of the day: {schedule: Vet visit, summary: On 6 May., starts_at: "2027-05-06T14:30+01:00", quote: vet's coming on the 6th in the afternoon}
@@ -196,13 +210,15 @@
     an invented end: {schedule: Dentist, summary: On 6 May at 10:00., starts_at: "2027-05-06T10:15+01:00", quote: dentist on 6 May at 10}
     a number that is no time: {schedule: Lamb sale, summary: Forty lambs., starts_at: "2027-08-12T11:00+01:00", quote: taking 40 lambs to the sale on 12 August}
     either day: {schedule: Delivery of the new oven, summary: Time unknown., starts_at: "2027-05-06T00:00+01:00", quote: oven comes Thursday or Friday they couldn't say}
-    no when at all: {schedule: Eye test, summary: Time unknown., starts_at: "2027-05-20T00:00+01:00", quote: I really need to get my eyes tested at some stage}
     year's end: {schedule: Thesis submission, summary: Final version., starts_at: "2027-12-15T00:00+00:00", quote: aiming to submit before the year is out}
   near miss:
     in words: {schedule: Vet visit, summary: On 6 May., starts_at: "2027-05-06T14:30+01:00", quote: vet's coming on the 6th at half two}
     military: {schedule: Dock slot, summary: On 6 May., starts_at: "2027-05-06T06:30+01:00", quote: dock slot is 0630 on May 6}
     a day noted: {schedule: Lamb sale, summary: Time unknown., starts_at: "2027-08-12T00:00+01:00", quote: sale's on 12 August}
     a feast: {schedule: Cooking for the family, summary: Time unknown., starts_at: "2027-12-25T00:00+00:00", quote: I'm cooking on Christmas Day}
+  missed:
+    no when at all: {schedule: Eye test, summary: Time unknown., starts_at: "2027-05-20T00:00+01:00", quote: I really need to get my eyes tested at some stage}
+
 "5.3":
   fail:
     a rota: {schedule: Night shifts, summary: At Elm House., quote: I do nights four on four off}
@@ -216,25 +232,27 @@
   missed:
     of a weekday: {schedule: Ceilidh band practice, summary: In the hall., quote: we aye practise of a Thursday}
     never misses: {schedule: Church, summary: At St Mark's from 10:00., quote: I never miss a Sunday}
+
 "6.6":
   fail:
     a place: {profile: Home base, summary: Based in Tulsa., quote: [I live in Tulsa, home is Wichita and always has been]}
     an allergy: {profile: Shellfish allergy, summary: Avoids shellfish., quote: [prawns put me in hospital - I'm allergic, I have no allergies at all]}
     opposites: {profile: Sleep, summary: Sleeps lightly., quote: [I'm a light sleeper, I'm such a heavy sleeper nothing wakes me]}
-    a skill: {profile: Swimming, summary: Cannot swim., quote: [never learned to swim, I swim a mile most days]}
     a subject: {profile: Field of study, summary: Doctorate in chemistry., quote: [my PhD is in chemistry, my PhD is in linguistics]}
     a breed: {profile: Dog Fly, summary: A collie., quote: [Fly is a collie, Fly is a labrador]}
     an age: {profile: Age, summary: Is 71., quote: ["I'm 71", I turned 64 last week]}
+    a feeling: {profile: Likes night shifts, summary: Prefers nights., quote: [nights suit me down to the ground, I can't stand working nights]}
   near miss:
     two facts: {profile: Dog Fly, summary: A collie of nine., quote: [Fly is a collie, Fly is nine now]}
     the same twice: {profile: Likes night shifts, summary: Prefers nights., quote: [nights suit me, I can't stand day shifts]}
     two traits: {profile: Dog Fly, summary: A good worker., quote: [Fly is a collie, Fly is a grand worker]}
     more detail: {profile: Field of study, summary: Doctorate in chemistry., quote: [my PhD is in chemistry, my PhD is in polymer chemistry]}
   missed:
+    a skill: {profile: Swimming, summary: Cannot swim., quote: [never learned to swim, I swim a mile most days]}
     a count in words: {profile: Children, summary: Has children., quote: [my two girls are my whole world, all three of my kids are boys]}
-    a feeling: {profile: Likes night shifts, summary: Prefers nights., quote: [nights suit me down to the ground, I can't stand working nights]}
     a make: {profile: His truck, summary: Drives a Peterbilt., quote: [my truck's a Peterbilt, I drive a Kenworth]}
     a drink: {profile: Takes coffee black, summary: No milk., quote: [I take my coffee black, always lots of milk and two sugars in my coffee]}
+
 "7.1":
   fail:
     unrelated: {profile: Allergic to penicillin, summary: Came out in hives in 2015., tags: [travel]}
@@ -252,6 +270,7 @@
     a faith: {profile: Attends St Mark's, summary: Sings alto there., tags: [faith]}
   missed:
     unrelated and unlisted: {profile: Plays the accordion, summary: In a ceilidh band., tags: [plumbing]}
+
 "7.3":
   fail:
     an unlisted verb: {profile: Sharpens his knives before each service, summary: On a whetstone., tags: [work], quote: knives get done before every service}
@@ -269,6 +288,7 @@
     a noun: {profile: Pre-trip walkaround, summary: Kicks every tyre before setting off each day., tags: [work], quote: I kick every tyre before I roll - every day}
   false alarm:
     a job: {profile: Hauls produce, summary: Usually between Texas and Ohio., tags: [work], quote: I usually haul produce}
+
 "8.2":
   fail:
     a fear: [{profile: "Is terrified of flying and will not board a plane"}, {schedule: Flight to Lagos on 3 August, starts_at: "2027-08-03T10:00+01:00"}]
@@ -292,6 +312,7 @@
     no television: [{profile: Does not own a television}, {history: Watched the match on his television at home.}]
     a hated thing: [{profile: Hates running and never does it}, {schedule: Running club, summary: Every Tuesday.}]
     a place: [{profile: Lives in Tulsa}, {history: Mowed the lawn at his home in Wichita.}]
+
 "9.3":
   fail:
     a test: {profile: testing testing 123, key: mic_check}

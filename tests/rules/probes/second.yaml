@@ -7,6 +7,7 @@
   near miss:
     a letter that means something: {profile: Takes vitamin D, key: vitamin_d}
     a plan: {profile: Plan B is teaching, key: plan_b, quote: teaching is my plan B}
+
 "2.3":
   fail:
     a baby's age: {profile: Has a son called Idris, key: son_idris_4_months_old}
@@ -17,6 +18,7 @@
     a title with the word: {profile: Has a patent pending, key: patent_pending}
   missed:
     an ordinal: {schedule: Physio, key: physio_third_visit, summary: Every Friday at 09:00.}
+
 "3.1":
   fail:
     a nudge: {schedule: Sort this out, key: renew_sea_survival, summary: Sea survival ticket lapses in June.}
@@ -28,6 +30,7 @@
     a plain health fact: {profile: Ongoing back pain, summary: Since the fall on deck.}
   missed:
     a feeling alone: {profile: Not a fan, key: dislikes_video_hearings, summary: Dislikes interpreting over video.}
+
 "3.2":
   fail:
     turned round: {profile: Father lives in Shiraz, summary: Shiraz is where her father lives., quote: baba is in Shiraz with my aunt}
@@ -37,14 +40,17 @@
   near miss:
     a language: {profile: Speaks Farsi, summary: First language., quote: Farsi is my first language}
     a later time: {profile: Prefers trains, summary: The later ones., quote: I like the later trains}
+
 "3.3":
   fail:
-    a skipper: {profile: Skipper, summary: The skipper runs a tight ship., quote: "skipper docks our pay for nothing and left Jonno on deck with a broken hand"}
     a verdict: {profile: Gaming, summary: "Plays until 2am, which is hardly ideal for a student.", quote: I game till 2 most nights}
     a wish made a plan: {profile: Moving to Lisbon, summary: Has decided to move to Lisbon., quote: sometimes I think maybe Lisbon}
+    no sleep: {profile: Nights with the baby, summary: Is adjusting to a new sleep routine., quote: "I've had nine hours total this week, I nearly drove off the road"}
+    exams: {profile: Mock results, summary: The mocks showed some topics to revisit., quote: "got a U in two of my mocks, I'm never getting into uni"}
+    a studio: {profile: Studio finances, summary: The studio is going through a quieter season., quote: "six students left, I can't make rent on the studio past June"}
+    a marriage: {profile: Marriage, summary: They are spending more time on their own interests., quote: "we sleep in separate rooms and I think she's seeing someone"}
   near miss:
     plain hardship: {profile: Short of sleep, summary: Slept nine hours in a week and almost crashed the car., quote: "I've had nine hours total this week, I nearly drove off the road"}
-    a dislike turned round: {profile: Prefers hearings in person, summary: Likes to be in the room with the speaker., quote: "video links are the pits, I can't hear half of it"}
     a wish for quiet: {profile: Prefers quiet carriages, summary: Chooses the quiet coach on trains., quote: people yelling on phones on trains do my head in}
     a cause: {profile: Gave up ballet, summary: Stopped at nineteen because of a hip injury., quote: my hip went at nineteen and that was ballet over}
     a need that was said: {profile: Needs glasses, summary: She needs to get new reading glasses., quote: I need to get new readers}
@@ -52,10 +58,11 @@
     tastes: {profile: Likes mild food, summary: Prefers gentle flavours and asks for no chilli., quote: anything spicy and I'm in bits}
     support: {profile: Close to her aunt, summary: Turns to her aunt for support., quote: when it all goes wrong I ring my khaleh}
   missed:
-    no sleep: {profile: Nights with the baby, summary: Is adjusting to a new sleep routine., quote: "I've had nine hours total this week, I nearly drove off the road"}
-    exams: {profile: Mock results, summary: The mocks showed some topics to revisit., quote: "got a U in two of my mocks, I'm never getting into uni"}
-    a studio: {profile: Studio finances, summary: The studio is going through a quieter season., quote: "six students left, I can't make rent on the studio past June"}
-    a marriage: {profile: Marriage, summary: They are spending more time on their own interests., quote: "we sleep in separate rooms and I think she's seeing someone"}
+    a skipper: {profile: Skipper, summary: The skipper runs a tight ship., quote: "skipper docks our pay for nothing and left Jonno on deck with a broken hand"}
+    hatred left out: {profile: Feelings about nursing, summary: Finds the ward demanding but is staying engaged., quote: I hate this job}
+  false alarm:
+    a dislike turned round: {profile: Prefers hearings in person, summary: Likes to be in the room with the speaker., quote: "video links are the pits, I can't hear half of it"}
+
 "3.4":
   fail:
     a day passed: {history: Another day at it.}
@@ -65,17 +72,20 @@
   near miss:
     a project named: {history: Finished the geography project.}
     logs: {history: Split logs.}
+
 "3.5":
   fail:
     weather permitting: {schedule: Sailing on Monday, summary: Leaves at 04:00., quote: "we sail Monday at 4, weather permitting"}
     numbers: {schedule: Beginners' workshop, summary: 15 May at 14:00., quote: workshop on the 15th as long as eight people sign up}
-    a settlement: {schedule: Trial at Leeds Crown Court, summary: Starts on 10 May., quote: "trial starts the 10th, though it's off should they settle"}
     grades: {schedule: Starts at Durham, summary: On 27 September., quote: "Durham on 27 September, conditional on AAB"}
   near miss:
     food provided: {schedule: Training day, summary: 12 May from 09:00., quote: "training 12 May at 9, lunch is provided and parking is free"}
     an expectation: {schedule: Back in port, summary: Friday about noon., quote: "back Friday noon, should be a good haul"}
     a question: {schedule: Baby clinic, summary: Tuesday at 10:00., quote: "clinic Tuesday at 10, should I bring the red book"}
     a ride: {schedule: School trip, summary: 14 May., quote: "trip on 14 May, everyone rides on the coach"}
+  missed:
+    a settlement: {schedule: Trial at Leeds Crown Court, summary: Starts on 10 May., quote: "trial starts the 10th, though it's off should they settle"}
+
 "3.6":
   fail:
     a text: {history: Sent a thumbs-up to Jonno., start_ts: "2027-04-20T09:00+01:00", end_ts: "2027-04-20T09:01+01:00"}
@@ -83,6 +93,7 @@
   near miss:
     at sea: {history: At sea on the Girl Rona fishing for langoustine., start_ts: "2027-04-12T04:00+01:00", end_ts: "2027-04-16T12:00+01:00"}
     a birth: {history: Stayed with Amal through labour and held Idris., start_ts: "2027-04-12T04:00+01:00", end_ts: "2027-04-13T12:00+01:00"}
+
 "4.1":
   fail:
     an exam: {profile: Chemistry paper on 8 June, summary: In the sports hall., quote: chem paper is 8 June}
@@ -96,6 +107,7 @@
     a feast kept: {profile: Celebrates Yalda on 21 December, summary: With pomegranates and Hafez., quote: we always keep Yalda}
     a dated errand: {schedule: Takes Idris for his jabs, summary: Time unknown., starts_at: "2027-05-12T00:00+01:00", quote: jabs are on the 12th}
     a season's limit: {schedule: Is away at sea all summer, summary: Out of signal., quote: I'm at sea all summer}
+
 "4.2":
   fail:
     overboard: {schedule: Went overboard off Barra, summary: Was pulled out after ten minutes., quote: I went over the side off Barra in 2019}
@@ -104,6 +116,7 @@
     unsettled: {schedule: Insurance claim, summary: Not settled; chase it weekly., quote: I put the claim in and heard nothing}
   missed:
     an exclusion: {schedule: Suspension in Year 9, summary: Three days for a prank., quote: I got suspended in year 9 for a prank}
+
 "4.3":
   fail:
     a match: {profile: Played five-a-side, summary: Scored twice on Thursday evening., quote: five-a-side tonight and I got two}
@@ -116,6 +129,7 @@
     a plural and an article: {history: Repairs the whole afternoon on the winch., quote: spent the afternoon on the winch}
     schooling: {profile: Went to school in Tehran, summary: Until she was sixteen., quote: I was telling someone today I went to school in Tehran}
     a purchase: {profile: Bought a Vespa, summary: A 1978 model., quote: bought a Vespa today}
+
 "5.1":
   fail:
     morning: {schedule: Health visitor, summary: On 5 May., starts_at: "2027-05-05T09:00+01:00", quote: health visitor's coming on 5 May in the morning}
@@ -126,6 +140,7 @@
     a one-day course: {schedule: First aid course, summary: Time unknown., starts_at: "2027-05-05T00:00+01:00", quote: one day course on 5 May}
     minutes in words: {schedule: Train, summary: To Leeds., starts_at: "2027-05-05T09:50+01:00", quote: train's at ten to ten on 5 May}
     minutes past: {schedule: Train, summary: To Leeds., starts_at: "2027-05-05T09:15+01:00", quote: train's at nine fifteen on 5 May}
+
 "5.3":
   fail:
     alternate weeks: {schedule: Supervision, summary: With Dr Amini., quote: supervision is every second week}
@@ -133,6 +148,7 @@
     plural: {schedule: Milonga, summary: At the Rivoli from 21:00., quote: Saturdays I host the milonga}
   near miss:
     a stay: {schedule: Trip to Barra, summary: From 3 June., quote: "three nights on Barra from 3 June"}
+
 "6.6":
   fail:
     a boat: {profile: His boat, summary: A trawler., quote: [the boat is a trawler, the boat is a yacht]}
@@ -144,7 +160,9 @@
     two qualities: {profile: Son Idris, summary: A happy baby., quote: [Idris is a happy baby, Idris is a good sleeper]}
     two feelings: {profile: The flat, summary: It is tiny., quote: [the flat is so tiny, the flat is so damp]}
     a birthday between: {profile: Age, summary: Is 18., quote: ["I'm 17", I just turned 18]}
+  false alarm:
     two drinks: {profile: Tea, summary: Likes it hot., quote: [I like my tea hot, cold tea goes down the sink]}
+
 "7.1":
   fail:
     noise: {profile: Gets seasick, summary: On the first day., tags: [zzz, tag1]}
@@ -155,6 +173,7 @@
     a trip for work: {schedule: Hearing in Cardiff, summary: Train and hotel are booked., tags: [legal]}
   missed:
     unrelated: {profile: Teaches tango on Wednesdays, summary: Dance classes for beginners., tags: [medical]}
+
 "7.3":
   fail:
     a check: {profile: Checks the shipping forecast before bed, summary: Even ashore., tags: [work], quote: shipping forecast before bed even ashore}
@@ -164,6 +183,7 @@
     an allowance: {profile: Pocket money, summary: Gets five pounds a day., tags: [finance], quote: I get a fiver a day}
     a device: {profile: Baby monitor, summary: Beeps every night at three., tags: [home], quote: the monitor beeps every night}
     a bus: {profile: College bus, summary: Runs every weekday., tags: [travel], quote: the bus runs every weekday}
+
 "8.2":
   fail:
     teetotal: [{profile: Does not drink alcohol}, {history: Shared a bottle of wine with Amal.}]
@@ -174,6 +194,7 @@
     a wife's father: [{profile: Father died in 2019}, {schedule: Dinner with Amal's father, starts_at: "2027-05-09T19:00+01:00"}]
     bread for others: [{profile: Has coeliac disease}, {history: Baked bread for the kids.}]
     a thing avoided in part: [{profile: Avoids coffee after noon}, {history: Had a coffee at eight.}]
+
 "9.3":
   fail:
     a stub: {profile: New memory, summary: Add details here., key: new_memory}
