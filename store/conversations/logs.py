@@ -154,7 +154,7 @@ class Logs:
         return sorted({copy.path for copy in tracked if any(holds(t.text) for t in self._read(copy, progress).turns)})
 
     def _is_cited(self, known: Callable[[str], bool]) -> bool:
-        rows = list(self._store.memory.rows.values())
+        rows = self._store.memory.stream()
         return any(known(pointer.conversation) for row in rows for pointer in row_pointers(row))
 
     def _listed(self, *, afresh: bool = False) -> LogFolder | None:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from store.base.jsontext import dump
 from store.base.pgarray import format_array
-from store.db.cells import Cell, cell_from_json, cell_to_json, decode, encode, text_of
+from store.db.cells import Cell, cell_from_json, cell_to_json, decode, encode
 from store.model.rows import Values
 from store.model.tables import LIST_COLUMNS, Table
 
@@ -16,11 +16,6 @@ Locator = int | str
 
 def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
-
-
-def fetch_all(sqlite: sqlite3.Connection, query: str, parameters: tuple[Any, ...] = ()) -> list[Any]:
-    sqlite.text_factory = text_of
-    return sqlite.execute(query, parameters).fetchall()
 
 
 @lru_cache(maxsize=32)
@@ -93,7 +88,8 @@ class RowTable:
 
     def read(self) -> list[tuple[Any, ...]]:
         """Each row as its locator followed by its cells."""
-        return fetch_all(self._sqlite, f"SELECT {self._locator}, {self._selected} FROM {self.name} t ORDER BY 1")
+        query = f"SELECT {self._locator}, {self._selected} FROM {self.name} t ORDER BY 1"
+        return self._sqlite.execute(query).fetchall()
 
     def read_many(self, locators: list[str]) -> dict[str, tuple[Cell, ...]]:
         query = f"SELECT j.value, {self._selected} FROM json_each(?) j CROSS JOIN {self.name} t"

@@ -255,7 +255,6 @@ class Store:
             trusted = self.format_version == FORMAT_VERSION and not rescan
             self._tracker.look([state, repeated], progress or Progress(), trust_triggers=trusted)
             self._looked_at, self._file_state = version, state
-            self.memory = Memory(self._read, self.path)
         except BaseException:
             self._roll_back()
             raise

@@ -44,9 +44,6 @@ class Transaction:
             self.session.flush()
             self._tracker.answers = {}
 
-    def record_ids(self) -> None:
-        self.set_meta("highest_id", str(self._highest_id))
-
     def record(
         self,
         action: str,
@@ -66,7 +63,7 @@ class Transaction:
         Without `log_values` the entry keeps only the ids of the rows, and of those that it `concerns` besides.
         """
         self._highest_id = max([self._highest_id, *(change.row.id for change in rows)])
-        self.record_ids()
+        self.set_meta("highest_id", str(self._highest_id))
         last = chain.last_record(self.session)
         # A log whose end was cut off must not hand out the lost numbers again.
         entry_id = max(last.id if last else 0, int(self.memory.meta.get("last_entry", 0))) + 1

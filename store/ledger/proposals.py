@@ -59,7 +59,6 @@ class Proposal:
 
 def add_proposals(transaction: Transaction, drafts: Iterable[Draft]) -> list[int]:
     """Returns the ids of those that were new."""
-    transaction.record_ids()
     session, rows = transaction.session, transaction.memory.rows
     drafts = list(drafts)
     known = col(ProposalRecord.fingerprint).in_(_each_of([draft.fingerprint for draft in drafts]))

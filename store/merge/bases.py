@@ -302,7 +302,6 @@ class Bases:
 def note_change(transaction: Transaction, bases: Bases) -> None:
     """Bases can move without a log entry, so whoever keeps a count of unpushed changes watches this instead."""
     if bases.written:
-        transaction.record_ids()
         transaction.set_meta(GENERATION, uuid.uuid4().hex)
 
 

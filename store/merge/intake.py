@@ -9,7 +9,6 @@ from typing import Any, Self
 from store.base.jsontext import as_text, digest
 from store.base.progress import Progress
 from store.base.wording import counted, listed
-from store.db.loading import collector_paused
 from store.db.transaction import Transaction
 from store.ledger.log.entries import Actor, Entry
 from store.ledger.tombstones import Tombstones
@@ -116,7 +115,6 @@ class IntakeReport:
 __all__ = ["IncomingRow", "IntakeReport", "take_in"]
 
 
-@collector_paused()
 def take_in(
     transaction: Transaction,
     rows: Iterable[IncomingRow],

@@ -3,7 +3,6 @@
 from store.base.errors import UdmError
 from store.base.progress import Progress
 from store.base.wording import counted
-from store.db.loading import collector_paused
 from store.db.store import Store
 from store.ledger.log.entries import Actor
 from store.merge.bases import GENERATION
@@ -20,7 +19,6 @@ class NothingInCommonError(UdmError):
     """The pull would empty the store or one of its tables. If that is meant, pull again with `force`."""
 
 
-@collector_paused()
 def pull(
     store: Store, address: Address, actor: Actor, progress: Progress | None = None, *, force: bool = False
 ) -> IntakeReport:

@@ -10,7 +10,6 @@ from store.base.errors import UdmError
 from store.base.progress import Progress
 from store.base.times import timestamp
 from store.base.wording import counted, listed
-from store.db.loading import collector_paused
 from store.db.store import Store
 from store.ledger.log.entries import Actor
 from store.ledger.tombstones import Tombstones
@@ -40,7 +39,6 @@ _HIDDEN = (
 )
 
 
-@collector_paused()
 def plan_push(
     store: Store, address: Address, progress: Progress | None = None, *, lens: Lens | None = None, zone: tzinfo = UTC
 ) -> PushPlan:

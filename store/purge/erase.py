@@ -16,6 +16,7 @@ from store.base.wording import counted, listed
 from store.conversations import imported, verified
 from store.conversations.logs import Logs
 from store.db.cache import Cache
+from store.db.cells import text_of
 from store.db.connection import explained, sidecar, table_names
 from store.db.migrations import backups_of
 from store.db.row_tables import RowTable
@@ -125,7 +126,6 @@ def purge(
 
 def _erase(transaction: Transaction, plan: PurgePlan, actor: Actor, progress: Progress) -> Entry:
     eraser, removed = plan.eraser, plan.removed
-    transaction.record_ids()
     forget(transaction, removed=sorted(removed), scrub=eraser.scrub)
     imported.scrub_turns(transaction, eraser.scrub)
     cited = (
@@ -226,7 +226,6 @@ def erase_remnants(store: Store, cache: Cache | None = None, eraser: Eraser | No
             f"Another program is reading {store.path}, so {sidecar(store.path, '-wal').name} was not emptied."
         )
     with store.writing() as transaction:
-        transaction.record_ids()
         transaction.set_meta(UNFINISHED, "")
     return deleted
 
@@ -239,6 +238,7 @@ def _erase_within(backup: Path, tombstones: Tombstones, eraser: Eraser | None) -
             # A backup with a log of its own could not lose values and still verify.
             if "udm_audit_log" in table_names(sqlite):
                 return False
+            sqlite.text_factory = text_of
             sqlite.execute("PRAGMA secure_delete = ON")
             sqlite.execute("BEGIN IMMEDIATE")
             for table in Table:

@@ -8,7 +8,8 @@ from typing import Any
 
 from store.base.jsontext import dump
 from store.base.progress import Progress
-from store.db.row_tables import fetch_all, quoted
+from store.db.cells import bytes_of, text_of
+from store.db.row_tables import quoted
 from store.ledger.folding import WORD, fold, is_distinctive, is_unmistakable, map_leaves, strings_in
 from store.ledger.tombstones import Tombstones, is_peculiar
 from store.model.scope import Scope
@@ -122,7 +123,8 @@ def _sweep(sqlite: sqlite3.Connection, table: str, eraser: Eraser, removed: Coll
     if "row_id" in columns and not table.startswith(_OUTLIVE_THE_ROW):
         changed += sqlite.executemany(f"DELETE FROM {name} WHERE row_id = ?", [(each,) for each in removed]).rowcount
     where = " AND ".join(f"{column} IS ?" for column in primary)
-    for line in progress.track(fetch_all(sqlite, f"SELECT {', '.join(primary)}, * FROM {name}"), "Erasing copies"):
+    lines = sqlite.execute(f"SELECT {', '.join(primary)}, * FROM {name}").fetchall()
+    for line in progress.track(lines, "Erasing copies"):
         identity, cells = line[: len(primary)], line[len(primary) :]
         if not eraser.might_hold(_text_of(cells)):
             continue
@@ -135,14 +137,14 @@ def _sweep(sqlite: sqlite3.Connection, table: str, eraser: Eraser, removed: Coll
 
 
 def _text_of(cells: tuple[Any, ...]) -> str:
-    return "\n".join(cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell) for cell in cells)
+    return "\n".join(text_of(cell) if isinstance(cell, bytes) else str(cell) for cell in cells)
 
 
 def _scrub_cell(cell: Any, tombstones: Tombstones) -> Any:
     if isinstance(cell, bytes):
-        text = cell.decode(errors="surrogateescape")
+        text = text_of(cell)
         scrubbed = _scrub_cell(text, tombstones)
-        return cell if scrubbed is text else scrubbed.encode(errors="surrogateescape")
+        return cell if scrubbed is text else bytes_of(scrubbed)
     if not isinstance(cell, str):
         return cell
     try:
@@ -163,7 +165,7 @@ def other_tables_holding(sqlite: sqlite3.Connection, tombstones: Tombstones) -> 
         and table.lower() not in upstream
         and any(
             _scrub_cell(cell, tombstones) is not cell
-            for line in fetch_all(sqlite, f"SELECT * FROM main.{quoted(table)}")
+            for line in sqlite.execute(f"SELECT * FROM main.{quoted(table)}")
             for cell in line
         )
     ]

@@ -12,7 +12,7 @@ from store.model.rows import Row
 def approved_extraction(store: Store, lens: Lens) -> dict[str, list[dict[str, Any]]]:
     """Only the lens's scope applies: an export is never masked. What was missing is null."""
     result: dict[str, list[dict[str, Any]]] = {"profileFields": [], "factoids": []}
-    for row in store.memory.all_rows():
+    for row in store.memory.stream():
         if (item := item_of(row)) is None or not lens.sees(row.scope):
             continue
         now = {"category": FIELD_CATEGORY} if item.is_field else _filing(row, item)
