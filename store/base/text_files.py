@@ -19,7 +19,9 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> tuple[str, st
         data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1, compat_names=False, no_match_encoding=None
     ).get("encoding")
     if encoding is None:
-        raise UdmError(f"{name} is not text in UTF-8, UTF-16, UTF-32 or Windows-1252. Save it as UTF-8.")
+        raise UdmError(
+            f"{name} is not text, or is full of control characters. If it is text, import it with --encoding."
+        )
     try:
         return data.decode(encoding).removeprefix("\ufeff"), encoding
     except LookupError as error:

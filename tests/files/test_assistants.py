@@ -215,7 +215,7 @@ def test_claude_code(make_workspace, tmp_path, named):
     bees, van = workspace.rows()
     assert (bees.key, bees.title, bees.tags, van.title) == ("bees", "Keeps bees", ["user"], "Transport: a van")
     assert (bees.origin.source, bees.summary.count("\n\n"), van.evidence) == ("-home-noor/memory/bees.md", 2, [])
-    assert bees.evidence[0]["source"].endswith(f"/-home-noor/{SESSION}.jsonl")
+    assert bees.evidence == [{"source": f"convo:{SESSION}"}]
     assert (summary.conversations.turns, summary.warnings) == (0, [])
     conversation = Logs(workspace.store, None).conversation(SESSION)
     assert said(conversation) == [(2, "user", "I keep two hives"), (6, "assistant", "Noted.")]
@@ -261,7 +261,12 @@ def test_hermes(make_workspace, tmp_path, named):
     )
     send(workspace, tmp_path / "out", "changes")
     copies = {path.name: path.read_text().split("\n§\n") for path in (tmp_path / "out/curated/memories").iterdir()}
-    assert copies == {"USER.md": ["Keeps three\n§ \nhives.", "Owns a van"], "MEMORY.md": ["Uses a Mac", "Swims"]}
+    assert copies == {"USER.md": ["Keeps three\n §\nhives.", "Owns a van"], "MEMORY.md": ["Uses a Mac", "Swims"]}
+
+
+def test_a_section_sign_with_spaces_after_it_is_pointed_out(tmp_path):
+    batch = read(write(tmp_path, "USER.md", "Swims\r\n§ \r\nRuns"))
+    assert (titles_in(batch), "two entries as one" in batch.warnings[0]) == (["Swims", "Runs"], True)
 
 
 def mem0_history(folder, *events):
@@ -421,6 +426,7 @@ def test_chatgpts_export(tmp_path):
     [
         "Keeps bees\nOwns a van",
         "Keeps bees\r\n\r\nOwns a van\r\n",
+        "-\xa0Keeps bees\n-\xa0Owns a van",
         "Saved memories:\n• Keeps bees\n• Owns a van",
         "1. [2026-05-01]. Keeps bees\n2. [2026-06-01]. Owns a van",
         "```\n[2026-05-01] - Keeps bees\n[2026-06-01] - Owns a van\n```",

@@ -18,7 +18,7 @@ from store.merge.intake import IncomingRow
 from store.model.provenance import Origin, RowContext
 
 NAME = "chatgpt"
-_ENTRY = re.compile(r"^\d{1,4}\. (?:\[(\d{4}-\d\d-\d\d)\]\.? ?)?", re.MULTILINE)
+_ENTRY = re.compile(r"^\d{1,4}\.\s(?:\[(\d{4}-\d\d-\d\d)\]\.?)?", re.MULTILINE)
 
 
 class _Message(BaseModel):

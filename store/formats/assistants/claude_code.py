@@ -77,7 +77,7 @@ def _read(batch: Batch, source: Source) -> None:
     if source.file_name == INDEX:
         _read_index(batch, source)
     else:
-        _read_memory(batch, source, project)
+        _read_memory(batch, source)
     if project and (in_project or any(project.glob("*-*-*-*-*.jsonl"))):
         is_second = in_project and batch.sessions and batch.sessions.parent == project.parent
         if is_second and batch.sessions != project and not source.options.sessions:
@@ -85,7 +85,7 @@ def _read(batch: Batch, source: Source) -> None:
         batch.logs_lie_in(project)
 
 
-def _read_memory(batch: Batch, source: Source, project: Path | None) -> None:
+def _read_memory(batch: Batch, source: Source) -> None:
     fields, body = _fields(source), front_matter(source.text)[1].replace("\r\n", "\n").strip()
     origin = Origin(
         source=source.short_name,
@@ -94,14 +94,14 @@ def _read_memory(batch: Batch, source: Source, project: Path | None) -> None:
         original_id=source.short_name,
         record={**fields, "markdown": body},
     )
-    session, folder = fields.get("originSessionId"), quote(project.as_posix(), errors="replace") if project else ""
+    session = fields.get("originSessionId")
     row = memory_row(
         fields.get("description") or fields.get("name") or source.file_name,
         origin,
         key_text=Path(source.file_name).stem,
         summary=body or None,
         tags=[fields["type"]] if "type" in fields else [],
-        evidence=[{"source": f"file:{folder}/{quote(session, safe='', errors='replace')}.jsonl"}] if session else [],
+        evidence=[{"source": f"convo:{quote(session, safe='', errors='replace')}"}] if session else [],
     )
     batch.add_memories(source, NAME, [row])
 

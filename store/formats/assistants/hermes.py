@@ -31,6 +31,8 @@ from store.model.rows import Row
 NAME = "hermes"
 _FILES = ("MEMORY.md", "USER.md")
 _SEPARATOR = "\n§\n"
+# Hermes itself does not split where an editor has left spaces after the sign.
+_WRITTEN_SEPARATOR = re.compile(r"\n§[ \t]*+\n")
 _STRUCTURED = "\0json:"
 # Hermes files its own summary of earlier turns under the user's name.
 _SUMMARIES = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]")
@@ -59,7 +61,7 @@ def _recognises(source: Source) -> bool:
         return source.has_table("sessions") and source.has_table("messages", "session_id", "role", "timestamp")
     if not source.is_markdown or (source.found and source.file_name not in _FILES):
         return False
-    if _SEPARATOR in _text(source):
+    if _WRITTEN_SEPARATOR.search(_text(source)):
         return True
     # One entry has no separator, but other programs keep Markdown lists in a folder of the same name.
     in_place = source.folders[-1:] == ("memories",) and source.file_name in _FILES
@@ -68,7 +70,7 @@ def _recognises(source: Source) -> bool:
 
 def _entries(source: Source) -> list[IncomingRow]:
     rows, ids, line = [], TextIds(), 1
-    for piece in source.track(_text(source).split(_SEPARATOR)):
+    for piece in source.track(_WRITTEN_SEPARATOR.split(_text(source))):
         if entry := piece.strip():
             record = {"line": line, "markdown": entry}
             id = ids.next(source.short_name, entry)
@@ -91,6 +93,8 @@ def _read(batch: Batch, source: Source) -> None:
     size = len(_SEPARATOR.join(row.values["title"] for row in rows))
     limit = settings.user if source.file_name == "USER.md" else settings.memory
     batch.add_memories(source, NAME, rows, Budget("Hermes", size, limit, "characters"))
+    if any(separator != _SEPARATOR for separator in _WRITTEN_SEPARATOR.findall(_text(source))):
+        batch.warn(f"{source.name}: a section sign has spaces after it, so Hermes reads two entries as one.")
 
 
 def _messages(source: Source) -> Iterator[tuple[str, Message]]:
@@ -122,7 +126,7 @@ def _rebuild(rows: Sequence[Row], additions: Sequence[Row]) -> str:
 
 def _joined(texts: Iterable[str]) -> str:
     """A line of an entry that is only a section sign would split it, so it gets a space."""
-    return _SEPARATOR.join(re.sub(r"(?m)^§(?=\r?$)", "§ ", text.strip()) for text in texts if text.strip())
+    return _SEPARATOR.join(re.sub(r"(?m)(?<=\n)§(?=[ \t\r]*+$)", " §", text.strip()) for text in texts if text.strip())
 
 
 FORMAT = Format("Hermes", _recognises, _read, NAME, known_by="file", finds=_finds, rewrite=_rewrite, rebuild=_rebuild)

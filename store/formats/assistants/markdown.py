@@ -28,6 +28,8 @@ _FRONT_MATTER = re.compile(r"---[ \t]*+(?:\r\n?|\n)(?=\w++:)(.*?)(?<=[\r\n])---[
 _COMMENT = re.compile(r"<!--(?:(?!-->|<!--).)*+-->", re.DOTALL)
 _SCORES = re.compile(r"\[score=[^\][]*+\]")
 _MARKER = re.compile(r"(?:[ \t>]++|(?:[-*+•]|\d{1,9}[.)])(?=\s))*+")
+# Text copied from a web page has a no-break space after its marks.
+_PASTED_MARK = re.compile(r"^([ \t]*+(?:#{1,6}+|[-*+]|\d{1,9}+[.)]))\xa0", re.MULTILINE)
 _CHECKBOX = re.compile(r"\[([ xX])\](?=\s|$)")
 _OBSERVED = re.compile(r"observed:\s*+(\d[\d:T+Z-]*+)")
 _SUPERSEDED = re.compile(r"status:\s*+superseded")
@@ -91,6 +93,7 @@ class Items:
         body = front_matter(text)[1]
         body = "\n" * text.count("\n", 0, len(text) - len(body)) + body
         body = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), body)
+        body = _PASTED_MARK.sub(r"\1 ", body)
         self._visible = body.split("\n")
         self._headings: list[tuple[int, str]] = []
         tokens = _PARSER.parse(body)
