@@ -1,6 +1,7 @@
 """Keeping `verified` verdicts in the store, so that a log pruned later does not turn a good row into a finding."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from rules.evidence.verdicts import verified_turn
 from rules.workspace import Workspace
@@ -27,20 +28,20 @@ def remember_verified(workspace: Workspace, progress: Progress | None = None, ro
     context = workspace.context
     if context.logs.why_unavailable():
         return 0
-    rows = store.memory.all_rows() if rows is None else rows
+    remaining, total = (store.memory.stream(), store.memory.count()) if rows is None else (iter(rows), len(rows))
     pending: dict[str, Turn] = {}
     count = 0
     try:
-        for start in range(0, len(rows), _ROWS_PER_READ):
-            progress.step("Verifying evidence", start, len(rows))
-            batch = rows[start : start + _ROWS_PER_READ]
+        for start in range(0, total, _ROWS_PER_READ):
+            progress.step("Verifying evidence", start, total)
+            batch = islice(remaining, _ROWS_PER_READ)
             entries = {key: entry for row in batch for entry in row.evidence if (key := entry_digest(entry))}
             keys = list(entries)
             for first in range(0, len(keys), _DIGESTS_PER_READ):
                 for key in not_yet_remembered(store, keys[first : first + _DIGESTS_PER_READ]):
                     if turn := verified_turn(entries[key], context):
                         pending[key] = turn
-            if pending and (len(pending) >= _VERDICTS_PER_WRITE or start + _ROWS_PER_READ >= len(rows)):
+            if pending and (len(pending) >= _VERDICTS_PER_WRITE or start + _ROWS_PER_READ >= total):
                 with store.writing() as transaction:
                     remember(transaction, pending)
                 count += len(pending)
