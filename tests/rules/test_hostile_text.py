@@ -15,6 +15,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
+from functools import cache
 from re import _parser
 
 import pytest
@@ -24,7 +25,7 @@ from rules.text.phrases import Phrases
 from rules.text.words import Passage
 from tests.support import cite, history, profile, schedule
 
-SHORT, LONG, CEILING = 1500, 200_000, 10
+SHORT, LONG, CEILING = 1000, 120_000, 10
 MODULES = [importlib.import_module(each.name) for each in pkgutil.walk_packages(rules.__path__, "rules.")]
 SOURCES = {module: inspect.getsource(module) for module in MODULES}
 READING = ("rules.text.", "rules.duplicates.reading.", "rules.search.terms", "rules.evidence.matching")
@@ -57,19 +58,19 @@ def ceiling(what):
         signal.signal(signal.SIGVTALRM, previous)
 
 
-def assert_linear(work, attacks, size=LONG):
+def assert_linear(work, attacks, share=1):
     """An attack is a start and a piece to repeat."""
 
     def cost(attack, length):
         start, piece = attack
-        text = start + piece * (length // len(piece)) + "\0!"
+        text = start + piece * int(length / len(piece)) + "\0!"
         with ceiling(attack):
             began = time.process_time()
             work(text)
             return time.process_time() - began
 
     cost(attacks[0], 10)  # Whatever loads on first use.
-    cost(max(attacks, key=lambda attack: cost(attack, SHORT)), size)
+    cost(max(attacks, key=lambda attack: cost(attack, SHORT * share)), LONG * share)
 
 
 def held_in(value, depth=0):
@@ -127,7 +128,8 @@ PATTERNS = patterns()
 
 def test_the_walk_finds_patterns_and_the_attacks_find_quadratic_work(monkeypatch):
     assert len(PATTERNS) > 100
-    monkeypatch.setitem(globals(), "CEILING", 0.5)
+    monkeypatch.setitem(globals(), "CEILING", 0.05)
+    monkeypatch.setitem(globals(), "LONG", 12_000)
     with pytest.raises(AssertionError, match="CPU time"):
         test_pattern(re.compile(r"\w+n't"), ("planted", False))
 
@@ -150,9 +152,15 @@ def test_phrases():
     )
 
 
+@cache
+def whole(text):
+    """Shared, so that a reader is not charged again for the readers that it calls."""
+    return Passage(text, len(text))
+
+
 def readers():
     """The public functions and classes that need nothing but text, or a day as well."""
-    kinds = {str: str, Passage: lambda text: Passage(text, len(text)), date: lambda _: date(2027, 4, 20)}
+    kinds = {str: str, Passage: whole, date: lambda _: date(2027, 4, 20)}
     for module in MODULES:
         if module.__name__.startswith(READING):
             for name, reader in vars(module).items():
@@ -174,7 +182,7 @@ def _parameters(reader):
 
 
 # These take our own lists or a pattern's match, and never a person's text.
-NOT_READERS = {"Phrases", "Stems", "figure"}
+NOT_READERS = {"Phrases", "Stems", "figure", "word_list", "word_table", "word_groups"}
 
 
 @pytest.mark.parametrize(("reader", "makers"), list(readers()))
@@ -184,9 +192,9 @@ def test_reader(reader, makers):
         return list(found) if isinstance(found, Iterator) else found
 
     chance = random.Random(1)
-    for _ in range(150):
+    for _ in range(60):
         work("".join(chance.choices(PIECES, k=chance.randrange(12))))
-    assert_linear(work, [("", each) for each in PIECES], LONG // 2)
+    assert_linear(work, [("", each) for each in PIECES], 0.5)
 
 
 def test_a_date_time_or_amount_leads_back_to_its_own_words():

@@ -52,7 +52,8 @@ def test_accuracy_floor(name, models, make_workspace):
     clean = {each["key"] for each in labels["clean"]} - {each.get("other_key") for each in labels["violations"]}
     alarms = {key for rule, key in flagged if rule in {each["rule"] for each in wanted}}
     assert share(found[True]) == 1
-    assert share(found[False]) >= 0.9
+    # Without models, tone is not judged, and quotes are compared only by their figures.
+    assert share(found[False]) >= {"none": 0.85, "small": 0.9}[models]
     assert share(key in alarms for key in clean) <= 0.04
     assert share((each["rule"], each["key"]) in flagged for each in labels["near_misses"]) <= 0.08
 
