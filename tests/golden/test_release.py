@@ -160,6 +160,8 @@ def test_the_released_store_reads_whole(replay):
     head = replay("log", STORE)["head"]
     replay("log", STORE, "--verify", "--head", head)
     replay("log", STORE, "--row", "profile/keeps_bees")
+    # Entailment is now part of the default install, with a smaller model.
+    replay.corrected += [".json.models.entailment.name", ".json.models.entailment.found"]
     replay("status", STORE, "--readonly")
     replay.corrected += TONE_NOT_CHECKED
     replay("--readonly", STORE, "--benchmark", "1.0", "--fail-on", "never")
