@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from rules.base.settings import AddressSettings, RuleSettings, Settings
 from store.base.errors import UdmError
+from store.base.text_files import read_file
 
 FILE_NAME = "udm-tui.toml"
 # A file beside a store may come from someone else. It must not send text away, show secrets or sign decisions.
@@ -50,8 +51,8 @@ def _read(path: Path) -> dict[str, Any]:
     if not path.is_file():
         return {}
     try:
-        written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError, RecursionError) as error:
+        written = tomllib.loads(read_file(path))
+    except (ValueError, RecursionError) as error:
         raise UdmError(f"{path} cannot be read: {error}.") from error
     values = {name.replace("-", "_"): value for name, value in written.items()}
     if isinstance(values.get("benchmark"), float):

@@ -17,7 +17,7 @@ from store.conversations.turns import EVENT_FORMAT, UNLABELLED, Conversation, Tu
 from store.db.schema.conversations import ConversationRecord, ConversationScopeRecord, TurnRecord
 from store.db.store import Store
 from store.db.transaction import Transaction
-from store.ledger.log.entries import Actor
+from store.model.decisions import Actor
 from store.model.scope import Scope
 from store.secrets import mask
 

@@ -1,10 +1,18 @@
-"""Decisions that change no row: a dismissed finding, and rows that are not the same."""
+"""Who decides, and the decisions that change no row: a dismissed finding, and rows that are not the same."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, Self
 
 DecisionKind = Literal["dismiss", "distinct"]
+
+
+@dataclass(frozen=True, slots=True)
+class Actor:
+    """Who decides, and through what: "app", "terminal" or "script"."""
+
+    by: str
+    channel: str
 
 
 @dataclass(frozen=True, slots=True)

@@ -73,6 +73,18 @@ class RowContext:
         """Two rows with the same words and different paths may be different facts."""
         return (*self.headings, *self.parents, *([self.table_header] if self.table_header else ()))
 
+    @property
+    def details(self) -> list[tuple[str, str]]:
+        """Captions and texts. Show them through the lens."""
+        details = {
+            "under": " › ".join((*self.headings, *self.parents)),
+            "columns": self.table_header,
+            "checkbox": None if self.ticked is None else "ticked" if self.ticked else "open",
+            "note of" if self.is_note else "dated": self.date or ("no stated day" if self.is_note else None),
+            "expires": self.expires,
+        }
+        return [(caption, text) for caption, text in details.items() if text]
+
     def to_json(self) -> dict[str, Any]:
         known = {name: value for name in self.__slots__ if (value := getattr(self, name)) != getattr(NO_CONTEXT, name)}
         return {name: list(value) if isinstance(value, tuple) else value for name, value in known.items()}

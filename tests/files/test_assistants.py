@@ -201,7 +201,7 @@ def claude_project(folder, count=0):
     )
     files = {
         "memory/MEMORY.md": index,
-        "memory/bees.md": topic("bees", "Keeps bees", body, f"  originSessionId: {SESSION}\n"),
+        "memory/bees.md": topic("bees", "Keeps bees #1", body, f"  originSessionId: {SESSION}\n"),
         "memory/van.md": topic("van", "Transport: a van", "Owns a blue van.\n\nParks it by the river."),
         f"{SESSION}.jsonl": transcript,
     }
@@ -213,7 +213,7 @@ def test_claude_code(make_workspace, tmp_path, named):
     claude_project(tmp_path / ".claude/projects/-home-noor")
     summary = bring(workspace := make_workspace(), tmp_path / ".claude" / named)
     bees, van = workspace.rows()
-    assert (bees.key, bees.title, bees.tags, van.title) == ("bees", "Keeps bees", ["user"], "Transport: a van")
+    assert (bees.key, bees.title, bees.tags, van.title) == ("bees", "Keeps bees #1", ["user"], "Transport: a van")
     assert (bees.origin.source, bees.summary.count("\n\n"), van.evidence) == ("-home-noor/memory/bees.md", 2, [])
     assert bees.evidence == [{"source": f"convo:{SESSION}"}]
     assert (summary.conversations.turns, summary.warnings) == (0, [])

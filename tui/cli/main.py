@@ -127,6 +127,8 @@ def main(args: Sequence[str]) -> int:
         return _fail(f"{' '.join(error.format_message().split())} See: {path} --help")
     except UdmError as error:
         return _fail(str(error))
+    except MemoryError:
+        return _fail("There is not enough free memory for this. Work that was not finished has changed nothing.")
     except (click.Abort, KeyboardInterrupt):
         sys.stderr.write("udm-tui: Cancelled.\n")
         return INTERRUPTED

@@ -40,8 +40,11 @@ def _fields(source: Source) -> dict[str, str]:
     fields: Any = None
     with suppress(UdmError):
         fields = parse_data(written, source.name, is_json=False)
+    as_written = {name: value.strip() for name, value in _FIELD.findall(written)}
     if not isinstance(fields, dict):
-        fields = {name: value.strip() for name, value in _FIELD.findall(written)}
+        fields = as_written
+    # YAML would end "Blocked by bug #12" at the hash.
+    fields |= {name: text for name, text in as_written.items() if text.startswith(f"{fields.get(name)} #")}
     fields |= fields["metadata"] if isinstance(fields.get("metadata"), dict) else {}
     return {name: value for name, value in fields.items() if isinstance(value, str) and value.strip()}
 
@@ -56,7 +59,10 @@ def _is_index(source: Source) -> bool:
     if source.file_name != INDEX:
         return False
     items = [item for item in Items(source.text, source.name).found if not item.is_label]
-    return source.folders[-1:] == ("memory",) or 2 * sum(bool(_LINK.match(item.text)) for item in items) > len(items)
+    links = sum(bool(_LINK.match(item.text)) for item in items)
+    # An OpenClaw workspace may keep a file of this name in its memory folder too.
+    in_place = source.folders[-1:] == ("memory",) and (links > 0 or source.folders[-3:-2] == ("projects",))
+    return in_place or 2 * links > len(items)
 
 
 def _is_transcript(source: Source) -> bool:

@@ -191,7 +191,7 @@ def _introduces(text: str) -> bool:
 
 def _is_title(words: str) -> bool:
     """Not a sentence, a remark in brackets, or a field such as "Status: done"."""
-    return len(words.split()) <= 4 and not re.search(r"[:：.!?。()]", words)
+    return len(words.split()) <= 4 and not re.search(r"[:：.!?。]|^\(", words)
 
 
 def _stand_apart(lines: tuple[str, str]) -> bool:

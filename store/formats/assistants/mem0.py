@@ -264,7 +264,9 @@ def _stored_records(source: Source) -> _Records:
     try:
         configs, factory = import_module("mem0.vector_stores.configs"), import_module("mem0.utils.factory")
     except ImportError as error:
-        raise UdmError(f"To read the mem0 that {source.name} sets up, run: pip install 'udm-tui[mem0]'") from error
+        raise UdmError(
+            f"To read the mem0 that {source.name} sets up, install the extra mem0: pip install mem0ai"
+        ) from error
     try:
         config = configs.VectorStoreConfig(provider=settings.provider, config=dict(settings.config)).config
         # Opening a store that is not there would create it.

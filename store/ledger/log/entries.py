@@ -3,20 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from store.model.decisions import Actor as Actor
 from store.model.decisions import DecisionChange
 from store.model.rows import RowChange
 
 # Entries that record what came from or went to the outside, as opposed to a person's decisions.
 INTAKE_ACTIONS = ("import", "pull")
 TRANSFER_ACTIONS = (*INTAKE_ACTIONS, "push")
-
-
-@dataclass(frozen=True, slots=True)
-class Actor:
-    """Who decides, and through what: "app", "terminal" or "script"."""
-
-    by: str
-    channel: str
 
 
 @dataclass(frozen=True, slots=True)

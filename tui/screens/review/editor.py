@@ -17,6 +17,7 @@ from store.base.errors import UdmError
 from store.base.jsontext import as_text
 from store.base.limits import parse_json
 from store.base.private_files import scratch_folder, write_private
+from store.base.text_files import read_file
 from store.base.visible import ACTIVE
 from store.ledger.changes import Edit
 from store.model.rows import Row
@@ -77,7 +78,7 @@ def _run_editor(app: Shell, text: str) -> str:
                 trouble = f"The editor {named} cannot be run ({error}). Name another in $EDITOR."
         if trouble:
             raise UdmError(trouble)
-        return path.read_text(encoding="utf-8-sig", errors="replace") if path.exists() else text
+        return read_file(path).replace("\r\n", "\n") if path.exists() else text
 
 
 def _changed_fields(edited: Any, offered: dict[str, Any], row: Row) -> dict[str, Any]:
