@@ -1,19 +1,21 @@
-"""The app's worker: it keeps the audit fresh, and answers what needs rules, indexes or models."""
+"""The app's worker process: it keeps the audit fresh, and answers whatever needs rules, indexes or models."""
 
-import pkgutil
-import threading
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from concurrent.futures import wait
 from typing import Any, TypeVar, cast
 
+from rules.engine.process import Process
 from rules.workspace import Workspace
-from store.base.errors import CancelledError, UdmError
+from store.base.errors import CancelledError
 from store.base.progress import Progress
 
 T = TypeVar("T")
+_MOST_QUESTIONS_AT_ONCE = 32
 
 
 class Worker:
+    """`changed` and `notify` are called on a background thread. A worker that has died is started again when used."""
+
     def __init__(
         self,
         workspace: Workspace,
@@ -22,46 +24,71 @@ class Worker:
         notify: Callable[[str], None] = lambda _: None,
         in_process: bool = False,
     ) -> None:
-        self._workspace, self._changed = workspace, changed
-        workspace.context.notify = notify
+        self._workspace, self._changed, self._notify, self._in_process = workspace, changed, notify, in_process
         self.is_paused = self._is_closed = False
-        self._progress, self._woken = Progress(), threading.Event()
-        threading.Thread(target=self._serve, daemon=True).start()
+        self._process = self._start()
+
+    def _start(self) -> Process:
+        workspace = self._workspace
+        args = workspace.store.path.absolute(), workspace.settings, workspace.context.cache.folder, self.is_paused
+        return Process(
+            "rules.service:Service",
+            *args,
+            threads=_MOST_QUESTIONS_AT_ONCE,
+            told=self._told,
+            in_process=self._in_process,
+        )
+
+    def _told(self, notice: str | None = None) -> None:
+        if not self._is_closed:
+            self._notify(notice) if notice else self._changed()
+
+    def _live(self) -> Process:
+        if not (self._process.is_alive or self._is_closed):
+            self._process.close()
+            self._process = self._start()
+        return self._process
 
     def ask(self, function: Callable[..., T] | str, *args: Any, progress: Progress | None = None, **named: Any) -> T:
-        called = pkgutil.resolve_name(function) if isinstance(function, str) else function
-        return cast(T, called(self._workspace, *args, progress=progress or Progress(), **named))
+        """Wait for `function(workspace, *args, progress=…, **named)`, which the worker runs ahead of the audit.
+
+        `function` stands at the top of a module, and can be given as "module:name".
+        """
+        progress = progress or Progress()
+        answer = self._live().submit("ask", self._workspace.lens, function, args, named, progress=progress)
+        while not wait([answer], 0.02).done:
+            if progress.cancelled and answer.cancel():
+                raise CancelledError
+        if self._is_closed:
+            raise CancelledError
+        return cast(T, self._workspace.context.loads(answer.result()))
+
+    def catch_up(self, progress: Progress | None = None) -> None:
+        """Wait until what has been written so far is checked again, but not for the rest of a first audit."""
+        self.ask("rules.service:catch_up", progress=progress)
 
     def first(self, row_ids: Iterable[int]) -> None:
-        self.wake()
+        """Judge these rows before any other."""
+        self._live().submit("first", list(row_ids))
 
     def wake(self) -> None:
-        self._woken.set()
+        """Look at the store now, and not in a moment."""
+        self._live().submit("first", [])
 
     def pause(self) -> None:
+        """Stop the first audit. Changes are still followed."""
         self.is_paused = True
-        self._progress.cancel()
+        self._live().submit("pause", True)
 
     def resume(self) -> None:
-        self.is_paused, self._progress = False, Progress()
+        self.is_paused = False
+        self._live().submit("pause", False)
 
     def restart(self) -> None:
-        self._workspace.restart()
+        """After a purge, or new logs: nothing that the old process had read is used again."""
+        self._process.close()
+        self._process = self._start()
 
     def close(self) -> None:
         self._is_closed = True
-        self.pause()
-
-    def _serve(self) -> None:
-        seen = None
-        while not self._is_closed:
-            with suppress(CancelledError, UdmError):
-                self._workspace.store.refresh()
-                audit = self._workspace.audit
-                if not (self.is_paused or audit.is_complete):
-                    audit.run(self._progress)
-                    audit.get_ready(self._progress)
-                if seen != (seen := (audit, audit.findings.revision)) and not self._is_closed:
-                    self._changed()
-            self._woken.wait(0.05)
-            self._woken.clear()
+        self._process.close()

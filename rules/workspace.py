@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Self
 
 from rules.base.context import Context
 from rules.base.settings import Settings
+from rules.engine.findings import Findings
 from store.base.errors import UdmError
 from store.base.progress import Progress
 from store.db.store import Store
@@ -18,12 +19,8 @@ from store.model.scope import Scope
 
 if TYPE_CHECKING:
     from rules.engine.audit import Audit
-    from rules.engine.findings import Findings
 
-# Beyond this many changed rows, starting the audit afresh is quicker than following each.
-_MOST_ROWS_TO_FOLLOW = 5000
-# New text goes through the models while the audit is held still, so much of it is left to a fresh audit too.
-_MOST_NEW_TEXTS = {"none": _MOST_ROWS_TO_FOLLOW, "small": 200, "full": 20}
+_OUTLIVE_A_RESTART = ("cache", "audit_cache", "models")
 
 
 class Workspace:
@@ -34,7 +31,6 @@ class Workspace:
         self.context = Context(store, settings, notify)
         self._audit: Audit | None = None
         self._lock = threading.RLock()
-        store.listeners.append(self._follow)
 
     def __enter__(self) -> Self:
         return self
@@ -43,12 +39,17 @@ class Workspace:
         self.close()
 
     def close(self) -> None:
-        self.context.cache.close()
+        self.context.close()
         self.store.close()
 
     @property
+    def findings(self) -> Findings:
+        """As far as the audit has come, in this process or another."""
+        return Findings(self.context)
+
+    @property
     def audit(self) -> "Audit":
-        """Call its `run` for findings. Do not keep it: a large change replaces it, and `context`, with new ones."""
+        """It loads every rule, so the app leaves it to its `Worker`."""
         with self._lock:
             if self._audit is None:
                 from rules.engine.audit import Audit
@@ -56,31 +57,12 @@ class Workspace:
                 self._audit = Audit(self.context)
             return self._audit
 
-    @property
-    def findings(self) -> "Findings":
-        return self.audit.findings
-
     def restart(self) -> None:
-        """Forget the findings, indexes and logs read so far. The models stay loaded."""
+        """Forget the logs and all else that was read once. The models stay loaded."""
         with self._lock:
             old, self._audit = self.context, None
             self.context = Context(self.store, self.settings, old.notify)
-            self.context.cache = old.cache
-            if "models" in vars(old):
-                self.context.models = old.models
-
-    def _follow(self, row_ids: set[int] | None) -> None:
-        with self._lock:
-            audit = self._audit
-            if not audit or row_ids is None or len(row_ids) > _MOST_ROWS_TO_FOLLOW or self._has_much_new_text(row_ids):
-                self.restart()
-                return
-        audit.follow(row_ids)
-
-    def _has_much_new_text(self, row_ids: set[int]) -> bool:
-        old, new = self.context.rows, self.store.memory.rows
-        fresh = sum(each in new and (each not in old or old[each].prose != new[each].prose) for each in row_ids)
-        return fresh > _MOST_NEW_TEXTS[self.context.models.tier]
+            vars(self.context).update({name: vars(old)[name] for name in _OUTLIVE_A_RESTART if name in vars(old)})
 
     def sees(self, row: Row) -> bool:
         return not self.lens.restricted or self.lens.sees(row.scope)
@@ -123,12 +105,10 @@ class Workspace:
             raise UdmError(f"Rule {rule.id} {needs}.")
         if change.row is None and self.lens.restricted:
             raise UdmError(f"Rule {rule.id} reads the whole store. Run without a scope to dismiss it.")
-        if not self.audit.is_settled(rule.id) and rule.needs:
-            self.audit.run(only=[rule.id])
         row = None if change.row is None else self.store.memory.rows.get(change.row)
         return replace(change, reads=self.audit.what_was_read(rule.id, row))
 
 
 def plan(workspace: Workspace, changes: Sequence[Change], progress: Progress, *, skip_problems: bool = False) -> Plan:
-    """For `Worker.ask`: a dismissal needs the rules."""
+    """For `Worker.ask`, since a dismissal needs the rules."""
     return workspace.plan(changes, skip_problems=skip_problems)

@@ -1,6 +1,7 @@
 """The time as the rules see it, and for how long what they were told stays true."""
 
 import math
+import threading
 from collections.abc import Callable
 from datetime import date, datetime, time, timedelta
 
@@ -8,14 +9,14 @@ from datetime import date, datetime, time, timedelta
 _FRESH_FOR = 600
 # Later than any time. Infinity is kept for findings that never asked, which hold at earlier times too.
 _FOR_GOOD = 1e18
+_DAY = 86400
 
 
-class Clock:
+class Clock(threading.local):
     """Ask as little as will do: `today` and `has_passed` let findings be reused for longer than `exactly`."""
 
-    def __init__(self, now: Callable[[], datetime], *, is_fixed: bool) -> None:
+    def __init__(self, now: Callable[[], datetime]) -> None:
         self.now = now
-        self._is_fixed = is_fixed
         self.answers_hold_until = math.inf
 
     def start_watching(self) -> None:
@@ -34,13 +35,15 @@ class Clock:
         self._holds_until(datetime.combine(now.date(), time.max, now.tzinfo).timestamp())
         return now.date()
 
-    def has_passed(self, moment: datetime, by: timedelta = timedelta()) -> bool:
-        due = moment.timestamp() + by.total_seconds()
+    def has_passed(self, moment: datetime | float, by: timedelta = timedelta()) -> bool:
+        due = (moment.timestamp() if isinstance(moment, datetime) else moment) + by.total_seconds()
         has_passed = due < self.now().timestamp()
         self._holds_until(_FOR_GOOD if has_passed else due)
         return has_passed
 
-    def is_within(self, since: float, until: float) -> bool:
-        """Whether findings made at `since` still hold. Under --now, those that asked the time need the same time."""
-        now = self.now().timestamp()
-        return until == math.inf or (now == since if self._is_fixed else since <= now < until)
+    def seconds_since(self, moment: datetime) -> float:
+        """For a message, which beyond three days names whole days, and so holds for up to a day."""
+        seconds = self.now().timestamp() - moment.timestamp()
+        days = round(seconds / _DAY)
+        self._holds_until(moment.timestamp() + ((days + 0.5) * _DAY if seconds > 3 * _DAY else seconds + _FRESH_FOR))
+        return seconds

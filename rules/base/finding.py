@@ -1,5 +1,6 @@
 """What a rule saw."""
 
+import dataclasses
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -43,6 +44,8 @@ class Flag:
     certainty: Certainty = "certain"
     # The ids of the other rows involved.
     related: tuple[int, ...] = ()
+    # The id of the row on which it is reported, where that is not the row being checked.
+    row: int | None = dataclasses.field(default=None, kw_only=True)
     # What to change, in words, where it can be more exact than the rule's own advice.
     fix: str | None = None
     # The ready fix. A store-wide rule may give a function instead, so that only a wanted fix is worked out.

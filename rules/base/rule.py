@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any, Literal, TypedDict, Unpack
 
-from rules.base.context import Context, Index
+from rules.base.context import Context
 from rules.base.finding import Flag, Severity
+from rules.base.index import Index
 from store.model.rows import Row
 from store.model.tables import Table
 
@@ -24,7 +25,7 @@ StoreCheck = Callable[[Context], Iterable[Flag]]
 
 
 class Stage(StrEnum):
-    """Stages run in this order, cheapest first. Models are loaded after the store-wide stage."""
+    """The kind of a rule, cheapest first."""
 
     MECHANICAL = "mechanical"
     STORE_WIDE = "store-wide"
@@ -68,8 +69,8 @@ class Options(TypedDict, total=False):
     source: Source
     about_truth: bool
     tables: Sequence[Table]
-    needs: Sequence[type[Index]]
-    volatile: bool
+    needs: Sequence[Index]
+    uses_models: bool
     reads_logs: bool
     native_only: bool
     mutual: bool
@@ -93,9 +94,9 @@ class Rule(Description):
     reads: Sequence[str] = ()
     tables: Sequence[Table] = tuple(Table)
     # The indexes through which it sees other rows.
-    needs: Sequence[type[Index]] = ()
-    # It reads the labels or the audit log, so its findings are never cached.
-    volatile: bool = False
+    needs: Sequence[Index] = ()
+    # False for a judgement rule that asks no model, and so need not wait for one.
+    uses_models: bool = True
     # It reads conversation logs, as every rule of the evidence stage does.
     reads_logs: bool = False
     # Another tool's memories cannot meet it, so it is not checked for them.

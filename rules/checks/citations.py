@@ -10,7 +10,7 @@ from rules.checks.placeholders import placeholder_sign
 from rules.checks.shared.entries import FIELDS, LOG_POINTER, as_pointer, mended_entry
 from rules.checks.shared.fixes import edit
 from rules.checks.shared.reading import title_of
-from rules.checks.shared.sayings import Sayings
+from rules.checks.shared.user_turns import UserTurns
 from rules.checks.structure import kind_of
 from rules.text.lists import word_list
 from rules.text.phrases import Phrases
@@ -61,7 +61,6 @@ def evidence_present(row: Row, context: Context) -> Iterator[Flag]:
     Severity.HIGH,
     Stage.MECHANICAL,
     reads=("evidence",),
-    needs=(Sayings,),
     reads_logs=True,
     native_only=True,
     fix="Point source at the log line, as file:…/sessions/ID.jsonl#L12, and keep any other id in legacy_source.",
@@ -95,7 +94,6 @@ def source_format(row: Row, context: Context) -> Iterator[Flag]:
     Stage.MECHANICAL,
     source="1.1",
     reads=("evidence",),
-    needs=(Sayings,),
     reads_logs=True,
     native_only=True,
     fix="Make the entry an object with a source and, at most, content, legacy_source and extracted_at.",
@@ -154,7 +152,7 @@ def _mended(entry: Any, row: Row, context: Context) -> Any:
 
 def _pointer_from_logs(entry: dict[str, Any], row: Row, context: Context) -> str | None:
     content = entry.get("content")
-    return context.index(Sayings).source_of(content, row) if isinstance(content, str) else None
+    return context.kept(UserTurns).source_of(content, row) if isinstance(content, str) else None
 
 
 def _pointer_of_twin(entry: dict[str, Any], row: Row) -> str | None:

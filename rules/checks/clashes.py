@@ -1,16 +1,16 @@
 """Two commitments at one time."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 from itertools import islice, takewhile
 
-from rules.base.context import Context, Index
+from rules.base.context import Context
 from rules.base.finding import Flag, Severity
+from rules.base.index import Entry, Key, index
 from rules.base.rule import Stage, row_rule
-from rules.checks.shared.intervals import Intervals, Span
-from rules.checks.shared.ordered import OrderedGroups
 from rules.checks.shared.reading import (
     DAY,
     HOUR,
@@ -92,56 +92,34 @@ def _slot(row: Row, context: Context) -> Slot | None:
     return Slot(start, max(length, _MOMENT), frozenset(weekdays), until) if length <= _LONGEST else None
 
 
-class Slots(Index):
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        self.slots: dict[int, Slot] = {}
-        self.once = Intervals()
-        self._weekly: OrderedGroups[int] = OrderedGroups()
-        self._by_hour: defaultdict[int, set[int]] = defaultdict(set)
+@index()
+def slots(row: Row, context: Context) -> Iterator[Key]:
+    """A one-time row by its span, and a weekly one by its hours. The first key holds the slot."""
+    if row.table is Table.SCHEDULE and (slot := _slot(row, context)):
+        if slot.weekdays:
+            yield Key("weekly", slot)
+            yield from map(Key, sorted(slot.hours()))
+        else:
+            yield Key("once", slot, slot.start.timestamp(), slot.start.timestamp() + slot.length)
 
-    def add(self, row: Row) -> None:
-        if row.table is Table.SCHEDULE and (slot := _slot(row, self.context)):
-            self.slots[row.id] = slot
-            if not slot.weekdays:
-                self.once.add(Span(slot.start.timestamp(), slot.start.timestamp() + slot.length, row.id))
-            for hour in slot.hours():
-                self._by_hour[hour].add(row.id)
-                if slot.weekdays:
-                    self._weekly.add(hour, row.id)
 
-    def remove(self, row: Row) -> None:
-        if slot := self.slots.pop(row.id, None):
-            self.once.discard(row.id)
-            for hour in slot.hours():
-                self._by_hour[hour].discard(row.id)
-                if slot.weekdays:
-                    self._weekly.remove(hour, row.id)
-
-    def affected(self, row: Row) -> Iterable[int]:
-        slot = self.slots.get(row.id)
-        if slot and slot.weekdays:
-            hours = (hour for hour in slot.hours() if row.id in self._tried(hour))
-            return {other for hour in hours for other in self._by_hour[hour]}
-        return self.once.neighbours(row.id)
-
-    def _tried(self, hour: int) -> Sequence[int]:
-        return self._weekly[hour][:_MOST_TRIED]
-
-    def clashing(self, row_id: int, now: float) -> Iterator[tuple[int, float]]:
-        """The other rows, each with the next time at which they clash. Each pair comes up for one of its rows."""
-        slot = self.slots[row_id]
-        if span := self.once.spans.get(row_id):
-            if span.end <= now:
-                return
-            earlier = takewhile(lambda other: other < span, self.once.overlapping(span.start, span.end))
-            yield from ((other.row, span.start) for other in islice(earlier, _MOST_TRIED))
-        weekly = {other for hour in slot.hours() for other in self._tried(hour) if span or other < row_id}
-        for other in sorted(weekly)[:_MOST_TRIED]:
-            rival = self.slots[other]
-            after = span.start if span else max(now, slot.start.timestamp(), rival.start.timestamp())
-            own = [(span.start, span.end)] if span else slot.occasions(after, after + 7 * DAY)
-            if clash := next((max(start, each[0]) for start, end in own for each in rival.occasions(start, end)), None):
+def _clashing(own: Entry, context: Context) -> Iterator[tuple[Row, float | None]]:
+    """The other rows, with the next time of the clash where one recurs. Each pair comes up for one of its rows."""
+    slot: Slot = own.data
+    if not slot.weekdays:
+        if context.clock.has_passed(math.nextafter(own.end, 0)):
+            return
+        spans = slots.overlapping("once", context, own.at, own.end, _MOST_TRIED)
+        yield from ((context.rows[each.row], None) for each in takewhile(lambda each: each.row != own.row, spans))
+    weekly = {each.row for hour in slot.hours() for each in slots.find(hour, context, first=_MOST_TRIED)}
+    tried = sorted(each for each in weekly if each < own.row or not slot.weekdays)[:_MOST_TRIED]
+    for other in context.rows.many(tried).values():
+        if rival := context.answer(("slot", other.id), partial(_slot, other, context)):
+            times: Iterable[tuple[float, float]] = [(own.at, own.end)]
+            if slot.weekdays:
+                after = max(context.now.timestamp(), slot.start.timestamp(), rival.start.timestamp())
+                times = slot.occasions(after, after + 7 * DAY)
+            if clash := next((max(span[0], each[0]) for span in times for each in rival.occasions(*span)), None):
                 yield other, clash
 
 
@@ -169,7 +147,8 @@ def _needs_the_user(row: Row) -> bool:
     source="extension",
     reads=("starts_at", "ends_at", "timezone", "title", "summary"),
     tables=(Table.SCHEDULE,),
-    needs=(Slots,),
+    needs=(slots,),
+    uses_models=False,
     mutual=True,
     fix="Correct the time that is wrong, or warn the user that they are booked twice.",
 )
@@ -180,27 +159,18 @@ def clash(row: Row, context: Context) -> Iterator[Flag]:
     Bad: the dentist on Tuesday at 18:30, and choir every Tuesday from 18:00 to 20:00.
     Good: the dentist at 17:00, until 17:45.
     """
-    index = context.index(Slots)
-    if row.id not in index.slots:
+    if not (own := slots.of(row, context)):
         return
-    rivals = (
-        each for each in index.clashing(row.id, context.now.timestamp()) if _are_rivals(row, context.rows[each[0]])
-    )
-    if found := list(islice(rivals, _MOST_NAMED)):
+    if found := list(islice((each for each in _clashing(own[0], context) if _are_rivals(row, each[0])), _MOST_NAMED)):
         zone = context.zone_of(row)
         names = listed(
-            f"{named(context.rows[other], context)}"
-            + (
-                ""
-                if {other, row.id} <= index.once.spans.keys()
-                else f" on {shown(datetime.fromtimestamp(moment, zone))}"
-            )
+            named(other, context) + (f" on {shown(datetime.fromtimestamp(moment, zone))}" if moment else "")
             for other, moment in found
         )
-        is_sure = all(each in index.once.spans for each in (row.id, found[0][0])) and not owner(title_of(row))
+        is_sure = found[0][1] is None and not owner(title_of(row))
         yield Flag(
             f"It clashes with {names}.",
             "starts_at",
             certainty="certain" if is_sure else "likely",
-            related=tuple(other for other, _ in found),
+            related=tuple(other.id for other, _ in found),
         )

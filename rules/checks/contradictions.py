@@ -1,14 +1,14 @@
 """Profile rows that the schedule or history goes against."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
-from rules.base.context import Context, Index
+from rules.base.context import Context
 from rules.base.finding import Flag, Severity
+from rules.base.index import Key, index
 from rules.base.rule import Stage, row_rule
-from rules.checks.shared.postings import Postings
 from rules.checks.shared.reading import is_recurring, named, prose_of, summary_of, times_of, title_of
 from rules.text.dates import dates
 from rules.text.denials import Denial, denial
@@ -24,6 +24,8 @@ from store.model.tables import Table
 
 _MOST_NAMED = 3
 _MOST_TRIED = 20
+# Only this many of the latest rows with a word are looked at.
+_LATEST = 100
 _NOT_TAKING_PART = Phrases(word_list("denials.not_taking_part"))
 _ESCORTING = re.compile(
     r"\b(?:[Tt]ook|[Tt]ak(?:es?|ing)|[Dd]rove|[Bb]rought) (?:[A-Z]\w+|the (?:kids|children)) (?:to|for)\b"
@@ -50,32 +52,12 @@ def _claim(row: Row) -> Claim | None:
     return claim if claim.denial or claim.roles else None
 
 
-def _words(row: Row) -> frozenset[str]:
-    if row.table is Table.PROFILE:
-        return frozenset()
-    roles = role_holders(prose_of(row))
-    return title_of(row).stems.union(f"@{role}" for role in roles) if roles else title_of(row).stems
-
-
-class Claims(Index):
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        self.claims: dict[int, Claim] = {}
-        self.postings = Postings()
-
-    def add(self, row: Row) -> None:
-        if row.table is not Table.PROFILE:
-            self.postings.add(row.id, _words(row), ())
-        elif claim := _claim(row):
-            self.claims[row.id] = claim
-            self.postings.add(row.id, (), claim.watches)
-
-    def remove(self, row: Row) -> None:
-        claim = self.claims.pop(row.id, None)
-        self.postings.remove(row.id, _words(row), claim.watches if claim else ())
-
-    def affected(self, row: Row) -> Iterable[int]:
-        return self.postings.watchers(row.id, _words(row))
+@index()
+def words(row: Row, context: Context) -> Iterator[Key]:
+    """Of the schedule and history. An entry's data says whether it is history."""
+    if row.table is not Table.PROFILE:
+        roles = (f"@{role}" for role in role_holders(prose_of(row)))
+        yield from (Key(word, row.table is Table.HISTORY or None) for word in sorted(title_of(row).stems.union(roles)))
 
 
 @row_rule(
@@ -85,7 +67,8 @@ class Claims(Index):
     Stage.JUDGEMENT,
     reads=("title", "summary"),
     tables=(Table.PROFILE,),
-    needs=(Claims,),
+    needs=(words,),
+    uses_models=False,
     mutual=True,
     fix="Find out which is true now, and correct or delete the row that is not.",
 )
@@ -96,12 +79,13 @@ def no_contradiction(row: Row, context: Context) -> Iterator[Flag]:
     Bad: "Left the choir" in the profile, and a weekly rehearsal in the schedule.
     Good: "Left the choir", and a ticket to hear it sing.
     """
-    index = context.index(Claims)
-    if (claim := index.claims.get(row.id)) is None:
+    if (claim := _claim(row)) is None:
         return
-    ids = sorted({each for word in claim.watches for each in index.postings.latest(word)}, reverse=True)
-    others = sorted((context.rows[each] for each in ids), key=lambda other: other.table is Table.HISTORY)
-    found = [(other, why) for other in others[:_MOST_TRIED] if (why := _conflict(row, claim, other, context))]
+    sharing = {
+        (bool(each.data), -each.row) for word in claim.watches for each in words.find(word, context, last=_LATEST)
+    }
+    others = context.rows.many(-each for _, each in sorted(sharing)[:_MOST_TRIED]).values()
+    found = [(other, why) for other in others if (why := _conflict(row, claim, other, context))]
     if found:
         other, why = found[0]
         message = f"{excerpt(row.title, 50)}, but {named(other, context)} has {why}."

@@ -1,12 +1,11 @@
 """How complete the model is: which sides of life it covers, and how much of it is cited."""
 
-from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
-from rules.base.context import Context, Index
+from rules.base.context import Context
 from rules.base.finding import Flag, Severity
+from rules.base.index import Key, Step, index
 from rules.base.rule import store_rule
 from rules.base.thresholds import threshold
 from rules.checks.citations import has_evidence
@@ -29,12 +28,6 @@ DIMENSIONS = {
 }
 
 
-class EvidenceCoverage(NamedTuple):
-    cited: int
-    # Rows from a tool whose format has no evidence count only if they have some.
-    total: int
-
-
 def dimensions_of(row: Row) -> list[str]:
     """The life dimensions that a row covers, by its tags and its title, or else by its summary."""
     found = topic_names(title_of(row)).union(*map(_topics_of_tag, row.tags))
@@ -50,46 +43,31 @@ def _topics_of_tag(tag: str) -> set[str]:
     return {topic} if (topic := topic_of_tag(tag)) else topic_names(read(tag))
 
 
-class Coverage(Index):
-    """Counts for rules 10.1 and 10.2, and for the overview."""
+@index(counted=True)
+def covered(row: Row, context: Context) -> Iterator[Key]:
+    """The row's dimensions; whether it covers none, in a language in which we could not tell; whether it is cited."""
+    dimensions = tuple(dimensions_of(row))
+    # Rows from a tool whose format has no evidence count only if they have some.
+    is_cited = has_evidence(row) or (None if row.origin.is_foreign else False)
+    yield Key((dimensions, not dimensions and not is_english(prose_of(row)), is_cited))
 
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        self._dimensions: Counter[str] = Counter()
-        self._cited: Counter[bool] = Counter()
-        # Rows that cover nothing, and are in a language in which we could not tell.
-        self.unread = 0
-        self.rows = 0
 
-    def add(self, row: Row) -> None:
-        self._count(row, 1)
-
-    def remove(self, row: Row) -> None:
-        self._count(row, -1)
-
-    def _count(self, row: Row, step: int) -> None:
-        self.rows += step
-        dimensions = dimensions_of(row)
-        for dimension in dimensions:
-            self._dimensions[dimension] += step
-        if not dimensions and not is_english(prose_of(row)):
-            self.unread += step
-        if (is_cited := has_evidence(row)) or not row.origin.is_foreign:
-            self._cited[is_cited] += step
-
-    def by_dimension(self) -> dict[str, int]:
-        """Rows per life dimension, with every dimension listed."""
-        return {name: self._dimensions[name] for name in DIMENSIONS}
-
-    def evidence(self) -> EvidenceCoverage:
-        return EvidenceCoverage(self._cited[True], self._cited.total())
+@index(Step.LINKS, counted=True)
+def row_counts(row: Row, context: Context) -> Iterator[Key]:
+    """For the overview."""
+    if context.settings.lens.sees(row.scope):
+        filled = [name for name, value in row.values.items() if value is not None]
+        labels = [row.provenance(name).label.value if row.labels else row.origin.label.value for name in filled]
+        yield Key(("row", has_evidence(row), bool(row.labels and row.human_fields)))
+        yield from (Key(("dimension", name, 1)) for name in dimensions_of(row))
+        yield from (Key(("fields", label, labels.count(label))) for label in dict.fromkeys(labels))
 
 
 @store_rule(
     "10.1",
     "Life dimensions",
     Severity.LOW,
-    needs=(Coverage,),
+    needs=(covered,),
     fix="Ask the user about it. Nothing in the store needs to change.",
 )
 def life_dimensions(context: Context) -> Iterator[Flag]:
@@ -99,10 +77,10 @@ def life_dimensions(context: Context) -> Iterator[Flag]:
     Bad: two hundred rows, and none about money.
     Good: at least one row for each of the six.
     """
-    coverage = context.index(Coverage)
-    if 4 * coverage.unread < coverage.rows:
-        for name, count in coverage.by_dimension().items():
-            if not count:
+    totals = covered.totals(context)
+    if 4 * sum(count for (_, is_unread, _), count in totals.items() if is_unread) < sum(totals.values()):
+        for name in DIMENSIONS:
+            if not any(name in dimensions for dimensions, _, _ in totals):
                 yield Flag(f"No row is about {name}.", subject=name, certainty="likely")
 
 
@@ -110,7 +88,7 @@ def life_dimensions(context: Context) -> Iterator[Flag]:
     "10.2",
     "Evidence coverage",
     Severity.LOW,
-    needs=(Coverage,),
+    needs=(covered,),
     native_only=True,
     fix="Have the assistant cite its sources. Rule 6.1 lists the rows.",
 )
@@ -120,6 +98,8 @@ def evidence_ratio(context: Context) -> Iterator[Flag]:
     Bad: 30 of 100 rows have evidence.
     Good: 95 of 100.
     """
-    cited, total = context.index(Coverage).evidence()
+    totals = covered.totals(context).items()
+    cited = sum(count for (_, _, is_cited), count in totals if is_cited)
+    total = sum(count for (_, _, is_cited), count in totals if is_cited is not None)
     if cited < total * context.settings.threshold(LEAST_CITED):
         yield Flag(f"Evidence is cited on {cited:,} of {counted(total, 'row')} ({cited * 100 // total}%).")

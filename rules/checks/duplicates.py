@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from rules.base.context import Context
 from rules.base.finding import Flag, Severity
 from rules.base.rule import Stage, row_rule
-from rules.duplicates.index import Duplicates
+from rules.duplicates.grouping import groups_led_by
+from rules.duplicates.links import pairs
 from store.base.wording import listed
 from store.model.rows import Row
 from store.model.tables import PROSE_COLUMNS, TIME_COLUMNS
@@ -18,25 +19,24 @@ _FIX = "Merge the rows, or mark them as not the same."
 
 
 def _flags(row: Row, context: Context, *, across_tables: bool) -> Iterator[Flag]:
-    group = context.index(Duplicates).group_of(row)
-    if group and group.is_doubtful:
-        group = next((part for part in group.sure_parts if part.survivor.id == row.id), None)
-    if group is None or group.survivor.id != row.id or group.spans_tables != across_tables:
-        return
-    others = listed((each.name for each in group.rows[1:]), 3)
-    why = "; ".join([*group.reasons, *filter(None, [group.note])])
-    yield Flag(
-        f"Says the same as {others}: {why}.",
-        certainty="certain" if group.is_identical else "likely",
-        related=group.ids[1:],
-        changes=(group.merge,),
-        model=group.model,
-        score=group.score if group.model else None,
-    )
+    whole = groups_led_by(row, context)
+    for group in (part for each in whole for part in (each.sure_parts if each.is_doubtful else [each])):
+        if group.spans_tables == across_tables:
+            others = listed((each.name for each in group.rows[1:]), 3)
+            why = "; ".join([*group.reasons, *filter(None, [group.note])])
+            yield Flag(
+                f"Says the same as {others}: {why}.",
+                certainty="certain" if group.is_identical else "likely",
+                row=group.survivor.id,
+                related=group.ids[1:],
+                changes=(group.merge,),
+                model=group.model,
+                score=group.score if group.model else None,
+            )
 
 
 @row_rule(
-    "2.2", "One row per fact", Severity.HIGH, Stage.DUPLICATES, reads=_READS, fix=_FIX, needs=[Duplicates], mutual=True
+    "2.2", "One row per fact", Severity.HIGH, Stage.DUPLICATES, reads=_READS, fix=_FIX, needs=[pairs], mutual=True
 )
 def one_row_per_fact(row: Row, context: Context) -> Iterator[Flag]:
     """No two rows of one table state the same fact or event. Rows that differ in a number, a person, a date or a
@@ -55,7 +55,7 @@ def one_row_per_fact(row: Row, context: Context) -> Iterator[Flag]:
     Stage.DUPLICATES,
     reads=_READS,
     fix=_FIX,
-    needs=[Duplicates],
+    needs=[pairs],
     mutual=True,
 )
 def no_repeat_across_tables(row: Row, context: Context) -> Iterator[Flag]:

@@ -1,14 +1,14 @@
 """Papers and cover that run out before an event that needs them."""
 
 import re
-from bisect import bisect_left, insort
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from itertools import islice
 
-from rules.base.context import Context, Index
+from rules.base.context import Context
 from rules.base.finding import Flag, Severity
+from rules.base.index import Key, index
 from rules.base.rule import Stage, row_rule
 from rules.base.thresholds import Threshold, threshold
 from rules.checks.shared.reading import DAY, duration, is_recurring, named, prose_of, shown, times_of, title_of
@@ -92,36 +92,17 @@ def _event(row: Row, context: Context) -> list[tuple[Need, Dated]]:
 _ANY_EVENT = Phrases.any_of(need.needed_for for need in _NEEDS)
 
 
-class Expiries(Index):
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        self.expiring: dict[Need, dict[int, Dated]] = {need: {} for need in _NEEDS}
-        self.needs: dict[int, Need] = {}
-        self.events: dict[Need, list[Dated]] = {need: [] for need in _NEEDS}
-        self._events_of: dict[int, list[tuple[Need, Dated]]] = {}
+@index()
+def expiring(row: Row, context: Context) -> Iterator[Key]:
+    if row.table is not Table.HISTORY and (found := _expiry(row, context)):
+        need, expiry = found
+        yield Key((need.thing, expiry.owner), (_NEEDS.index(need), expiry), expiry.end)
 
-    def add(self, row: Row) -> None:
-        if row.table is Table.HISTORY:
-            return
-        if expiry := _expiry(row, self.context):
-            self.needs[row.id] = expiry[0]
-            self.expiring[expiry[0]][row.id] = expiry[1]
-        if events := _event(row, self.context):
-            self._events_of[row.id] = events
-            for need, event in events:
-                insort(self.events[need], event)
 
-    def remove(self, row: Row) -> None:
-        if need := self.needs.pop(row.id, None):
-            del self.expiring[need][row.id]
-        for need, event in self._events_of.pop(row.id, ()):
-            self.events[need].remove(event)
-
-    def affected(self, row: Row) -> Iterable[int]:
-        needs = [need for need, _ in self._events_of.get(row.id, ())] + (
-            [self.needs[row.id]] if row.id in self.needs else []
-        )
-        return [other for need in needs for other in self.expiring[need]]
+@index()
+def needing(row: Row, context: Context) -> Iterator[Key]:
+    if row.table is not Table.HISTORY:
+        yield from (Key(need.thing, event, event.end) for need, event in _event(row, context))
 
 
 @row_rule(
@@ -132,7 +113,8 @@ class Expiries(Index):
     source="extension",
     reads=("title", "summary", "starts_at", "ends_at"),
     tables=(Table.PROFILE, Table.SCHEDULE),
-    needs=(Expiries,),
+    needs=(expiring, needing),
+    uses_models=False,
     mutual=True,
     fix="Warn the user to renew it in time. If they have, correct the date.",
 )
@@ -143,24 +125,17 @@ def expires_too_soon(row: Row, context: Context) -> Iterator[Flag]:
     Bad: "Passport expires on 18 August 2027", and a flight to Tokyo on 20 July.
     Good: the same flight, with a passport that is valid until 2031.
     """
-    index = context.index(Expiries)
-    if (need := index.needs.get(row.id)) is None:
+    if not (own := expiring.of(row, context)):
         return
-    expiry, events = index.expiring[need][row.id], index.events[need]
-    if any(
-        other.owner == expiry.owner and other.end > expiry.end + 31 * DAY for other in index.expiring[need].values()
-    ):
+    need, expiry = _NEEDS[own[0].data[0]], own[0].data[1]
+    if expiring.find((need.thing, expiry.owner), context, expiry.end + 31 * DAY + 1, first=1):
         return  # It has been renewed.
     earliest = max(
         context.now.timestamp(),
         expiry.end - context.settings.threshold(need.margin) * DAY + (0 if need.margin is PASSPORT_MARGIN else DAY),
     )
-    first = bisect_left(events, earliest, key=lambda event: event.end)
-    at_risk = (
-        each
-        for each in events[first : first + _MOST_TRIED]
-        if each.end < expiry.end + _FORGOTTEN and _is_for(expiry, context.rows[each.row], each)
-    )
+    events = needing.find(need.thing, context, earliest, expiry.end + _FORGOTTEN - 1, first=_MOST_TRIED)
+    at_risk = (each.data for each in events if _is_for(expiry, context.rows[each.row], each.data))
     zone = context.zone_of(row)
     for event in islice(at_risk, _MOST_NAMED):
         other = context.rows[event.row]

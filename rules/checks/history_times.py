@@ -1,15 +1,15 @@
 """The time boxes of history rows: in the past, apart from each other, and of a useful size."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice, takewhile
 
-from rules.base.context import Context, Index
+from rules.base.context import Context
 from rules.base.finding import Flag, Severity
+from rules.base.index import Key, index
 from rules.base.rule import Stage, row_rule
 from rules.base.thresholds import threshold
 from rules.checks.shared.fixes import own_words
-from rules.checks.shared.intervals import Intervals, Span
 from rules.checks.shared.reading import HOUR, duration, named, quotes_of, seconds_between, shown, times_of, title_of
 from rules.text.english import is_english
 from rules.text.lists import word_list
@@ -36,22 +36,12 @@ _MATTERS = Phrases(word_list("history.matters"))
 _ONE_STRETCH = Phrases(word_list("history.one_stretch"))
 
 
-class HistorySpans(Index):
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        self.intervals = Intervals()
-
-    def add(self, row: Row) -> None:
-        if row.table is Table.HISTORY:
-            start, end = times_of(row, self.context)
-            if start and end and seconds_between(start, end) > 0:
-                self.intervals.add(Span(start.timestamp(), end.timestamp(), row.id))
-
-    def remove(self, row: Row) -> None:
-        self.intervals.discard(row.id)
-
-    def affected(self, row: Row) -> Iterable[int]:
-        return self.intervals.neighbours(row.id)
+@index()
+def spans(row: Row, context: Context) -> Iterator[Key]:
+    if row.table is Table.HISTORY:
+        start, end = times_of(row, context)
+        if start and end and seconds_between(start, end) > 0:
+            yield Key("span", at=start.timestamp(), end=end.timestamp())
 
 
 def _is_concurrent(description: Passage) -> bool:
@@ -68,7 +58,7 @@ def _is_concurrent(description: Passage) -> bool:
     source="1.1",
     reads=(*_TIMES, "description"),
     tables=(Table.HISTORY,),
-    needs=(HistorySpans,),
+    needs=(spans,),
     mutual=True,
     fix="Correct the times, or say in one description that the two happened at the same time.",
 )
@@ -78,14 +68,14 @@ def overlap(row: Row, context: Context) -> Iterator[Flag]:
     Bad: "Swam at the lido", 09:00 to 10:00, and "Bought paint", 09:30 to 10:15.
     Good: "Cooked dinner" and "Rang Tiago while cooking" at the same hour.
     """
-    intervals = context.index(HistorySpans).intervals
-    if (span := intervals.spans.get(row.id)) is None:
+    if not (own := spans.of(row, context)):
         return
-    earlier = takewhile(lambda other: other < span, intervals.overlapping(span.start, span.end))
-    apart = (each for each in islice(earlier, _MOST_TRIED) if not _is_concurrent(title_of(context.rows[each.row])))
+    span = own[0]
+    earlier = takewhile(span.__ne__, spans.overlapping("span", context, span.at, span.end, _MOST_TRIED))
+    apart = (each for each in earlier if not _is_concurrent(title_of(context.rows[each.row])))
     if (others := list(islice(apart, _MOST_NAMED))) and not _is_concurrent(title_of(row)):
         names = listed(
-            f"{named(context.rows[other.row], context)} by {duration(min(span.end, other.end) - span.start)}"
+            f"{named(context.rows[other.row], context)} by {duration(min(span.end, other.end) - span.at)}"
             for other in others
         )
         yield Flag(

@@ -14,7 +14,7 @@ from rules.checks.shared.key_faults import (
     passing_part,
     shares_a_word,
 )
-from rules.checks.shared.key_index import Keys
+from rules.checks.shared.key_index import first_holder, is_faulty, keys, new_key, wanted_keys
 from rules.checks.shared.likeness import likeness, prepare_texts
 from rules.checks.structure import kind_of
 from rules.text.words import read
@@ -27,13 +27,13 @@ _READS = ("key", "title", "description")
 
 
 def _renaming(row: Row, context: Context) -> tuple[Change, ...]:
-    key = context.index(Keys).new_key(row)
+    key = new_key(row, context)
     return edit(row, key=key) if key else ()
 
 
 def _is_suspect(row: Row, context: Context) -> bool:
     """A blank key is left to rule 1.1."""
-    return row.id in context.index(Keys).faulty and bool(row.key.strip()) and not is_given_by_a_standard(row)
+    return is_faulty(row, context) and bool(row.key.strip()) and not is_given_by_a_standard(row)
 
 
 @row_rule(
@@ -42,7 +42,7 @@ def _is_suspect(row: Row, context: Context) -> bool:
     Severity.CRITICAL,
     Stage.MECHANICAL,
     reads=("key",),
-    needs=(Keys,),
+    needs=(keys, wanted_keys),
     fix="Give the row a key of its own, made from its title.",
 )
 def key_integrity(row: Row, context: Context) -> Iterator[Flag]:
@@ -56,7 +56,7 @@ def key_integrity(row: Row, context: Context) -> Iterator[Flag]:
         yield Flag(f"The key is {kind_of(value)}.", "key", changes=_renaming(row, context))
     elif not value.strip():
         yield Flag(f"The key is {'only spaces' if value else 'empty'}.", "key", changes=_renaming(row, context))
-    elif (first := context.index(Keys).holders(row)[0]) != row.id:
+    elif (first := first_holder(row, context)) != row.id:
         message = f"An earlier {row.table} row has the key {excerpt(value)} too."
         yield Flag(message, "key", related=(first,), changes=_renaming(row, context))
 
@@ -78,7 +78,7 @@ def _prepare(rows: Sequence[Row], context: Context) -> None:
     Severity.MEDIUM,
     Stage.JUDGEMENT,
     reads=_READS,
-    needs=(Keys,),
+    needs=(keys, wanted_keys),
     native_only=True,
     prepare=_prepare,
     fix="Rename the row to a few words of its title, in snake_case. References follow.",
@@ -103,7 +103,7 @@ def key_format(row: Row, context: Context) -> Iterator[Flag]:
     Severity.LOW,
     Stage.JUDGEMENT,
     reads=(*_READS, "summary"),
-    needs=(Keys,),
+    needs=(keys, wanted_keys),
     native_only=True,
     fix="Rename the row without the part that will go out of date.",
 )
@@ -125,7 +125,7 @@ def key_stability(row: Row, context: Context) -> Iterator[Flag]:
     Stage.MECHANICAL,
     source="1.1",
     reads=("key",),
-    needs=(Keys,),
+    needs=(keys, wanted_keys),
     native_only=True,
     fix="Rename the row to a few words of its title.",
 )

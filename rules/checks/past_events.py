@@ -1,13 +1,15 @@
 """One-time events whose day has gone by."""
 
-from bisect import bisect_left, insort
-from collections.abc import Iterable, Iterator
+import math
+from collections import Counter
+from collections.abc import Iterator
 
-from rules.base.context import Context, Index
+from rules.base.context import Context
 from rules.base.finding import Flag, Severity
+from rules.base.index import Entry, Key, Step, index
 from rules.base.rule import Stage, row_rule, store_rule
 from rules.base.thresholds import threshold
-from rules.checks.shared.intervals import Intervals, Span
+from rules.checks.shared.history_words import history_words
 from rules.checks.shared.reading import (
     DAY,
     HOUR,
@@ -24,7 +26,6 @@ from rules.checks.shared.reading import (
 from rules.text.english import is_english
 from rules.text.recurrence import OPEN_ENDED
 from rules.text.vagueness import specifics
-from rules.text.words import read
 from store.base.wording import counted, excerpt, listed
 from store.ledger.changes import Change, Merge, Move
 from store.model.rows import Row
@@ -33,6 +34,7 @@ from store.model.tables import Table
 GRACE = threshold("stale_days", 7, "9.1 and 8.4: how long a past event may stay, under benchmark 1.1")
 _MOST_NAMED = 5
 _NEAR = 12 * HOUR
+Span = tuple[float, float]
 
 
 def _one_time_span(row: Row, context: Context) -> Span | None:
@@ -42,71 +44,34 @@ def _one_time_span(row: Row, context: Context) -> Span | None:
     # A date without a time lasts until that day is over.
     over = last.timestamp() + (DAY if end is None and is_midnight(last) else 0)
     begins = (start or last).timestamp()
-    return Span(min(begins, over), max(begins, over), row.id)
+    return min(begins, over), max(begins, over)
 
 
-class OneTimeEvents(Index):
-    """Each one-time schedule row, with the history rows of its day that are about the same thing."""
-
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        self.events, self._history = Intervals(), Intervals()
-        self.records: dict[int, set[int]] = {}
-        # The end and the id of each event that has no record, in order.
-        self.unrecorded: list[tuple[float, int]] = []
-        self._rows: dict[int, Row] = {}
-
-    def add(self, row: Row) -> None:
-        if row.table is Table.SCHEDULE and (span := _one_time_span(row, self.context)):
-            self._rows[row.id] = row
-            self.events.add(span)
-            self.records[row.id] = set()
-            insort(self.unrecorded, (span.end, row.id))
-        elif row.table is Table.HISTORY and (start := times_of(row, self.context)[0]):
-            self._rows[row.id] = row
-            self._history.add(Span(start.timestamp(), start.timestamp(), row.id))
-        for event, record in self._matches(row):
-            if not self.records[event]:
-                self._unlist(event)
-            self.records[event].add(record)
-
-    def remove(self, row: Row) -> None:
-        for event, record in self._matches(row):
-            self.records[event].remove(record)
-            if not self.records[event]:
-                insort(self.unrecorded, (self.events.spans[event].end, event))
-        if self.records.pop(row.id, None) is not None:
-            self._unlist(row.id)
-        self.events.discard(row.id)
-        self._history.discard(row.id)
-        self._rows.pop(row.id, None)
-
-    def affected(self, row: Row) -> Iterable[int]:
-        return [event for event, _ in self._matches(row)]
-
-    def _unlist(self, event: int) -> None:
-        del self.unrecorded[bisect_left(self.unrecorded, (self.events.spans[event].end, event))]
-
-    def _matches(self, row: Row) -> list[tuple[int, int]]:
-        """The pairs of event and record to which this row belongs."""
-        if span := self.events.spans.get(row.id):
-            pairs = [(row.id, other.row) for other in self._history.overlapping(span.start - _NEAR, span.end + _NEAR)]
-        elif span := self._history.spans.get(row.id):
-            pairs = [(other.row, row.id) for other in self.events.overlapping(span.start - _NEAR, span.end + _NEAR)]
-        else:
-            return []
-        return [(event, record) for event, record in pairs if _is_about(self._rows[event], self._rows[record])]
+@index()
+def events(row: Row, context: Context) -> Iterator[Key]:
+    """One-time schedule rows, with the words that say what each is about."""
+    if row.table is Table.SCHEDULE and (span := _one_time_span(row, context)):
+        yield Key("event", sorted(specifics(title_of(row))), *span)
 
 
-def _is_about(event: Row, record: Row) -> bool:
-    subject = specifics(title_of(event))
-    shared = subject & (title_of(record).stems | read(record.key).stems)
-    return bool(shared) and 2 * len(shared) >= min(len(subject), 4)
+def _records(event: Entry, context: Context) -> list[int]:
+    """The history rows of its day that are about the same thing."""
+
+    def look_up() -> list[int]:
+        near = math.nextafter(event.at - _NEAR, math.inf), math.nextafter(event.end + _NEAR, -math.inf)
+        shared = Counter(each.row for word in event.data for each in history_words.find(word, context, *near))
+        return sorted(row_id for row_id, count in shared.items() if 2 * count >= min(len(event.data), 4))
+
+    return context.answer(("records", event.row), look_up)
 
 
-def _cutoff(context: Context) -> float:
-    grace = context.settings.threshold(GRACE) if context.settings.benchmark == "1.1" else 0
-    return context.now.timestamp() - grace * DAY
+@index(Step.ACROSS, needs=(events, history_words))
+def unrecorded(row: Row, context: Context) -> Iterator[Key]:
+    yield from (Key("over", at=event.end) for event in events.of(row, context) if not _records(event, context))
+
+
+def _grace(context: Context) -> float:
+    return context.settings.threshold(GRACE) * DAY if context.settings.benchmark == "1.1" else 0
 
 
 @row_rule(
@@ -116,7 +81,7 @@ def _cutoff(context: Context) -> float:
     Stage.MECHANICAL,
     reads=("starts_at", "ends_at", "title", "summary"),
     tables=(Table.SCHEDULE,),
-    needs=(OneTimeEvents,),
+    needs=(events, history_words),
     fix="Move it to history if it happened, or delete it if it did not.",
 )
 def stale(row: Row, context: Context) -> Iterator[Flag]:
@@ -126,25 +91,25 @@ def stale(row: Row, context: Context) -> Iterator[Flag]:
     Bad: last winter's boiler service, still in the schedule.
     Good: the same as a history row.
     """
-    index = context.index(OneTimeEvents)
-    span = index.events.spans.get(row.id)
+    event = next(iter(events.of(row, context)), None)
+    span = (event.at, event.end) if event else None
     if span is None and context.settings.benchmark == "1.0":
         span = _whole_series(row, context)
-    if span is None or span.end >= _cutoff(context):
+    if span is None or not context.clock.has_passed(span[1] + _grace(context)):
         return
     start, end = times_of(row, context)
     last = end or start
     assert last
     change: Change
-    if records := sorted(index.records.get(row.id, ())):
+    if records := _records(event, context) if event else []:
         fix = f"History already has {named(context.rows[records[0]], context)}. Merge it into that row."
         change = Merge(records[0], (row.id,), reason="It is over, and history has it")
-    elif span.end - span.start > 14 * DAY:
+    elif span[1] - span[0] > 14 * DAY:
         fix, change = "Move it to the profile, as background.", Move(row.id, Table.PROFILE, reason="It is over")
     else:
         fix, change = None, Move(row.id, Table.HISTORY, reason="It is over")
     yield Flag(
-        f"It was over on {shown(last)}, {duration(seconds_between(last, context.now))} ago.",
+        f"It was over on {shown(last)}, {duration(context.clock.seconds_since(last))} ago.",
         "ends_at" if end else "starts_at",
         certainty="certain" if is_english(prose_of(row)) else "likely",
         related=tuple(records[:1]),
@@ -157,7 +122,7 @@ def _whole_series(row: Row, context: Context) -> Span | None:
     """Times that are days apart are those of the series, and not of its first occasion."""
     start, end = times_of(row, context)
     is_series = start and end and seconds_between(start, end) >= 7 * DAY
-    return Span(start.timestamp(), end.timestamp(), row.id) if start and end and is_series else None
+    return (start.timestamp(), end.timestamp()) if start and end and is_series else None
 
 
 @store_rule(
@@ -165,7 +130,7 @@ def _whole_series(row: Row, context: Context) -> Span | None:
     "Events not in history",
     Severity.LOW,
     source="1.1",
-    needs=(OneTimeEvents,),
+    needs=(unrecorded,),
     fix="Move those that happened to history, as rule 9.1 offers, and delete the others.",
 )
 def unrecorded_events(context: Context) -> Iterator[Flag]:
@@ -174,9 +139,9 @@ def unrecorded_events(context: Context) -> Iterator[Flag]:
     Bad: March's eye test is in the schedule, and history has nothing on it.
     Good: history has "Eye test; new reading glasses" on that day.
     """
-    unrecorded = context.index(OneTimeEvents).unrecorded
-    if count := bisect_left(unrecorded, (_cutoff(context),)):
-        latest = [row_id for _, row_id in reversed(unrecorded[max(0, count - _MOST_NAMED) : count])]
+    cutoff = math.nextafter(context.now.timestamp() - _grace(context), -math.inf)
+    if count := unrecorded.count("over", context, cutoff):
+        latest = [each.row for each in reversed(unrecorded.find("over", context, high=cutoff, last=_MOST_NAMED))]
         names = [excerpt(context.rows[row_id].title, 40) for row_id in latest]
         names += [f"{count - len(latest):,} more"] if count > len(latest) else []
         message = f"History has no row for {counted(count, 'past event')}: {listed(names, _MOST_NAMED + 1)}."

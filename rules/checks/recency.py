@@ -1,17 +1,15 @@
 """Whether the model is still being fed."""
 
-from bisect import bisect_left, bisect_right, insort
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from datetime import datetime
 
-from rules.base.context import Context, Index
+from rules.base.context import Context
 from rules.base.finding import Flag, Severity
+from rules.base.index import Key, Step, index
 from rules.base.rule import store_rule
 from rules.base.thresholds import threshold
-from rules.checks.shared.ordered import OrderedGroups
 from rules.checks.shared.reading import DAY, HOUR, times_of
-from rules.evidence.dates import entry_said_at
-from store.base.progress import Progress
+from rules.evidence.dates import said_at
 from store.base.times import parse_time
 from store.model.rows import Row
 from store.model.tables import Table
@@ -27,66 +25,15 @@ def _own_dates(row: Row, context: Context) -> list[float]:
     return [moment.timestamp() for moment in moments if moment]
 
 
-def _cited_logs(row: Row) -> dict[str, object]:
-    """The row's last entry for each log that it cites."""
-    entries = (entry for entry in row.evidence if isinstance(entry, dict) and isinstance(entry.get("source"), str))
-    return {entry["source"].partition("#")[0]: entry for entry in entries}
-
-
-class Dates(Index):
-    """A log is dated by the last row that cites it, and is opened only while nothing recent has been found."""
-
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        self._own: list[float] = []
-        self._citing: OrderedGroups[str] = OrderedGroups()
-        self._rows: dict[int, Row] = {}
-        self._log_dates: dict[str, datetime | None] = {}
-
-    def build(self, rows: Collection[Row], progress: Progress) -> None:
-        super().build(rows, progress)
-        self.newest(progress)
-
-    def add(self, row: Row) -> None:
-        self._rows[row.id] = row
-        for moment in _own_dates(row, self.context):
-            insort(self._own, moment)
-        for log in _cited_logs(row):
-            self._citing.add(log, row.id)
-            self._log_dates.pop(log, None)
-
-    def remove(self, row: Row) -> None:
-        del self._rows[row.id]
-        for moment in _own_dates(row, self.context):
-            del self._own[bisect_left(self._own, moment)]
-        for log in _cited_logs(row):
-            self._citing.remove(log, row.id)
-            self._log_dates.pop(log, None)
-
-    def newest(self, progress: Progress | None = None) -> float | None:
-        """The newest date, or any that is recent enough."""
-        now = self.context.now.timestamp()
-        recent = now - self.context.settings.threshold(STALE_AFTER) * DAY
-        passed = bisect_right(self._own, now + HOUR)
-        newest = self._own[passed - 1] if passed else None
-        if newest is not None and newest >= recent:
-            return newest
-        for log in (progress or Progress()).track(self._citing.names()[::-1], "Dating evidence"):
-            if log not in self._log_dates:
-                entry = _cited_logs(self._rows[self._citing[log][-1]])[log]
-                self._log_dates[log] = entry_said_at(entry, self.context)
-            if said := self._log_dates[log]:
-                newest = said.timestamp() if newest is None else max(newest, said.timestamp())
-                if newest >= recent:
-                    break
-        return newest
+@index(Step.EVIDENCE)
+def dates(row: Row, context: Context) -> Iterator[Key]:
+    yield from (Key("own", at=moment) for moment in _own_dates(row, context))
+    if said := said_at(row, context):
+        yield Key("said", at=said.timestamp())
 
 
 def _nothing_is_dated(context: Context) -> str | None:
-    if not context.logs.why_unavailable():
-        return None
-    # History comes last in an import, and its first row settles it.
-    if any(_own_dates(row, context) for row in reversed(list(context.rows.values()))):
+    if not context.logs.why_unavailable() or dates.find("own", context, first=1):
         return None
     return "nothing is dated: there are no conversation logs, history rows or extracted_at fields"
 
@@ -95,7 +42,7 @@ def _nothing_is_dated(context: Context) -> str | None:
     "10.3",
     "Recency",
     Severity.LOW,
-    needs=(Dates,),
+    needs=(dates,),
     reads_logs=True,
     unavailable=_nothing_is_dated,
     fix="Check that the assistant still writes to this store, or pull again.",
@@ -107,8 +54,9 @@ def recency(context: Context) -> Iterator[Flag]:
     Bad: every cited conversation is from last year.
     Good: a row that cites last week's.
     """
-    newest = context.index(Dates).newest()
     now = context.now.timestamp()
+    latest = dates.find("own", context, high=now + HOUR, last=1) + dates.find("said", context, last=1)
+    newest = max((each.at for each in latest), default=None)
     if newest is not None and now - newest > context.settings.threshold(STALE_AFTER) * DAY:
         yield Flag(
             f"The newest evidence or history row is from {datetime.fromtimestamp(newest, context.zone):%Y-%m-%d}."

@@ -1,14 +1,18 @@
 """Keys that one row's text names, and that no row has."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from itertools import islice
 
-from rules.base.context import Context, Index
+from rapidfuzz.fuzz import token_set_ratio, token_sort_ratio
+
+from rules.base.context import Context
 from rules.base.finding import Certainty, Flag, Severity
+from rules.base.index import Key, index
 from rules.base.rule import Stage, row_rule
 from rules.base.thresholds import threshold
 from rules.checks.shared.fixes import edit
-from rules.checks.shared.ordered import OrderedGroups
+from rules.checks.shared.key_index import is_taken, keys
 from rules.text.lists import word_list
 from rules.text.words import read, split_words, stem, word_set
 from store.base.jsontext import digest
@@ -68,53 +72,24 @@ def _parts(key: str) -> frozenset[str]:
     return frozenset(map(stem, split_words(key[:200].lower())))
 
 
-class References(Index):
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        self.holders: OrderedGroups[str] = OrderedGroups()
-        self._keys_with: dict[str, set[str]] = {}
-        # By each referenced key, and by each of its words, the rows that refer to it.
-        self._referrers: dict[str, set[int]] = {}
-        self.referring: set[int] = set()
+@index()
+def key_parts(row: Row, context: Context) -> Iterator[Key]:
+    yield from (Key(part, row.key) for part in sorted(_parts(row.key)))
 
-    def add(self, row: Row) -> None:
-        self.holders.add(row.key, row.id)
-        for part in _parts(row.key):
-            self._keys_with.setdefault(part, set()).add(row.key)
-        for name in self._watched(row):
-            self._referrers.setdefault(name, set()).add(row.id)
-            self.referring.add(row.id)
 
-    def remove(self, row: Row) -> None:
-        self.holders.remove(row.key, row.id)
-        if row.key not in self.holders:
-            for part in _parts(row.key):
-                self._keys_with[part].discard(row.key)
-        for name in self._watched(row):
-            self._referrers[name].discard(row.id)
-        self.referring.discard(row.id)
-
-    def affected(self, row: Row) -> Iterable[int]:
-        return {other for name in (row.key, *_parts(row.key)) for other in self._referrers.get(name, ())}
-
-    def _watched(self, row: Row) -> set[str]:
-        return {name for _, mention, _ in _references(row) for name in (mention.key, *_parts(mention.key))}
-
-    def meant(self, missing: str, own_key: str) -> str | None:
-        """The one key that is much like `missing`."""
-        from rapidfuzz.fuzz import token_set_ratio, token_sort_ratio
-
-        groups = (self._keys_with.get(part, set()) for part in _parts(missing))
-        keys = {key for group in groups if len(group) < _TOO_COMMON for key in group} - {own_key}
-        words = " ".join(_parts(missing))
-        scored = []
-        for key in keys:
-            other = " ".join(_parts(key))
-            scored.append(((token_set_ratio(words, other) + token_sort_ratio(words, other)) / 200, key))
-        scored.sort(reverse=True)
-        if not scored or scored[0][0] < self.context.settings.threshold(SAME_KEY):
-            return None
-        return scored[0][1] if len(scored) == 1 or scored[0][0] - scored[1][0] > 0.05 else None
+def _meant(missing: str, own_key: str, context: Context) -> str | None:
+    """The one key that is much like `missing`."""
+    groups = (key_parts.find(part, context, first=_TOO_COMMON) for part in _parts(missing))
+    similar = {each.data for group in groups if len(group) < _TOO_COMMON for each in group} - {own_key}
+    words = " ".join(_parts(missing))
+    scored = []
+    for key in similar:
+        other = " ".join(_parts(key))
+        scored.append(((token_set_ratio(words, other) + token_sort_ratio(words, other)) / 200, key))
+    scored.sort(reverse=True)
+    if not scored or scored[0][0] < context.settings.threshold(SAME_KEY):
+        return None
+    return str(scored[0][1]) if len(scored) == 1 or scored[0][0] - scored[1][0] > 0.05 else None
 
 
 @row_rule(
@@ -123,7 +98,7 @@ class References(Index):
     Severity.MEDIUM,
     Stage.MECHANICAL,
     reads=PROSE_COLUMNS,
-    needs=(References,),
+    needs=(keys, key_parts),
     fix="Point the reference at a row that exists, or take it out.",
 )
 def orphaned_reference(row: Row, context: Context) -> Iterator[Flag]:
@@ -132,11 +107,8 @@ def orphaned_reference(row: Row, context: Context) -> Iterator[Flag]:
     Bad: "See also: hive_checks", when the row is keyed weekly_hive_check.
     Good: "See also: weekly_hive_check".
     """
-    index = context.index(References)
-    if row.id not in index.referring:
-        return
-    broken = [each for each in _references(row) if each[1].key not in index.holders][:20]
-    meant = {mention.key: index.meant(mention.key, row.key) for _, mention, _ in broken}
+    broken = list(islice((each for each in _references(row) if not is_taken(each[1].key, context)), 20))
+    meant = {mention.key: _meant(mention.key, row.key, context) for _, mention, _ in broken}
     # One text for all of a column's fixes, so that they agree.
     texts = {column: row.text(column) for column, _, _ in broken}
     for column, mention, _ in sorted(broken, key=lambda each: -each[1].start):

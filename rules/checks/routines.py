@@ -1,16 +1,16 @@
 """Recurring schedule rows against what history says really happened."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from rules.base.context import Context, Index
+from rules.base.context import Context
 from rules.base.finding import Flag, Severity
+from rules.base.index import Entry, Key, index
 from rules.base.rule import Stage, row_rule
 from rules.base.thresholds import threshold
-from rules.checks.shared.ordered import OrderedGroups
-from rules.checks.shared.postings import Postings
+from rules.checks.shared.history_words import history_words
 from rules.checks.shared.reading import DAY, named, pattern_of, seconds_between, times_of, title_of
 from rules.text.dates import WEEKDAY_NAMES, WEEKDAYS
 from rules.text.english import is_english
@@ -20,7 +20,7 @@ from rules.text.phrases import Phrases
 from rules.text.recurrence import Pattern
 from rules.text.topics import topic_names
 from rules.text.vagueness import activity_specifics
-from rules.text.words import Stems, read, split_words, stem
+from rules.text.words import Stems, read, stem
 from store.base.wording import counted, excerpt, listed
 from store.model.rows import Row
 from store.model.tables import Table
@@ -28,6 +28,8 @@ from store.model.tables import Table
 MISSED = threshold("routine_misses", 6, "8.3: how many times running a routine must be absent from history")
 _WEEK = 7 * DAY
 _FEWEST_WEEKS = 4
+# Only this many of the latest history rows with a word are looked at.
+_LATEST = 100
 _NOT_AN_ACTIVITY = Phrases(word_list("habits.not_an_activity"))
 _ANY_ROUTINE = Stems(
     "class lesson practice club group twice alternate fortnightly nightly lunchtime weekday online minute "
@@ -55,61 +57,32 @@ def _routine(row: Row) -> Routine | None:
     return Routine(pattern, subject, telling) if subject and is_english(title) else None
 
 
-class Routines(Index):
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        self.routines: dict[int, Routine] = {}
-        self.postings = Postings()
-        self.starts: dict[int, datetime] = {}
-        self.weeks: OrderedGroups[int] = OrderedGroups()
+@index(counted=True)
+def history_weeks(row: Row, context: Context) -> Iterator[Key]:
+    if row.table is Table.HISTORY and (start := times_of(row, context)[0]):
+        yield Key(_week(start))
 
-    def add(self, row: Row) -> None:
-        if routine := _routine(row):
-            self.routines[row.id] = routine
-            self.postings.add(row.id, (), routine.subject)
-        elif row.table is Table.HISTORY and (start := times_of(row, self.context)[0]):
-            self.starts[row.id] = start
-            self.weeks.add(_week(start), row.id)
-            self.postings.add(row.id, _words(row), ())
 
-    def remove(self, row: Row) -> None:
-        if routine := self.routines.pop(row.id, None):
-            self.postings.remove(row.id, (), routine.subject)
-        elif start := self.starts.pop(row.id, None):
-            self.weeks.remove(_week(start), row.id)
-            self.postings.remove(row.id, _words(row), ())
+def _records(routine: Routine, context: Context) -> dict[int, datetime]:
+    """The starts of its history rows, by id. One plain word in common may be chance, so it counts only on its days."""
+    weights: Counter[Entry] = Counter()
+    for word in routine.subject:
+        weight = 2 if len(routine.subject) == 1 or word in routine.telling else 1
+        weights.update(history_words.find(word, context, last=_LATEST) * weight)
+    days = routine.pattern.weekdays
+    starts = ((each, datetime.fromtimestamp(each.at, context.zone)) for each in sorted(weights))
+    return {each.row: start for each, start in starts if weights[each] > 1 or not days or start.weekday() in days}
 
-    def affected(self, row: Row) -> Iterable[int]:
-        if row.id not in self.starts:
-            return ()
-        if self.weeks[_week(self.starts[row.id])][0] == row.id:
-            return list(self.routines)
-        return self.postings.watchers(row.id, _words(row))
 
-    def records(self, routine: Routine) -> list[int]:
-        """One plain word in common may be chance, so it counts only on a day of the pattern."""
-        weights: Counter[int] = Counter()
-        for word in routine.subject:
-            weight = 2 if len(routine.subject) == 1 or word in routine.telling else 1
-            weights.update(self.postings.latest(word) * weight)
-        days = routine.pattern.weekdays
-        return sorted(
-            each for each, weight in weights.items() if weight > 1 or not days or self.starts[each].weekday() in days
-        )
-
-    def weeks_with_history(self, start: datetime | None, end: datetime) -> int:
-        """Silence in a week of which history has nothing at all shows nothing. A year is looked at."""
-        last = _week(end)
-        first = max(_week(start) + 1, last - 52) if start else last - 52
-        return sum(week in self.weeks for week in range(first, last + 1))
+def _weeks_with_history(start: datetime | None, end: datetime, context: Context) -> int:
+    """Silence in a week of which history has nothing at all shows nothing. A year is looked at."""
+    last, weeks = _week(end), history_weeks.totals(context)
+    first = max(_week(start) + 1, last - 52) if start else last - 52
+    return sum(week in weeks for week in range(first, last + 1))
 
 
 def _week(moment: datetime) -> int:
     return int(moment.timestamp() // _WEEK)
-
-
-def _words(row: Row) -> frozenset[str]:
-    return title_of(row).stems.union(map(stem, split_words(row.key[:200].lower())))
 
 
 @row_rule(
@@ -119,7 +92,8 @@ def _words(row: Row) -> frozenset[str]:
     Stage.JUDGEMENT,
     reads=("title", "summary", "starts_at", "ends_at"),
     tables=(Table.SCHEDULE,),
-    needs=(Routines,),
+    needs=(history_words, history_weeks),
+    uses_models=False,
     fix="Ask whether it still happens. Then correct the pattern, call it an aim, or delete the row.",
 )
 def history_aligns(row: Row, context: Context) -> Iterator[Flag]:
@@ -128,20 +102,19 @@ def history_aligns(row: Row, context: Context) -> Iterator[Flag]:
     Bad: "Yoga every morning" since October, and no yoga in five months of history.
     Good: "Choir on Tuesdays", with a rehearsal in history on most of them.
     """
-    index = context.index(Routines)
-    if (routine := index.routines.get(row.id)) is None:
+    if (routine := _routine(row)) is None:
         return
     now, pattern = context.now, routine.pattern
     start, end = times_of(row, context)
     if start and (start > now or (end and end < now and seconds_between(start, end) > _WEEK)):
         return
-    ids = index.records(routine)
-    times = [index.starts[each] for each in ids if start is None or index.starts[each] >= start]
+    starts = _records(routine, context)
+    ids, times = list(starts), [each for each in starts.values() if start is None or each >= start]
     latest = max(times, default=None)
-    weeks = index.weeks_with_history(latest or start, now)
+    weeks = _weeks_with_history(latest or start, now, context)
     is_long = weeks >= _FEWEST_WEEKS * (1 if start and not latest else 2)
     if is_long and weeks * 7 / (pattern.period or 7) >= context.settings.threshold(MISSED):
-        last = context.rows[max(ids, key=index.starts.__getitem__)] if latest else None
+        last = context.rows[max(ids, key=starts.__getitem__)] if latest else None
         since = f"since {named(last, context)}" if last else "at all"
         message = (
             f"It recurs ({excerpt(pattern.phrase)}), and {counted(weeks, 'week')} of history have none of it {since}."

@@ -1,20 +1,19 @@
 """The verdict on any two rows, without an index."""
 
 from rules.base.context import Context
+from rules.duplicates.copies import NOBODY, owner_of, wording_of
+from rules.duplicates.judging.crowd import ALONE
+from rules.duplicates.judging.judge import Judge
+from rules.duplicates.judging.pair import Pair
 from rules.duplicates.judging.verdict import IDENTICAL, Verdict
+from rules.duplicates.reading.names import given_names, shared_subject
+from rules.duplicates.reading.rows import Reading
 from store.base.progress import Progress
 from store.model.rows import Row
 
 
 def compare(one: Row, other: Row, context: Context) -> Verdict:
     """It uses whichever models are loaded, and ignores "not the same" decisions."""
-    from rules.duplicates.graph import NOBODY, owner_of, wording_of
-    from rules.duplicates.judging.crowd import ALONE
-    from rules.duplicates.judging.judge import Judge
-    from rules.duplicates.judging.pair import Pair
-    from rules.duplicates.reading.names import given_names, shared_subject
-    from rules.duplicates.reading.rows import Reading
-
     if len({owner_of(one), owner_of(other)} - {NOBODY}) > 1:
         return Verdict("different", 0, ("they have different owners",))
     if (wording := wording_of(one)) and wording == wording_of(other):

@@ -1,15 +1,20 @@
 """From links to groups. Two clusters join only if every row of one is like every row of the other."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import NamedTuple
 
-from rules.duplicates.decisions import KeptApart
-from rules.duplicates.graph import Graph
+from rules.base.context import Context
+from rules.base.index import Key, Step, index
+from rules.duplicates.finding.survey import wordings
 from rules.duplicates.group import Group
-from rules.duplicates.judging.verdict import IDENTICAL, Verdict
+from rules.duplicates.judging.verdict import IDENTICAL, LEAST_SCORE, Verdict
+from rules.duplicates.links import Wording, first_with, links_of, own_wording, pairs
 from rules.duplicates.survivor import best_first
-from store.base.progress import Progress
 from store.base.wording import counted
+from store.model.decisions import Decision
 from store.model.rows import Row
 
 # Every two wordings of a group are compared, so their number is bounded. Identical copies are one wording.
@@ -28,23 +33,108 @@ class _Cluster:
     sure_parts: tuple[Group, ...] | None = None
 
 
-def groups_of(graph: Graph, wordings: list[int], apart: KeptApart, progress: Progress) -> list[Group]:
-    """The groups within one component."""
-    clusters = {number: _copies(number, graph.rows[number].values(), apart) for number in sorted(wordings)}
-    every = [cluster for number in clusters for cluster in clusters[number]]
-    links = [(one, other, link) for one in clusters for other, link in graph.duplicates.get(one, {}).items()]
-    links = sorted(
-        (each for each in links if each[0] < each[1] in clusters),
-        key=lambda each: (each[2].is_doubtful, -each[2].score, each[:2]),
-    )
-    least = graph.judge.least_score * _SHARE_OF_A_LINK
-    for one, other, link in progress.track(links, "Grouping duplicates"):
+class KeptApart:
+    """ "Not the same" and "keep both" hold between two rows for as long as both say what they said then."""
+
+    def __init__(self, context: Context) -> None:
+        self._by_row = context.decisions.by_row
+
+    def _about(self, row: Row) -> list[Decision]:
+        return [each for each in self._by_row.get(row.id, ()) if each.kind == "distinct"]
+
+    def holding(self, rows: Iterable[Row]) -> set[str]:
+        """The decisions that still hold for any of `rows`. Rows that share one must stay apart."""
+        about = ((row, decision) for row in rows for decision in self._about(row))
+        return {each.subject for row, each in about if each.digests[each.rows.index(row.id)] == row.content_digest}
+
+    def earlier(self, rows: Collection[Row]) -> Decision | None:
+        """The latest decision about two or more of `rows`."""
+        counts = Counter(decision for row in rows for decision in self._about(row))
+        return max((each for each in counts if counts[each] > 1), key=lambda each: each.timestamp, default=None)
+
+
+class Contradiction(NamedTuple):
+    """Two wordings that cannot both be true, each with all its rows."""
+
+    own: list[Row]
+    other: list[Row]
+    verdict: Verdict
+    earlier: Decision | None
+
+
+def rows_with(wording: int, context: Context) -> list[Row]:
+    return list(context.rows.many(each.row for each in wordings.find(wording, context)).values())
+
+
+def conflicts_of(row: Row, context: Context) -> Iterator[Contradiction]:
+    """Among the rows in scope, unless a person has kept both. Each comes up once, for its first row."""
+    if (wording := own_wording(row, context)) is None:
+        return
+    apart, lens = KeptApart(context), context.settings.lens
+    for other, verdict in links_of(wording, "conflict", context).items():
+        if (first_with(other, context) or 0) > row.id:
+            one, two = (
+                [each for each in rows_with(side, context) if lens.sees(each.scope)] for side in (wording, other)
+            )
+            if one and two and not apart.holding(one) & apart.holding(two):
+                yield Contradiction(one, two, verdict, apart.earlier(one + two))
+
+
+def groups_led_by(row: Row, context: Context) -> list[Group]:
+    """The groups among all the rows that links connect with this one, if it is the first of those rows."""
+
+    def work() -> list[Group]:
+        if (wording := own_wording(row, context)) is None:
+            return []
+        # A wording is known here by the id of its first row.
+        found, firsts, links = [wording], {wording: row.id}, dict[tuple[int, int], Verdict]()
+        for each in found:
+            for other, link in links_of(each, "duplicate", context).items():
+                if other not in firsts and (first := first_with(other, context)):
+                    if first < row.id:
+                        return []
+                    firsts[other] = first
+                    found.append(other)
+                if other in firsts:
+                    links.setdefault((min(firsts[each], firsts[other]), max(firsts[each], firsts[other])), link)
+        if not links and len(wordings.find(wording, context, first=2)) < 2:
+            return []
+        return _groups({first: each for each, first in firsts.items()}, links, context)
+
+    return context.answer(("groups", row.id), work)
+
+
+@index(Step.GROUPS, needs=(pairs,))
+def groups(row: Row, context: Context) -> Iterator[Key]:
+    """All that the Duplicates screen lists."""
+    lens = context.settings.lens
+    for group in groups_led_by(row, context):
+        if len(seen := tuple(each for each in group.rows if lens.sees(each.scope))) > 1:
+            yield Key("group", replace(group, rows=seen))
+    yield from (Key("conflict", each) for each in conflicts_of(row, context))
+
+
+def _groups(by_first: dict[int, int], links: dict[tuple[int, int], Verdict], context: Context) -> list[Group]:
+    apart = KeptApart(context)
+    clusters = {first: _copies(first, rows_with(by_first[first], context), apart) for first in sorted(by_first)}
+    every = [cluster for first in clusters for cluster in clusters[first]]
+    least = context.settings.threshold(LEAST_SCORE) * _SHARE_OF_A_LINK
+
+    @cache
+    def closeness(pair: tuple[int, int]) -> float:
+        """The score of any two wordings, linked or not; 0 where a guard objects."""
+        if pair in links:
+            return links[pair].score
+        earlier, later = (Wording.stored(by_first[each], context) for each in pair)
+        return later.verdict(earlier, entail=False).score if earlier and later else 0
+
+    for (one, other), link in sorted(links.items(), key=lambda each: (each[1].is_doubtful, -each[1].score, each[0])):
         first, second = clusters[one][0], clusters[other][0]
         if first is second or first.decisions & second.decisions:
             continue
         crossing = ((x, y) for x in first.wordings for y in second.wordings)
         if len(first.wordings + second.wordings) <= MOST_WORDINGS and all(
-            graph.closeness(x, y, progress) >= least for x, y in crossing
+            closeness((min(x, y), max(x, y))) >= least for x, y in crossing
         ):
             # The sure links come first, so these parts are complete.
             if link.is_doubtful:
@@ -71,7 +161,7 @@ def _copies(number: int, rows: Iterable[Row], apart: KeptApart) -> list[_Cluster
     # For each decision, the first cluster that none of its rows has reached.
     free_from: dict[str, int] = {}
     for row in sorted(rows, key=lambda row: row.id):
-        decisions = apart.standing([row])
+        decisions = apart.holding([row])
         place = max((free_from.get(subject, 0) for subject in decisions), default=0)
         if place == len(clusters):
             clusters.append(_Cluster([number], [], set()))

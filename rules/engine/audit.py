@@ -1,201 +1,304 @@
-"""The audit of one store. It runs once, in the background if need be, and then follows every change."""
+"""The audit of one store. It works off the cache's queue, with helpers on the other cores once that is worth it."""
 
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import AbstractContextManager
+import threading
+import time
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import TypeVar
 
-from rules.base.context import AnIndex, Context
+from rules.base.context import ROW, Context, Decisions
 from rules.base.finding import Finding
-from rules.base.rule import Rule, Stage
+from rules.base.index import Index, Step
 from rules.engine.checker import Checker
-from rules.engine.findings import Findings, RuleState, Summary
-from rules.engine.indexing import Indexing, RowCounts
-from rules.engine.pacing import paced
-from rules.engine.registry import configured_rules
-from rules.engine.result import Effect, Place, RuleResult, Status, only_in
-from rules.engine.state import State
-from rules.engine.sweep import Sweep
+from rules.engine.findings import Band, Findings, RuleState
+from rules.engine.helpers import Batch, Helpers, cores
+from rules.engine.queue import Queue
+from rules.engine.result import Effect, RuleResult, only_in
+from rules.engine.steps import step_of
 from store.base.progress import Progress
-from store.base.wording import counted
-from store.model.decisions import Decision, DecisionChange
+from store.db.audit_cache import BACKLOG, NEIGHBOUR, STORE, DamagedCacheError, Results
+from store.model.decisions import DecisionChange
 from store.model.rows import Row, RowChange
+
+T = TypeVar("T")
+_SECONDS_PER_BATCH = 0.1
+_FIRST_BATCH, _LARGEST_BATCH = 16, 500
+# About what starting a helper costs.
+_SECONDS_FOR_A_HELPER = 1.5
+# From here a survey is long, so a helper makes it while changes are still followed.
+_ROWS_FOR_A_LONG_SURVEY = 20_000
+# They call models for every row, and no other row's findings rest on them.
+_SLOW_STEPS = (Step.EVIDENCE, Step.RECENCY, Step.JUDGEMENT)
+_LABELS = {
+    Step.LIST: "Listing rows",
+    Step.ROWS: "Checking rows",
+    Step.ACROSS: "Comparing rows",
+    Step.KEYS: "Checking keys",
+    Step.STORE: "Checking the whole store",
+    Step.EVIDENCE: "Checking evidence",
+    Step.RECENCY: "Checking the whole store",
+    Step.JUDGEMENT: "Judging rows",
+    Step.LINKS: "Linking rows",
+}
 
 
 class Audit:
+    """Safe to use from several threads, which take turns by the batch."""
+
     def __init__(self, context: Context) -> None:
         self.context = context
-        self.rules = configured_rules(context.settings)
-        self.findings = Findings({rule.id for rule in self.rules.values() if rule.mutual}, self._summary)
+        self.findings = Findings(context)
         self._checker = Checker(context)
-        self._unavailable = dict.fromkeys(context.settings.rules.disabled, "disabled in the settings")
-        self._state = State()
-        self._indexing = Indexing(context, self._state)
-
-    def _summary(self) -> Summary:
-        found, states = self.findings, {}
-        for name, rule in self.rules.items():
-            counts = found.open_counts[name], found.dismissed_counts[name], 0
-            states[name] = RuleState(rule, bool(rule.check_store), *self.standing(name), *counts, self.is_settled(name))
-        done, tier = sum(map(self.is_settled, self.rules)), self.context.models.tier
-        return Summary(found.revision, self.is_complete, "Checking rows", done, len(self.rules), tier, states)
-
-    def held(self) -> AbstractContextManager[None]:
-        """Keeps rows, indexes and findings still. It goes ahead of a background run."""
-        return self._state.held()
-
-    @property
-    def is_complete(self) -> bool:
-        return all(self.is_settled(rule_id) for rule_id in self.rules)
-
-    def is_settled(self, rule_id: str) -> bool:
-        return rule_id in self._state.finished or rule_id in self._unavailable
+        self.rules = self._checker.rules
+        self._steps, self._cache = self._checker.steps, context.audit_cache
+        self._queue, self._helpers = Queue(self._checker), Helpers(self._checker)
+        self._turn = threading.RLock()
+        self._runs = 0
+        # By step: the seconds that a row takes, and the rows that wait.
+        self._pace: dict[Step, float] = {}
+        self._left: dict[Step, int] = {}
 
     def run(self, progress: Progress | None = None, *, only: Collection[str] | None = None) -> None:
-        """Check every row against the rules not yet finished. After a cancellation it can be called again."""
-        progress = progress or Progress()
-        steps = paced(progress, len(self.context.rows))
-        wanted = [rule for rule in self.rules.values() if rule.id in (only or self.rules)]
-        self._indexing.build([RowCounts], progress)
-        while not all(self.is_settled(rule.id) for rule in wanted):
-            sweep = Sweep(self.context, self._state, self._indexing, self._checker, self.findings, steps)
-            for stage in Stage:
-                if rules := self._runnable([rule for rule in wanted if rule.stage is stage], progress):
-                    sweep.run_stage(rules)
+        """Bring the findings up to date. After a cancellation, or a kill, it goes on from where it was."""
+        rules = [rule for rule in self.rules.values() if rule.id in (only or self.rules)]
+        self._run({step_of(rule, self.context.settings) for rule in rules} | {Step.ROWS}, progress)
+
+    def run_for_the_app(self, progress: Progress) -> None:
+        """Also what the screens list, count and link."""
+        self._run(self._steps, progress)
+
+    def reading(self, read: Callable[[], T], *indexes: Index, progress: Progress | None = None) -> T:
+        """Bring these indexes up to date, and `read` them outside a rule."""
+        steps = {index.step for index in indexes}
+
+        def work() -> T:
+            while True:
+                self._run(steps, progress)
+                with self._cache.reading(), self.context.batch((STORE,), progress or Progress()):
+                    # Another process may have purged the cache, or begun a step again.
+                    if all(map(self.has, indexes)):
+                        return read()
+
+        return self._repaired(work)
+
+    def has(self, index: Index) -> bool:
+        """It has seen every row, so `reading` it is quick."""
+        begun, steps = self._queue.steps(), (index.step, *self._steps[index.step].after)
+        return all(self._queue.has_begun(each, begun) and BACKLOG not in self._cache.ranks(each) for each in steps)
 
     def get_ready(self, progress: Progress | None = None) -> None:
-        """Do what previews need and no more: load the models and build the indexes."""
-        rules = self._runnable(list(self.rules.values()), progress or Progress(), finished_too=True)
-        self._indexing.build((kind for rule in rules for kind in rule.needs), progress)
-        with self._state.in_turn():
-            self._state.started.update({rule.id: rule for rule in rules})
+        """Do what previews and `check_row` need. It loads the models, and does not ask them about every row."""
+        slow = [step for step in _SLOW_STEPS if step in self._steps and not step.is_store_wide]
+        quick = {step for step, work in self._steps.items() if work.rules and step not in _SLOW_STEPS}
+        self._run(quick.union(*(self._steps[step].after for step in slow)), progress)
+        for step in slow:
+            self._checker.load_models(step, progress or Progress())
+            with self._turn:
+                self._queue.begin(step)
 
-    def index(self, kind: type[AnIndex], progress: Progress | None = None) -> AnIndex:
-        """The index, built if need be. Read it inside `held`, and do not call this from there."""
-        self._indexing.build([kind], progress)
-        return self.context.index(kind)
+    def _repaired(self, work: Callable[[], T]) -> T:
+        try:
+            return work()
+        except DamagedCacheError:
+            return work()
 
-    def _runnable(self, rules: Sequence[Rule], progress: Progress, *, finished_too: bool = False) -> list[Rule]:
-        rules = [rule for rule in rules if rule.id not in self._unavailable]
-        rules = [rule for rule in rules if finished_too or rule.id not in self._state.finished]
-        if any(rule.stage.uses_models for rule in rules):
-            self.context.models.load(progress)
-        for rule in rules:
-            if rule.unavailable and (reason := rule.unavailable(self.context)):
-                self._unavailable[rule.id] = reason
-        return [rule for rule in rules if rule.id not in self._unavailable]
+    def _run(self, wanted: Iterable[Step], progress: Progress | None, worst_rank: int = BACKLOG) -> None:
+        steps = sorted({each for step in wanted if step in self._steps for each in (step, *self._steps[step].after)})
+        self._runs += 1
+        try:
+            self._repaired(lambda: self._work_off(steps, progress or Progress(), worst_rank))
+        finally:
+            with self._turn:
+                self._runs -= 1
+                self._left.clear()
+                if not self._runs:
+                    self._helpers.close()
 
-    def follow(self, row_ids: Collection[int]) -> None:
-        """Take in the store's changes to these rows, and recheck only what they affect."""
-        with self.held():
-            memory = self.context.store.memory
-            pairs = ((self.context.rows.get(row_id), memory.rows.get(row_id)) for row_id in row_ids)
-            changes = [RowChange(before, after) for before, after in pairs if before or after]
-            if not changes and memory.decisions == self.context.decisions:
-                return
-            self._state.changes_seen += 1
-            self._state.touched.update(change.row.id for change in changes)
-            self._indexing.note(changes)
-            for rule in self._state.started.values():
-                if not self._indexing.is_ready(rule):
-                    self._state.behind.add(rule.id)
-                    self._state.finished.discard(rule.id)
-                    for change in changes:
-                        self.findings.put(rule.id, change.row.id, ())
-            for (rule_id, row_id), found in self._check(self._apply(changes, dict(memory.decisions))).items():
-                self.findings.put(rule_id, row_id, found)
-            self.findings.revision += 1
+    def _work_off(self, steps: list[Step], progress: Progress, worst_rank: int) -> None:
+        while True:
+            with self._turn:
+                self._queue.follow(progress)
+                for batch, results in self._helpers.finished():
+                    self._save(batch, results)
+                if (step := self._next(steps, worst_rank)) is None:
+                    return
+                has_begun = self._queue.has_begun(step, self._queue.steps())
+                has_worked = has_begun and self._take_a_batch(step, progress, worst_rank)
+            if not has_begun:
+                # A download must not hold up previews.
+                self._checker.load_models(step, progress)
+                with self._turn:
+                    self._queue.begin(step)
+                continue
+            progress.step(*self._progress(step))
+            if not has_worked:
+                self._helpers.wait()
 
-    def effect(self, rows: Sequence[RowChange], decisions: Sequence[DecisionChange] = ()) -> Effect:
-        """The findings that the changes would clear and cause. Nothing is kept."""
-        with self.held():
-            current, standing = self.context.rows, self.context.decisions
-            after = {row: current.get(row) for each in decisions for row in each.decision.rows}
-            after |= {change.row.id: change.after for change in rows}
-            forward = [RowChange(current.get(row_id), row) for row_id, row in after.items() if row or row_id in current]
-            decided = {**standing, **{each.decision.subject: each.after for each in decisions}}
-            places = self._apply(forward, {subject: each for subject, each in decided.items() if each})
-            try:
-                new = self._check(places)
-            finally:
-                self._apply([RowChange(change.after, change.before) for change in forward], standing)
-            old = self._check(places)
-            ready = [rule.id for rule in self._state.started.values() if self._indexing.is_ready(rule)]
-            pending = [rule_id for rule_id in self.rules if rule_id not in ready and rule_id not in self._unavailable]
-            return Effect(only_in(old, new), only_in(new, old), pending)
+    def _next(self, steps: list[Step], worst_rank: int) -> Step | None:
+        """Of the steps whose earlier ones are complete, the one with the most pressing row."""
+        begun, waiting = self._queue.steps(), {}
+        for step in steps:
+            if not self._queue.has_begun(step, begun):
+                # Confirming one that the cache has is quick.
+                waiting[step] = NEIGHBOUR if step in begun and begun[step].stamp else BACKLOG
+            elif front := self._cache.front(step, 1):
+                waiting[step] = front[0][0]
+        free = (step for step in waiting if waiting[step] <= worst_rank and self._steps[step].after.isdisjoint(waiting))
+        return min(free, key=waiting.__getitem__, default=None)
 
-    def check_row(self, row: Row) -> list[Finding]:
-        """A row's own findings, dismissed ones too, without a whole run. Call `get_ready` first."""
-        with self.held():
-            rules = [rule for rule in self._state.started.values() if rule.check_row and self._indexing.is_ready(rule)]
-            places: list[Place] = [(rule.id, row.id) for rule in rules]
-            for rule in (rule for rule in rules if rule.mutual):
-                places += [(rule.id, other) for kind in rule.needs for other in self.context.index(kind).affected(row)]
-            found = [finding for group in self._check(places).values() for finding in group]
-        shown = [finding for finding in found if finding.row == row or row in finding.related]
-        return sorted(shown, key=lambda finding: finding.severity.rank)
+    def _progress(self, step: Step) -> tuple[str, int, int]:
+        total = max(self._cache.highest_id(), left := self._left.get(step, 0))
+        return _LABELS.get(step, "Finding duplicates"), 0 if step.is_store_wide else total - left, total
+
+    def _take_a_batch(self, step: Step, progress: Progress, worst_rank: int) -> bool:
+        """False if the helpers have all that is left."""
+        pace = self._pace.get(step)
+        size = max(1, min(_LARGEST_BATCH, int(_SECONDS_PER_BATCH / pace))) if pace else _FIRST_BATCH
+        if self._left.get(step, 0) <= 0:
+            self._left[step] = self._cache.waiting(step)
+        is_long_survey = step is Step.SURVEY and self._cache.highest_id() > _ROWS_FOR_A_LONG_SURVEY
+        worth = int(self._left[step] * (pace or 0) / _SECONDS_FOR_A_HELPER)
+        self._helpers.start(1 if is_long_survey else min(cores() - 1, worth))
+        busy, generation = self._helpers.busy_with(step), self._queue.generation(step)
+
+        def take() -> Batch | None:
+            front = [each for each in self._cache.front(step, len(busy) + size) if each[1] not in busy]
+            # Changed rows do not wait for the rest of a batch.
+            ids = list(dict.fromkeys(row for rank, row in front[:size] if rank == front[0][0] <= worst_rank))
+            busy.update(ids)
+            return Batch(step, ids, generation) if ids else None
+
+        own = None if is_long_survey and self._helpers else take()
+        self._helpers.offer(take)
+        if own:
+            self._checker.load_models(step, progress)
+            began = time.perf_counter()
+            results = self._checker.check(step, own.ids, progress)
+            # The first batch also pays for imports.
+            self._pace[step] = (time.perf_counter() - began) / len(own.ids) / (1 if pace else 4)
+            self._save(own, results)
+        return bool(own)
+
+    def _save(self, batch: Batch, results: Results) -> None:
+        self._left[batch.step] = max(0, self._left.get(batch.step, 0) - len(batch.ids))
+        self._queue.save(results, batch.generation, progress=self._progress(batch.step))
+
+    def catch_up(self, progress: Progress | None = None) -> None:
+        """Follow the latest changes, and leave the first audit where it is."""
+        self._run(self._steps, progress, NEIGHBOUR)
+
+    def _is_ready(self, step: Step) -> bool:
+        """Its indexes hold every row."""
+        begun = self._queue.steps()
+        return all(
+            self._queue.has_begun(each, begun) and not self._cache.front(each, 1) for each in self._steps[step].after
+        )
+
+    def check_first(self, row_ids: Collection[int], progress: Progress) -> None:
+        """Take these rows through each step now, with the rules that can already say."""
+        with self._turn:
+            self._queue.follow(progress)
+            for step, work in self._steps.items():
+                if step.is_store_wide or not work.rules or step is Step.GROUPS:
+                    continue
+                is_ready, has_models = self._is_ready(step), self._checker.has_models(step)
+                if not has_models or not (is_ready or step in _SLOW_STEPS):
+                    continue
+                self._queue.begin(step)
+                generation = self._queue.generation(step)
+                if ids := sorted(self._cache.queued(step, row_ids)):
+                    results = self._checker.check(step, ids, progress, alone=not is_ready)
+                    (self._queue.save if is_ready else self._queue.show)(results, generation)
+
+    def check_row(self, row: Row, progress: Progress | None = None) -> list[Finding]:
+        """A row's findings, dismissed ones too, without a whole run."""
+
+        def work() -> list[Finding]:
+            self.get_ready(progress)
+            self.check_first([row.id], progress or Progress())
+            bands = (self._cache.findings_on(row.id, band) for band in (Band.OPEN, Band.DISMISSED))
+            return self.findings.loaded(data for band in bands for data in band)
+
+        return sorted(self._repaired(work), key=lambda finding: finding.severity.rank)
 
     def what_was_read(self, rule_id: str, row: Row | None) -> str:
         """The digest for a dismissal of this rule on this row."""
-        rule = self.rules[rule_id]
-        with self.held():
-            if self._indexing.is_ready(rule) and rule.needs:
-                flags = self._checker.flags(rule, row)
-            else:
-                flags = tuple(finding.flag for finding in self.findings.get(rule_id, row.id if row else None))
-            return self._checker.what_was_read(rule, row, flags)
+        rule, found = self.rules[rule_id], []
+        if rule.needs or rule.check_store:
+            if row is None or not self._cache.has_finding(row.id, rule_id):
+                self.run(only=[rule_id])
+            self.catch_up()
+            bands = (self._cache.findings_on(row.id if row else STORE, band) for band in list(Band)[:-1])
+            found = self.findings.loaded(data for band in bands for data in band)
+        flags = [each.flag for each in found if each.rule == rule_id and (each.row and each.row.id) == (row and row.id)]
+        return self._checker.what_was_read(rule, row, flags)
 
-    def _apply(self, changes: Sequence[RowChange], decisions: Mapping[str, Decision]) -> list[Place]:
-        """Move rows and indexes on, and return the places whose findings may differ for it."""
-        context = self.context
-        affected = self._indexing.take_out(changes)
-        context.decisions = decisions
-        for change in changes:
-            if change.after:
-                context.rows[change.row.id] = change.after
-            else:
-                del context.rows[change.row.id]
-        for kind, more in self._indexing.put_in(changes).items():
-            affected[kind] |= more
-        changed = {change.row.id for change in changes}
-        places: list[Place] = []
-        for rule in filter(self._indexing.is_ready, self._state.started.values()):
-            ids = sorted(changed.union(*(affected[kind] for kind in rule.needs)))
-            places += [(rule.id, row_id) for row_id in ids] if rule.check_row else [(rule.id, None)]
-        return places
+    def effect(self, rows: Sequence[RowChange], decisions: Sequence[DecisionChange] = ()) -> Effect:
+        """The findings that the changes would clear and cause. Nothing is kept."""
+        self.catch_up()
+        with self._turn:
+            return self._repaired(lambda: self._effect(rows, decisions))
 
-    def _check(self, places: Sequence[Place]) -> dict[Place, Sequence[Finding]]:
-        rows = self.context.rows
-        for rule in self._state.started.values():
-            if rule.prepare:
-                batch = [rows[row_id] for rule_id, row_id in places if rule_id == rule.id and row_id in rows]
-                rule.prepare([row for row in batch if rule.applies_to(row)], self.context)
-        found: dict[Place, Sequence[Finding]] = {}
-        for rule_id, row_id in places:
-            row = None if row_id is None else rows.get(row_id)
-            found[rule_id, row_id] = self._checker.check(self.rules[rule_id], row) if row or row_id is None else ()
-        return found
+    def _effect(self, rows: Sequence[RowChange], decisions: Sequence[DecisionChange]) -> Effect:
+        context, checking, cache = self.context, self.context.checking, self._cache
+        begun = self._queue.steps()
+        steps = [
+            step
+            for step in self._steps
+            if step not in (Step.LIST, Step.NAMES, Step.SURVEY, Step.LINKS) and self._queue.has_begun(step, begun)
+        ]
+        ready = [step for step in steps if self._is_ready(step)]
+        steps = [step for step in steps if step in ready or (step in _SLOW_STEPS and not step.is_store_wide)]
+        changed = {change.row.id for change in rows}.union(*(each.decision.rows for each in decisions))
+        context.reread_decisions()
+        decided = {**context.decisions.by_subject, **{each.decision.subject: each.after for each in decisions}}
+        checked, new, old = {}, [], []
+        try:
+            with cache.trying():
+                checking.changed = {change.row.id: change.after for change in rows}
+                checking.decisions = Decisions({subject: each for subject, each in decided.items() if each})
+                touched = cache.readers((ROW, row, row) for row in changed)
+                for step in steps:
+                    ids = changed.union(row for each, row in touched if each == step)
+                    checked[step] = [STORE] if step.is_store_wide else sorted(ids)
+                    results = self._checker.check(step, checked[step], Progress(), alone=step not in ready)
+                    touched |= self._queue.put_entries(results)
+                    new += self._open_findings(results)
+        finally:
+            checking.changed, checking.decisions = {}, None
+        for step in steps:
+            queued = cache.queued(step, checked[step]) if step in ready else set(checked[step])
+            old += self.findings.loaded(cache.findings_from(step, set(checked[step]) - queued, Band.OPEN))
+            if queued:
+                old += self._open_findings(
+                    self._checker.check(step, sorted(queued), Progress(), alone=step not in ready)
+                )
+        pending = [
+            rule.id
+            for step, work in self._steps.items()
+            for rule in work.rules
+            if step not in steps or (rule.needs and step not in ready) or (rule.mutual and cache.front(step, 1))
+        ]
+        return Effect(only_in(old, new), only_in(new, old), [each for each in self.rules if each in pending])
 
-    def standing(self, rule_id: str) -> tuple[Status, str | None]:
-        """A rule's status, and why it was not checked, or not for every row."""
-        rule = self.rules[rule_id]
-        if rule_id in self._unavailable:
-            return "not_checked", self._unavailable[rule_id]
-        if rule_id not in self._state.finished:
-            return "pending", None
-        if rule.check_store and self.context.settings.lens.restricted:
-            return "not_checked", "it reads the whole store, and a scope is set"
-        counts = self.context.index(RowCounts).counts
-        foreign, native = (sum(counts[table, kind] for table in rule.tables) for kind in (True, False))
-        skipped = foreign if rule.native_only else 0
-        reason = self._checker.failures.get(rule_id)
-        unchecked = reason or (skipped and not native)
-        if skipped and not reason:
-            reason = f"not checked for {counted(skipped, 'row')} from another tool, whose format cannot meet it"
-        return "failed" if self.findings.open_counts[rule_id] else "not_checked" if unchecked else "passed", reason
+    def _open_findings(self, results: Results) -> list[Finding]:
+        return self.findings.loaded(data for *_, band, _, data in results.findings if data and band == Band.OPEN)
 
-    def results(self) -> list[RuleResult]:
-        results = []
-        for rule in self.rules.values():
-            status, reason = self.standing(rule.id)
-            found, dismissed = (self.findings.of_rule(rule.id, dismissed=each) for each in (False, True))
-            results.append(RuleResult(rule, status, found, dismissed, reason))
-        return results
+    def results(self, progress: Progress | None = None) -> list[RuleResult]:
+        """Of a whole run."""
+
+        def work() -> list[RuleResult]:
+            while True:
+                self.run(progress)
+                with self._cache.reading():
+                    states = self.findings.summarise().rules
+                    # Another process may have purged the cache, or begun a step again.
+                    if states and all(state.is_final for state in states.values()):
+                        return [result(name, states[name]) for name in self.rules]
+
+        def result(name: str, state: RuleState) -> RuleResult:
+            found, dismissed, doubtful = (
+                self.findings.loaded(self._cache.findings_of(name, b)) for b in list(Band)[:3]
+            )
+            return RuleResult(self.rules[name], state.status, found, dismissed, state.reason, doubtful)
+
+        return self._repaired(work)

@@ -1,12 +1,60 @@
-"""The current findings, by rule and by row, with counts that cost nothing to read."""
+"""Reading the findings, and where each rule stands, from the cache. It loads no rule and no model."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any, Literal, NamedTuple, TypeVar
 
+from rules.base.context import Context
 from rules.base.finding import Finding, Severity
+from rules.base.index import Key, Step, index
 from rules.base.rule import Description
-from rules.engine.result import Status
+from store.base.wording import counted
+from store.db.audit_cache import BACKLOG, STORE, DamagedCacheError
+from store.model.rows import Row
+from store.model.tables import Table
+
+T = TypeVar("T")
+# "pending" is a rule that is still being worked out; a finished audit has none.
+Status = Literal["passed", "failed", "not_checked", "pending"]
+_RULES_PER_SEVERITY = 1000
+
+
+class Band(IntEnum):
+    OPEN = 0
+    DISMISSED = 1
+    DOUBTFUL = 2
+    # Why a rule could not judge a row.
+    FAILURE = 3
+
+
+def band_of(*, dismissed: bool, doubtful: bool) -> Band:
+    return Band.DISMISSED if dismissed else Band.DOUBTFUL if doubtful else Band.OPEN
+
+
+def place_of(severity: Severity, order: int = _RULES_PER_SEVERITY) -> int:
+    """Sorts rules worst first. Without `order`, it lies after all rules of that severity."""
+    return severity.rank * _RULES_PER_SEVERITY + order
+
+
+class Begun(NamedTuple):
+    """A step for which every row has been queued."""
+
+    # All that its results rest on, besides rows. None once they no longer hold.
+    stamp: str | None
+    # By rule, why it cannot run.
+    unavailable: dict[str, str]
+    after: Collection[Step]
+
+
+class Planned(NamedTuple):
+    """What the cache knows of a rule."""
+
+    rule: Description
+    step: Step
+    # The tables in which it passes over another tool's rows.
+    native_only: Sequence[Table]
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,95 +67,114 @@ class RuleState:
     open: int
     dismissed: int
     doubtful: int
-    # False while its counts may still grow.
+    # False until it has seen every row once.
     is_final: bool
 
 
 @dataclass(frozen=True, slots=True)
 class Summary:
-    revision: int
-    is_complete: bool
+    # Differs after every change, so that a view can tell whether it is out of date.
+    revision: int = 0
+    # Every finding is fresh.
+    is_complete: bool = False
     # What the audit is doing, and how far it is.
-    label: str
-    done: int
-    total: int
-    models: str
-    rules: dict[str, RuleState]
+    label: str = "Starting the audit"
+    done: int = 0
+    total: int = 0
+    models: str = "none"
+    rules: dict[str, RuleState] = field(default_factory=dict)
+
+
+@index(counted=True)
+def origins(row: Row, context: Context) -> Iterator[Key]:
+    yield Key((row.table.value, row.origin.is_foreign, context.settings.lens.sees(row.scope)))
 
 
 class Findings:
-    """The audit writes under its lock. Readers on other threads take no lock, so each read copies in one step."""
+    """Safe to use from any thread. A damaged cache reads as an empty one, which the audit then fills again."""
 
-    def __init__(self, mutual: Collection[str], summary: Callable[[], Summary]) -> None:
-        self.summary = summary
-        self._mutual = mutual
-        self._by_rule: defaultdict[str, dict[int | None, Sequence[Finding]]] = defaultdict(dict)
-        # For each row, the rules and owning rows of the findings shown on it.
-        self._shown_on: dict[int, set[tuple[str, int | None]]] = {}
-        self.open_counts: Counter[str] = Counter()
-        self.dismissed_counts: Counter[str] = Counter()
-        # Rises with every change, so that a view can tell whether it is out of date.
-        self.revision = 0
+    def __init__(self, context: Context) -> None:
+        self._context = context
 
-    def get(self, rule_id: str, row_id: int | None) -> Sequence[Finding]:
-        return self._by_rule[rule_id].get(row_id, ())
+    def read(self, work: Callable[[], T], otherwise: T) -> T:
+        try:
+            with self._context.audit_cache.reading():
+                return work()
+        except DamagedCacheError:
+            return otherwise
 
-    def owners(self, rule_id: str) -> Collection[int | None]:
-        """The rows on which a rule's findings are reported. A live view: read it under the audit's lock."""
-        return self._by_rule[rule_id].keys()
-
-    def put(self, rule_id: str, row_id: int | None, findings: Sequence[Finding]) -> None:
-        old = self.get(rule_id, row_id)
-        if not (old or findings):
-            return
-        for finding in old:
-            self._counts(finding)[rule_id] -= 1
-            for shown in self._rows_showing(finding):
-                self._shown_on[shown].discard((rule_id, row_id))
-        for finding in findings:
-            self._counts(finding)[rule_id] += 1
-            for shown in self._rows_showing(finding):
-                self._shown_on.setdefault(shown, set()).add((rule_id, row_id))
-        if findings:
-            self._by_rule[rule_id][row_id] = findings
-        else:
-            del self._by_rule[rule_id][row_id]
-        self.revision += 1
-
-    def of_rule(self, rule_id: str, *, dismissed: bool = False) -> list[Finding]:
-        """In the order of the rows, or of the times at which they fall due."""
-        groups = self._by_rule[rule_id].copy()
-        found = (finding for row_id in sorted(groups, key=lambda each: each or 0) for finding in groups[row_id])
-        return sorted(
-            (each for each in found if bool(each.dismissal) == dismissed), key=lambda each: each.flag.due or 0
-        )
-
-    def of_row(self, row_id: int, *, dismissed: bool = False) -> list[Finding]:
+    def of_row(self, row_id: int, *, dismissed: bool = False, doubtful: bool = False) -> list[Finding]:
         """Worst first. It includes a pair or group that is reported on another of its rows."""
-        found = [
-            finding
-            for rule_id, owner in sorted(self._shown_on.get(row_id, set()).copy())
-            for finding in self.get(rule_id, owner)
-            if bool(finding.dismissal) == dismissed and (owner == row_id or row_id in self._rows_showing(finding))
-        ]
-        return sorted(found, key=lambda finding: finding.severity.rank)
+        band = band_of(dismissed=dismissed, doubtful=doubtful)
+        return self.read(lambda: self.loaded(self._context.audit_cache.findings_on(row_id, band)), [])
+
+    def of_rule(self, rule_id: str, *, dismissed: bool = False, doubtful: bool = False) -> list[Finding]:
+        """In the order of the rows, or of the times at which they fall due."""
+        band = band_of(dismissed=dismissed, doubtful=doubtful)
+        return self.read(lambda: self.loaded(self._context.audit_cache.findings_of(rule_id, band)), [])
 
     def worst(self, row_ids: Iterable[int]) -> dict[int, Severity]:
-        return {row_id: found[0].severity for row_id in row_ids if (found := self.of_row(row_id))}
+        """Of the rows that have an open finding."""
+        places = self.read(lambda: self._context.audit_cache.worst(row_ids), dict[int, int]())
+        return {row_id: list(Severity)[place // _RULES_PER_SEVERITY] for row_id, place in places.items()}
 
-    def row_ids(self, rule_id: str, *, dismissed: bool = False) -> set[int]:
-        """The rows on which a rule's findings are shown."""
-        groups = self._by_rule[rule_id].copy()
-        if rule_id not in self._mutual and not (dismissed or self.dismissed_counts[rule_id]):
-            groups.pop(None, None)
-            return set(groups)  # type: ignore[arg-type]
-        found = (finding for group in groups.values() for finding in group if bool(finding.dismissal) == dismissed)
-        return {row_id for finding in found for row_id in self._rows_showing(finding)}
+    def summary(self) -> Summary:
+        return self.read(self.summarise, Summary())
 
-    def _counts(self, finding: Finding) -> Counter[str]:
-        return self.dismissed_counts if finding.dismissal else self.open_counts
+    def rows_in_scope(self) -> Counter[Table]:
+        """Of those that have been checked."""
+        counts = Counter[Table]()
+        for (table, _, is_seen), count in self.read(lambda: origins.totals(self._context), dict[Any, int]()).items():
+            counts[Table(table)] += count * is_seen
+        return counts
 
-    def _rows_showing(self, finding: Finding) -> list[int]:
-        if finding.row is None:
-            return []
-        return [finding.row.id, *(row.id for row in finding.related if finding.rule in self._mutual)]
+    def loaded(self, kept: Iterable[bytes]) -> list[Finding]:
+        context = self._context
+        found = [context.loads(data, context.audit_cache.loads) for data in kept]
+        rows = context.rows.many({each for _, _, row_id, flag, _, _ in found for each in (row_id, *flag.related)})
+        return [
+            Finding(rule, severity, rows.get(own), tuple(rows[r] for r in flag.related if r in rows), flag, *rest)
+            for rule, severity, own, flag, *rest in found
+            if own == STORE or own in rows
+        ]
+
+    def summarise(self) -> Summary:
+        context, cache = self._context, self._context.audit_cache
+        planned: list[Planned] = cache.fact("rules", [])
+        steps: dict[Step, Begun] = cache.fact("steps", {})
+        ranks = {step: cache.ranks(step) for step, begun in steps.items() if begun.stamp}
+        seen_all = {step for step in ranks if BACKLOG not in ranks[step]}
+        final = {step for step in seen_all if seen_all.issuperset(steps[step].after)}
+        counts, rules = cache.counts(), {}
+        for each in planned:
+            name, begun = each.rule.id, steps.get(each.step)
+            reason = begun.unavailable.get(name) if begun else None
+            reason = "disabled in the settings" if name in context.settings.rules.disabled else reason
+            status: Status = "not_checked" if reason else "pending"
+            if not reason and each.step in final:
+                status, reason = self._status(each, counts[name, Band.OPEN], counts[name, Band.FAILURE])
+            found, dismissed, doubtful = (counts[name, band] for band in (Band.OPEN, Band.DISMISSED, Band.DOUBTFUL))
+            is_wide, is_final = each.step.is_store_wide, status != "pending"
+            rules[name] = RuleState(each.rule, is_wide, status, reason, found, dismissed, doubtful, is_final)
+        is_complete = (
+            bool(rules)
+            and all(state.is_final for state in rules.values())
+            and not any(waiting for step, waiting in ranks.items() if step is not Step.LINKS)
+            and cache.fact("mark") == context.store.mark()
+        )
+        label, done, total = cache.fact("progress", (Summary().label, 0, 0))
+        return Summary(cache.fact("revision", 0), is_complete, label, done, total, cache.fact("models", "none"), rules)
+
+    def _status(self, planned: Planned, found: int, failures: int) -> tuple[Status, str | None]:
+        context, cache = self._context, self._context.audit_cache
+        if planned.step.is_store_wide and context.settings.lens.restricted:
+            return "not_checked", "it reads the whole store, and a scope is set"
+        reason = cache.loads(cache.findings_of(planned.rule.id, Band.FAILURE, 1)[0]) if failures else None
+        foreign = native = 0
+        for (table, is_foreign, _), count in origins.totals(context).items() if planned.native_only else ():
+            if table in planned.native_only:
+                foreign, native = foreign + count * is_foreign, native + count * (not is_foreign)
+        is_unchecked = reason or (foreign and not native)
+        if foreign and not reason:
+            reason = f"not checked for {counted(foreign, 'row')} from another tool, whose format cannot meet it"
+        return "failed" if found else "not_checked" if is_unchecked else "passed", reason

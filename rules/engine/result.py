@@ -1,16 +1,12 @@
-"""Where a rule stands, and what a change would do to the findings."""
+"""What a finished audit reports, and what a change would do to the findings."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal
 
 from rules.base.finding import Finding
 from rules.base.rule import Rule
-
-# "pending" is a rule that is still being worked out; a finished audit has none.
-Status = Literal["passed", "failed", "not_checked", "pending"]
-# A rule, and a row or None for the whole store.
-Place = tuple[str, int | None]
+from rules.engine.findings import Status
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +17,7 @@ class RuleResult:
     dismissed: list[Finding]
     # Why the rule was not checked, or not for every row.
     reason: str | None = None
+    doubtful: list[Finding] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,11 +28,14 @@ class Effect:
     pending: list[str] = field(default_factory=list)
 
 
-def only_in(these: Mapping[Place, Sequence[Finding]], those: Mapping[Place, Sequence[Finding]]) -> list[Finding]:
-    """Open findings are matched by rule and row, so that a reworded one is neither cleared nor caused."""
+def only_in(these: Iterable[Finding], those: Iterable[Finding]) -> list[Finding]:
+    """Findings are matched by rule and row, so that a reworded one is neither cleared nor caused."""
+    places: dict[tuple[str, int | None], tuple[list[Finding], list[Finding]]] = defaultdict(lambda: ([], []))
+    for side, findings in enumerate((these, those)):
+        for finding in findings:
+            places[finding.rule, finding.row.id if finding.row else None][side].append(finding)
     only = []
-    for place, findings in these.items():
-        own, other = ([each for each in group if not each.dismissal] for group in (findings, those[place]))
+    for own, other in places.values():
         if len(own) > len(other):
             known = {(each.flag.field, each.flag.subject) for each in other}
             only += sorted(own, key=lambda each: (each.flag.field, each.flag.subject) in known)[: len(own) - len(other)]

@@ -4,72 +4,17 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from rules.base.context import Context, Index
-from rules.evidence.artefacts import Artefact, artefacts, distinct, normalised
+from rules.evidence.artefacts import Artefact, distinct, normalised
+from rules.evidence.ties import artefacts_of, ties, ties_of, turns_cited
 from rules.workspace import Workspace
 from store.base.progress import Progress
 from store.base.wording import listed
 from store.conversations.logs import row_pointers
-from store.conversations.pointers import parse_pointer
 from store.model.references import row_mentions
 from store.model.rows import Row, RowChange
-from store.secrets import mask
 
 # A turn that thousands of rows cite must not make a list that long.
 MOST_ROWS = 200
-
-
-def _turns_cited(row: Row) -> Iterable[Hashable]:
-    for entry in row.evidence:
-        source = entry.get("source") if isinstance(entry, dict) else None
-        if pointer := parse_pointer(source):
-            if pointer.line is not None or pointer.message:
-                yield "turn", pointer.conversation, pointer.line or pointer.message
-        elif isinstance(source, str) and ":" in source and not row.origin.is_foreign:
-            yield "source", source.strip()
-
-
-def _artefacts(row: Row) -> list[Artefact]:
-    text = "\n".join([row.prose, *row.quotes])
-    # A key in hexadecimal is no commit, and cut out of its sentence it would no longer be masked.
-    return artefacts(mask(text)) if artefacts(text) else []
-
-
-def _ties(row: Row) -> set[Hashable]:
-    return {
-        *_turns_cited(row),
-        *(("conversation", pointer.conversation) for pointer in row_pointers(row)),
-        *(("mentions", mention.key) for _, mention in row_mentions(row)),
-        *(artefact.identity for artefact in _artefacts(row)),
-    }
-
-
-class LinkIndex(Index):
-    """Row ids by what they cite or mention. Most ties have one row, which is kept without a set."""
-
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        self._ids: dict[Hashable, int | set[int]] = {}
-
-    def add(self, row: Row) -> None:
-        for tie in _ties(row):
-            known = self._ids.setdefault(tie, row.id)
-            if isinstance(known, set):
-                known.add(row.id)
-            elif known != row.id:
-                self._ids[tie] = {known, row.id}
-
-    def remove(self, row: Row) -> None:
-        for tie in _ties(row):
-            known = self._ids.get(tie)
-            if isinstance(known, set):
-                known.discard(row.id)
-            if known == row.id or not known:
-                self._ids.pop(tie, None)
-
-    def of(self, tie: Hashable) -> set[int]:
-        known = self._ids.get(tie, set())
-        return set(known) if isinstance(known, set) else {known}
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,39 +62,37 @@ class Orphan:
     message: str
 
 
-def prepare_links(workspace: Workspace, progress: Progress | None = None) -> LinkIndex:
-    """Builds the index once; the audit then keeps it in step. Do not call this module from inside `audit.held()`."""
-    return workspace.audit.index(LinkIndex, progress)
+def _ids_tied(workspace: Workspace, wanted: Iterable[Hashable], progress: Progress | None, first: int = 0) -> list[int]:
+    def read() -> set[int]:
+        return {each.row for tie in wanted for each in ties.find(tie, workspace.context, first=first)}
+
+    return sorted(workspace.audit.reading(read, ties, progress=progress))
 
 
-def rows_tied(workspace: Workspace, ties: Iterable[Hashable], progress: Progress | None = None) -> list[Row]:
+def rows_tied(workspace: Workspace, wanted: Iterable[Hashable], progress: Progress | None = None) -> list[Row]:
     """The rows in scope that have any of these ties, in the order in which they came."""
-    audit = workspace.audit
-    index = audit.index(LinkIndex, progress)
-    with audit.held():
-        rows = [audit.context.rows.get(row_id) for row_id in sorted(set().union(*map(index.of, ties)))]
-    return [row for row in rows if row and workspace.sees(row)]
+    return list(workspace.context.rows.many(_ids_tied(workspace, wanted, progress)).values())
 
 
 def links_of(workspace: Workspace, row: Row, progress: Progress | None = None) -> Links:
     left_out = 0
 
-    def others(rows: Iterable[Row]) -> tuple[Row, ...]:
+    def others(ids: Iterable[int]) -> tuple[Row, ...]:
         nonlocal left_out
-        found = list({other.id: other for other in rows if other.id != row.id}.values())
+        found = [each for each in dict.fromkeys(ids) if each != row.id]
         left_out += len(found[MOST_ROWS:])
-        return tuple(found[:MOST_ROWS])
+        return tuple(workspace.context.rows.many(found[:MOST_ROWS]).values())
 
-    def tied(*ties: Hashable) -> tuple[Row, ...]:
-        return others(rows_tied(workspace, ties, progress))
+    def tied(*wanted: Hashable) -> tuple[Row, ...]:
+        return others(_ids_tied(workspace, wanted, progress))
 
     mentions = [mention for _, mention in row_mentions(row)]
     named = {each.key: list(filter(workspace.sees, workspace.store.memory.with_key(each.key))) for each in mentions}
-    found = distinct([*_artefacts(row), *_attached(workspace, row)])[:MOST_ROWS]
+    found = distinct([*artefacts_of(row), *_attached(workspace, row)])[:MOST_ROWS]
     return Links(
-        refers_to=others(other for rows in named.values() for other in rows),
+        refers_to=others(other.id for rows in named.values() for other in rows),
         referred_by=tied(("mentions", row.key)),
-        shares_evidence=tied(*_turns_cited(row)),
+        shares_evidence=tied(*turns_cited(row)),
         missing=tuple(dict.fromkeys(each.key for each in mentions if each.cued and not named[each.key])),
         mentions=tuple(Mentioned(artefact, tied(artefact.identity)) for artefact in found),
         more=left_out,
@@ -175,11 +118,12 @@ def orphans(workspace: Workspace, row_changes: Sequence[RowChange], progress: Pr
     new_keys = {row.key for row in after}
     new_ties: dict[Hashable, list[Row]] = {}
     for row in progress.track(list(filter(workspace.sees, after)), "Looking for orphans"):
-        for tie in _ties(row):
+        for tie in ties_of(row):
             new_ties.setdefault(tie, []).append(row)
 
-    def remaining(tie: Hashable) -> list[Row]:
-        return [row for row in rows_tied(workspace, [tie], progress) if row.id not in changed] + new_ties.get(tie, [])
+    def remaining(tie: Hashable, first: int = 0) -> list[Row]:
+        ids = [each for each in _ids_tied(workspace, [tie], progress, first) if each not in changed]
+        return [*workspace.context.rows.many(ids[:1] if first else ids).values(), *new_ties.get(tie, [])]
 
     found = []
     for key in progress.track(dict.fromkeys(row.key for row in removed), "Looking for orphans"):
@@ -189,7 +133,7 @@ def orphans(workspace: Workspace, row_changes: Sequence[RowChange], progress: Pr
             found.append(Orphan("reference", key, tuple(rows), workspace.lens.text(message)))
     cited = dict.fromkeys(pointer.conversation for row in removed for pointer in row_pointers(row))
     for name in progress.track(cited, "Looking for orphans"):
-        if not remaining(("conversation", name)):
+        if not remaining(("conversation", name), len(changed) + 1):
             message = f"No row would cite conversation {name} any more."
             found.append(Orphan("conversation", name, (), workspace.lens.text(message)))
     return found

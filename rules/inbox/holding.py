@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from rules.base.finding import Finding
-from rules.checks.comebacks import RemovedRows
+from rules.checks.undone import RemovedRows
 from rules.duplicates.group import DOUBTFUL_BELOW
 from rules.duplicates.suggestions import Match, resembling
 from rules.inbox.reviewed import Resemblance, Reviewed
@@ -124,9 +124,8 @@ def _returned(workspace: Workspace, step: Step) -> list[str]:
         return []
     if ERASED in dump(entered) and not (before and ERASED in dump(before.values)):
         return ["it repeats text that was purged"]
-    removed = workspace.audit.index(RemovedRows)
-    with workspace.audit.held():
-        was, now = (removed.repeated_by(replace(row, id=_NEWEST_ID)) if row else None for row in (before, after))
+    removed = workspace.context.kept(RemovedRows)
+    was, now = (removed.repeated_by(replace(row, id=_NEWEST_ID)) if row else None for row in (before, after))
     is_new = now and not isinstance(step.change, Merge) and not (was and was.removal == now.removal)
     return [f"it {now.words(workspace.lens)}"] if now and is_new else []
 

@@ -38,8 +38,7 @@ def judge_row(workspace: Workspace, row: Row, progress: Progress | None = None) 
     progress = progress or Progress()
     with _judging(workspace, Judgement()) as judge:
         _require_in_scope(workspace, [row])
-        workspace.audit.get_ready(progress)
-        judge.row(row, workspace.audit.check_row(row), partial(progress.step, _ASKING))
+        judge.row(row, workspace.audit.check_row(row, progress), partial(progress.step, _ASKING))
     return judge.result
 
 
@@ -88,7 +87,7 @@ class _Judge:
             if rule.check_row and rule.id not in workspace.settings.rules.disabled
             if rule.stage is Stage.JUDGEMENT or rule.id == "6.3"
             # These read the audit log or the whole schedule, which no prompt holds.
-            if not (rule.source == "extension" and rule.needs)
+            if not (rule.id == "X3" or (rule.source == "extension" and rule.needs))
         ]
 
     def row(self, row: Row, findings: Sequence[Finding], waiting: Waiting) -> None:

@@ -1,6 +1,5 @@
 """A finished audit, ready to be written in any format."""
 
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -28,15 +27,15 @@ class Report:
     @classmethod
     def of(cls, workspace: Workspace, baseline: frozenset[str] | None = None) -> Self:
         path = workspace.store.path.resolve()
-        counts = Counter(row.table for row in workspace.rows())
+        results, counts = workspace.audit.results(), workspace.findings.rows_in_scope()
         return cls(
             (path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else Path(path.name)).as_posix(),
             workspace.lens,
             workspace.settings.benchmark,
             workspace.context.models.tier,
             {table.value: counts[table] for table in Table},
-            workspace.withheld(),
-            workspace.audit.results(),
+            workspace.store.memory.count() - counts.total() if workspace.lens.restricted else 0,
+            results,
             baseline,
         )
 
@@ -79,6 +78,7 @@ class Report:
                     **({"reason": result.reason} if result.reason else {}),
                     "findings": [self._finding_json(finding) for finding in result.findings],
                     "dismissed": [finding.to_json() for finding in result.dismissed],
+                    **({"doubtful": [finding.to_json() for finding in result.doubtful]} if result.doubtful else {}),
                 }
                 for result in self.results
             ],

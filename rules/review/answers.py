@@ -1,6 +1,5 @@
 """Questions that the app's screens put to the worker. Each answer is small, however large the store is."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -100,7 +99,3 @@ def move_of(workspace: Workspace, row: Row, to: Table, progress: Progress) -> Mo
 
 def finish_audit(workspace: Workspace, progress: Progress) -> None:
     workspace.audit.run(progress)
-
-
-def tag_counts(workspace: Workspace, progress: Progress) -> list[tuple[str, int]]:
-    return Counter(tag for row in workspace.rows() for tag in set(row.tags)).most_common()

@@ -3,27 +3,37 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from rules.checks.coverage import DIMENSIONS, row_counts
+from rules.duplicates.grouping import groups
+from rules.engine.listed import tag_counts
+from rules.inbox.review import pending
 from rules.workspace import Workspace
 from store.base.progress import Progress
+from store.ledger.proposals import pending_count
+from store.merge.clashes import clashes
+from store.merge.unpushed import unpushed_count
 from store.model.provenance import Label
 
 
 def tab_counts(workspace: Workspace, progress: Progress) -> dict[str, int | None]:
     """None is a count that must wait for the audit."""
-    from rules.duplicates.index import Duplicates
-    from rules.duplicates.suggestions import suggestions
-    from rules.inbox.review import pending
-    from store.ledger.proposals import pending_count
-    from store.merge.clashes import clashes
-    from store.merge.unpushed import unpushed_count
+    store, lens, context = workspace.store, workspace.lens, workspace.context
 
-    store, lens = workspace.store, workspace.lens
-    found = suggestions(workspace, progress) if Duplicates in workspace.context.indexes else None
+    def suggested() -> int:
+        return groups.count("group", context) + groups.count("conflict", context)
+
+    audit = workspace.audit
     return {
-        "duplicates": len(found.groups) + len(found.conflicts) if found else None,
+        "duplicates": audit.reading(suggested, groups, progress=progress) if audit.has(groups) else None,
         "inbox": len(pending(workspace)) if lens.restricted else pending_count(store),
         "sync": unpushed_count(store, lens) or len(clashes(store, lens)),
     }
+
+
+def tags_in_use(workspace: Workspace, progress: Progress) -> list[tuple[str, int]]:
+    """With the number of rows in scope, commonest first."""
+    counts = workspace.audit.reading(lambda: tag_counts.totals(workspace.context), tag_counts, progress=progress)
+    return sorted(counts.items(), key=lambda each: (-each[1], each[0]))
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,14 +49,13 @@ class RowTotals:
 
 
 def row_totals(workspace: Workspace, progress: Progress) -> RowTotals:
-    from rules.checks.citations import has_evidence
-    from rules.checks.coverage import DIMENSIONS, dimensions_of
-
-    rows = workspace.rows()
-    dimensions, fields = Counter(dict.fromkeys(DIMENSIONS, 0)), Counter[Label]()
-    for row in progress.track(rows, "Counting rows"):
-        dimensions.update(dimensions_of(row))
-        filled = [name for name, value in row.values.items() if value is not None]
-        fields.update(row.provenance(name).label if row.labels else row.origin.label for name in filled)
-    reviewed = sum(bool(row.labels and row.human_fields) for row in rows)
-    return RowTotals(len(rows), sum(map(has_evidence, rows)), dict(dimensions), fields, reviewed)
+    totals = workspace.audit.reading(lambda: row_counts.totals(workspace.context), row_counts, progress=progress)
+    rows, dimensions, fields = Counter[str](), dict.fromkeys(DIMENSIONS, 0), Counter[Label]()
+    for (kind, first, second), count in totals.items():
+        if kind == "row":
+            rows.update(all=count, cited=count * first, reviewed=count * second)
+        elif kind == "dimension":
+            dimensions[first] = count
+        else:
+            fields[Label(first)] += count * second
+    return RowTotals(rows["all"], rows["cited"], dimensions, fields, rows["reviewed"])

@@ -2,17 +2,17 @@
 
 import shutil
 import sqlite3
-import tempfile
 import threading
 import time
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from itertools import islice
 from pathlib import Path
 
 import platformdirs
 
 from store.base.jsontext import digest
+from store.base.private_files import scratch_folder
 
 _UNUSED_DAYS = 60
 _KEYS_PER_QUERY = 500
@@ -31,8 +31,9 @@ class Cache:
     """Bytes by kind and key. Keys are digests of content, so nothing ever needs invalidating."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._fallback: tempfile.TemporaryDirectory[str] | None = None
+        self.folder = folder
+        self._fallback = ExitStack()
+        self._inode = 0
         self._sqlite: sqlite3.Connection | None = None
         self._lock = threading.RLock()
 
@@ -43,15 +44,14 @@ class Cache:
     def file(self, name: str) -> Path:
         """A place for a cache with a format of its own, readable by its owner alone."""
         try:
-            for folder in (self._folder.parent.parent, self._folder.parent, self._folder):
+            for folder in (self.folder.parent.parent, self.folder.parent, self.folder):
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            (self._folder / name).touch(mode=0o600)
-            self._folder.touch()
+            _create(self.folder / name)
+            self.folder.touch()
         except OSError:
-            self._fallback = tempfile.TemporaryDirectory(prefix="udm-tui-")
-            self._folder = Path(self._fallback.name)
-            (self._folder / name).touch(mode=0o600)
-        return self._folder / name
+            self.folder = self._fallback.enter_context(scratch_folder())
+            _create(self.folder / name)
+        return self.folder / name
 
     def get(self, kind: str, key: str) -> bytes | None:
         return self.get_many(kind, [key]).get(key)
@@ -60,6 +60,9 @@ class Cache:
         found: dict[str, bytes] = {}
         remaining = iter(keys)
         with self._lock, suppress(sqlite3.Error, OSError):
+            # A purge in another process deletes the file.
+            if self._sqlite and _inode(self.folder / "cache.db") != self._inode:
+                self.close()
             while batch := list(islice(remaining, _KEYS_PER_QUERY)):
                 query = f"SELECT key, value FROM cached WHERE kind = ? AND key IN ({', '.join('?' * len(batch))})"
                 found.update(self._open().execute(query, (kind, *batch)))
@@ -75,7 +78,7 @@ class Cache:
     def erase(self) -> None:
         with self._lock:
             self.close()
-            shutil.rmtree(self._folder, ignore_errors=True)
+            shutil.rmtree(self.folder, ignore_errors=True)
 
     def close(self) -> None:
         with self._lock:
@@ -93,14 +96,25 @@ class Cache:
             except sqlite3.DatabaseError:
                 path.write_bytes(b"")
                 self._sqlite = _connect(path)
+            self._inode = _inode(path)
             _drop_unused()
         return self._sqlite
+
+
+def _create(path: Path) -> None:
+    """It never opens a file that exists: closing it would drop this process's SQLite locks on it."""
+    with suppress(FileExistsError):
+        path.touch(mode=0o600, exist_ok=False)
+
+
+def _inode(path: Path) -> int:
+    return path.stat().st_ino if path.exists() else 0
 
 
 def _connect(path: Path) -> sqlite3.Connection:
     sqlite = sqlite3.connect(path, timeout=1, check_same_thread=False)
     sqlite.execute("PRAGMA synchronous = OFF")
-    sqlite.execute("PRAGMA journal_mode = TRUNCATE")
+    sqlite.execute("PRAGMA journal_mode = WAL")
     sqlite.execute("CREATE TABLE IF NOT EXISTS cached (kind TEXT, key TEXT, value BLOB, PRIMARY KEY (kind, key))")
     return sqlite
 

@@ -80,6 +80,15 @@ class Memory:
     def count(self, table: Table | None = None) -> int:
         return self._blocks(table)[1][-1]
 
+    def zones(self) -> dict[object, int]:
+        """What the schedule's timezone column holds, with the number of rows, in the order in which they came."""
+        with self._read() as file:
+            table = file.tables.get(Table.SCHEDULE)
+            if table is None or "timezone" not in table.columns:
+                return {}
+            first = "min(_rowid_)" if table.has_rowids else "1"
+            return dict(file.sqlite.execute(f"SELECT timezone, count(*) FROM {table.name} GROUP BY 1 ORDER BY {first}"))
+
     def ids(self, offset: int = 0, limit: int = -1, table: Table | None = None) -> list[int]:
         with self._read():
             blocks, before = self._blocks(table)

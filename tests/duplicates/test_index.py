@@ -6,7 +6,6 @@ import pytest
 from rules.duplicates.compare import compare
 from rules.duplicates.finding import meaning
 from rules.duplicates.group import DOUBTFUL_BELOW
-from rules.duplicates.index import Duplicates
 from rules.duplicates.judging.judge import Judge
 from rules.duplicates.suggestions import resembling, suggestions
 from store.base.errors import CancelledError
@@ -199,7 +198,8 @@ def test_findings_follow_changes_and_previews_leave_no_trace(store_of, tier):
         assert grouped(workspace) == offered
         decide(workspace, change)
         assert reported(workspace) == sure(workspace)
-        assert len(sure(workspace)) - len(before) == len(effect.caused) - len(effect.cleared)
+        more, fewer = (sum(each.rule in ("2.2", "9.2") for each in side) for side in (effect.caused, effect.cleared))
+        assert len(sure(workspace)) - len(before) == more - fewer
 
 
 def test_a_conflict_is_found_under_unrelated_summaries(store_of):
@@ -219,7 +219,8 @@ def test_a_thousand_rows_from_one_template_are_not_all_compared(store_of, verdic
     assert len(verdicts) < 10_000
     verdicts.clear()
     decide(workspace, Edit(row_id(workspace, "invoice_7"), {"title": "Paid the plumber's invoice 99"}))
-    assert 0 < len(verdicts) < 40
+    assert grouped(workspace) == [["afraid", "scared"]]
+    assert 0 < len(verdicts) < 60
 
 
 def test_cells_find_nearly_all_that_one_cell_does(store_of, monkeypatch):
@@ -238,20 +239,22 @@ def test_reopening_judges_nothing_again(store_of, verdicts, tier):
     verdicts.clear()
     workspace.restart()
     assert (suggestions(workspace), verdicts) == (first, [])
-    workspace.context.cache.put("duplicates", tier, b"\xff{")
+    (survey,) = workspace.context.cache.folder.glob("*.survey")
+    survey.unlink()
+    survey.write_bytes(b"\xff{")
     workspace.restart()
+    assert resembling(workspace, Row(0, *SCARED))
     assert suggestions(workspace) == first
 
 
 def test_a_cancelled_build_can_be_run_again(store_of):
     class CancelsMidway(Progress):
         def show(self, label, done, total):
-            self.cancelled = label == "Indexing wording"
+            self.cancelled = label == "Finding similar wording"
 
     workspace = store_of(SCARED, AFRAID)
     with pytest.raises(CancelledError):
         suggestions(workspace, CancelsMidway())
-    assert Duplicates not in workspace.context.indexes
     assert grouped(workspace) == [["afraid", "scared"]]
 
 

@@ -84,10 +84,10 @@ def test_without_logs_notes_are_still_found_and_quotes_are_not_checked(make_work
     workspace = make_workspace(bees(cite("The user mentioned bees"), cite(HIVES), cite("User research is my job")))
     assert [each.flag.entry for each in findings(workspace, "6.3")] == [0]
     assert findings(workspace, "6.4") == []
-    assert workspace.audit.standing("6.4")[0] == "not_checked"
+    assert workspace.findings.summary().rules["6.4"].status == "not_checked"
     misspelt = make_workspace(bees(cite(HIVES)), sessions=tmp_path / "sesions")
     findings(misspelt, "6.4")
-    assert "sesions does not exist" in misspelt.audit.standing("6.4")[1]
+    assert "sesions does not exist" in misspelt.findings.summary().rules["6.4"].reason
 
 
 def test_a_recalled_memory_that_was_extracted_again_is_reported_as_injected(chat):

@@ -24,12 +24,12 @@ def test_case(case, make_workspace, tmp_path):
     if workspace.context.models.tier != workspace.settings.models:
         pytest.skip(f"--models {workspace.settings.models} cannot be had")
     findings = workspace.audit.findings.of_rule(case.rule)
-    status, reason = workspace.audit.standing(case.rule)
-    assert "could not judge" not in (reason or "")
+    state = workspace.findings.summary().rules[case.rule]
+    assert "could not judge" not in (state.reason or "")
     if case.kind != "fail":
         assert [finding.message for finding in findings] == []
         return
-    assert status == "failed"
+    assert state.status == "failed"
     _prove_fixes(workspace, case.rule, [each for each in findings if each.is_fixable], expected)
 
 

@@ -1,21 +1,27 @@
 """No damage makes a rule raise, and following changes gives what a fresh audit gives."""
 
 import random
+from contextlib import closing
+from pathlib import Path
+from tempfile import mkdtemp
+from unittest.mock import patch
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from rules.base.context import Context
 from rules.checks.shared.fixes import together
-from rules.engine.audit import Audit
+from rules.engine.checker import Checker
+from rules.workspace import Workspace
+from store.db.cache import Cache
 from store.ledger.changes import Add, Delete, Edit
-from store.model.rows import Row
+from store.model.rows import Row, RowChange
 from store.model.tables import Table
 from tests.rules.casebook import CASES, labelled_set, rows_of
 from tests.support import decide, profile
 
-WITHOUT_DUPLICATES = {"disabled": ["2.2", "9.2", "X3"]}
+# Between two surveys, the duplicate search keeps the earlier word counts. tests/duplicates follows it.
+WITHOUT_DUPLICATES = {"disabled": ["2.2", "9.2"]}
 WORDS = """every Tuesday 31 February 29 Feb 2028 0001 9999 at 25:61 12:00 to midnight half past not no longer quit
     passport expires flight to see also: a_b-c if unless 's I Dr the 1st 99th 0 times a week ² ٣ 1,,2 . , ; ( ) -
     [superseded] ß İ
@@ -50,48 +56,46 @@ damaged_rows = st.one_of(
 )
 
 
-def fresh_audit(workspace, rows=None):
-    context = Context(workspace.store, workspace.settings, print)
-    context.cache = NoCache()
-    if rows is not None:
-        context.rows = rows
-    audit = Audit(context)
-    audit.run()
-    return audit
+def failures(workspace, rows):
+    changes = [RowChange(None, Row(n, table, values)) for n, (table, values) in enumerate(rows, 1)]
+    broke = []
+    # As a preview, since the store would mend or refuse some of this damage.
+    with patch.object(Checker, "_failure", lambda _, rule, row, error: broke.append((rule.id, row, error)) or []):
+        workspace.audit.run()
+        workspace.audit.effect(changes)
+    return broke
 
 
-class NoCache:
-    def get(self, *_):
-        return None
-
-    def put(self, *_):
-        pass
-
-
-def state(audit):
+def state(workspace):
     return [
         (each.rule, each.row and each.row.id, each.message, each.flag.related, each.changes)
-        for result in audit.results()
+        for result in workspace.audit.results()
         for each in result.findings
     ]
 
 
+def fresh_state(workspace, folder):
+    fresh = Workspace(workspace.store, workspace.settings)
+    fresh.context.cache = Cache(Path(mkdtemp(dir=folder), "cache", "stores", "fresh"))
+    with closing(fresh.context):
+        return state(fresh)
+
+
 def test_no_damage_makes_a_rule_raise(make_workspace):
-    workspace = make_workspace(rules=WITHOUT_DUPLICATES)
+    workspace = make_workspace()
 
     @settings(max_examples=60, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
     @given(st.lists(damaged_rows, min_size=4, max_size=8))
     def check(rows):
-        audit = fresh_audit(workspace, {n: Row(n, table, values) for n, (table, values) in enumerate(rows, 1)})
-        assert [result.reason for result in audit.results() if "could not judge" in (result.reason or "")] == []
+        assert failures(workspace, rows) == []
 
     check()
 
 
 def test_no_jumble_of_real_rows_makes_a_rule_raise(make_workspace):
     chance, pool = random.Random(1), [row for case in CASES for written in case.rows for row in rows_of(written)]
-    rows = {}
-    for row_id in range(1, 1200):
+    rows = []
+    for _ in range(1200):
         table, values = chance.choice(pool)
         words = f"{values.get('title') or values.get('description')} {chance.choice(pool)[1].get('summary')}".split()
         text = " ".join(chance.sample(words + chance.sample(WORDS, 4), chance.randint(1, 5)))
@@ -102,13 +106,12 @@ def test_no_jumble_of_real_rows_makes_a_rule_raise(make_workspace):
                 {"content": text},
                 *({"content": " ".join(chance.sample(WORDS, 6))} for _ in range(2)),
             ]
-        rows[row_id] = Row(row_id, table, values | damage)
-    audit = fresh_audit(make_workspace(rules=WITHOUT_DUPLICATES), rows)
-    assert [result.reason for result in audit.results() if "could not judge" in (result.reason or "")] == []
+        rows.append((table, values | damage))
+    assert failures(make_workspace(), rows) == []
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_following_changes_equals_a_fresh_audit_and_previews_leave_no_trace(seed, make_workspace):
+def test_following_changes_equals_a_fresh_audit_and_previews_leave_no_trace(seed, make_workspace, tmp_path):
     chance = random.Random(seed)
     crossing = {"1.1", "1.6", "2.1", "7.4", "8.1", "8.2", "8.3", "8.4", "9.1", "10.3", "X4", "X5"}
     pool = [row for case in CASES if case.rule in crossing for written in case.rows for row in rows_of(written)]
@@ -120,12 +123,13 @@ def test_following_changes_equals_a_fresh_audit_and_previews_leave_no_trace(seed
         findings = [each for result in workspace.audit.results() for each in result.findings]
         changes += together(chance.sample(findings, 3))
         plan = workspace.plan(changes, skip_problems=True)
-        before = state(workspace.audit)
-        workspace.audit.effect(plan.rows)
-        assert state(workspace.audit) == before
+        before = state(workspace)
+        effect = workspace.audit.effect(plan.rows)
+        assert state(workspace) == before
         if chance.random() < 0.7 and not plan.is_empty:
             decide(workspace, *(step.change for step in plan.steps if not step.problem))
-        assert state(workspace.audit) == state(fresh_audit(workspace))
+            assert len(state(workspace)) - len(before) == len(effect.caused) - len(effect.cleared)
+        assert state(workspace) == fresh_state(workspace, tmp_path)
 
 
 def _some_change(chance, workspace, pool):
@@ -145,5 +149,6 @@ def test_a_reference_follows_the_row_that_it_names(make_workspace):
         Delete(target),
     ):
         decide(workspace, change)
+        workspace.audit.run(only=["8.1"])
         seen.append([finding.is_fixable for finding in workspace.audit.findings.of_rule("8.1")])
     assert seen == [[True], [], [False]]

@@ -1,8 +1,10 @@
 """What the overview reads, the order of expiries, and rows far larger than real ones."""
 
-from rules.checks.coverage import Coverage, dimensions_of
+from rules.checks.coverage import dimensions_of
 from rules.reports.report import Report
 from rules.reports.text import text_lines
+from rules.review.tally import row_totals
+from store.base.progress import Progress
 from store.ledger.changes import Delete
 from tests.support import cite, decide, history, profile, schedule
 
@@ -12,12 +14,13 @@ def test_coverage_counts_follow_the_store(make_workspace):
         profile("asthma", "Has asthma", evidence=[cite("I have asthma")]),
         profile("loan", "Owes her sister", tags=["money"]),
     )
-    coverage = workspace.audit.index(Coverage)
+    totals = row_totals(workspace, Progress())
     assert dimensions_of(workspace.find("profile/loan")) == ["relationships", "finance"]
-    assert coverage.evidence() == (1, 2)
-    assert {name for name, count in coverage.by_dimension().items() if count} == {"health", "relationships", "finance"}
+    assert (totals.with_evidence, totals.rows) == (1, 2)
+    assert {name for name, count in totals.by_dimension.items() if count} == {"health", "relationships", "finance"}
     decide(workspace, Delete(workspace.find("profile/loan").id))
-    assert (coverage.evidence(), coverage.by_dimension()["finance"]) == ((1, 1), 0)
+    totals = row_totals(workspace, Progress())
+    assert (totals.with_evidence, totals.rows, totals.by_dimension["finance"]) == (1, 1, 0)
 
 
 def test_expiries_come_soonest_first(make_workspace):
@@ -39,7 +42,7 @@ def test_huge_fields_are_judged(make_workspace):
         rows.append(history(text, text, "2027-04-01T10:00Z", "2027-04-03T10:00Z"))
     workspace = make_workspace(*rows, rules={"disabled": ["2.2", "9.2"]})
     workspace.audit.run()
-    assert workspace.audit.findings.open_counts["2.4"] == len(rows)
+    assert workspace.findings.summary().rules["2.4"].open == len(rows)
     assert [each.reason for each in workspace.audit.results() if "could not judge" in (each.reason or "")] == []
 
 

@@ -16,7 +16,7 @@ VAN, TOWN = profile("owns_a_van", "Owns a white van", evidence=[QUOTE]), profile
 
 def findings(workspace):
     workspace.audit.run(only=["X3"])
-    assert workspace.audit.standing("X3")[1] is None
+    assert workspace.findings.summary().rules["X3"].reason is None
     return workspace.audit.findings.of_rule("X3", dismissed=False)
 
 

@@ -8,17 +8,19 @@ import json
 import sys
 import tempfile
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
 
 from rules.base.settings import Settings
-from rules.duplicates.graph import Graph
+from rules.duplicates.finding.survey import survey
 from rules.duplicates.judging import judge
 from rules.duplicates.judging.crowd import ALONE
 from rules.duplicates.judging.guards import objection
+from rules.duplicates.judging.judge import Judge
+from rules.duplicates.links import Wording, own_wording
 from rules.duplicates.suggestions import suggestions
 from rules.workspace import Workspace
 from store.base.progress import Progress
@@ -62,23 +64,28 @@ def opened(name, tier):
             context.cache.erase()
 
 
+def candidates(workspace):
+    context = workspace.context
+    firsts = [Wording(row, wording, context) for row in workspace.rows() if (wording := own_wording(row, context))]
+    return [((own.row.key, other.row.key), *own.beside(other)) for own in firsts for other in own.candidates()]
+
+
 @cache
 def measured(name):
     """For each candidate pair that no guard objects to: its features by tier, its truth, and how much it counts."""
     true = labelled_pairs(DATA / name, "duplicates") if name in SETS else set()
     found = {tier: [] for tier in TIERS}
     for tier in TIERS:
-        with opened(name, tier) as workspace, patch.object(Graph, "_judge"):
-            graph = Graph(workspace.context, workspace.rows(), Progress())
-            for numbers in graph.candidates.pairs(Progress()):
-                pair, crowds = graph.candidates.pair(*numbers)
-                if objection(pair) or (tier != "none" and not graph.judge.reads_meaning(pair)):
+        with opened(name, tier) as workspace:
+            judge = Judge(workspace.context)
+            for keys, pair, crowds in workspace.audit.reading(partial(candidates, workspace), survey):
+                if objection(pair) or (tier != "none" and not judge.reads_meaning(pair)):
                     continue
-                is_true = tuple(sorted(graph.candidates.rows[number].key for number in numbers)) in true
+                is_true = tuple(sorted(keys)) in true
                 worth = TRUE_PAIR_WEIGHT[tier] if is_true else ORDINARY_WEIGHT[tier] if name in ORDINARY else 1
                 # Each pair is also seen as in a store of its own, so that the score holds in a store of a few rows.
                 for company, count in ((crowds, 1 - ALONE_SHARE), ((ALONE, ALONE), ALONE_SHARE)):
-                    stages = graph.judge.stages(pair, company, Progress())
+                    stages = judge.stages(pair, company, Progress())
                     features = {feature: value for _, more in stages for feature, value in more().items()}
                     found[tier].append((features, is_true, count * worth))
     return found

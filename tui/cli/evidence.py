@@ -32,8 +32,7 @@ def show(invocation: Invocation, address: str) -> None:
     """Show a row with its provenance, findings and evidence verdicts."""
     workspace = invocation.open()
     row, lens = workspace.find(address), workspace.lens
-    workspace.audit.get_ready(invocation.progress)
-    found = workspace.audit.check_row(row)
+    found = workspace.audit.check_row(row, invocation.progress)
     evidence = evidence_of(workspace, row, progress=invocation.progress)
     remember_verified(workspace, invocation.progress, [row])
 

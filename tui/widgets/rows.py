@@ -11,7 +11,7 @@ from pygments.token import Token, is_token_subtype
 from textual.content import Content
 
 from rules.base.finding import Finding
-from rules.review.listing import labels_of
+from rules.engine.listed import labels_of
 from store.base.jsontext import as_text, dump
 from store.base.visible import visible
 from store.formats.extraction.rows import extraction_details

@@ -4,11 +4,10 @@ A row's buckets are MinHash bands of all its words, its title's words singly, in
 starting hour. Each row meets only a few members of each bucket, so the work grows with the rows and not their square.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from functools import reduce
-from itertools import chain, pairwise
-from operator import or_
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import islice, pairwise, product
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -30,8 +29,9 @@ _LONG_ROW = 6
 # A bucket larger than this says little about its members, who then meet only their nearest in it.
 _SMALL_BUCKET = 10
 _MET_IN_A_LARGE_BUCKET = 2
-_ROWS_PER_PIECE = 250
-_PARTS = 64
+# Of a bucket's latest members, since some may be gone.
+LOOKED_AT = 4 * _SMALL_BUCKET
+_KEYS_PER_STEP = 50_000
 _MIXERS = np.random.default_rng(0).integers(2**62, 2**63, (_BANDS * _PER_BAND + 1, 1), dtype=np.uint64) | np.uint64(1)
 _LARGE = 1_000_003
 _NUMBER, _NEGATION = 1, 2
@@ -39,32 +39,24 @@ _NEGATING = frozenset(stems(" ".join([*NEGATORS, *REFUSALS, *ENDINGS, "doesn don
 _NOT_THE_POINT = _NEGATING.union(stems(" ".join([*NEGATION_FILLERS, *CARDINALS, "up"])))
 
 
-class _Hashes(dict[str, int]):
-    def __missing__(self, word: str) -> int:
-        # Only the start of a word counts, without doubled letters, so that most misspellings hash alike.
-        start = DOUBLED.sub(r"\1", word)[:5] if word.isalpha() else word
-        self[word] = value = crc32(start.encode(errors="replace"))
-        return value
+@lru_cache(maxsize=50_000)
+def _hashed(word: str) -> int:
+    # Only the start of a word counts, without doubled letters, so that most misspellings hash alike.
+    start = DOUBLED.sub(r"\1", word)[:5] if word.isalpha() else word
+    return crc32(start.encode(errors="replace"))
 
 
-class _Bits(dict[int, int]):
-    def __missing__(self, place: int) -> int:
-        self[place] = value = 1 << place
-        return value
-
-
-class Sketch:
+class Sketch(NamedTuple):
     """A row's words as bits, which tell in a fraction of a microsecond roughly how many two rows share."""
 
-    __slots__ = ("anchors", "size", "title", "title_size", "turn", "words")
-
-    def __init__(self, words: int, title: int, turn: int, anchors: tuple[int, ...]) -> None:
-        self.words, self.size = words, words.bit_count()
-        self.title, self.title_size = title, title.bit_count()
-        # Whether the title has a negation or a number, on which a conflict may turn. Neither is among its bits.
-        self.turn = turn
-        # Hashes of the quotes and the starting hour.
-        self.anchors = anchors
+    words: int
+    size: int
+    title: int
+    title_size: int
+    # Whether the title has a negation or a number, on which a conflict may turn. Neither is among its bits.
+    turn: int
+    # Hashes of the quotes and the starting hour.
+    anchors: tuple[int, ...]
 
     def resembles(self, other: "Sketch") -> bool:
         for anchor in self.anchors:
@@ -90,98 +82,54 @@ class Sketch:
         return is_denied and 2 * denial.title_size >= claim.title_size > 0
 
 
+def sketch_of(row: Row, owner: int) -> tuple[Sketch, Keys, list[str]]:
+    """With its buckets and its stems."""
+    title = stems(row.title)
+    distinct = sorted({*title, *stems(row.summary)})
+    point = [each for each in title if each not in _NOT_THE_POINT and not each[0].isdigit()]
+    turn = 0 if len(point) == len(title) else _NUMBER if _NEGATING.isdisjoint(title) else _NEGATION
+    words, title_words = list(map(_hashed, distinct)), list(map(_hashed, point or title))
+    anchors = tuple(crc32(each.encode(errors="replace")) for each in _anchors(row))
+    all_bits, title_bits = (sum({1 << each % _BITS for each in group}) for group in (words, title_words))
+    first = title_words[:_TITLE_WORDS]
+    own = {*first, *(x * _LARGE + y for x, y in pairwise(first)), sum(set(title_words)), *anchors}
+    least = (np.array([each + 1 for each in words] or [1], dtype=np.uint64) * _MIXERS[1:]).min(axis=1)
+    bands = least.reshape(_BANDS, _PER_BAND).sum(axis=1).tolist()
+    # Each owner has buckets of their own, so that one person's rows never crowd out another's.
+    buckets = np.array([*bands, *own], dtype=np.uint64) + np.uint64(owner % 2**64)
+    return Sketch(all_bits, all_bits.bit_count(), title_bits, title_bits.bit_count(), turn, anchors), buckets, distinct
+
+
+def met_in(latest_first: Iterable[int]) -> list[int]:
+    """The members of a bucket that a newcomer meets."""
+    members = list(islice(latest_first, _SMALL_BUCKET))
+    return members if len(members) < _SMALL_BUCKET else members[:_MET_IN_A_LARGE_BUCKET]
+
+
 class Buckets:
-    """Rows are numbered in the order in which they are put in, and are never taken out."""
+    """The surveyed wordings' numbers, sorted by bucket."""
 
-    def __init__(self) -> None:
-        self.sketches: list[Sketch] = []
-        self.counts: Counter[str] = Counter()
-        self._hashes, self._bits = _Hashes(), _Bits()
-        # Sorted keys with their rows, in parts small enough to sort between two keystrokes.
-        self._parts: list[tuple[Keys, NDArray[np.int32]]] = []
-        self._later: defaultdict[int, list[int]] = defaultdict(list)
+    def __init__(self, keys: Keys, members: NDArray[np.int32]) -> None:
+        order = keys.argsort(kind="stable")
+        self._keys, self._members = keys[order], members[order]
 
-    def fill(self, rows: Sequence[Row], owners: Sequence[int], progress: Progress) -> None:
-        pieces: list[list[tuple[Keys, NDArray[np.int32]]]] = [[] for _ in range(_PARTS)]
-        for start in range(0, len(rows), _ROWS_PER_PIECE):
-            progress.step("Indexing wording", start, len(rows))
-            end = start + _ROWS_PER_PIECE
-            sketches, keys, members = self._read(rows[start:end], owners[start:end], self.counts)
-            self.sketches += sketches
-            order = np.argsort(keys % np.uint64(_PARTS), kind="stable")
-            keys, members = keys[order], members[order] + np.int32(start)
-            edges = np.searchsorted(keys % np.uint64(_PARTS), np.arange(_PARTS + 1, dtype=np.uint64)).tolist()
-            for part, (low, high) in zip(pieces, pairwise(edges), strict=True):
-                part.append((keys[low:high], members[low:high]))
-        for part in filter(None, pieces):
-            progress.step("Indexing wording", len(rows), len(rows))
-            keys, members = map(np.concatenate, zip(*part, strict=True))
-            order = np.lexsort((members, keys))
-            self._parts.append((keys[order], members[order]))
+    def pairs(self, sketches: Sequence[Sketch], progress: Progress) -> Iterator[tuple[int, int]]:
+        """A pair may come more than once."""
+        _, sizes = np.unique(self._keys, return_counts=True)
+        all_small = np.repeat(sizes <= _SMALL_BUCKET, sizes)
+        for start, gap in product(range(0, len(self._keys), _KEYS_PER_STEP), range(1, _SMALL_BUCKET)):
+            progress.step("Finding similar wording", start, len(self._keys))
+            keys, members, is_small = (
+                each[start : start + _KEYS_PER_STEP + gap] for each in (self._keys, self._members, all_small)
+            )
+            meet = (keys[gap:] == keys[:-gap]) & (is_small[gap:] | (gap <= _MET_IN_A_LARGE_BUCKET))
+            for one, other in zip(members[:-gap][meet].tolist(), members[gap:][meet].tolist(), strict=True):
+                if one != other and sketches[one].resembles(sketches[other]):
+                    yield one, other
 
-    def pairs(self, progress: Progress) -> Iterator[tuple[int, int]]:
-        """Of the rows given to `fill`. A pair may come more than once."""
-        sketches = self.sketches
-        for number, (keys, members) in enumerate(self._parts):
-            _, sizes = np.unique(keys, return_counts=True)
-            is_small = np.repeat(sizes <= _SMALL_BUCKET, sizes)
-            for gap in range(1, _SMALL_BUCKET):
-                progress.step("Finding similar wording", number, _PARTS)
-                meet = (keys[gap:] == keys[:-gap]) & (is_small[gap:] | (gap <= _MET_IN_A_LARGE_BUCKET))
-                for one, other in zip(members[:-gap][meet].tolist(), members[gap:][meet].tolist(), strict=True):
-                    if one != other and sketches[one].resembles(sketches[other]):
-                        yield one, other
-
-    def near(self, row: Row, owner: int, is_present: Callable[[int], bool], *, keep: bool) -> set[int]:
-        """The rows that `row` would meet. With `keep` it joins them, under the next number."""
-        (sketch,), keys, _ = self._read([row], [owner], Counter())
-        met: set[int] = set()
-        for key in keys.tolist():
-            members = [each for each in self._newest(key) if is_present(each)]
-            met.update(members if len(members) < _SMALL_BUCKET else members[-_MET_IN_A_LARGE_BUCKET:])
-            if keep:
-                self._later[key].append(len(self.sketches))
-        if keep:
-            self.sketches.append(sketch)
-        return {each for each in met if sketch.resembles(self.sketches[each])}
-
-    def _newest(self, key: int) -> list[int]:
-        most = 4 * _SMALL_BUCKET
-        found: list[int] = []
-        if self._parts:
-            keys, members = self._parts[key % _PARTS]
-            low, high = keys.searchsorted(np.uint64(key)), keys.searchsorted(np.uint64(key), "right")
-            found = members[max(low, high - most) : high].tolist()
-        return found + self._later.get(key, [])[-most:]
-
-    def _read(
-        self, rows: Sequence[Row], owners: Sequence[int], counts: Counter[str]
-    ) -> tuple[list[Sketch], Keys, NDArray[np.int32]]:
-        hashed, bit = self._hashes.__getitem__, self._bits.__getitem__
-        sketches, all_words, own_keys = [], [], []
-        for row in rows:
-            title = stems(row.title)
-            distinct = {*title, *stems(row.summary)}
-            counts.update(distinct)
-            point = [each for each in title if each not in _NOT_THE_POINT and not each[0].isdigit()]
-            turn = 0 if len(point) == len(title) else _NUMBER if _NEGATING.isdisjoint(title) else _NEGATION
-            words, title_words = list(map(hashed, distinct)), list(map(hashed, point or title))
-            anchors = tuple(crc32(each.encode(errors="replace")) for each in _anchors(row))
-            masks = (reduce(or_, [bit(each % _BITS) for each in group], 0) for group in (words, title_words))
-            sketches.append(Sketch(next(masks), next(masks), turn, anchors))
-            first = title_words[:_TITLE_WORDS]
-            own_keys.append({*first, *(x * _LARGE + y for x, y in pairwise(first)), sum(set(title_words)), *anchors})
-            all_words.append(words or [0])
-        sizes = list(map(len, all_words))
-        flat = np.fromiter(chain.from_iterable(all_words), dtype=np.uint64)
-        least = np.minimum.reduceat((flat + np.uint64(1)) * _MIXERS[1:], np.cumsum([0, *sizes[:-1]]), axis=1)
-        bands = least.reshape(_BANDS, _PER_BAND, len(rows)).sum(axis=1, dtype=np.uint64)
-        numbers = np.arange(len(rows), dtype=np.int32)
-        members = np.concatenate([np.tile(numbers, _BANDS), np.repeat(numbers, list(map(len, own_keys)))])
-        keys = np.concatenate([bands.ravel(), np.fromiter(chain.from_iterable(own_keys), dtype=np.uint64)])
-        # Each owner has buckets of their own, so that one person's rows never crowd out another's.
-        keys = keys + np.array(owners, dtype=np.uint64)[members] * _MIXERS[0]
-        return sketches, keys, members
+    def latest(self, bucket: int) -> NDArray[np.int32]:
+        low, high = (int(self._keys.searchsorted(np.uint64(bucket), side)) for side in ("left", "right"))
+        return self._members[max(low, high - LOOKED_AT) : high]
 
 
 def _anchors(row: Row) -> list[str]:

@@ -10,8 +10,8 @@ from textual.content import Content
 from rules.base.finding import Severity
 from rules.evidence.pack import build_pack, pack_markdown
 from rules.llm.judge import judge_row
-from rules.review.answers import tag_counts
 from rules.review.listing import VISITS, Pages, Query
+from rules.review.tally import tags_in_use
 from store.base.errors import UdmError
 from store.base.private_files import write_private
 from store.base.progress import Progress
@@ -55,7 +55,7 @@ async def action_filter(screen: ReviewScreen) -> None:
         ]
 
     async def with_tags() -> list[Option[Query]]:
-        return options(await app.in_worker(tag_counts))
+        return options(await app.in_worker(tags_in_use))
 
     if chosen := await choose(app, "Filter", options(()), more=with_tags):
         await screen.look_at(chosen)

@@ -1,20 +1,21 @@
 """X3: the assistant undoing what a person decided."""
 
+import threading
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
 
-from rules.base.context import Context, Index
+from rules.base.context import Context
 from rules.base.finding import Flag, Severity
 from rules.base.rule import Stage, row_rule
+from rules.duplicates.compare import compare
 from rules.evidence.dates import said_at
 from rules.evidence.verdicts import verified_turn
 from rules.text.numbers import in_figures
 from rules.text.words import fold, read, split_words
 from store.base.jsontext import as_text, digest
-from store.base.progress import Progress
 from store.base.times import parse_time
 from store.base.wording import excerpt
 from store.conversations.turns import Turn
@@ -64,81 +65,53 @@ def _could_be_one(row: Row, removed: Row) -> bool:
     return all(one == other or None in (one, other) for one, other in pairs)
 
 
-class RemovedRows(Index):
-    """The rows that people removed. It follows the log, so the rows that come and go need no indexing."""
+class RemovedRows:
+    """The rows that people removed, as the log has them. Get it with `context.kept`."""
 
     def __init__(self, context: Context) -> None:
-        super().__init__(context)
+        self.context = context
+        self._lock = threading.Lock()
         self._log = Removals(context.store)
         self._removals: dict[int, Removal] = {}
         self._by_term: dict[object, list[int]] = defaultdict(list)
         self._sizes: dict[int, int] = {}
-        self._unindexed: list[Row] = []
         self._earliest: Removal | None = None
-        # By removed row, the rows that were taken for its return. An undo or a purge of it clears them.
-        self._returns: dict[int, set[int]] = defaultdict(set)
-
-    def build(self, rows: Collection[Row], progress: Progress) -> None:
-        self._catch_up()
-        self._index(progress)
-
-    def add(self, row: Row) -> None:
-        pass
-
-    def remove(self, row: Row) -> None:
-        pass
-
-    def affected(self, row: Row) -> Iterable[int]:
-        return self._returns.get(row.id, ())
 
     def _catch_up(self) -> None:
-        void, removals = self._log.catch_up()
-        if void:
-            self._removals, self._by_term, self._unindexed = {}, defaultdict(list), []
-        for removal in removals:
-            self._earliest = self._earliest or removal
-            self._removals[removal.row.id] = removal
-            self._unindexed.append(removal.row)
-
-    def _index(self, progress: Progress) -> None:
-        for row in progress.track(self._unindexed, "Indexing removed rows"):
-            stems = read(row.prose).stems
-            self._sizes[row.id] = len(stems)
-            for term in (*_marks(row), *stems):
-                self._by_term[term].append(row.id)
-        self._unindexed = []
+        with self._lock:
+            void, removals = self._log.catch_up()
+            if void:
+                self._removals, self._by_term = {}, defaultdict(list)
+            for removal in removals:
+                self._earliest = self._earliest or removal
+                row, stems = removal.row, read(removal.row.prose).stems
+                self._removals[row.id], self._sizes[row.id] = removal, len(stems)
+                for term in (*_marks(row), *stems):
+                    self._by_term[term].append(row.id)
 
     def return_of(self, row: Row) -> _Return | None:
         """The removal that a row from outside undoes."""
         found = self.repeated_by(row)
-        if found is None or not came_from_outside(self.context.store, row):
-            return None
-        self._returns[found.removal.row.id].add(row.id)
-        return found
+        return found if found and came_from_outside(self.context.store, row) else None
 
     def repeated_by(self, row: Row) -> _Return | None:
         """The earlier removal of a row like this one, which need not be in the store."""
-        self._catch_up()
+        self.context.answer(RemovedRows, self._catch_up)
         if self._earliest is None or not self._earliest.precedes(row):
             return None
-        self._index(Progress())
         return self._by_mark(row) or self._by_wording(row)
 
     def _holders(self, term: object) -> list[int]:
         return self._by_term.get(term, [])[: -_MOST_PER_TERM - 1 : -1]
 
-    def _standing(self, row: Row, removed_ids: Iterable[int]) -> Iterator[Removal]:
+    def _still_removed(self, row: Row, removed_ids: Iterable[int]) -> Iterator[Removal]:
         for removal in map(self._removals.__getitem__, removed_ids):
-            if not (removal.precedes(row) and _could_be_one(row, removal.row)):
-                continue
-            if removal.row.id in self.context.rows:
-                self._returns[removal.row.id].add(row.id)
-            else:
+            if removal.precedes(row) and _could_be_one(row, removal.row) and removal.row.id not in self.context.rows:
                 yield removal
 
     def _by_mark(self, row: Row) -> _Return | None:
         for mark in _marks(row):
-            for removal in self._standing(row, self._holders(mark)):
+            for removal in self._still_removed(row, self._holders(mark)):
                 says_the_same = row.content_digest == removal.row.content_digest
                 same_key = mark[0] == "key"
                 how = "has the same key as" if same_key else "quotes the same words as"
@@ -146,13 +119,11 @@ class RemovedRows(Index):
         return None
 
     def _by_wording(self, row: Row) -> _Return | None:
-        from rules.duplicates.compare import compare
-
         stems = sorted(read(row.prose).stems)
         shared = Counter(chain.from_iterable(map(self._holders, stems)))
         shares = {row_id: count / min(len(stems), self._sizes[row_id]) for row_id, count in shared.items()}
         closest = sorted((each for each in shares if shares[each] >= _LEAST_SHARE), key=lambda each: -shares[each])
-        for removal in islice(self._standing(row, closest), _MOST_TO_COMPARE):
+        for removal in islice(self._still_removed(row, closest), _MOST_TO_COMPARE):
             verdict = compare(removal.row, row, self.context)
             if verdict.kind == "duplicate":
                 score = verdict.score if verdict.model else None
@@ -168,8 +139,6 @@ class RemovedRows(Index):
     reads=("key", *PROSE_COLUMNS, *TIME_COLUMNS, "timezone", *LIST_COLUMNS),
     fix="Delete the row again, or restore the person's value.",
     source="extension",
-    needs=[RemovedRows],
-    volatile=True,
     reads_logs=True,
 )
 def decision_undone(row: Row, context: Context) -> Iterator[Flag]:
@@ -180,7 +149,7 @@ def decision_undone(row: Row, context: Context) -> Iterator[Flag]:
     Bad: `owns_a_van` was deleted, and the next pull brings `has_van` with the same quote.
     Good: The row stays gone, and a corrected title stays corrected.
     """
-    if found := context.index(RemovedRows).return_of(row):
+    if found := context.kept(RemovedRows).return_of(row):
         yield _came_back(row, found, context)
     for column in row.overwritten_fields:
         if flag := _overwritten(row, column, context):

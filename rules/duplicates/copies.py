@@ -1,0 +1,27 @@
+"""Whose a row is, and its wording: what identical copies share."""
+
+import re
+
+from store.model.rows import Row
+
+Owner = tuple[str | None, str | None, str | None]
+NOBODY: Owner = (None, None, None)
+_OWNER_COLUMNS = frozenset(("tenant_id", "tenant", "user_id", "user"))
+_SAYS_SOMETHING = re.compile(r"[\w\u2600-\U0001faff]")
+
+
+def owner_of(row: Row) -> Owner:
+    if not (row.assigned_scope or row.origin.owner) and _OWNER_COLUMNS.isdisjoint(row.values):
+        return NOBODY
+    scope = row.scope
+    return scope.tenant, scope.user or row.origin.owner, row.origin.owner or scope.user
+
+
+def wording_of(row: Row) -> str | None:
+    """Equal for identical copies: case, spacing and a final full stop aside. None for a row that says nothing."""
+    title, summary = row.title, row.summary
+    if not (_SAYS_SOMETHING.search(title) or _SAYS_SOMETHING.search(summary)):
+        return None
+    texts = [" ".join(text.casefold().split()).rstrip(".。") for text in (title, summary)]
+    times = [row.text(column) for column in row.table.time_columns or ()]
+    return "\n".join([row.table, *texts, *times, row.text("timezone") if any(times) else ""])

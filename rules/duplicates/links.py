@@ -1,0 +1,155 @@
+"""Judging each wording against those near it. A link says that two repeat or contradict each other."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+
+from rules.base.context import Context
+from rules.base.index import Key, Step, index
+from rules.duplicates.finding.meaning import NEIGHBOURS, stands_out
+from rules.duplicates.finding.survey import people_of, sketches, survey, survey_of, vector_of, wordings
+from rules.duplicates.finding.wording import LOOKED_AT, Sketch, met_in, sketch_of
+from rules.duplicates.judging.crowd import ALONE, Crowd, Crowds
+from rules.duplicates.judging.judge import Judge
+from rules.duplicates.judging.pair import Pair
+from rules.duplicates.judging.verdict import Verdict
+from rules.duplicates.reading.rows import Reading, time_span
+from store.model.rows import Row
+from store.model.tables import Table
+
+_READINGS_KEPT = 2048
+_LATEST_IN_A_CELL = 200
+
+
+def _readings(context: Context) -> dict[tuple[object, ...], Reading]:
+    return {}
+
+
+def first_with(wording: int, context: Context) -> int | None:
+    """The id of the row that stands for a wording; None if no row has it any more."""
+    return next((each.row for each in wordings.find(wording, context, first=1)), None)
+
+
+class Wording:
+    """A row, ready to be compared. It need not be in the store."""
+
+    def __init__(self, row: Row, wording: int, context: Context) -> None:
+        known = survey_of(context)
+        assert known, "the survey comes first"
+        self.row, self.wording, self._context, self._survey = row, wording, context, known
+        self._number = known.number(wording)
+
+    @classmethod
+    def stored(cls, wording: int, context: Context) -> "Wording | None":
+        if (first := first_with(wording, context)) is None or not (rows := context.rows.many([first])):
+            return None
+        return context.answer(("wording", wording), lambda: cls(rows[first], wording, context))
+
+    @cached_property
+    def reading(self) -> Reading:
+        context, row = self._context, self.row
+        names, readings = people_of(context).names, context.kept(_readings)
+        if (key := (row.title, row.summary, self.wording, names, *row.quotes)) not in readings:
+            if len(readings) > _READINGS_KEPT:
+                readings.clear()
+            readings[key] = Reading(row, context.zone_of(row), names)
+        return readings[key]
+
+    @cached_property
+    def crowd(self) -> Crowd:
+        if (neighbours := self._survey.neighbours) is None:
+            return ALONE
+        if self._number is not None:
+            return neighbours.crowd(self._number)
+        return Crowd.of(list(self._nearest.values()), len(self._survey.wordings))
+
+    @cached_property
+    def _nearest(self) -> dict[int, float]:
+        """By meaning, with how close each is."""
+        context, neighbours = self._context, self._survey.neighbours
+        if neighbours is None or (vector := vector_of(self.row, context)) is None:
+            return {}
+        owner = people_of(context).owner(self.row)
+        close = {int(self._survey.wordings[number]): each for number, each in neighbours.near(vector, owner).items()}
+        with context.unnoted():
+            for cell in neighbours.cells_of(vector):
+                later = (each.data for each in sketches.find((owner, cell), context, last=_LATEST_IN_A_CELL))
+                close.update((other, float(np.frombuffer(data, dtype=np.float32) @ vector)) for other, data in later)
+            nearest = (each for each in sorted(close, key=lambda each: -close[each]) if each != self.wording)
+            return {each: close[each] for each in islice(filter(self._is_present, nearest), NEIGHBOURS)}
+
+    def _is_present(self, wording: int) -> bool:
+        return first_with(wording, self._context) is not None
+
+    @cached_property
+    def _sketch(self) -> tuple[Sketch, list[int]]:
+        sketch, buckets, _ = sketch_of(self.row, people_of(self._context).owner(self.row))
+        return sketch, buckets.tolist()
+
+    def near(self) -> list[int]:
+        """The stored wordings that are worth judging against it."""
+        context, known, met = self._context, self._survey, set[int]()
+        with context.unnoted():
+            for bucket in self._sketch[1]:
+                members = known.wordings[known.buckets.latest(bucket)].tolist()
+                members += [each.data for each in sketches.find(bucket, context, last=LOOKED_AT)]
+                present = (
+                    each for each in dict.fromkeys(members[::-1]) if each != self.wording and self._is_present(each)
+                )
+                met.update(met_in(present))
+            others = filter(None, (Wording.stored(each, context) for each in sorted({*met, *self._nearest})))
+            return [other.wording for other in others if self._is_near(other, has_met=other.wording in met)]
+
+    def _is_near(self, other: "Wording", *, has_met: bool) -> bool:
+        if has_met and self._sketch[0].resembles(other._sketch[0]):
+            return True
+        closeness = self._nearest.get(other.wording)
+        return closeness is not None and stands_out(closeness, self.crowd, other.crowd, len(self._survey.wordings))
+
+    def candidates(self) -> Iterator["Wording"]:
+        """Each surveyed pair comes up once, for its later wording."""
+        wanted = self.near() if self._number is None else self._survey.earlier_than(self._number)
+        return filter(None, (Wording.stored(each, self._context) for each in wanted))
+
+    def beside(self, other: "Wording") -> tuple[Pair, Crowds]:
+        return Pair(other.reading, self.reading, self._survey.weight), (other.crowd, self.crowd)
+
+    def verdict(self, other: "Wording", *, entail: bool = True) -> Verdict:
+        return Judge(self._context).verdict(*self.beside(other), self._context.checking.progress, entail=entail)
+
+
+def own_wording(row: Row, context: Context) -> int | None:
+    """The row's wording, if it is the row that stands for it."""
+    wording = next((each.data for each in wordings.of(row, context)), None)
+    return wording if wording is not None and first_with(wording, context) == row.id else None
+
+
+def _are_separate_events(one: Row, other: Row, context: Context) -> bool:
+    """The commonest objection in a large store, and the only one that needs no reading."""
+    if one.table is not Table.HISTORY or other.table is not Table.HISTORY:
+        return False
+    x, y = time_span(one, context.zone), time_span(other, context.zone)
+    return bool(x and y and (x[1] <= y[0] or y[1] <= x[0]))
+
+
+@index(Step.PAIRS, needs=(survey, wordings))
+def pairs(row: Row, context: Context) -> Iterator[Key]:
+    """Under each of two linked wordings, the other and the verdict."""
+    if (wording := own_wording(row, context)) is None:
+        return
+    own = Wording(row, wording, context)
+    for other in own.candidates():
+        if not _are_separate_events(row, other.row, context) and (verdict := own.verdict(other)).kind != "different":
+            yield Key(wording, (other.wording, verdict))
+            yield Key(other.wording, (wording, verdict))
+
+
+def links_of(wording: int, kind: str, context: Context) -> dict[int, Verdict]:
+    """The wordings that are its "duplicate" or its "conflict"."""
+    return {
+        other: verdict
+        for other, verdict in (each.data for each in pairs.find(wording, context))
+        if verdict.kind == kind
+    }

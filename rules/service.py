@@ -1,0 +1,133 @@
+"""What runs in the app's worker process. `rules.worker` is the app's side of it."""
+
+import pkgutil
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from rules.base.settings import Settings
+from rules.engine.helpers import WAIT_SECONDS
+from rules.engine.queue import FOLLOWING
+from rules.evidence.remembering import remember_verified
+from rules.workspace import Workspace
+from store.base.errors import CancelledError, UdmError
+from store.base.progress import Progress
+from store.db.audit_cache import DamagedCacheError
+from store.db.cache import Cache
+from store.db.store import Store
+from store.model.lens import Lens
+
+_SECONDS_BETWEEN_LOOKS = 0.1
+# A long question, such as a first search, must not stop the audit.
+_LONGEST_GIVING_WAY = 0.3
+
+
+class Service(Progress):
+    """It is its own audit's progress: between two batches it sees to whatever is more pressing."""
+
+    def __init__(self, tell: Callable[..., None], path: Path, settings: Settings, cache: Path, is_paused: bool) -> None:
+        super().__init__()
+        self._tell, self.cancelled = tell, is_paused
+        self._workspace = Workspace(Store(path, readonly=settings.readonly, wait=WAIT_SECONDS), settings, tell)
+        self._workspace.context.cache = Cache(cache)
+        self._workspace.context.models.threads = 1
+        self._first: list[int] = []
+        self._questions: set[Progress] = set()
+        self._woken, self._answered = threading.Event(), threading.Event()
+        self._revision, self._told_at = None, 0.0
+        self._lifetime = Progress()
+        self._threads = [threading.Thread(target=each, daemon=True) for each in (self._audit, self._errands)]
+        self._audited = threading.Event()
+        for thread in self._threads:
+            thread.start()
+
+    def call(self, request: bytes, progress: Progress) -> Any:
+        kind, *args = self._workspace.context.loads(request)
+        try:
+            if kind == "ask":
+                return self._answer(progress, *args)
+            if kind == "pause":
+                self.cancelled = args[0]
+            else:
+                self._first = args[0] or self._first
+            return None
+        finally:
+            self._woken.set()
+
+    def _answer(
+        self, progress: Progress, lens: Lens, function: Any, args: tuple[Any, ...], named: dict[str, Any]
+    ) -> Any:
+        called = pkgutil.resolve_name(function) if isinstance(function, str) else function
+        self._workspace.lens = lens
+        self._questions.add(progress)
+        try:
+            self._workspace.store.refresh()
+            return called(self._workspace, *args, progress=progress, **named)
+        finally:
+            self._questions.discard(progress)
+            self._answered.set()
+
+    def close(self) -> None:
+        self._lifetime.cancel()
+        self.cancel()
+        self._woken.set()
+        self._audited.set()
+        for thread in self._threads:
+            thread.join()
+        self._workspace.close()
+
+    def show(self, label: str, done: int, total: int | None) -> None:
+        if time.monotonic() > self._told_at + _SECONDS_BETWEEN_LOOKS:
+            self._tell_of_changes()
+        self._answered.clear()
+        if self._questions:
+            self._answered.wait(_LONGEST_GIVING_WAY)
+        if label != FOLLOWING:
+            self._check_first()
+
+    def _check_first(self) -> None:
+        rows, self._first = self._first, []
+        if rows:
+            self._workspace.audit.check_first(rows, self._lifetime)
+            self._tell_of_changes()
+
+    def _tell_of_changes(self) -> None:
+        revision = self._workspace.context.audit_cache.fact("revision")
+        if self._workspace.store.refresh() or revision != self._revision:
+            self._revision, self._told_at = revision, time.monotonic()
+            self._tell()
+
+    def _audit(self) -> None:
+        trouble = None
+        while not self._lifetime.cancelled:
+            self._woken.clear()
+            try:
+                with suppress(CancelledError, DamagedCacheError):
+                    self._check_first()
+                    if self.cancelled:
+                        self._workspace.audit.catch_up(self._lifetime)
+                    else:
+                        self._workspace.audit.run_for_the_app(self)
+                        self._audited.set()
+                    self._tell_of_changes()
+                trouble = None
+            except Exception as error:
+                if trouble != (
+                    trouble := str(error) if isinstance(error, UdmError) else f"The audit failed: {error!r}"
+                ):
+                    self._tell(trouble)
+            self._woken.wait(1 if trouble else _SECONDS_BETWEEN_LOOKS)
+
+    def _errands(self) -> None:
+        with suppress(UdmError):
+            # Early, so that the row under the cursor can be judged in full.
+            self._workspace.context.models.load(self._lifetime)
+            self._audited.wait()
+            remember_verified(self._workspace, self._lifetime)
+
+
+def catch_up(workspace: Workspace, progress: Progress) -> None:
+    workspace.audit.catch_up(progress)
