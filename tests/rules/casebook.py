@@ -28,7 +28,8 @@ from tests.support import DATA, NOOR, cite, decide, history, profile, schedule
 
 KINDS = ("pass", "fail", "near miss")
 _NOT_COLUMNS = {*Table, "quote", "log", "weeks", "format", "removed", "settings", "fixed"}
-_NEED_MODELS = ("3.3", "6.6")
+# Their cases run with the probes, which load the models once.
+NEED_MODELS = ("3.3", "6.6")
 _TUESDAY = datetime.fromisoformat("2027-04-20T09:00+01:00")
 
 
@@ -45,8 +46,6 @@ class Case:
     def open(self, make_workspace, folder):
         """The workspace, and by row id what its fix should leave."""
         settings = {name: value for row in self.rows for name, value in row.get("settings", {}).items()}
-        if self.rule in _NEED_MODELS:
-            settings.setdefault("models", "small")
         for turns in (row["log"] for row in self.rows if "log" in row):
             settings["sessions"] = _write_log(folder / "sessions", turns)
         workspace, expected = make_workspace(**settings), {}

@@ -6,7 +6,7 @@ from rules.base.settings import Settings
 from rules.checks.shared.fixes import together
 from rules.engine.registry import configured_rules
 from store.ledger.changes import Move
-from tests.rules.casebook import CASES, KINDS
+from tests.rules.casebook import CASES, KINDS, NEED_MODELS
 from tests.support import decide
 
 
@@ -17,7 +17,7 @@ def test_every_rule_has_each_kind_of_case_and_is_documented(rule):
     assert len(rule.title) <= 22
 
 
-@pytest.mark.parametrize("case", CASES, ids=str)
+@pytest.mark.parametrize("case", [case for case in CASES if case.rule not in NEED_MODELS], ids=str)
 def test_case(case, make_workspace, tmp_path):
     workspace, expected = case.open(make_workspace, tmp_path)
     workspace.audit.run(only=[case.rule])

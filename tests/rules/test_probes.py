@@ -15,7 +15,7 @@ from store.base.progress import Progress
 from store.db.store import Store
 from store.model.provenance import OWN_FORMAT, Origin
 from store.model.rows import Row
-from tests.rules.casebook import Case, rows_of
+from tests.rules.casebook import CASES, NEED_MODELS, Case, rows_of
 from tests.support import NOW, ZONE
 
 STILL_WRONG = pytest.mark.xfail(strict=True, raises=AssertionError, reason="a known limit")
@@ -45,7 +45,7 @@ def context(tmp_path_factory):
             yield workspace.context
 
 
-@pytest.mark.parametrize("case", PROBES, ids=str)
+@pytest.mark.parametrize("case", [*PROBES, *(case for case in CASES if case.rule in NEED_MODELS)], ids=str)
 def test_probe(case, context):
     rule = all_rules()[case.rule]
     written = (each for row in case.rows for each in rows_of(row))
