@@ -7,9 +7,9 @@ from enum import StrEnum
 from typing import Any, Literal
 
 from store.base.jsontext import digest
-from store.formats.extraction.items import Item
 from store.ledger.changes import Change
 from store.model.decisions import Decision
+from store.model.extracted import Item
 from store.model.provenance import Label, Provenance
 from store.model.rows import Row
 

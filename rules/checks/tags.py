@@ -20,7 +20,7 @@ from rules.text.topics import tag_meaning, topic_names, topic_of_tag, topics, wi
 from rules.text.words import read, word_set
 from store.base.jsontext import digest
 from store.base.wording import excerpt, listed
-from store.formats.extraction.rows import item_of, tags_for
+from store.model.extracted import item_of, tags_for
 from store.model.rows import Row
 from store.model.tables import Table
 

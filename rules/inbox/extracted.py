@@ -21,11 +21,20 @@ from store.base.jsontext import as_text, digest, dump
 from store.base.wording import excerpt
 from store.conversations.pointers import source_of
 from store.conversations.turns import Turn
-from store.formats.extraction.items import AS_PROPOSED, CITATION, Item, same_value
-from store.formats.extraction.rows import field_name, item_of, key_for, row_values, snake_case
 from store.ledger.changes import Add, Change, Edit
 from store.ledger.proposals import Proposal
 from store.ledger.tombstones import Tombstones
+from store.model.extracted import (
+    AS_PROPOSED,
+    CITATION,
+    Item,
+    field_name,
+    item_of,
+    key_for,
+    row_values,
+    same_value,
+    snake_case,
+)
 from store.model.prose import SUPERSEDED
 from store.model.rows import Row
 from store.model.tables import Table

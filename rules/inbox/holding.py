@@ -13,12 +13,12 @@ from rules.workspace import Workspace
 from store.base.jsontext import digest, dump
 from store.base.progress import Progress
 from store.base.wording import excerpt
-from store.formats.extraction.items import Item, plain_words
 from store.ledger.changes import Add, Merge
 from store.ledger.log.reading import undone_approvals
 from store.ledger.planning import Plan, Step
 from store.ledger.proposals import rejected_records
 from store.ledger.reshaping import reach
+from store.model.extracted import Item, plain_words
 from store.model.provenance import EXTRACTION_FORMAT, Label, Origin, Provenance
 from store.model.rows import Row
 from store.model.scope import Scope

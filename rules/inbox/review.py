@@ -15,9 +15,9 @@ from store.base.jsontext import as_text
 from store.base.progress import Progress
 from store.base.wording import excerpt, listed
 from store.db.memory import Memory
-from store.formats.extraction.items import Item
 from store.ledger.changes import Add, Change, Dismiss, Distinct, Edit, Merge, Move, SetScope, rows_of
 from store.ledger.proposals import Proposal, proposals
+from store.model.extracted import Item
 from store.model.lens import Lens
 from store.model.provenance import EXTRACTION_FORMAT
 from store.model.rows import Row

@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 from rules.base.finding import Finding
 from store.conversations.turns import Turn
-from store.formats.extraction.items import Item
 from store.ledger.changes import Add, Change, Edit, Merge, Move, change_to_json
 from store.ledger.proposals import Proposal
+from store.model.extracted import Item
 from store.model.lens import Lens
 from store.model.provenance import Provenance
 from store.model.rows import Row

@@ -19,11 +19,10 @@ from store.base.jsontext import digest
 from store.base.progress import Progress
 from store.conversations.pointers import source_of
 from store.conversations.turns import Conversation, Turn
-from store.formats.extraction.items import CITATION, FIELD_CATEGORY, Item, plain_words
-from store.formats.extraction.reading import drafts_of, without_purged
-from store.formats.extraction.rows import item_of
+from store.formats.extraction import drafts_of, without_purged
 from store.ledger.proposals import Draft, propose
 from store.ledger.tombstones import Tombstones
+from store.model.extracted import CITATION, FIELD_CATEGORY, Item, item_of, plain_words
 from store.secrets import mask, mask_value
 
 _LEAST_ROOM = 80

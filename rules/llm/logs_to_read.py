@@ -10,7 +10,7 @@ from store.base.progress import Progress
 from store.conversations.logs import Logs
 from store.conversations.turns import Conversation
 from store.formats.conversations import read_conversations
-from store.formats.extraction.message_lists import read_message_list
+from store.formats.extraction import read_message_list
 from store.formats.reading import SESSIONS
 
 

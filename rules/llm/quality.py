@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from rules.base.rule import Rule
 from rules.checks.factoids import filing, phrasing, profile_fields, records, subjects
 from rules.checks.factoids.standard import Standard
-from store.formats.extraction.items import Item, same_value
+from store.model.extracted import Item, same_value
 
 
 class Dropped(NamedTuple):

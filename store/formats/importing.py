@@ -11,7 +11,7 @@ from store.base.wording import counted, listed
 from store.conversations.imported import ConversationReport, add_conversations
 from store.db.store import Store
 from store.formats.batch import Batch, FileRead
-from store.formats.extraction.reading import without_purged
+from store.formats.extraction import without_purged
 from store.formats.matching import match_memories
 from store.formats.reading import read_paths
 from store.formats.source import DateOrder, ImportOptions, TimeNumbers

@@ -1,6 +1,6 @@
 """The one list of formats. A file goes to the first that recognises it."""
 
-from store.formats import conversations
+from store.formats import conversations, extraction
 from store.formats.assistants import (
     chatgpt,
     claude_ai,
@@ -14,7 +14,6 @@ from store.formats.assistants import (
     openmemory,
     pasted_list,
 )
-from store.formats.extraction import reading as extraction
 from store.formats.tables import csv, json, sql, sqlite
 
 TABLE_FORMATS = (sqlite.FORMAT, sql.FORMAT, csv.FORMAT, json.FORMAT)

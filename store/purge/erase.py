@@ -24,8 +24,6 @@ from store.db.schema.core import ItemRecord, ProposalRecord
 from store.db.schema.recall import RecallCheckRecord
 from store.db.store import Store
 from store.db.transaction import Transaction
-from store.formats.extraction.items import AS_PROPOSED, Item
-from store.formats.extraction.rows import item_of
 from store.ledger.approval import StaleError
 from store.ledger.changes import Add, change_from_json, rows_of
 from store.ledger.folding import strings_in, texts_of
@@ -34,6 +32,7 @@ from store.ledger.log.entries import Actor, Entry
 from store.ledger.tombstones import UNFINISHED, Tombstones
 from store.merge.bases import forget
 from store.model.decisions import DecisionChange
+from store.model.extracted import AS_PROPOSED, Item, item_of
 from store.model.lens import Lens
 from store.model.provenance import HumanLabel
 from store.model.rows import RowChange

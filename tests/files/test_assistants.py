@@ -102,6 +102,16 @@ def test_a_row_keeps_its_context(make_workspace, tmp_path):
     assert [row.context for row in other.rows()] == [row.context for row in workspace.rows()]
 
 
+def test_show_gives_the_context_with_its_secrets_masked(udm, tmp_path):
+    source = write(tmp_path, "2027-04-02.md", "## Rui\n- SHOP_API_KEY=fake-7Qm2x9Lp4Vt8Rz1K\n  - [x] Renewed")
+    udm("import", tmp_path / "m.db", source)
+    shown, data = (
+        udm("show", tmp_path / "m.db", "profile/@2", "--models", "none", "--format", each) for each in ("text", "json")
+    )
+    assert all(part in shown.out for part in ("under: Rui › SHOP_API_KEY=", "checkbox: ticked", "note of: 2027-04-02"))
+    assert (data.json["origin"]["context"]["is_note"], "7Qm2" in shown.out + data.out) == (True, False)
+
+
 def test_deleting_under_one_heading_leaves_the_other(make_workspace, tmp_path):
     bring(workspace := make_workspace(), source := write(tmp_path, "MEMORY.md", DAY))
     decide(workspace, Delete(workspace.rows()[1].id))

@@ -6,10 +6,10 @@ from rules.base.settings import Settings
 from rules.checks.factoids.standard import Standard
 from rules.engine.registry import configured_rules
 from rules.inbox.review import review
-from store.formats.extraction.items import Item
-from store.formats.extraction.reading import read_extraction
+from store.formats.extraction import read_extraction
 from store.ledger.approval import approve
 from store.ledger.proposals import propose
+from store.model.extracted import Item
 from tests.support import NOOR
 
 LISTS = {"nickname": "Noor", "categories": "hobbies,preferences,coaching,work"}

@@ -10,7 +10,7 @@ from rules.llm.extract import extract
 from store.base.errors import CancelledError
 from store.base.progress import Progress
 from store.formats.conversations import read_conversations
-from store.formats.extraction.message_lists import conversation_of
+from store.formats.extraction import conversation_of
 from tests.inbox.stub import MODEL, Raw
 from tests.inbox.support import LISTS, accept_clean, factoid, take, update, write_log
 

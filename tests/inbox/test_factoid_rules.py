@@ -8,7 +8,7 @@ from rules.base.settings import Settings
 from rules.engine.registry import configured_rules
 from rules.inbox.review import not_checked, review
 from store.base.errors import UdmError
-from store.formats.extraction.items import FACTOID_KEYS, FIELD_KEYS
+from store.model.extracted import FACTOID_KEYS, FIELD_KEYS
 from tests.inbox.sentences import FAILS, PASSES
 from tests.inbox.support import LISTS, factoid, faults, take, update
 from tests.support import DATA

@@ -7,13 +7,11 @@ from hypothesis import strategies as st
 from rules.inbox.review import pending, review, review_alone, revise
 from store.base.errors import InvalidValueError, UdmError
 from store.base.progress import Progress
-from store.formats.extraction.items import FACTOID_KEYS, FIELD_KEYS
-from store.formats.extraction.reading import read_extraction
-from store.formats.extraction.rows import extraction_details
-from store.formats.extraction.writing import approved_extraction
+from store.formats.extraction import approved_extraction, read_extraction
 from store.ledger.changes import Add, Confirm, Delete, Edit
 from store.ledger.proposals import Draft, proposals, propose, reject
 from store.ledger.undo import undo
+from store.model.extracted import FACTOID_KEYS, FIELD_KEYS, extraction_details
 from store.model.lens import Lens
 from store.model.provenance import Label, Origin
 from store.model.scope import Scope

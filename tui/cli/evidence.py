@@ -17,7 +17,7 @@ from store.base.errors import UdmError
 from store.base.visible import one_line
 from store.base.wording import counted
 from store.conversations.imported import set_conversation_scope
-from store.formats.extraction.rows import extraction_details
+from store.model.extracted import extraction_details
 from store.model.scope import VISIBILITIES, Scope
 from tui.cli.invocation import FOUND, Invocation
 from tui.cli.options import command, store_argument
@@ -42,7 +42,9 @@ def show(invocation: Invocation, address: str) -> None:
         for column in row.values:
             yield f"  {one_line(column):<{width}}  {value_line(row, column, lens)}  [{row.provenance(column)}]"
         about = [("from", row.origin.source), ("owner", row.origin.owner), ("original id", row.origin.original_id)]
-        for name, text in dict([*about, ("scope", str(row.scope)), *extraction_details(row)]).items():
+        for name, text in dict(
+            [*about, ("scope", str(row.scope)), *row.context.details, *extraction_details(row)]
+        ).items():
             yield from [one_line(f"  {name}: {text}")] if text else []
         yield "" if found else "\nNo findings."
         for finding in found:

@@ -16,11 +16,11 @@ from rules.workspace import plan as plan_changes
 from store.base.errors import UdmError
 from store.base.progress import Progress
 from store.base.wording import listed
-from store.formats.extraction.items import Item
 from store.ledger.approval import approve
 from store.ledger.changes import Add, Change, Edit, Merge, Move, rows_of
 from store.ledger.planning import Plan
 from store.ledger.proposals import reject
+from store.model.extracted import Item
 from tui.dialogs.conversation import open_turn
 from tui.dialogs.dialog import Viewer
 from tui.dialogs.form import Form, FormSpec, form_for

@@ -14,7 +14,7 @@ from rules.base.finding import Finding
 from rules.engine.listed import labels_of
 from store.base.jsontext import as_text, dump
 from store.base.visible import visible
-from store.formats.extraction.rows import extraction_details
+from store.model.extracted import extraction_details
 from store.model.provenance import Label
 from store.model.rows import Row
 from tui.widgets.pane import Block
@@ -112,7 +112,7 @@ def row_line(row: Row, lead: Content, width: int, words: Iterable[str] = ()) -> 
 
 
 def field_blocks(row: Row, words: Sequence[str] = ()) -> list[Block]:
-    extra = extraction_details(row)
+    extra = [*row.context.details, *extraction_details(row)]
     columns = [column for column in {**dict.fromkeys(row.table.columns), **row.values} if column in row.values]
     scope = str(row.scope)
     width = field_width([*columns, *(name for name, _ in extra)])

@@ -18,7 +18,7 @@ from rules.text import verbs
 from rules.text.lists import word_list
 from rules.text.words import word_set
 from store.base.wording import excerpt
-from store.formats.extraction.items import Item
+from store.model.extracted import Item
 
 _MOST_FACTS = 12
 _JOINERS = word_set(word_list("factoids.joiners"))

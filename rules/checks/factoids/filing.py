@@ -9,7 +9,7 @@ from rules.checks.factoids.sentence import LONGEST
 from rules.checks.factoids.standard import Standard, factoid_rule
 from rules.text.people import RELATIONS
 from store.base.wording import excerpt, listed
-from store.formats.extraction.items import Item
+from store.model.extracted import Item
 
 COACHING = "coaching"
 _PREFERENCE = re.compile(

@@ -8,7 +8,7 @@ from rules.checks.factoids.sentence import LONGEST
 from rules.checks.factoids.standard import Standard, factoid_rule
 from store.base.jsontext import as_text
 from store.base.wording import listed
-from store.formats.extraction.items import Item
+from store.model.extracted import Item
 from store.secrets import MASK, secrets_in
 
 _CODE = r"(?=(?:[A-Z-]{0,6} ?\d[ .-]?){4})[A-Z\d][A-Z\d .-]{3,}"

@@ -19,7 +19,7 @@ from rules.text.dates import ANY_MONTH
 from rules.text.lists import word_list
 from rules.text.words import word_set
 from store.base.wording import excerpt
-from store.formats.extraction.items import Item
+from store.model.extracted import Item
 
 _STAND_IN = re.compile(r"(?i)(?:(?P<who>she|he|(?:the |this )?(?:user|client))(?P<of>['’]s)?|(?P<whose>her|his)) ")
 _UNFINISHED = word_set(word_list("factoids.unfinished"))

@@ -13,8 +13,7 @@ from rules.text.numbers import in_figures
 from rules.text.words import fold
 from store.base.jsontext import as_text, dump
 from store.base.wording import excerpt
-from store.formats.extraction.items import FIELD_CATEGORY, FIELD_KEYS, Item
-from store.formats.extraction.rows import snake_case
+from store.model.extracted import FIELD_CATEGORY, FIELD_KEYS, Item, snake_case
 
 _NAME = r"(?-i:[A-ZÀ-Þ])[\w.'-]*(?:,? (?:de |do |da |upon )?(?-i:[A-ZÀ-Þ])[\w.'-]*){0,3}"
 _IS = r"(?:is|identifies as) (?:currently |now )?"

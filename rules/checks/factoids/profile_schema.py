@@ -10,7 +10,7 @@ from store.base.jsontext import as_text, dump
 from store.base.limits import check_depth, parse_json
 from store.base.text_files import read_file
 from store.base.wording import listed
-from store.formats.extraction.items import same_value
+from store.model.extracted import same_value
 
 _TRUTHS = {"yes": True, "true": True, "no": False, "false": False}
 

@@ -13,7 +13,7 @@ from rules.checks.factoids.standard import Standard, factoid_rule
 from rules.text.dates import whole_date
 from store.base.jsontext import as_text, dump
 from store.base.wording import excerpt, listed
-from store.formats.extraction.items import FIELD_CATEGORY, Item, same_value
+from store.model.extracted import FIELD_CATEGORY, Item, same_value
 
 _MAY_BE_NULL = ("messageId", "currentValue", "newValue")
 _ANY_TYPE = ("currentValue", "newValue")

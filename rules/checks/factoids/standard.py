@@ -8,7 +8,7 @@ from rules.base.finding import Flag, Severity
 from rules.base.rule import Options, Rule, Stage, documentation
 from rules.base.settings import Settings
 from rules.checks.factoids.profile_schema import ProfileSchema
-from store.formats.extraction.items import DEFAULT_DOMAINS, Item
+from store.model.extracted import DEFAULT_DOMAINS, Item
 
 
 @dataclass(frozen=True, slots=True)

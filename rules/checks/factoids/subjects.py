@@ -8,7 +8,7 @@ from rules.base.finding import Flag, Severity
 from rules.checks.factoids.sentence import LONGEST, as_sentence, read
 from rules.checks.factoids.standard import Standard, factoid_rule
 from store.base.wording import excerpt
-from store.formats.extraction.items import Item
+from store.model.extracted import Item
 
 
 class _Sign(NamedTuple):

@@ -12,7 +12,7 @@ from rules.text.lists import word_list
 from rules.text.recurrence import recurrence
 from rules.text.vagueness import specifics
 from rules.text.words import Stems, read, word_set
-from store.formats.extraction.rows import field_name
+from store.model.extracted import field_name
 from store.model.rows import Row
 from store.model.tables import Table
 
