@@ -1,7 +1,8 @@
 """The app's worker process: it keeps the audit fresh, and answers whatever needs rules, indexes or models."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import wait
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 from rules.engine.process import Process
@@ -23,9 +24,10 @@ class Worker:
         changed: Callable[[], None] = lambda: None,
         notify: Callable[[str], None] = lambda _: None,
         in_process: bool = False,
+        paused: bool = False,
     ) -> None:
         self._workspace, self._changed, self._notify, self._in_process = workspace, changed, notify, in_process
-        self.is_paused = self._is_closed = False
+        self.is_paused, self._is_closed = paused, False
         self._process = self._start()
 
     def _start(self) -> Process:
@@ -85,9 +87,18 @@ class Worker:
         self._live().submit("pause", False)
 
     def restart(self) -> None:
-        """After a purge, or new logs: nothing that the old process had read is used again."""
-        self._process.close()
-        self._process = self._start()
+        """After new logs: nothing that the old process had read is used again."""
+        with self.stopped():
+            pass
+
+    @contextmanager
+    def stopped(self) -> Iterator[None]:
+        """No process runs within this, so none can write what it has read into a cache that a purge is erasing."""
+        self.close()
+        try:
+            yield
+        finally:
+            self._process, self._is_closed = self._start(), False
 
     def close(self) -> None:
         self._is_closed = True

@@ -106,8 +106,7 @@ class UdmApp(Shell):
     async def written(self) -> None:
         def catch_up(progress: Progress) -> Summary:
             self.workspace.store.refresh()
-            if not self.worker.is_paused:
-                self.worker.ask("rules.review.answers:finish_audit", progress=progress)
+            self.worker.catch_up(progress)
             return self.workspace.findings.summary()
 
         # The write stands even if the wait for its findings is cancelled.

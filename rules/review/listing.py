@@ -10,7 +10,7 @@ from rules.engine.findings import Band, band_of, place_of
 from rules.workspace import Workspace
 from store.db.audit_cache import STORE
 from store.db.audit_pages import Selection
-from store.ledger.log.reading import last_intake
+from store.ledger.log.entries import INTAKE_ACTIONS
 from store.model.provenance import Label
 from store.model.tables import Table
 
@@ -77,7 +77,7 @@ class Pages:
             table=list(Table).index(query.table) if query.table else None,
             tag=query.tag,
             label=query.provenance,
-            since_entry=last_intake(workspace.store) if query.visit == "new or changed" else None,
+            since_entry=self._memory.last_entry(INTAKE_ACTIONS) if query.visit == "new or changed" else None,
             unreviewed=query.visit == "never reviewed",
             words=tuple(query.text.casefold().split()),
         )

@@ -6,7 +6,7 @@ Plain SQL: the first screen needs these, and importing SQLModel takes as long as
 import json
 import zlib
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, ItemsView, Iterable, Iterator, Mapping, ValuesView
+from collections.abc import Callable, ItemsView, Iterable, Iterator, Mapping, Sequence, ValuesView
 from contextlib import AbstractContextManager, contextmanager
 from functools import lru_cache
 from itertools import accumulate, islice
@@ -76,6 +76,12 @@ class Memory:
         """The names of rows that another program deleted, by id."""
         lines = self._places("SELECT id, table_name, key FROM ({})", "locator = ''")
         return {row_id: f"{table}/{key}" for row_id, table, key in lines}
+
+    def last_entry(self, actions: Sequence[str]) -> int:
+        """The id of the latest log entry of one of these actions, or 0."""
+        query = f"SELECT max(id) FROM udm_audit_log WHERE action IN ({', '.join('?' * len(actions))})"
+        with self._read() as file:
+            return int(file.sqlite.execute(query, actions).fetchone()[0] or 0)
 
     def count(self, table: Table | None = None) -> int:
         return self._blocks(table)[1][-1]

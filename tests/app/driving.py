@@ -116,21 +116,13 @@ class User:
         return [line.row.key if line.row else line.item for line in self.app.page.rows.items if line]
 
 
-def _worker(workspace, *, paused, **options):
-    worker = Worker(workspace, **options)
-    if paused:
-        worker.pause()
-        worker.restart()
-    return worker
-
-
 @asynccontextmanager
 async def running(path=None, *, size=(140, 40), demo=False, paused=False, in_process=True, **options):
     """By default the audit runs on a thread, which spares each test the start of a process."""
     options = OPTIONS | options
     with ExitStack() as cleanup:
         cleanup.enter_context(patch("tui.app._REDRAW_SECONDS", 0.01))
-        cleanup.enter_context(patch("tui.app.AuditWorker", partial(_worker, in_process=in_process, paused=paused)))
+        cleanup.enter_context(patch("tui.app.AuditWorker", partial(Worker, in_process=in_process, paused=paused)))
         workspace = open_demo(options, cleanup) if demo else open_workspace(path, options) if path else None
         app = UdmApp(load_settings(path, options, lambda _: None), options, cleanup, workspace)
         app.is_demo = demo

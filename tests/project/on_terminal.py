@@ -14,7 +14,7 @@ _PATIENCE_SECONDS = 120
 
 
 def run(command, steps):
-    """Each step is a text to wait for, and keys to press or a function to call. Returns the exit code and output."""
+    """Each step is a text to wait for, and the keys to press or a function for them. Returns exit code and output."""
     ours, theirs = pty.openpty()
     fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", 30, 120, 0, 0))
     environment = os.environ | {"TERM": "xterm-256color"}
@@ -27,7 +27,7 @@ def run(command, steps):
                 if steps and steps[0][0].encode() in output[start:]:
                     start = len(output)
                     then = steps.pop(0)[1]
-                    then(program) if callable(then) else os.write(ours, then.encode())
+                    os.write(ours, ((then(program) or "") if callable(then) else then).encode())
             assert not steps, f"{steps[0][0]!r} never appeared in:\n{output[-3000:].decode(errors='replace')}"
             return program.wait(10), output
         finally:

@@ -45,10 +45,9 @@ async def ask_purge(app: Shell, row_id: int) -> None:
 
     def write(progress: Progress) -> Content:
         context = workspace.context
-        reports.append(
-            purge(workspace.store, plan, app.actor, cache=context.cache, logs=context.logs, progress=progress)
-        )
-        app.worker.restart()
+        with app.worker.stopped():
+            report = purge(workspace.store, plan, app.actor, cache=context.cache, logs=context.logs, progress=progress)
+            reports.append(report)
         return Content.styled(f"✓ Purged, as entry {reports[0].entry.id}.", BAD if reports[0].unfinished else GOOD)
 
     blocks = [*warning_blocks(known), *text_blocks(plan.lines(app.lens))]
@@ -68,9 +67,4 @@ class Irreversible(Confirmation):
         return action != "accept"
 
     async def action_purge(self) -> None:
-        # Work under way could write what it has read into the cache again.
-        self.app.worker.pause()
-        try:
-            await self.action_accept()
-        finally:
-            self.app.worker.resume()
+        await self.action_accept()

@@ -11,6 +11,7 @@ from textual.content import Content
 
 from rules.base.finding import Severity
 from rules.engine.findings import RuleState, Summary
+from rules.review.listing import Query
 from rules.workspace import Workspace
 from store.base.errors import UdmError
 from tui.dialogs.help import show_help, show_palette
@@ -146,8 +147,8 @@ class Tab(Page):
         await show_palette(self)
 
 
-def findings_count(summary: Summary, rules: Sequence[RuleState], *, dismissed: bool = False) -> str:
-    count = sum(each.dismissed if dismissed else each.open for each in rules)
+def findings_count(summary: Summary, rules: Sequence[RuleState], query: Query = Query()) -> str:  # noqa: B008
+    count = sum(each.dismissed if query.dismissed else each.doubtful if query.doubtful else each.open for each in rules)
     return count_so_far(count, is_final=bool(summary.rules) and all(each.is_final for each in rules))
 
 

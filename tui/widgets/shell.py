@@ -30,6 +30,7 @@ from textual.worker import Worker, WorkerCancelled, WorkType, get_current_worker
 
 from rules.base.settings import Settings
 from rules.engine.findings import Summary
+from rules.engine.process import StoppedError
 from rules.review.listing import Query
 from rules.worker import Worker as AuditWorker
 from rules.workspace import Workspace
@@ -227,6 +228,9 @@ class Shell(App[None]):
 
     async def in_worker(self, function: Callable[..., T] | str, *args: Any, **named: Any) -> T:
         """`function(workspace, *args, progress=…)`, run by the audit's process, which has the rules and the models."""
+        # A purge or an import replaces the process, and a question that this cuts short is asked again.
+        with suppress(StoppedError):
+            return await self.in_thread(self.question(function, *args, **named))
         return await self.in_thread(self.question(function, *args, **named))
 
     def question(self, function: Callable[..., T] | str, *args: Any, **named: Any) -> Callable[[Progress], T]:

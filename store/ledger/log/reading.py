@@ -10,7 +10,7 @@ from store.base.errors import UdmError
 from store.db.schema.core import EntryRecord, ItemRecord
 from store.db.store import Store
 from store.ledger.log.chain import GENESIS, PURGED, as_entry, last_record, payload_digest
-from store.ledger.log.entries import INTAKE_ACTIONS, TRANSFER_ACTIONS, Entry, EntryChanges, ProposalChange
+from store.ledger.log.entries import TRANSFER_ACTIONS, Entry, EntryChanges, ProposalChange
 from store.model.decisions import Decision, DecisionChange
 from store.model.rows import Row, RowChange
 
@@ -106,13 +106,6 @@ def undone_approvals(store: Store) -> dict[int, int]:
         items = session.exec(query.order_by(col(ItemRecord.entry_id)))
         last = {each.proposal: (item.entry_id, each) for item in items for each in _decode([item]).proposals}
     return {number: entry_id for number, (entry_id, change) in last.items() if change.before == "approved"}
-
-
-def last_intake(store: Store) -> int:
-    """The id of the latest import or pull, or 0."""
-    with store.reading() as session:
-        query = select(func.max(EntryRecord.id)).where(col(EntryRecord.action).in_(INTAKE_ACTIONS))
-        return session.exec(query).one() or 0
 
 
 def removed_rows(store: Store, *, by_people: bool = True) -> list[tuple[Entry, Row]]:

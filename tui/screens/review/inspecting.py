@@ -37,7 +37,11 @@ async def action_filter(screen: ReviewScreen) -> None:
     def option(field: str, value: Any, text: str, count: int | None = None) -> Option[Query]:
         is_on = getattr(query, field) == value
         note = Content.styled("✓ on  " if is_on else "", GOOD) + muted("" if count is None else f"{count:,}")
-        start = replace(query, rule=None, severity=None, dismissed=False) if field in ("rule", "severity") else query
+        start = (
+            replace(query, rule=None, severity=None, dismissed=False, doubtful=False)
+            if field in ("rule", "severity")
+            else query
+        )
         setting: dict[str, Any] = {field: None if is_on else value}
         chosen = replace(start, **setting)
         return Option(chosen, fit(muted("rows" if field == "visit" else field), 11) + shown_line(text), note)

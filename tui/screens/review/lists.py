@@ -30,18 +30,19 @@ class View:
     rule: str | None = None
     severity: Severity | None = None
     dismissed: bool = False
+    doubtful: bool = False
 
     @classmethod
     def of(cls, query: Query) -> "View":
-        if query.dismissed:
-            return cls(dismissed=True)
+        if query.dismissed or query.doubtful:
+            return cls(dismissed=query.dismissed, doubtful=query.doubtful)
         return cls(query.rule) if query.rule else cls(severity=query.severity)
 
     def applied_to(self, query: Query) -> Query:
-        return replace(query, rule=self.rule, severity=self.severity, dismissed=self.dismissed)
+        return replace(query, rule=self.rule, severity=self.severity, dismissed=self.dismissed, doubtful=self.doubtful)
 
 
-ALL, URGENT, DISMISSED = View(), View(severity=Severity.HIGH), View(dismissed=True)
+ALL, URGENT, DOUBTFUL, DISMISSED = View(), View(severity=Severity.HIGH), View(doubtful=True), View(dismissed=True)
 
 
 class RuleList(Picker[View]):
@@ -58,7 +59,15 @@ class RuleList(Picker[View]):
         rules = sorted(states.values(), key=lambda each: each.rule.severity.rank)
         by_status = [[View(each.rule.id) for each in rules if _status(each) == status] for status in _STATUS_ORDER]
         dismissed = [DISMISSED] if current.dismissed or any(each.dismissed for each in rules) else []
-        views = [ALL, URGENT, *by_status[0], *dismissed, *(view for group in by_status[1:] for view in group)]
+        doubtful = [DOUBTFUL] if current.doubtful or any(each.doubtful for each in rules) else []
+        views = [
+            ALL,
+            URGENT,
+            *by_status[0],
+            *doubtful,
+            *dismissed,
+            *(view for group in by_status[1:] for view in group),
+        ]
         if current not in views:
             views.insert(2, current)
         self.show(views, views.index(current))
@@ -70,8 +79,9 @@ class RuleList(Picker[View]):
             return _draw_rule(summary.rules[view.rule], width) if view.rule in summary.rules else muted(view.rule)
         if view == ALL:
             return spread(Content("All rows"), Content("…" if self.row_count is None else f"{self.row_count:,}"), width)
-        count = findings_count(summary, wanted_rules(summary, view.applied_to(Query())), dismissed=view.dismissed)
-        name = "Dismissed" if view.dismissed else "Critical and high" if view == URGENT else f"{view.severity} or worse"
+        count = findings_count(summary, wanted_rules(summary, view.applied_to(Query())), view.applied_to(Query()))
+        names = {URGENT: "Critical and high", DOUBTFUL: "Doubtful", DISMISSED: "Dismissed"}
+        name = names.get(view, f"{view.severity} or worse")
         return spread(Content(name.capitalize()), Content(count), width)
 
 

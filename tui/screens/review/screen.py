@@ -179,7 +179,13 @@ class ReviewScreen(Tab):
             return "No row matches. " + hint("clear", "clears the filter")
         if query.asks_for_findings:
             what = (
-                f"rule {query.rule}" if query.rule else f"{query.severity} or worse" if query.severity else "dismissed"
+                f"rule {query.rule}"
+                if query.rule
+                else f"{query.severity} or worse"
+                if query.severity
+                else "doubtful"
+                if query.doubtful
+                else "dismissed"
             )
             return Content.styled(f"✓ No finding: {what}. ", GOOD) + hint("next_rule")
         return shown(f"{counted(stored, 'row')} outside the scope withheld.", WARNING)
@@ -321,7 +327,9 @@ def _filters(query: Query) -> list[str]:
 
 def _rows_title(query: Query) -> Content:
     view = [query.rule and f"rule {query.rule}", query.severity and f"{query.severity} or worse"]
-    parts = [str(part) for part in (*view, query.dismissed and "dismissed") if part] + _filters(query)
+    parts = [
+        str(part) for part in (*view, query.dismissed and "dismissed", query.doubtful and "doubtful") if part
+    ] + _filters(query)
     return shown_line(" · ".join(["Rows", *parts]))
 
 
