@@ -25,6 +25,7 @@ from tui.widgets.shell import Shell, import_modules
 from tui.widgets.themes import DARK, FALLBACKS, LIGHT
 
 _WATCH_SECONDS = 1.0
+_FIRST_FRAME_SECONDS = 0.15
 # New findings are drawn no more often than this, and less often still while keys come.
 _REDRAW_SECONDS, _REDRAW_WHILE_TYPING_SECONDS = 0.25, 1.5
 # Threads mostly wait for the audit's process, and one that waits must not keep the next from starting.
@@ -62,6 +63,14 @@ class UdmApp(Shell):
         if theme_name not in self.available_themes:
             raise UdmError(f"udm-tui.toml: theme must be dark, light or one of Textual's, not {theme_name!r}.")
         self.theme = theme_name
+        self.stylesheet.set_variables(self.get_css_variables())
+        self._unchanged_theme: str | None = theme_name
+
+    def refresh_css(self, animate: bool = True) -> None:
+        """Textual would parse the styles three more times at the start. Only another theme needs that."""
+        if self.theme != self._unchanged_theme:
+            self._unchanged_theme = None
+            super().refresh_css(animate)
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
         return FALLBACKS
@@ -88,8 +97,14 @@ class UdmApp(Shell):
         if not workspace.store.memory.rows and resolve_name("store.ledger.proposals:pending_count")(workspace.store):
             self.place.tab = "inbox"
         await self.go_to(self.place.tab)
+        self.load(self, "start", self._note_first_screen)
         self.set_interval(_WATCH_SECONDS, self._schedule_redraw)
         self.load(self, "counts", self._count)
+
+    async def _note_first_screen(self) -> None:
+        await self.loaded(self.page, "rows")
+        await asyncio.sleep(_FIRST_FRAME_SECONDS)
+        self.first_drawn.set()
 
     def _note_change(self, row_ids: set[int] | None) -> None:
         """Called by whichever thread wrote to the store or noticed a write."""
@@ -158,8 +173,6 @@ class UdmApp(Shell):
         await self.loaded(self.page, "rows")
 
     async def _count(self) -> None:
-        await self.loaded(self.page, "rows")
-        await self.page.wait_for_refresh()
         with suppress(UdmError):
             self.counts = await self.in_worker("rules.review.tally:tab_counts")
             self.update_bars()

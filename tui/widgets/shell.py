@@ -140,6 +140,8 @@ class Shell(App[None]):
         self.transfer: Task | None = None
         # The flow that waits for each open dialog.
         self.askers: dict[Screen[Any], Worker[None]] = {}
+        # Questions to the worker wait for this, since they load modules that would hold up the first screen.
+        self.first_drawn = asyncio.Event()
         self._message_timer: Timer | None = None
         self._key_holder: Worker[None] | None = None
         self._keys_held_until = 0.0
@@ -228,6 +230,7 @@ class Shell(App[None]):
 
     async def in_worker(self, function: Callable[..., T] | str, *args: Any, **named: Any) -> T:
         """`function(workspace, *args, progress=…)`, run by the audit's process, which has the rules and the models."""
+        await self.first_drawn.wait()
         # A purge or an import replaces the process, and a question that this cuts short is asked again.
         with suppress(StoppedError):
             return await self.in_thread(self.question(function, *args, **named))

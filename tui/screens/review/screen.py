@@ -75,7 +75,8 @@ class ReviewScreen(Tab):
             self.reload()
 
     def on_screen_resume(self) -> None:
-        if not self.app.is_writing:
+        # Back from a dialog. A tab that is switched to is reloaded anyway.
+        if self.rows.query_shown and not self.app.is_writing:
             self.reload()
 
     async def look_at(self, query: Query, item: Item | None = None) -> None:
@@ -140,7 +141,7 @@ class ReviewScreen(Tab):
             self.fields.show(field_blocks(row, self.view.text.split()), keep_place=is_same)
             if not (is_same or app.summary.is_complete):
                 app.worker.first([row.id])
-            self.call_after_refresh(app.load, self, "evidence", partial(self._show_evidence, row))
+            app.load(self, "evidence", partial(self._show_evidence, row))
         else:
             state = app.summary.rules.get((item if isinstance(item, str) else self.view.rule) or "")
             self.fields.set_title(f"{state.rule.id} {state.rule.title}" if state else "")
