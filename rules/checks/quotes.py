@@ -1,6 +1,5 @@
 """Rules that hold each evidence entry against the conversation that it cites."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -19,17 +18,8 @@ from store.ledger.changes import Edit
 from store.ledger.tombstones import Tombstones
 from store.model.provenance import EXTRACTION_FORMAT
 from store.model.rows import Row
-from store.model.scope import Scope
 from store.secrets import MASK, find_secrets
 
-# A note about the user, as opposed to something that a user would say.
-_REPORTED = re.compile(
-    r"\W{0,3}(?:the )?user(?:'s|’s)? (?:(?:also|often|\w+ly) )?(?:\w+ed|said|told|wrote|is|was|has|had|will|does|did|"
-    r"says|mentions|states|likes|dislikes|loves|hates|prefers|wants|needs|plans|reports|lives|works|takes|goes)\b"
-    r"|\W{0,3}(?:mentioned|stated|expressed|indicated|noted|reported) (?:that|he|she|they|being|having|an? )"
-    r"|\W{0,3}(?:inferred|implied|derived|paraphrased|summary|based on (?:the )?(?:conversation|chat))(?: from|:|,|$)",
-    re.IGNORECASE,
-)
 _LONGEST_TAKEN = 600
 _ADVICE = {
     Verdict.WRONG_SPEAKER: "Cite a turn in which the user says it, or delete the row if they never did.",
@@ -138,7 +128,7 @@ def _fault(row: Row, entry: dict[str, Any], checked: Checked, context: Context) 
         ), "certain"
     if checked.verdict in (Verdict.VERIFIED, Verdict.MOVED, Verdict.INJECTED):
         return None
-    if _REPORTED.match(quote.text):
+    if quote.is_a_note:
         sure = checked.cited is not None
         return f"is a note about the user, not a quote: {excerpt(quote.text)}", "certain" if sure else "likely"
     compared, cited = checked.comparison, checked.cited
@@ -159,7 +149,7 @@ def _fault(row: Row, entry: dict[str, Any], checked: Checked, context: Context) 
 def _real_words(row: Row, position: int, checked: Checked, context: Context) -> str | None:
     """The user's words from the cited turn, where it is plainly the one meant and they are safe to copy."""
     turn, compared = checked.cited, checked.comparison
-    if turn is None or not turn.user_words or _audience(turn.scope) != _audience(row.scope):
+    if turn is None or not turn.user_words or turn.scope.audience != row.scope.audience:
         return None
     if compared and compared.difference:
         # The row may rest on the misquotation, so a person must look at both.
@@ -175,10 +165,6 @@ def _real_words(row: Row, position: int, checked: Checked, context: Context) -> 
     if find_secrets(turn.words) or Tombstones.of(context.store).scrub(words) != words:
         return None
     return split_marker(as_text(row.evidence[position].get("content")))[0] + words
-
-
-def _audience(scope: Scope) -> tuple[str, str | None, str | None]:
-    return scope.visibility or "private", scope.tenant, scope.user
 
 
 @row_rule(

@@ -1,10 +1,7 @@
 """The time zone of a schedule row."""
 
-import re
 from collections.abc import Iterator
 from datetime import timedelta
-from functools import cache
-from zoneinfo import available_timezones
 
 from rules.base.context import Context
 from rules.base.finding import Flag, Severity
@@ -14,30 +11,13 @@ from rules.checks.shared.reading import prose_of, quotes_of, summary_of
 from rules.text.clocks import names_a_time
 from rules.text.lists import word_list
 from rules.text.phrases import Phrases
+from rules.text.zones import named_zone, zone_called
 from store.base.times import parse_time, parse_zone
 from store.base.wording import excerpt
 from store.model.rows import Row
 from store.model.tables import Table
 
 _NOTE = Phrases(word_list("calendar.zone_is_unknown"))
-_NAMED_ZONE = re.compile(
-    r"\b(?:[A-Z][a-z]+/[A-Z][A-Za-z_]+|UTC|GMT|[ECMP][SD]?T|[CEW]ES?T|BST|IST|JST|KST|SGT|HKT|A[ECW][SD]T|NZ[SD]T|"
-    r"(?<=\d )[A-Z][a-z]+(?: [A-Z][a-z]+)? time|(?<=[ap]m )[A-Z][a-z]+(?: [A-Z][a-z]+)? time|Eastern|Pacific)\b"
-)
-
-
-@cache
-def _zones_by_name() -> dict[str, str]:
-    """By whole name and by city, in lower case."""
-    zones = sorted(available_timezones(), key=lambda zone: (zone.startswith(("US/", "Etc/")), "/" not in zone, zone))
-    names = ((name, zone) for zone in reversed(zones) for name in (zone, zone.rpartition("/")[2]))
-    return {name.lower().replace("_", " "): zone for name, zone in names}
-
-
-def _zone_called(name: str) -> str | None:
-    name = name.strip().lower().replace("_", " ").removesuffix(" time")
-    # Abbreviations such as EST are zones too, but ones without summer time.
-    return _zones_by_name().get(name) if len(name) > 3 or name == "utc" else None
 
 
 @row_rule(
@@ -59,16 +39,16 @@ def zone_present(row: Row, context: Context) -> Iterator[Flag]:
     if parse_zone(row.values.get("timezone")):
         return
     if written.strip():
-        zone = _zone_called(written)
+        zone = zone_called(written)
         changes = edit(row, timezone=zone) if zone else ()
         yield Flag(f"{excerpt(written)} is not the name of a zone.", "timezone", changes=changes)
         return
     is_dated = row.text("starts_at").strip() or row.text("ends_at").strip()
     if _NOTE.search(summary_of(row)) or not (is_dated or names_a_time(prose_of(row))):
         return
-    named = next(filter(None, (_NAMED_ZONE.search(text.text) for text in (prose_of(row), *quotes_of(row)))), None)
+    named = next(filter(None, (named_zone(text.text) for text in (prose_of(row), *quotes_of(row)))), None)
     if named:
-        message, zone = f"timezone is empty, though the row says {excerpt(named[0])}.", _zone_called(named[0])
+        message, zone = f"timezone is empty, though the row says {excerpt(named[0])}.", named[1]
     else:
         message, zone = "timezone is empty, and the summary does not say why.", _home_zone(row, context)
     changes = edit(row, timezone=zone) if zone else ()

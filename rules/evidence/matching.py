@@ -20,6 +20,14 @@ _EDGES = ".,;:!?。、"
 _APART = "\0"
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _MOST_TRIES = 1000
+# A note about the user, as opposed to something that a user would say.
+_REPORTED = re.compile(
+    r"\W{0,3}(?:the )?user(?:'s|’s)? (?:(?:also|often|\w+ly) )?(?:\w+ed|said|told|wrote|is|was|has|had|will|does|did|"
+    r"says|mentions|states|likes|dislikes|loves|hates|prefers|wants|needs|plans|reports|lives|works|takes|goes)\b"
+    r"|\W{0,3}(?:mentioned|stated|expressed|indicated|noted|reported) (?:that|he|she|they|being|having|an? )"
+    r"|\W{0,3}(?:inferred|implied|derived|paraphrased|summary|based on (?:the )?(?:conversation|chat))(?: from|:|,|$)",
+    re.IGNORECASE,
+)
 
 
 class _Folding(dict[int, str]):
@@ -85,6 +93,10 @@ class Quote:
 
     def __init__(self, content: str) -> None:
         self.text = split_marker(content)[1].strip()
+
+    @property
+    def is_a_note(self) -> bool:
+        return bool(_REPORTED.match(self.text))
 
     @cached_property
     def pieces(self) -> list[str]:

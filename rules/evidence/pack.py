@@ -6,6 +6,7 @@ from typing import Any
 from rules.evidence.links import links_of
 from rules.evidence.viewing import evidence_of
 from rules.reports.inert import inert, quoted
+from rules.support.judgement import Support
 from rules.workspace import Workspace
 from store.base.jsontext import as_text
 from store.base.progress import Progress
@@ -23,6 +24,7 @@ def build_pack(workspace: Workspace, rows: Sequence[Row], progress: Progress | N
     """The pack's JSON form, in scope and masked. `pack_markdown` renders it."""
     progress = progress or Progress()
     wanted = {row.id: row for row in rows if workspace.sees(row)}
+    workspace.context.models.load(progress)
     pack = {
         "schema": 1,
         "store": workspace.store.path.name,
@@ -109,6 +111,9 @@ def _evidence(row: Json) -> Iterator[str]:
         yield f"#### Quote {number}: {entry['verdict']}"
         yield quoted(entry["content"]) if entry["content"] else "*The quote is missing.*"
         facts = [f"Verdict: {inert(entry['reason'])} {_label(entry['provenance'])}"]
+        support = entry["support"]
+        facts.append(f"{Support(support['result']).caption.capitalize()}: {inert(support['reason'])}")
+        facts[-1] += f" {_label(support['provenance'])}"
         facts.append(f"Source: {inert(entry['source'])}" if entry["source"] else "Source: *missing*")
         facts += [f"Turn hash: `{inert(entry['turn_hash']).replace('`', '')}`"] if entry["turn_hash"] else []
         facts += ["The conversation is outside the scope, and is withheld."] if entry["withheld"] else []

@@ -4,8 +4,10 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
+from rules.evidence.grounds import NO_GROUNDS, grounds, judge_row
 from rules.evidence.matching import Quote, Span
 from rules.evidence.verdicts import Checked, Verdict, check_row, quote_of
+from rules.support.judgement import Judgement, places_of
 from rules.workspace import Workspace
 from store.base.jsontext import as_text
 from store.base.progress import Progress
@@ -24,11 +26,14 @@ class ShownTurn:
     text: str
     spans: tuple[Span, ...] = ()
     is_cited: bool = False
+    # The places of the words that disagree with the row.
+    marks: tuple[Span, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         # `text` is only what is drawn, so the hash of the whole turn would mislead here.
         about = {name: value for name, value in self.turn.to_json().items() if name not in ("words", "text_sha256")}
-        return about | {"text": self.text, "cited": self.is_cited, "spans": [list(span) for span in self.spans]}
+        places = {"spans": list(map(list, self.spans)), "marks": list(map(list, self.marks))}
+        return about | {"text": self.text, "cited": self.is_cited} | places
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,9 +42,12 @@ class EvidenceView:
     entry: int
     source: str | None
     quote: str | None
+    # Whether the quote is in the log.
     verdict: Verdict
     reason: str
     provenance: Provenance
+    # Whether what was said supports the row. A row's entries are judged together.
+    support: Judgement
     conversation: str | None
     # The line that the source cites, and the line on which the quote stands.
     line: int | None
@@ -60,6 +68,7 @@ class EvidenceView:
             "source": self.source,
             "verdict": self.verdict.value,
             "reason": self.reason,
+            "support": self.support.to_json(),
             "content": self.quote,
             "provenance": self.provenance.to_json(),
             "conversation": self.conversation,
@@ -76,10 +85,16 @@ def evidence_of(
     workspace: Workspace, row: Row, *, neighbours: int = 1, lens: Lens | None = None, progress: Progress | None = None
 ) -> list[EvidenceView]:
     """One view per evidence entry. `lens` replaces the workspace's, as while a key shows the secrets."""
-    verdicts = settled_verdicts(workspace, row, progress)
+    context, verdicts = workspace.context, settled_verdicts(workspace, row, progress)
     copies = (copy_with(workspace, each, progress) if each.cited or each.found else None for each in verdicts)
     lens, purged = lens or workspace.lens, Tombstones.of(workspace.store) if verdicts else Tombstones()
-    return [_view(row, at, verdicts[at], copy, neighbours, lens, purged) for at, copy in enumerate(copies)]
+    if judged := grounds(row, context, verdicts):
+        context.models.load_if_downloaded(progress)
+    support = judge_row(row, context, judged)
+    return [
+        _view(row, at, verdicts[at], support if at in judged else NO_GROUNDS, copy, neighbours, lens, purged)
+        for at, copy in enumerate(copies)
+    ]
 
 
 def settled_verdicts(workspace: Workspace, row: Row, progress: Progress | None = None) -> list[Checked]:
@@ -87,7 +102,7 @@ def settled_verdicts(workspace: Workspace, row: Row, progress: Progress | None =
     context = workspace.context
     verdicts = check_row(row, context)
     if not context.models.is_loaded and any(each.comparison for each in verdicts):
-        context.models.load(progress)
+        context.models.load(progress, entailment=False)
         return check_row(row, context)
     return verdicts
 
@@ -124,6 +139,7 @@ def _view(
     row: Row,
     position: int,
     checked: Checked,
+    support: Judgement,
     copy: Conversation | None,
     neighbours: int,
     lens: Lens,
@@ -139,7 +155,8 @@ def _view(
         if turn == checked.found and not (spans := quote_spans(entry, checked, text, lens)):
             text = shown.text
             spans = quote_spans(entry, checked, text, lens)
-        turns.append(ShownTurn(shown, text, tuple(spans), turn == checked.cited))
+        marks = places_of(support.spoken, text) if turn == (checked.found or checked.cited) else ()
+        turns.append(ShownTurn(shown, text, tuple(spans), turn == checked.cited, marks))
     earlier, pointer = checked.remembered, checked.pointer
     withheld = any(not lens.sees(turn.scope) for turn in anchors)
     turn_hash = checked.found.text_hash if checked.found and not withheld else None
@@ -150,6 +167,7 @@ def _view(
         verdict=checked.verdict,
         reason=checked.reason,
         provenance=checked.provenance,
+        support=support,
         conversation=pointer.conversation if pointer else None,
         line=checked.cited.line if checked.cited else pointer.line if pointer else None,
         found_line=checked.found.line if checked.found else None,

@@ -68,6 +68,11 @@ class Models:
                     self._settle_entailment(progress)
                 self._has_tried_entailment = True
 
+    def load_if_downloaded(self, progress: Progress | None = None) -> None:
+        """For a screen, which should show what it can and not wait for a download."""
+        if not self._has_tried_entailment and all(each["found"] for each in models_found(self._settings).values()):
+            self.load(progress)
+
     def embed(self, texts: Sequence[str], progress: Progress | None = None) -> NDArray[np.float32]:
         """A unit vector per text. Not for the tier "none"."""
         assert self._embeddings, "no embedding model is loaded"

@@ -14,6 +14,11 @@ class Scope:
     tenant: str | None = None
     user: str | None = None
 
+    @property
+    def audience(self) -> tuple[str, str | None, str | None]:
+        """Equal for two scopes that the same people may see."""
+        return self.visibility or "private", self.tenant, self.user
+
     @classmethod
     def from_record(cls, record: Mapping[str, Any], owner: str | None = None) -> Self:
         """The scope that a source record states in the activity standard's fields."""
