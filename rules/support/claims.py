@@ -5,6 +5,7 @@ from collections.abc import Callable
 from datetime import date
 from typing import NamedTuple
 
+from rules.text.amounts import Amount, amounts
 from rules.text.clocks import Clock, clocks
 from rules.text.dates import Date, dates
 from rules.text.lists import word_list
@@ -56,7 +57,7 @@ def _claim(written: str, user: str | None, said: Passage, is_a_name: Callable[[s
     if guess and (read(guess).stems & said.stems or not is_a_name(guess)):
         guess = None
     aliases = "|".join(["(?:the )?user", *(re.escape(each) for each in (user, guess) if each)])
-    text = re.sub(rf"\b(?:{aliases})['’]s\b", "my", _undated(written, said), flags=re.IGNORECASE)
+    text = re.sub(rf"\b(?:{aliases})['’]s\b", "my", _without_values(written, said), flags=re.IGNORECASE)
     if subject := re.match(rf"(?:{aliases}|s?he)\b ", text, re.IGNORECASE):
         text = _said_by_me(text[subject.end() :])
     elif _is_verb(text):
@@ -70,11 +71,13 @@ def _claim(written: str, user: str | None, said: Passage, is_a_name: Callable[[s
     return Claim(written, read(f"{text[0].upper()}{text[1:]}."), is_personal, bool(guess))
 
 
-def _undated(written: str, said: Passage) -> str:
-    """Without the days and times that the turn gives in another form. Those are compared exactly."""
+def _without_values(written: str, said: Passage) -> str:
+    """Without the days, times and measures that the turn gives in another form, which a model would dispute."""
     claim = read(written)
     is_dated = dates(said) or relative_dates(said, date(2000, 1, 1))
-    values: list[Date | Clock] = [*(dates(claim) if is_dated else ()), *(each for each in clocks(claim) if each.is_marked and clocks(said))]
+    values: list[Date | Clock | Amount] = [*(dates(claim) if is_dated else ()), *(each for each in clocks(claim) if each.is_marked and clocks(said))]
+    if units := {each.unit for each in amounts(said)} - {""}:
+        values += [each for each in amounts(claim) if each.unit not in ("", "time", *units)]
     for words in {claim.written(each.start, each.end) for each in values}:
         if words.lower() not in said.text.lower():
             written = re.sub(rf"{_LEAD_IN}(?<![\w:]){re.escape(words)}(?![\w:])", "", written)

@@ -12,7 +12,8 @@ from rules.support.meaning import Comparison
 from rules.support.personhood import is_a_name
 from rules.support.values import OFFSET, Difference, differences
 from rules.text.english import is_english
-from rules.text.words import FUNCTION_WORDS, WORD, Passage, fold, read
+from rules.text.lists import word_list, word_set
+from rules.text.words import FUNCTION_WORDS, TOKEN, WORD, Passage, fold, read, stem
 from store.base.wording import excerpt, listed
 from store.secrets import mask
 
@@ -24,6 +25,7 @@ SUPPORTED = Judgement(Support.SUPPORTED, "The user's words bear it out.")
 _WITHOUT_MODELS = "Its numbers, dates, times and speaker agree. Its meaning cannot be checked without the models."
 # The share of a claim's words that must lie in a scope for the scope to be given as the reason.
 _TELLING = 0.45
+_NEGATORS = word_set(word_list("grammar.negators_abroad")) | {"no"}
 _LEAST_INVENTED = 3
 
 
@@ -90,13 +92,19 @@ def _corrected(text: str, difference: Difference) -> tuple[tuple[str, str], ...]
 
 
 def _other_language(memory: Passage, heard: Passage) -> Judgement | None:
-    shared = len(memory.stems & heard.stems) / max(1, len(memory.stems))
+    terms, others = ({stem(word) for word in TOKEN.findall(each.folded)} - FUNCTION_WORDS for each in (memory, heard))
+    shared = len(terms & others) / max(1, len(terms))
     if is_english(heard) and (is_english(memory) or shared >= 0.5):
         return None
     if is_english(heard):
         reason = "It is written in another language than the user's words, which are English."
         return Judgement(Support.NOT_SUPPORTED, reason, Kind.OTHER_LANGUAGE)
     if not is_english(memory):
+        mine, theirs = (_NEGATORS.intersection(TOKEN.findall(each.folded)) for each in (memory, heard))
+        if shared >= 0.5 and bool(mine) != bool(theirs):
+            reason = f"Only {'the row has' if mine else 'the user said'} {excerpt(min(mine | theirs))}."
+            support = Support.NOT_SUPPORTED if len(heard.clauses()) == 1 else Support.DOUBTFUL
+            return Judgement(support, reason, Kind.CONTRADICTED, written=tuple(mine), spoken=tuple(theirs))
         reason = "Its numbers agree. Its meaning cannot be checked, since the models read only English."
         return Judgement(Support.NOT_CHECKED, reason)
     reason = "It is in English and the user's words are not, so the translation cannot be checked."

@@ -169,8 +169,8 @@ class Comparison:
 
     def _of_words(self) -> Features:
         claim, nearness = self.claim, list(self.nearness.values()) or [1.0]
-        is_affirmed = not denied_parts(claim.passage)
-        is_plain = is_affirmed and _HEDGES().isdisjoint(map(stem, claim.passage.vocabulary))
+        is_affirmed = claim.passage.vocabulary.isdisjoint(("not", "no", "never"))
+        is_plain = is_affirmed and "i may" not in claim.passage.folded and _HEDGES().isdisjoint(map(stem, claim.passage.vocabulary))
         other, who = self.scope("other")
         mine, theirs = (
             {RELATIVES[w] for w in each if w in RELATIVES} for each in (self.claimed, read(self.passage).words)
@@ -184,6 +184,7 @@ class Comparison:
             "all_shared": min(nearness) == 1,
             "farthest": min(nearness),
             "nearest": max(nearness),
+            "none_near": max(nearness) < 0.5,
             "found": math.log1p(sum(nearness)),
             "lacking": math.log1p(len(nearness) - sum(nearness)),
             "turn_length": math.log1p(len(self.words)) / 2,
@@ -194,7 +195,7 @@ class Comparison:
             "other_name": near * bool(named and set(names(read(self.passage))) - claim.passage.vocabulary),
             "name_swapped": bool(self.swap and self.swap[0] in named and self.swap[1] in names(read(self.passage))),
             "other_relative": near * bool(mine - theirs and theirs - mine),
-            "of_another": other * claim.is_personal * (who != "you"),
+            "of_another": other * (claim.is_personal or not self.is_detail) * (who != "you"),
             "all_of_another": (other > 0.7) * near * (who != "you"),
             "of_the_listener": other * (who == "you"),
             "supposed": (supposed := self.scope("supposed")[0] * is_plain),

@@ -88,13 +88,16 @@ def _counts(amount: Amount) -> str:
 
 
 def _amounts(claim: Passage, memory: Passage, turn: Passage, near: Passage) -> Iterator[Difference]:
-    heard, used = amounts(turn), {(each.value, _counts(each)) for each in amounts(memory)}
+    heard = [each for each in amounts(turn) if each.before != "not" or "not" in claim.vocabulary]
+    used = {(each.value, _counts(each)) for each in amounts(memory)}
     figures = [each.value for each in heard[:8] if isinstance(each.value, float)]
     worked_out = {value for a, b in permutations(figures, 2) for value in (a + b, a - b, a * b)}
     worked_out |= {value for a in figures for value in (a * 12, a / 12, a * 1000, a / 1000)}
     for mine in _quantities(claim):
         counts = _counts(mine)
         same = [each for each in heard if _is_close(mine, each, bool(ROUGHLY.find(claim, near)))]
+        if same and mine.unit and all(each.unit not in ("", mine.unit) for each in same):
+            yield Difference(_as_written(claim, mine), _as_written(turn, same[0]))
         # "2 cats" is not borne out by "2 dogs and 5 cats".
         if same and not (counts and all(_counts(each) not in ("", counts) for each in same)):
             continue
