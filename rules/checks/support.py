@@ -6,11 +6,11 @@ from rules.base.context import Context
 from rules.base.finding import Flag, Severity
 from rules.base.rule import Stage, row_rule
 from rules.checks.clarity import description_specificity
-from rules.checks.faithfulness import no_editorialising
 from rules.checks.noise import machine_noise
 from rules.checks.placeholders import placeholder
 from rules.checks.precision import no_invented_precision
 from rules.checks.shared.fixes import edit
+from rules.checks.tone import no_editorialising
 from rules.evidence.grounds import judge_row
 from rules.support.judgement import Judgement, Kind
 from store.model.rows import Row

@@ -36,11 +36,27 @@ class Claim(NamedTuple):
     is_personal: bool
     # It opens with a name that was taken for the user's only because the turn does not have it.
     is_guess: bool
+    # It follows the memory's first sentence.
+    is_detail: bool = False
+    # That sentence names somebody else, of whom this one may be said.
+    is_of_another: bool = False
 
 
 def claims(text: str, user: str | None, said: Passage, is_a_name: Callable[[str], bool]) -> list[Claim]:
-    sentences = (each.text.rstrip(".") for each in read(text).sentences() if each.stems and not _NOTES.search(each))
-    return [_claim(sentence, user, said, is_a_name) for sentence in sentences][:_MOST_SENTENCES]
+    sentences = [each.text.rstrip(".") for each in read(text).sentences() if each.stems and not _NOTES.search(each)]
+    if not sentences:
+        return []
+    first = _claim(sentences[0], user, said, is_a_name)
+    opens_with = read(first.passage.text.replace("'s", " is").replace("’s", " is"))
+    name = leading_name(opens_with.text)
+    has_another = not RELATIONS.isdisjoint(opens_with.vocabulary) or bool(name and is_a_name(name))
+    details = (_claim(each, user, said, is_a_name) for each in sentences[1:_MOST_SENTENCES])
+    if has_another and not first.is_personal:
+        # "She is 21" then goes on about that person.
+        details = (
+            each._replace(passage=read(_without_values(each.written, said)), is_personal=False) for each in details
+        )
+    return [first, *(each._replace(is_detail=True, is_of_another=has_another) for each in details)]
 
 
 def leading_name(text: str) -> str | None:
@@ -75,7 +91,10 @@ def _without_values(written: str, said: Passage) -> str:
     """Without the days, times and measures that the turn gives in another form, which a model would dispute."""
     claim = read(written)
     is_dated = dates(said) or relative_dates(said, date(2000, 1, 1))
-    values: list[Date | Clock | Amount] = [*(dates(claim) if is_dated else ()), *(each for each in clocks(claim) if each.is_marked and clocks(said))]
+    values: list[Date | Clock | Amount] = [
+        *(dates(claim) if is_dated else ()),
+        *(each for each in clocks(claim) if each.is_marked and clocks(said)),
+    ]
     if units := {each.unit for each in amounts(said)} - {""}:
         values += [each for each in amounts(claim) if each.unit not in ("", "time", *units)]
     for words in {claim.written(each.start, each.end) for each in values}:

@@ -18,7 +18,7 @@ from store.base.wording import excerpt, listed
 from store.secrets import mask
 
 FAULT = threshold("untrue_chance", 0.75, "X6: the chance of a fault from which words that disagree are a finding")
-UNSUPPORTED = threshold("unsupported_chance", 0.9, "X6: the same, where the turn merely does not bear the row out")
+UNSUPPORTED = threshold("unsupported_chance", 0.91, "X6: the same, where the turn merely does not bear the row out")
 DOUBT = threshold("doubtful_chance", 0.5, "X6: the chance from which it is listed as doubtful")
 
 SUPPORTED = Judgement(Support.SUPPORTED, "The user's words bear it out.")
@@ -55,8 +55,8 @@ def judge(text: str, said: Said | Sequence[Said], context: Context, user: str | 
         return worst if memory.text == text else replace(worst, corrected=())
     if abroad := _other_language(memory, heard):
         return abroad
-    for place, claim in enumerate(sentences):
-        answers.append(_meaning(Comparison(claim, joined, context.models, place > 0), context))
+    for claim in sentences:
+        answers.append(_meaning(Comparison(claim, joined, context.models), context))
         if answers[-1].is_fault:
             break
     return max((each for each in answers if each is not SUPPORTED), key=lambda each: each.gravity)
@@ -123,7 +123,7 @@ def _meaning(compared: Comparison, context: Context) -> Judgement:
         return replace(SUPPORTED, model=model, chance=chance)
     kind, reason, written, spoken = _explained(compared, max(chances, key=lambda each: chances[each]))
     is_sure = chance >= context.settings.threshold(UNSUPPORTED if kind is Kind.UNSUPPORTED else FAULT)
-    if kind is Kind.UNSUPPORTED and compared.is_detail:
+    if kind is Kind.UNSUPPORTED and compared.claim.is_detail:
         # A summary often adds a word or two that was understood.
         is_sure = is_sure and len(compared.missing) >= _LEAST_INVENTED
     if not models.can_entail:

@@ -64,8 +64,8 @@ def chances(weights: dict[str, Features], found: Features) -> dict[Kind, float]:
 class Comparison:
     """One claim against one turn."""
 
-    def __init__(self, claim: Claim, said: Said, models: Models, is_detail: bool = False) -> None:
-        self.claim, self.said, self.models, self.is_detail = claim, said, models, is_detail
+    def __init__(self, claim: Claim, said: Said, models: Models) -> None:
+        self.claim, self.said, self.models = claim, said, models
         self.words = scoped_words(said, self._is_person)
         self.claimed = list(dict.fromkeys(each for each in claim.passage.words if each not in FUNCTION_WORDS))
         # For each word of the claim, how near the turn comes to it, from 0 to 1, and the words that come so near.
@@ -113,7 +113,11 @@ class Comparison:
         for before, word in pairwise(words):
             if word in self.nearness and self.nearness[word] < 1:
                 for each in self.words:
-                    if stem(each.follows) == stem(before) and each.stem not in own and before not in ("i", "a", "the", "my"):
+                    if (
+                        stem(each.follows) == stem(before)
+                        and each.stem not in own
+                        and before not in ("i", "a", "the", "my")
+                    ):
                         return word, each.text
         return None
 
@@ -157,6 +161,8 @@ class Comparison:
     def _mentions(self, who: str) -> bool:
         """Does the claim name this other person, in any words?"""
         last, claim = who.split()[-1], self.claim.passage
+        if self.claim.is_of_another or (self.claim.is_detail and not self.claim.is_personal):
+            return True
         # "I work as a nurse" names nobody else.
         people = [word for word in self.claimed if not re.search(rf"\b(?:am|as|was) an? (?:\w+ )?{word}", claim.folded)]
         if last in FUNCTION_WORDS:
@@ -170,7 +176,11 @@ class Comparison:
     def _of_words(self) -> Features:
         claim, nearness = self.claim, list(self.nearness.values()) or [1.0]
         is_affirmed = claim.passage.vocabulary.isdisjoint(("not", "no", "never"))
-        is_plain = is_affirmed and "i may" not in claim.passage.folded and _HEDGES().isdisjoint(map(stem, claim.passage.vocabulary))
+        is_plain = (
+            is_affirmed
+            and "i may" not in claim.passage.folded
+            and _HEDGES().isdisjoint(map(stem, claim.passage.vocabulary))
+        )
         other, who = self.scope("other")
         mine, theirs = (
             {RELATIVES[w] for w in each if w in RELATIVES} for each in (self.claimed, read(self.passage).words)
@@ -187,21 +197,23 @@ class Comparison:
             "none_near": max(nearness) < 0.5,
             "found": math.log1p(sum(nearness)),
             "lacking": math.log1p(len(nearness) - sum(nearness)),
+            "long_claim": (is_long := len(nearness) >= 5 and not claim.is_detail),
+            "long_and_near": is_long * near,
             "turn_length": math.log1p(len(self.words)) / 2,
-            "detail": self.is_detail,
+            "detail": claim.is_detail,
             "label": not claim.is_personal,
             "swap": near * bool(self.swap),
             "name_lacking": near * bool(named),
             "other_name": near * bool(named and set(names(read(self.passage))) - claim.passage.vocabulary),
             "name_swapped": bool(self.swap and self.swap[0] in named and self.swap[1] in names(read(self.passage))),
             "other_relative": near * bool(mine - theirs and theirs - mine),
-            "of_another": other * (claim.is_personal or not self.is_detail) * (who != "you"),
-            "all_of_another": (other > 0.7) * near * (who != "you"),
+            "of_another": other * claim.is_personal * (who != "you"),
+            "all_of_another": (other > 0.7) * near**2 * (who != "you"),
             "of_the_listener": other * (who == "you"),
             "supposed": (supposed := self.scope("supposed")[0] * is_plain),
             "staged": (staged := self.scope("staged")[0] * ("ask" not in claim.passage.stems) * is_affirmed),
             "asked": (asked := self.scope("asked")[0] * is_plain),
-            "none_asserted": (max(supposed, staged, asked) > 0.7) * near,
+            "none_asserted": (max(supposed, staged, asked) > 0.7) * near**2,
             "ended": (self.scope("ended")[0] > 0.7) * is_plain * (not past_verb(claim.passage)),
             "denial_lost": self.denial[0],
             "plain_denial_lost": (self.denial[0] > 0.6) * (min(nearness) >= 0.75),

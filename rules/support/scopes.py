@@ -24,6 +24,7 @@ _QUESTION = re.compile(
 _REQUEST = re.compile(r"\b(?:can|could|would|will) you\b")
 _DETERMINERS = frozenset(["my", "our", "a", "an", "the", "his", "her", "their"])
 _TURNING = re.compile(r"\b(?:but|otherwise|now)\b|;")
+_MEANT = re.compile(r" (?:rather|sooner|prefer|never|not|always|every)\b")
 _SARCASM = re.compile(r"(?<!\S)/s\b")
 _LONGEST_SUBJECT = 3
 # A turn of more words than this stands by itself.
@@ -93,7 +94,9 @@ def _of_sentence(sentence: Passage, number: int, staged: str, is_person: Callabl
     denials = [(start := text.find(part), start + len(part), part.split()[0]) for part in denied_parts(sentence)]
     is_question = (text.endswith("?") or _QUESTION.match(text)) and not _REQUEST.search(text)
     asks_from = max(text.rfind(", "), 0) if is_question else len(text)
-    names = {read(name).folded for clause in sentence.clauses() if (name := leading_name(clause.text)) and is_person(name)}
+    names = {
+        read(name).folded for clause in sentence.clauses() if (name := leading_name(clause.text)) and is_person(name)
+    }
     if (speaker := re.match(r"([A-Z]\w+): (?:I|[Mm]y)\b", sentence.text)) and is_person(speaker[1]):
         names.add(read(speaker[1]).folded)
     other, is_quoting = "", False
@@ -106,6 +109,9 @@ def _of_sentence(sentence: Passage, number: int, staged: str, is_person: Callabl
             other = other or ("" if _REQUEST.search(text) and "you" in token else token.removesuffix("r"))
         elif not previous.isalnum() or previous in _JOINING or tokens[place - 2 : place] == ["one", "of"]:
             other = token if token in names else _person_at(tokens[place:], is_person) or other
+        elif token in ("my", "our", "us") and not is_quoting and previous not in ("is", "s", "of"):
+            # "A nurse took my pulse" is about the user from here on.
+            other = ""
         if token.isalnum() and token not in FUNCTION_WORDS:
             # "My piano" is taken for granted even in a question.
             is_given = not {"my", "our"}.isdisjoint(tokens[max(0, place - 2) : place]) and "own" not in (
@@ -123,7 +129,11 @@ def _of_sentence(sentence: Passage, number: int, staged: str, is_person: Callabl
 
 def _reaching(cue: re.Match[str] | None, text: str, place: int) -> str:
     """The cue's words, if its scope reaches this place."""
-    return cue[0] if cue and cue.start() <= place and not _TURNING.search(text, cue.end(), place) else ""
+    if not cue or cue.start() > place or _TURNING.search(text, cue.end(), place) or _MEANT.match(text, cue.end()):
+        return ""
+    # "If it rains, I take the tram" does assert its second half.
+    is_real = cue[0] == "if" and not re.search(r"\b(?:would|could)\b", text)
+    return "" if is_real and re.search(r"\w.*(?:,| i )", text[cue.end() + 3 : place]) else cue[0]
 
 
 def _person_at(tokens: list[str], is_person: Callable[[str], bool]) -> str | None:

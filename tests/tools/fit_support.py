@@ -7,19 +7,18 @@ In a data file, `@` names the user, `<` is the assistant's turn and `>` the user
 `+` supported, `c` contradicted, `p` another person's, `n` not asserted or `u` unsupported.
 """
 
-import json, os
+import json
 import zlib
 from pathlib import Path
 
 import numpy as np
 
-from rules.base.settings import Settings
-from rules.models.models import Models
 from rules.support.claims import claims
 from rules.support.judgement import Kind, Said
 from rules.support.meaning import WEIGHTS_FILE, Comparison
+from rules.support.personhood import is_a_name
 from rules.text.words import read
-from store.db.cache import Cache
+from tests.tools.fitting import loaded_models
 
 DATA = Path(__file__).parent.parent / "data"
 KINDS = {"+": None, "c": Kind.CONTRADICTED, "p": Kind.OTHER_PERSON, "n": Kind.NOT_ASSERTED, "u": Kind.UNSUPPORTED}
@@ -43,11 +42,16 @@ def pairs(path):
 
 
 def examples():
-    """(claim, said, is a detail, kind)"""
+    """(claim, said, kind)"""
     for path in sorted((DATA / "support").glob("*.txt")):
         if path.stem != "held_out":
             for memory, said, user, kind in pairs(path):
-                yield claims(memory, user, read(said.words), lambda _: False)[0], said, False, kind
+                yield claims(memory, user, read(said.words), lambda _: False)[0], said, kind
+    # A memory of the speaker's next turn is a hard negative: the same life, and another matter.
+    told = [each for each in pairs(DATA / "support/long_turns.txt") if each[3] is None]
+    for (_, said, user, _), (memory, source, name, _) in zip(told, told[3:], strict=False):
+        if name == user and source != said:
+            yield claims(memory, user, read(said.words), lambda _: False)[0], said, Kind.UNSUPPORTED
     clean = {each["key"] for each in json.loads((DATA / "rules-second/labels.json").read_text())["clean"]}
     rows = [row for path in sorted(DATA.glob("rules-second/user_*.json")) for row in json.loads(path.read_text())]
     rows = [row for row in rows if row["key"] in clean and row["evidence"]]
@@ -56,8 +60,8 @@ def examples():
         # Another row's words are no more supported for standing in a summary.
         for source, kind in ((row, None), (rows[number - 7], Kind.UNSUPPORTED))[: 1 + (number % 2)]:
             text = "\n".join(source.get(name) or "" for name in ("title", "summary", "description"))
-            for place, claim in enumerate(claims(text, None, read(said.words), lambda _: False)):
-                yield claim, said, place > 0, kind
+            for claim in claims(text, None, read(said.words), lambda word: is_a_name(word, loaded_models("small"))):
+                yield claim, said, kind
 
 
 def fit(table, labels):
@@ -82,12 +86,11 @@ def main():
     cases, tables, heads = list(examples()), {}, {}
     labels = np.array([list(KINDS.values()).index(kind) for *_, kind in cases])
     folds = np.array([zlib.crc32(said.words.encode()) % FOLDS for _, said, *_ in cases])
-    for tier in os.environ.get("TIERS", "none small full").split():
-        models = Models(Settings(models=tier), Cache.of_store(DATA / "support"), exit)
-        models.load()
-        for number, (claim, said, is_detail, _) in enumerate(cases):
+    for tier in ("none", "small", "full"):
+        models = loaded_models(tier)
+        for number, (claim, said, _) in enumerate(cases):
             found = {}
-            for stage, more in Comparison(claim, said, models, is_detail).stages():
+            for stage, more in Comparison(claim, said, models).stages():
                 found = tables.setdefault(stage, {})[number] = found | more
     for stage, found in tables.items():
         table = np.array([list(each.values()) for each in found.values()], dtype=float)
