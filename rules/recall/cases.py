@@ -1,19 +1,31 @@
 """Running evaluation cases, each on a scratch store, and scoring them by layer."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from rules.base.settings import Settings
+from rules.models.models import Models
 from rules.recall.case_files import Case, case_paths, facts_beside, read_case, read_facts
 from rules.recall.facts import missing_facts
+from rules.recall.gathering import gather
 from rules.recall.judged import Judged, judge_case
-from rules.recall.scratch import recalled_turns, scratch_workspace, shared_models
-from rules.search.results import Hit
+from rules.search.filters import Filters
+from rules.search.index import index_of
+from rules.search.query import Query
+from rules.search.results import Hit, make_hit
+from rules.search.searching import prepare_search
+from rules.workspace import Workspace
 from store.base.errors import UdmError
+from store.base.private_files import scratch_folder
 from store.base.progress import Progress
+from store.conversations.imported import add_conversations
+from store.conversations.turns import Conversation
+from store.db.cache import Cache
+from store.db.store import Store
 
 
 @dataclass(frozen=True)
@@ -73,19 +85,19 @@ def run_cases(
     facts_file = facts_file or facts_beside(path)
     required = read_facts(facts_file) if facts_file else {}
     results: list[CaseResult] = []
-    with shared_models(settings, notify) as models:
+    with _shared_models(settings, notify) as models:
         for case in cases:
             stopped = next((each.judged.gave_up for each in results if each.judged and each.judged.gave_up), None)
             judged = Judged(reason=f"not asked, after {stopped}") if stopped else None
             hits: list[Hit] = []
             if not judged:
-                with scratch_workspace(settings, models, case.conversations) as workspace:
+                with _scratch_workspace(settings, models, case.conversations) as workspace:
                     part = _OfCase(progress, len(results), len(cases))
                     if settings.llm:
                         judged = judge_case(workspace, case, limit, part)
                         hits = judged.hits
                     else:
-                        hits = recalled_turns(workspace, case.question, case.conversations, limit, part)
+                        hits = _recalled_turns(workspace, case.question, case.conversations, limit, part)
             if judged and judged.gave_up and not results and not judged.extracted:
                 raise UdmError(f"The model at --llm gave nothing to work with: {judged.gave_up}")
             facts = required[case.id] if case.id in required else case.stated_facts()
@@ -118,3 +130,51 @@ class _OfCase(Progress):
 
     def show(self, label: str, done: int, total: int | None) -> None:
         self._whole.step(f"Case {self._done + 1} of {self._total}: {label}", done, total)
+
+
+@contextmanager
+def _shared_models(settings: Settings, notify: Callable[[str], None]) -> Iterator[Models]:
+    """Loaded once for all cases, which often share conversations too."""
+    with scratch_folder() as folder:
+        cache = Cache(Path(folder, "cache", "stores", "models"))
+        try:
+            yield Models(settings, cache, notify)
+        finally:
+            cache.close()
+
+
+@contextmanager
+def _scratch_workspace(
+    settings: Settings, models: Models, conversations: Sequence[Conversation]
+) -> Iterator[Workspace]:
+    """Nothing of a case stays behind, in the cache folder or elsewhere."""
+    # The user's logs and scope have nothing to do with a case.
+    own = settings.model_copy(update=dict.fromkeys(("sessions", "scope", "tenant", "user")))
+    with (
+        scratch_folder() as folder,
+        Workspace(Store.create(Path(folder, "case.db")), own) as workspace,
+    ):
+        workspace.context.cache = Cache(Path(folder, "cache", "stores", "case"))
+        workspace.context.models = models
+        with workspace.store.writing() as transaction:
+            add_conversations(transaction, conversations)
+        yield workspace
+
+
+def _recalled_turns(
+    workspace: Workspace, question: str, conversations: Sequence[Conversation], limit: int, progress: Progress
+) -> list[Hit]:
+    """All that retrieval is given: the question, and the conversations."""
+    prepare_search(workspace, progress, within=["turns"])
+    index, lens = index_of(workspace, "turns"), workspace.lens
+    # The space says that the last word is whole.
+    asked = Query.of(question + " ", Filters(), index, progress)
+    ranked = index.using(lambda corpus: gather(corpus, asked, limit), progress)
+    hits = filter(None, (make_hit(each, (), {}, lens, workspace.context.models.embedding_name) for each in ranked))
+    # An import masks secrets for good, so a hit's text is taken from the case, where --unmask can still show them.
+    texts = {(turn.conversation, turn.line): turn.text for each in conversations for turn in each.turns}
+    return [
+        replace(hit, text=lens.text(texts.get((hit.turn.conversation, hit.turn.line), hit.text)))
+        for hit in hits
+        if hit.turn
+    ]

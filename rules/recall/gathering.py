@@ -13,10 +13,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from rules.search.answering import Question
 from rules.search.corpus import Corpus
-from rules.search.query import wanted_words
-from rules.search.ranking import Ranked, score_all
+from rules.search.query import Query, wanted_words
+from rules.search.ranking import Ranked, score
 from rules.text.dates import MONTH_NAMES
 from store.search.index_file import Document
 
@@ -48,15 +47,16 @@ class Weights:
     saturation: float = 0.7
 
 
-def gather(corpus: Corpus, question: Question, limit: int, weights: Weights = Weights()) -> list[Ranked]:
+def gather(corpus: Corpus, question: Query, limit: int, weights: Weights = Weights()) -> list[Ranked]:
     """It reads every turn, so it is for the conversations of one case and not for a whole store."""
-    scores = score_all(corpus, wanted_words(question.text, corpus), question.vector)
-    documents = corpus.documents(np.flatnonzero(corpus.slots["alive"]).tolist())
+    alive = corpus.slots["alive"]
+    scores = score(corpus, wanted_words(question.text, corpus), question.vector, alive, len(alive))
+    documents = corpus.documents(np.flatnonzero(alive).tolist())
     slots = sorted(documents, key=lambda slot: (documents[slot].source, documents[slot].position))
     turns = [documents[slot] for slot in slots]
     least = weights.least_match if question.vector is None else 0
     chosen = choose(turns, least + (1 - least) * scores.fused[slots].astype(float), limit, weights) if turns else []
-    return [Ranked(round(score, 4), turns[place], bool(scores.by_meaning[slots[place]])) for place, score in chosen]
+    return [Ranked(round(share, 4), turns[place], bool(scores.by_meaning[slots[place]])) for place, share in chosen]
 
 
 def choose(turns: Sequence[Document], match: Numbers, limit: int, weights: Weights) -> list[tuple[int, float]]:

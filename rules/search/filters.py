@@ -3,11 +3,15 @@
 import calendar
 import json
 import re
+from collections import Counter
 from dataclasses import astuple, dataclass
 from datetime import date
 from functools import lru_cache
 from typing import NamedTuple, Self, get_args
 
+import numpy as np
+
+from rules.search.corpus import Corpus, Flags, Slots
 from store.conversations.turns import Speaker
 from store.model.provenance import Label
 from store.model.tables import Table
@@ -106,3 +110,33 @@ def typed_filters(query: str) -> tuple[str, Filters]:
         return ""
 
     return _TYPED.sub(take, query), found
+
+
+def counts_of(corpus: Corpus, matching: Slots) -> dict[str, dict[str, int]]:
+    """Commonest first, and months newest first. What has no value under a name is not counted there."""
+    counters: list[Counter[str]] = [Counter() for _ in Facets._fields]
+    by_code = np.bincount(corpus.slots["facets"][matching], minlength=len(corpus.facets)).tolist()
+    for facets, count in zip(corpus.facets, by_code, strict=True):
+        for counter, values in zip(counters, decoded(facets), strict=True) if count else ():
+            for value in values:
+                counter[value] += count
+    counts = {
+        name: dict(sorted(counter.items(), key=lambda each: (-each[1], each[0])))
+        for name, counter in zip(Facets._fields, counters, strict=True)
+    }
+    days = corpus.slots["day"][matching]
+    months = (np.datetime64("0001-01-01") + (days[days > 0] - 1).astype("timedelta64[D]")).astype("datetime64[M]")
+    named, sizes = np.unique(months, return_counts=True)
+    return counts | {"date": dict(zip(np.datetime_as_string(named).tolist()[::-1], sizes.tolist()[::-1], strict=True))}
+
+
+def admitted_by(filters: Filters, corpus: Corpus) -> Flags:
+    admitted: Flags = corpus.slots["alive"].copy()
+    if corpus.facets and any((filters.tables, filters.tags, filters.provenance, filters.actors)):
+        admitted &= np.array([filters.admits(decoded(each)) for each in corpus.facets])[corpus.slots["facets"]]
+    if filters.since or filters.until:
+        days = corpus.slots["day"]
+        admitted &= (days >= (filters.since or date.min).toordinal()) & (
+            days <= (filters.until or date.max).toordinal()
+        )
+    return admitted

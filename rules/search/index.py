@@ -3,18 +3,16 @@
 import threading
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from importlib import metadata
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import Literal, TypeVar
 
 from rules.search.corpus import Corpus, Floats
-from rules.search.sources import Reading, RowSource, TurnSource
+from rules.search.sources import Indexed, RowSource, TurnSource
+from rules.workspace import Workspace
 from store.base.jsontext import digest
 from store.base.progress import Progress
 from store.search.index_file import BrokenIndexError, DamagedIndexError, IndexFile
-
-if TYPE_CHECKING:
-    from rules.workspace import Workspace
 
 T = TypeVar("T")
 Within = Literal["rows", "turns"]
@@ -25,7 +23,7 @@ _VECTORS_PER_WRITE = 64
 _making = threading.Lock()
 
 
-def index_of(workspace: "Workspace", within: Within) -> "SearchIndex":
+def index_of(workspace: Workspace, within: Within) -> "SearchIndex":
     """Each lens has an index of its own, so that nothing hidden can sway a result, a count or a correction."""
     with _making:
         # They hang on the workspace and not on its context, which a restart replaces.
@@ -33,13 +31,11 @@ def index_of(workspace: "Workspace", within: Within) -> "SearchIndex":
         old = indexes.get(within)
         if old is None or old.source.lens != workspace.lens:
             indexes[within] = SearchIndex(workspace, within)
-            if old:
-                old.retire()
         return indexes[within]
 
 
 class SearchIndex:
-    def __init__(self, workspace: "Workspace", within: Within) -> None:
+    def __init__(self, workspace: Workspace, within: Within) -> None:
         self._workspace = workspace
         self.source = (RowSource if within == "rows" else TurnSource)(workspace, workspace.lens)
         self._name = f"search-{within}-{digest(repr(self.source.lens))[:12]}.db"
@@ -47,17 +43,12 @@ class SearchIndex:
         self._stamps: dict[str, str] = {}
         # Sources still to be read, last first. None of them has documents in the corpus.
         self._waiting: list[str] = []
-        self._is_compared = self._in_memory = self._was_open = False
+        self._is_compared = self._in_memory = False
         # `_lock` guards the corpus and is held briefly. The other two say who does the long work.
         self._lock = threading.RLock()
         self._reading, self._embedding = threading.Lock(), threading.Lock()
         # A token for each thread that will see the reading through.
         self._finishers: set[object] = set()
-        workspace.store.listeners.append(self.source.notice)
-
-    def retire(self) -> None:
-        with suppress(ValueError):
-            self._workspace.store.listeners.remove(self.source.notice)
 
     @property
     def unread(self) -> int:
@@ -107,17 +98,14 @@ class SearchIndex:
             return
         workspace = self._workspace
         self._corpus, self._is_compared = None, False
-        if self._was_open:
-            # If another process has purged, our rows still hold the text, and must not put it back in the cache.
-            workspace.store.refresh(progress)
         context = workspace.context
         identity = digest([_VERSION, metadata.version("udm-tui"), str(context.zone), str(context.logs.folder)])
         file = IndexFile(context.cache, self._name, identity, in_memory=self._in_memory)
         corpus = Corpus(file, progress)
         weakref.finalize(corpus, file.close)
         self._stamps, self._waiting = file.stamps(), []
-        self.source.forget()
-        self._corpus, self._was_open = corpus, True
+        self.source.resume(file.seen)
+        self._corpus = corpus
 
     def _catch_up(self, progress: Progress, *, wait: bool) -> None:
         def may_leave() -> bool:
@@ -131,16 +119,21 @@ class SearchIndex:
             self._drop_stale(progress)
             total = self.unread
             while self._waiting and not (self._finishers and may_leave()):
-                readings: dict[str, Reading] = {}
+                sources: dict[str, Indexed] = {}
                 size = 0
                 for source in reversed(self._waiting[-_DOCUMENTS_PER_WRITE:]):
-                    progress.step("Indexing for search", total - self.unread + len(readings), total)
-                    readings[source] = self.source.read(source, progress)
-                    if (size := size + len(readings[source].documents)) >= _DOCUMENTS_PER_WRITE:
+                    progress.step("Indexing for search", total - self.unread + len(sources), total)
+                    sources[source] = self.source.read(source, progress)
+                    if (size := size + len(sources[source].documents)) >= _DOCUMENTS_PER_WRITE:
                         break
                 with self._lock:
-                    self._write(readings)
-                    del self._waiting[-len(readings) :]
+                    self._write(sources)
+                    del self._waiting[-len(sources) :]
+            with self._lock:
+                file = self._current().file
+                # Any write makes other processes open the index again, so a mark that only moved on is not noted.
+                if self.source.seen and not self._waiting and (file.seen is None or self.source.has_compared_all):
+                    file.note_seen(self.source.seen)
 
     def _drop_stale(self, progress: Progress) -> None:
         try:
@@ -150,18 +143,18 @@ class SearchIndex:
                 self._is_compared = False
                 progress.step("Indexing for search")
                 with self._lock:
-                    self._write(dict.fromkeys(held[start : start + _DOCUMENTS_PER_WRITE], Reading()))
+                    self._write(dict.fromkeys(held[start : start + _DOCUMENTS_PER_WRITE], Indexed()))
         except BaseException:
-            self.source.forget()
+            self.source.resume(None)
             raise
         if stale:
             self._waiting = list(dict.fromkeys([*self._waiting, *reversed(stale)]))
         self._is_compared = True
 
-    def _write(self, readings: dict[str, Reading]) -> None:
-        stamps = {source: reading.stamp for source, reading in readings.items()}
-        documents = [document for reading in readings.values() for document in reading.documents]
-        self._current().replace(stamps, documents, set().union(*(reading.words for reading in readings.values())))
+    def _write(self, sources: dict[str, Indexed]) -> None:
+        stamps = {source: each.stamp for source, each in sources.items()}
+        documents = [document for each in sources.values() for document in each.documents]
+        self._current().replace(stamps, documents, set().union(*(each.words for each in sources.values())))
         for source, stamp in stamps.items():
             if stamp:
                 self._stamps[source] = stamp

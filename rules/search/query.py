@@ -7,11 +7,17 @@ from itertools import islice, takewhile
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from rules.search.corpus import Corpus
+from rules.search.corpus import Corpus, Floats
+from rules.search.filters import Filters, typed_filters
+from rules.search.index import SearchIndex
 from rules.search.terms import is_unspaced, term_of, words_of
 from rules.text.words import FUNCTION_WORDS, word_set
+from store.base.progress import Progress
+from store.conversations.imported import storable
 
-LONGEST_QUERY = 2000
+_LONGEST_QUERY = 2000
+# The start of a word has no meaning to compare.
+_SHORTEST_EMBEDDED = 3
 _MOST_WORDS = 48
 _MOST_CORRECTED = 6
 _MOST_COMPLETIONS = 12
@@ -23,6 +29,20 @@ _CHARACTER_WEIGHT = 0.3
 _CONTRACTED = word_set("t m d ll ve re don doesn didn isn aren wasn weren hasn hadn couldn wouldn shouldn")
 # May is also a month.
 _IGNORED = (FUNCTION_WORDS | _CONTRACTED) - {"may"}
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    filters: Filters
+    vector: Floats | None
+
+    @classmethod
+    def of(cls, typed: str, filters: Filters, index: SearchIndex, progress: Progress) -> "Query":
+        text, more = typed_filters(storable(typed[:_LONGEST_QUERY]))
+        has_meaning = len("".join(words_of(text))) >= _SHORTEST_EMBEDDED
+        vectors = index.vectors([text.strip()], progress) if has_meaning else None
+        return cls(text, filters.joined(more), None if vectors is None else vectors[0])
 
 
 @dataclass

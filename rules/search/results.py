@@ -1,13 +1,21 @@
 """What a search returns. All its text is in scope and masked, except within `Hit.row`."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
+from rules.base.finding import Finding
+from rules.search.ranking import Ranked, Ranking
+from rules.search.sources import row_text, turn_of
+from rules.search.terms import matching_spans
 from store.base.wording import counted
 from store.conversations.turns import Turn
-from store.model.provenance import Provenance
+from store.model.lens import Lens
+from store.model.provenance import Label, Provenance
 from store.model.rows import Row
+
+_LONGEST_MARKED = 5000
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +37,8 @@ class Hit:
     # A row's quotes, and the one of them that holds a matching word that `text` lacks.
     quotes: tuple[str, ...] = ()
     quote: str | None = None
+    # The row's open findings about its truth.
+    disputes: tuple[Finding, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         turn = self.turn
@@ -41,6 +51,7 @@ class Hit:
             **({"quote": self.quote} if self.quote else {}),
             "provenance": self.provenance.to_json(),
             "score_provenance": self.ranked_by.to_json(),
+            **({"warnings": [warning_json(each) for each in self.disputes]} if self.row else {}),
         }
 
 
@@ -94,3 +105,42 @@ class Results:
             "partial": self.is_partial,
             "notes": self.notes,
         }
+
+
+def warning_json(finding: Finding) -> dict[str, Any]:
+    about = {"rule": finding.rule, "message": finding.message, "certainty": finding.flag.certainty}
+    return about | {"provenance": finding.provenance.to_json()}
+
+
+def hits_of(ranking: Ranking, rows: Mapping[int, Row], lens: Lens, model: str) -> list[Hit]:
+    terms = {term for word in ranking.wanted for term in word.terms}
+    return [hit for each in ranking.ranked if (hit := make_hit(each, terms, rows, lens, model))]
+
+
+def make_hit(ranked: Ranked, terms: Collection[str], rows: Mapping[int, Row], lens: Lens, model: str) -> Hit | None:
+    """None for a row that has gone, or left the scope, while the index was being built."""
+    document, row, turn = ranked.document, None, None
+    quotes: tuple[str, ...] = ()
+    if document.turn:
+        turn, provenance = turn_of(document)
+        text = turn.text
+    elif (row := rows.get(document.position)) and lens.sees(row.scope):
+        text, quotes = row_text(row, lens), tuple(map(lens.text, row.quotes))
+        provenance = row.provenance(row.table.title_column)
+    else:
+        return None
+    spans = matching_spans(text[:_LONGEST_MARKED], terms)
+    words = [text[start:end] for start, end in spans]
+    lacking, shown = set(terms).difference(document.head.split()), None
+    for quote in quotes[:20] if lacking else ():
+        if found := matching_spans(quote[:_LONGEST_MARKED], lacking):
+            words, shown = [*words, *(quote[start:end] for start, end in found)], quote
+            break
+    ranked_by = (
+        Provenance(Label.ML_INFERRED, model=model, confidence=ranked.score)
+        if ranked.by_meaning
+        else Provenance(Label.DERIVED, derived_from="matching words")
+    )
+    day = date.fromordinal(document.day) if document.day else None
+    matched = tuple(dict.fromkeys(words))
+    return Hit(row, turn, text, ranked.score, provenance, ranked_by, day, matched, tuple(spans), quotes, shown)

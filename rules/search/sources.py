@@ -5,12 +5,12 @@ import time
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from datetime import date, datetime
-from typing import TYPE_CHECKING
 
 from rules.evidence.dates import said_at
 from rules.search.filters import Facets
 from rules.search.terms import term_of, words_of
 from rules.text.dates import MONTH_NAMES
+from rules.workspace import Workspace
 from store.base.jsontext import digest
 from store.base.progress import Progress
 from store.base.times import parse_time
@@ -26,9 +26,6 @@ from store.model.scope import Scope
 from store.search.conversations import conversation_stamps
 from store.search.index_file import Document
 
-if TYPE_CHECKING:
-    from rules.workspace import Workspace
-
 _LONGEST_TEXT = 100_000
 _LONGEST_NOISE = 4000
 _LONGEST_PASSAGE = 1000
@@ -36,7 +33,7 @@ _LACKING = "?"
 
 
 @dataclass
-class Reading:
+class Indexed:
     """One row or conversation, ready for the index. Without a stamp it is gone, or out of scope."""
 
     stamp: str | None = None
@@ -52,22 +49,23 @@ class Reading:
 class Source:
     # A search waits for so many to be read, and goes on without them if there are more.
     quickly_read = 0
+    # Names the state that `stale` last compared, where another process can go on from it.
+    seen: str | None = None
+    # The last `stale` had to compare everything.
+    has_compared_all = False
 
-    def __init__(self, workspace: "Workspace", lens: Lens) -> None:
+    def __init__(self, workspace: Workspace, lens: Lens) -> None:
         self.workspace, self.lens = workspace, lens
 
-    def notice(self, row_ids: set[int] | None) -> None:
-        """Called after each write to the store, on the writer's thread."""
-
-    def forget(self) -> None:
-        """The next `stale` compares everything."""
+    def resume(self, seen: str | None) -> None:
+        """Go on from what `seen` was when the index last held everything. With None, `stale` compares it all."""
         raise NotImplementedError
 
     def stale(self, stamps: Mapping[str, str], progress: Progress) -> list[str]:
         """What differs from `stamps`, leaving out what an earlier call returned."""
         raise NotImplementedError
 
-    def read(self, source: str, progress: Progress) -> Reading:
+    def read(self, source: str, progress: Progress) -> Indexed:
         raise NotImplementedError
 
     def _day(self, moment: datetime | None) -> date | None:
@@ -76,57 +74,53 @@ class Source:
 
 class RowSource(Source):
     quickly_read = 250
+    _has_resumed = False
 
-    def __init__(self, workspace: "Workspace", lens: Lens) -> None:
-        super().__init__(workspace, lens)
-        self._changed: set[int] = set()
-        self._unknown_changes = 0
-        self._compared: object = None
-
-    def notice(self, row_ids: set[int] | None) -> None:
-        self._changed.update(row_ids or ())
-        self._unknown_changes += row_ids is None
-
-    def forget(self) -> None:
-        self._compared = None
+    def resume(self, seen: str | None) -> None:
+        self.seen, self._has_resumed = seen, True
 
     def stale(self, stamps: Mapping[str, str], progress: Progress) -> list[str]:
-        ids = {self._changed.pop() for _ in range(len(self._changed))}
-        state = (self.workspace.context.logs.folder, imported.revision(self.workspace.store), self._unknown_changes)
-        if state != self._compared:
-            ids.update(list(self.workspace.store.memory.rows), map(int, stamps))
+        store = self.workspace.store
+        logs = digest([str(self.workspace.context.logs.folder), imported.revision(store)])
+        old_logs, _, mark = (self.seen or "").partition(" ")
+        ids, mark = store.changed_since(mark) if old_logs == logs else (None, store.mark())
+        self.has_compared_all = ids is None
+        if ids is None:
+            ids = {*store.memory.ids(), *map(int, stamps)}
+        elif self._has_resumed:
+            ids = ids.union(int(source) for source, stamp in stamps.items() if self._log_turned_up(stamp))
         tracked = progress.track(sorted(ids), "Comparing rows")
         stale = [str(each) for each in tracked if not self._is_current(each, stamps.get(str(each)))]
-        self._compared = state
+        self.seen, self._has_resumed = f"{logs} {mark}", False
         return stale
 
-    def read(self, source: str, progress: Progress) -> Reading:
-        return self.reading(self.workspace.store.memory.rows.get(int(source)))
+    def read(self, source: str, progress: Progress) -> Indexed:
+        return self.indexed(self.workspace.store.memory.rows.get(int(source)))
 
-    def reading(self, row: Row | None) -> Reading:
+    def indexed(self, row: Row | None) -> Indexed:
         if row is None or not self._sees(row):
-            return Reading()
+            return Indexed()
         logs, show = self.workspace.context.logs, self.lens.text
         pointers = list(row_pointers(row))
         cited = [turn for pointer in pointers if (turn := next(logs.cited_turns(pointer), None))]
         lacking = [pointer.conversation for pointer in pointers if not logs.has(pointer.conversation)]
-        reading = Reading(_stamp(row) + (_LACKING + json.dumps(lacking) if lacking else ""))
+        indexed = Indexed(_stamp(row) + (_LACKING + json.dumps(lacking) if lacking else ""))
         day = self._day(self._time(row, cited))
         text, quotes = row_text(row, self.lens), [show(quote) for quote in row.quotes]
         tags = tuple(sorted({show(tag) for tag in row.tags}))
         labels = {row.provenance(column).label for column in (row.table.title_column, *row.human_fields)}
         actors = {turn.actor for turn in cited if self.lens.sees(turn.scope)}
         facets = Facets((row.table.value,), tags, tuple(sorted(labels)), tuple(sorted(actors)))
-        head = reading.terms(text)
+        head = indexed.terms(text)
         # A key mostly repeats the title.
-        key = [term for term in reading.terms(show(row.key)).split() if f" {term} " not in f" {head} "]
-        rest = reading.terms(" ".join([*quotes, *tags, _date_words(day)]))
+        key = [term for term in indexed.terms(show(row.key)).split() if f" {term} " not in f" {head} "]
+        rest = indexed.terms(" ".join([*quotes, *tags, _date_words(day)]))
         passage = imported.storable(" ".join([text, *quotes])[:_LONGEST_PASSAGE].strip())
         ordinal = day.toordinal() if day else 0
-        reading.documents.append(
+        indexed.documents.append(
             Document(str(row.id), row.id, ordinal, facets.encoded(), head, " ".join([rest, *key]), passage)
         )
-        return reading
+        return indexed
 
     def _time(self, row: Row, cited: list[Turn]) -> datetime | None:
         """When it starts, else when it was said."""
@@ -144,23 +138,23 @@ class RowSource(Source):
         row = self.workspace.store.memory.rows.get(row_id)
         if row is None or not self._sees(row):
             return stamp is None
-        if stamp is None:
-            return False
-        own, _, lacking = stamp.partition(_LACKING)
-        # A log that has turned up since gives the row its date and actor.
-        return own == _stamp(row) and not (lacking and any(map(self.workspace.context.logs.has, json.loads(lacking))))
+        return stamp is not None and stamp.partition(_LACKING)[0] == _stamp(row) and not self._log_turned_up(stamp)
+
+    def _log_turned_up(self, stamp: str) -> bool:
+        """It gives the row its date and actor."""
+        lacking = stamp.partition(_LACKING)[2]
+        return bool(lacking) and any(map(self.workspace.context.logs.has, json.loads(lacking)))
 
 
 class TurnSource(Source):
-    def __init__(self, workspace: "Workspace", lens: Lens) -> None:
+    def __init__(self, workspace: Workspace, lens: Lens) -> None:
         super().__init__(workspace, lens)
         self._listing: LogFolder | None = None
-        self._unknown_changes = 0
         self._compared: object = None
         self._stamps: dict[str, str] = {}
         self._purged = Tombstones()
 
-    def forget(self) -> None:
+    def resume(self, seen: str | None) -> None:
         self._compared = self._listing = None
 
     def stale(self, stamps: Mapping[str, str], progress: Progress) -> list[str]:
@@ -177,14 +171,14 @@ class TurnSource(Source):
         self._purged, self._compared = Tombstones.of(store), state
         return sorted(name for name in {*stamps, *self._stamps} if stamps.get(name) != self._stamps.get(name))
 
-    def read(self, source: str, progress: Progress) -> Reading:
-        reading = Reading(self._stamps.get(source))
-        if reading.stamp:
+    def read(self, source: str, progress: Progress) -> Indexed:
+        indexed = Indexed(self._stamps.get(source))
+        if indexed.stamp:
             for turn, provenance in self._turns(source, progress):
                 progress.step("Indexing conversations")
                 if self.lens.sees(turn.scope):
-                    self._add(reading, source, turn, provenance)
-        return reading
+                    self._add(indexed, source, turn, provenance)
+        return indexed
 
     def _turns(self, name: str, progress: Progress) -> Iterator[tuple[Turn, Provenance]]:
         """A backup or an imported copy adds only the turns that the live log has lost."""
@@ -194,7 +188,7 @@ class TurnSource(Source):
             yield from ((turn, copy.provenance) for identity, turn in known if identity not in earlier)
             earlier.update(identity for identity, _ in known)
 
-    def _add(self, reading: Reading, source: str, turn: Turn, provenance: Provenance) -> None:
+    def _add(self, indexed: Indexed, source: str, turn: Turn, provenance: Provenance) -> None:
         # Logs are not ours to purge, but what was purged must not come back into the cache from them.
         whole = turn.words or turn.text[: 2 * _LONGEST_NOISE]
         text = self.lens.text(self._purged.scrub(whole) if self._purged else whole)
@@ -203,15 +197,15 @@ class TurnSource(Source):
             was_cut = len(whole) < len(turn.text)
             text = text[: -_LONGEST_NOISE // 2 if was_cut else None][:_LONGEST_NOISE]
         text = imported.storable(text)
-        if not (head := reading.terms(text)):
+        if not (head := indexed.terms(text)):
             return
         day = self._day(turn.time)
         facets = Facets(provenance=(Label.RAW.value,), actor=(turn.actor,)).encoded()
         about = [turn.time and turn.time.isoformat(), turn.channel, turn.id, turn.tool, asdict(turn.scope)]
         kept = json.dumps([turn.actor, text, bool(turn.words), *about, provenance.source, provenance.timestamp])
         passage = text[:_LONGEST_PASSAGE] if turn.words else ""
-        rest = reading.terms(_date_words(day))
-        reading.documents.append(
+        rest = indexed.terms(_date_words(day))
+        indexed.documents.append(
             Document(source, turn.line, day.toordinal() if day else 0, facets, head, rest, passage, kept)
         )
 

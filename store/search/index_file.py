@@ -54,14 +54,13 @@ class Document(NamedTuple):
 
     def outline(self, slot: int) -> "Outline":
         length = len(self.terms)
-        return Outline(slot, self.source, self.position, length, self.day, self.facets, bool(self.passage))
+        return Outline(slot, self.position, length, self.day, self.facets, bool(self.passage))
 
 
 class Outline(NamedTuple):
     """The part of a document that is held in memory."""
 
     slot: int
-    source: str
     position: int
     length: int
     day: int
@@ -93,6 +92,8 @@ class IndexFile:
                         self._sqlite.execute(f"DELETE FROM {table}")
                     self._sqlite.execute("INSERT INTO meta VALUES ('identity', ?)", (identity,))
             self._version = self._data_version()
+            # The state of the store that it holds in full. Any write takes it back.
+            self.seen = self._meta("seen")
 
     @staticmethod
     def discard(cache: Cache, name: str) -> None:
@@ -116,7 +117,7 @@ class IndexFile:
         return dict(self._ask("SELECT source, stamp FROM sources"))
 
     def outlines(self) -> Iterator[list[Outline]]:
-        return ([Outline(*each) for each in page] for page in self._pages("outlines"))
+        return ([Outline(slot, *rest) for slot, _, *rest in page] for page in self._pages("outlines"))
 
     def vectors(self) -> Iterator[list[tuple[int, bytes]]]:
         return self._pages("vectors")
@@ -150,11 +151,18 @@ class IndexFile:
                 sqlite.executemany(f"DELETE FROM {table} WHERE rowid = ?", [(slot,) for slot in removed])
             sqlite.executemany("DELETE FROM sources WHERE source = ?", [(source,) for source in stamps])
             sqlite.executemany("INSERT INTO sources VALUES (?, ?)", [each for each in stamps.items() if each[1]])
-            outlines = [each.outline(slot) for slot, each in added.items()]
+            outlines = [(slot, each.source, *each.outline(slot)[1:]) for slot, each in added.items()]
             sqlite.executemany("INSERT INTO outlines VALUES (?, ?, ?, ?, ?, ?, ?)", outlines)
             texts = [(slot, each.head, each.rest, each.passage, each.turn) for slot, each in added.items()]
             sqlite.executemany("INSERT INTO texts (rowid, head, rest, passage, turn) VALUES (?, ?, ?, ?, ?)", texts)
             sqlite.executemany("INSERT OR IGNORE INTO words VALUES (?)", [(word,) for word in words])
+            sqlite.execute("DELETE FROM meta WHERE name = 'seen'")
+        self.seen = None
+
+    def note_seen(self, seen: str) -> None:
+        with self._writing() as sqlite:
+            sqlite.execute("REPLACE INTO meta VALUES ('seen', ?)", (seen,))
+        self.seen = seen
 
     def use_model(self, model: str) -> None:
         """Another model's vectors are dropped."""

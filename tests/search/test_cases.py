@@ -6,7 +6,6 @@ import yaml
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from rules.llm import client
 from rules.recall.case_files import read_case
 from store.base.errors import UdmError
 from store.db.cache import cache_root
@@ -45,7 +44,7 @@ def run_case(udm, tmp_path):
 
 @pytest.fixture
 def stub(monkeypatch):
-    monkeypatch.setattr(client, "FIRST_WAIT_SECONDS", 0.001)
+    monkeypatch.setattr("rules.base.http.FIRST_WAIT_SECONDS", 0.001)
     with Stub() as server:
         yield server
 

@@ -6,8 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from rules.recall.breaking import broken_checks
-from rules.recall.check_files import read_check_file
-from rules.recall.checks import pin_check, remove_checks, run_checks, stored_checks, suggested_fact
+from rules.recall.checks import pin_check, read_check_file, remove_checks, run_checks, stored_checks, suggested_fact
 from rules.recall.facts import missing_facts
 from rules.search.searching import search
 from store.base.errors import InvalidValueError, UdmError

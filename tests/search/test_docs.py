@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-from rules.recall.check_files import read_check_file
+from rules.recall.checks import read_check_file
 
 ROOT = Path(__file__).parents[2]
 

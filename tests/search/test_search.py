@@ -4,10 +4,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from rules.search.searching import Filters, prepare_search, search
+from rules.search.filters import Filters
+from rules.search.searching import prepare_search, search
 from store.conversations.imported import add_conversations, set_conversation_scope
 from store.formats.conversations import read_conversations
-from store.ledger.changes import Edit, SetScope
+from store.ledger.changes import Dismiss, Edit, SetScope
 from store.model.lens import Lens
 from store.model.provenance import Label
 from store.model.scope import Scope
@@ -182,3 +183,17 @@ def test_the_command(udm, workspace, tmp_path):
 def test_the_command_refuses(udm, workspace, arguments):
     run = udm("search", workspace.store.path, *arguments)
     assert (run.code, run.out, run.err.count("\n")) == (2, "", 1)
+
+
+def test_a_hit_warns_while_a_finding_about_its_truth_is_open(make_workspace, udm):
+    workspace = make_workspace(profile("honey", "Sells honey"), profile("honey_price", "Honey price: TBD", "TODO"))
+    ask = ("search", workspace.store.path, "honey", "--models", "none")
+
+    def warnings():
+        hits = udm(*ask, "--format", "json").json["hits"]
+        return {hit["key"]: [each["rule"] for each in hit["warnings"]] for hit in hits}
+
+    assert warnings() == {"honey": [], "honey_price": ["9.3"]}
+    assert udm(*ask).out.count("may be untrue (9.3)") == 1
+    decide(workspace, Dismiss(rule="9.3", row=row_id(workspace, "honey_price"), reason="It is to be set"))
+    assert warnings() == {"honey": [], "honey_price": []}

@@ -7,8 +7,15 @@ from typing import Any
 import click
 
 from rules.recall.cases import CaseResult, CasesReport, run_cases
-from rules.recall.check_files import read_check_file
-from rules.recall.checks import LAYERS, CheckResult, add_checks, remove_checks, run_checks, stored_checks
+from rules.recall.checks import (
+    LAYERS,
+    CheckResult,
+    add_checks,
+    read_check_file,
+    remove_checks,
+    run_checks,
+    stored_checks,
+)
 from store.base.errors import UdmError
 from store.base.wording import counted, excerpt, listed
 from tui.cli.invocation import FOUND, Invocation

@@ -9,7 +9,7 @@ import click
 
 from rules.search.filters import Filters, named_filter
 from rules.search.results import Hit, Results
-from rules.search.searching import WORTH_WAITING_FOR, prepare_search, search
+from rules.search.searching import WORTH_WAITING_FOR, prepare_judging, prepare_search, search
 from rules.workspace import Workspace
 from store.base.errors import UdmError
 from store.base.text_files import read_text
@@ -61,8 +61,12 @@ def search_store(
     asked = _read_queries(queries) if queries else [" ".join(query)]
     workspace = run.open()
     prepare_search(workspace, run.progress, within=[within], embed=sys.maxsize if wait else WORTH_WAITING_FOR)
+    if within == "rows":
+        prepare_judging(workspace, run.progress)
     for number, text in enumerate(asked):
-        results = search(workspace, text, within=within, filters=filters, limit=limit, progress=run.progress)
+        results = search(
+            workspace, text, within=within, filters=filters, limit=limit, judge=True, progress=run.progress
+        )
         if results.unembedded and not number:
             run.warn("The store is not fully embedded, so meaning counts only in part. --wait embeds it, once.")
         if run.format == "json":
@@ -100,6 +104,8 @@ def _lines(results: Results, workspace: Workspace, *, headed: bool) -> Iterator[
         yield f"      {_around_match(hit)}"
         if hit.quote:
             yield f"      quote: {_shortened(hit.quote)}"
+        for finding in hit.disputes:
+            yield f"      may be untrue ({finding.rule}): {_shortened(finding.message)}"
     how = f"words and {results.model}" if results.model else "words"
     yield f"{len(results.hits):,} of {counted(results.total, 'matching ' + results.within[:-1])}, ranked by {how}."
     for name, counts in results.counts.items():

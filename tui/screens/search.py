@@ -24,7 +24,7 @@ from tui.widgets.keys import bind, hidden, hint
 from tui.widgets.lists import ListBox, typed_keys
 from tui.widgets.pane import Block
 from tui.widgets.rows import field_blocks, short_label
-from tui.widgets.text import GOOD, MUTED, WARNING, fit, highlighted, label, muted, shown, shown_line, spread
+from tui.widgets.text import GOOD, MUTED, WARNING, fit, highlighted, label, mark, muted, shown, shown_line, spread
 
 _HITS = 50
 _AROUND = 1000
@@ -50,6 +50,7 @@ class SearchScreen(ListTab[Hit]):
         self._facets = Static(id="facets")
         self._results: Results | None = None
         self._asked = ""
+        self._disputes: list[int] = []
         self._prepared_for: tuple[Lens, str] | None = None
 
     def body(self) -> ComposeResult:
@@ -67,6 +68,13 @@ class SearchScreen(ListTab[Hit]):
     def _search_again(self) -> None:
         if self._asked.strip():
             self.reload()
+
+    def audit_changed(self) -> None:
+        """A hit may have got a warning, or lost one."""
+        disputes = [each.open for each in self.app.summary.rules.values() if each.rule.about_truth]
+        if disputes != self._disputes:
+            self._disputes = disputes
+            self._search_again()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if self.focused is self._box:
@@ -111,6 +119,8 @@ class SearchScreen(ListTab[Hit]):
 
     def draw(self, item: Hit, width: int) -> Content:
         text = highlighted(shown_line(item.text), item.words, words=True)
+        if item.disputes:
+            text = Content.styled("! may be untrue ", WARNING) + text
         if item.row:
             return spread(
                 fit(shown_line(item.row.key, "bold"), min(width // 4, 30)) + " " + text, short_label(item.row), width
@@ -121,7 +131,11 @@ class SearchScreen(ListTab[Hit]):
     async def describe(self, item: Hit) -> tuple[str, list[Block]]:
         score = Block((muted(f"score {item.score:.2f}"),), note=label(item.ranked_by))
         if item.row:
-            return item.row.name, [*field_blocks(item.row, item.words), score]
+            warnings = [
+                Block((shown(each.message),), mark(each.severity, each.rule) + " ", label(each.provenance))
+                for each in item.disputes
+            ]
+            return item.row.name, [*warnings, *field_blocks(item.row, item.words), score]
         assert item.turn is not None
         said = Block((spoken(item.text, item.spans, around=_AROUND),), turn_lead(item.turn), label(item.provenance))
         return item.turn.conversation, [said, score]
