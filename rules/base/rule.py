@@ -71,6 +71,7 @@ class Options(TypedDict, total=False):
     tables: Sequence[Table]
     needs: Sequence[Index]
     uses_models: bool
+    without_models: str
     reads_logs: bool
     native_only: bool
     mutual: bool
@@ -97,6 +98,8 @@ class Rule(Description):
     needs: Sequence[Index] = ()
     # False for a judgement rule that asks no model, and so need not wait for one.
     uses_models: bool = True
+    # What it leaves unchecked when the models are not loaded, if it still checks the rest.
+    without_models: str = ""
     # It reads conversation logs, as every rule of the evidence stage does.
     reads_logs: bool = False
     # Another tool's memories cannot meet it, so it is not checked for them.

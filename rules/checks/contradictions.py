@@ -68,6 +68,7 @@ def words(row: Row, context: Context) -> Iterator[Key]:
     reads=("title", "summary"),
     tables=(Table.PROFILE,),
     needs=(words,),
+    about_truth=True,
     uses_models=False,
     mutual=True,
     fix="Find out which is true now, and correct or delete the row that is not.",

@@ -90,6 +90,8 @@ def _entailed_conflict(row: Row, one: Passage, other: Passage, context: Context)
     Stage.JUDGEMENT,
     source="1.1",
     reads=("evidence", "summary"),
+    about_truth=True,
+    without_models="only days, times and amounts were compared, as meaning needs the models",
     prepare=_prepare_pairs,
     fix="Find out which holds, and start the other quote with [superseded], or remove it.",
 )

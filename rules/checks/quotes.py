@@ -115,6 +115,7 @@ def evidence_is_a_quote(row: Row, context: Context) -> Iterator[Flag]:
             model=compared.model if compared else None,
             score=compared.score if compared else None,
             entry=position,
+            about_truth=checked.verdict is not Verdict.MOVED,
         )
 
 
@@ -174,6 +175,7 @@ def _real_words(row: Row, position: int, checked: Checked, context: Context) -> 
     Stage.EVIDENCE,
     reads=["evidence"],
     fix="Cite the line on which the user says it, or confirm the fact with them.",
+    about_truth=True,
     native_only=True,
     unavailable=_no_logs,
     prepare=_prepare,

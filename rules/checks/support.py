@@ -30,7 +30,9 @@ _ADVICE = {
     Stage.JUDGEMENT,
     source="extension",
     reads=("title", "summary", "description", "starts_at", "ends_at", "start_ts", "end_ts", "timezone", "evidence"),
+    about_truth=True,
     reads_logs=True,
+    without_models="numbers, dates, times, speakers and plain grammar were compared, but meaning needs the models",
     fix="Cite the turn in which the user says it, or cut the row down to what they said.",
 )
 def true_to_what_was_said(row: Row, context: Context) -> Iterator[Flag]:
@@ -44,14 +46,13 @@ def true_to_what_was_said(row: Row, context: Context) -> Iterator[Flag]:
     Good: "Does not drink alcohol".
     """
     answer = judge_row(row, context)
-    if answer.kind is None:
+    if answer.kind is None or _is_another_rules(answer, row, context):
         return
-    is_finding = answer.is_fault and not _is_another_rules(answer, row, context)
     changes = edit(row, **dict(answer.corrected)) if answer.corrected else ()
     yield Flag(
         answer.reason,
         answer.field,
-        certainty="likely" if is_finding else "doubtful",
+        certainty="likely" if answer.is_fault else "doubtful",
         fix=_ADVICE.get(answer.kind),
         changes=changes,
         model=answer.model,
@@ -66,7 +67,9 @@ def _is_another_rules(answer: Judgement, row: Row, context: Context) -> bool:
     if answer.field == "starts_at":
         closer = [] if answer.corrected else [no_invented_precision]
     else:
-        closer = [] if answer.spoken else [machine_noise, placeholder, description_specificity, no_editorialising]
+        closer = (
+            [] if answer.is_plain_fault else [machine_noise, placeholder, description_specificity, no_editorialising]
+        )
     return any(
         rule.check_row and rule.applies_to(row) and any(rule.check_row(row, context))
         for rule in closer

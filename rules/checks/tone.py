@@ -16,6 +16,7 @@ from rules.base.rule import Stage, row_rule
 from rules.base.thresholds import threshold
 from rules.checks.shared.likeness import Opinion, prepare_texts
 from rules.checks.shared.reading import quotes_of, summary_of, title_of
+from rules.evidence.grounds import judge_row
 from rules.models.models import Models
 from rules.text.english import is_english
 from rules.text.words import Passage, read
@@ -114,6 +115,8 @@ def _prepare(rows: Sequence[Row], context: Context) -> None:
     Severity.HIGH,
     Stage.JUDGEMENT,
     reads=("title", "summary", "description", "evidence"),
+    about_truth=True,
+    reads_logs=True,
     unavailable=_unavailable,
     prepare=_prepare,
     fix="Rewrite it to say what the user said, as strongly as they said it and no more.",
@@ -127,6 +130,9 @@ def no_editorialising(row: Row, context: Context) -> Iterator[Flag]:
     """
     models, least = context.models, context.settings.threshold(LEAST_CHANCE)
     if not (models.can_entail and (pair := compared(row))):
+        return
+    # Where X6 can point to the words that disagree, the fault is not one of tone.
+    if judge_row(row, context).is_plain_fault:
         return
     # Entailment is slow, so it is asked for only where its answer could matter.
     if all(_likeliest(*pair, answer, models)[0] < least for answer in _WORST_ANSWERS):

@@ -32,7 +32,8 @@ class Checker:
         self.context = context
         self.rules = configured_rules(context.settings)
         self.steps = steps_for(self.rules.values(), context.settings)
-        self._places = {rule.id: place_of(rule.severity, order) for order, rule in enumerate(self.rules.values())}
+        truth_first = sorted(self.rules.values(), key=lambda rule: not rule.about_truth)
+        self._places = {rule.id: place_of(rule.severity, order) for order, rule in enumerate(truth_first)}
         self._lens = context.settings.lens
         self._generation = None
 

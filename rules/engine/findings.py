@@ -46,6 +46,8 @@ class Begun(NamedTuple):
     # By rule, why it cannot run.
     unavailable: dict[str, str]
     after: Collection[Step]
+    # By rule, what it leaves unchecked.
+    partly: dict[str, str]
 
 
 class Planned(NamedTuple):
@@ -153,6 +155,7 @@ class Findings:
             status: Status = "not_checked" if reason else "pending"
             if not reason and each.step in final:
                 status, reason = self._status(each, counts[name, Band.OPEN], counts[name, Band.FAILURE])
+                reason = reason or steps[each.step].partly.get(name)
             found, dismissed, doubtful = (counts[name, band] for band in (Band.OPEN, Band.DISMISSED, Band.DOUBTFUL))
             is_wide, is_final = each.step.is_store_wide, status != "pending"
             rules[name] = RuleState(each.rule, is_wide, status, reason, found, dismissed, doubtful, is_final)

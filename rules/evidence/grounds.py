@@ -8,7 +8,7 @@ from rules.evidence.matching import split_marker
 from rules.evidence.verdicts import Checked, Verdict, check_row, quote_of
 from rules.support.judge import judge
 from rules.support.judgement import Judgement, Said, Support
-from rules.support.speakers import speakers
+from rules.support.speakers import Speakers
 from rules.support.times import judge_times
 from store.conversations.pointers import Pointer
 from store.conversations.turns import Turn
@@ -29,7 +29,7 @@ def said_in(turn: Turn, context: Context) -> Said:
         if earlier and earlier.words and earlier.actor in ("user", "assistant"):
             before = earlier.words if earlier.scope == turn.scope else ""
             break
-    return Said(turn.user_words, before, turn.time, speakers(context).other_sender(turn))
+    return Said(turn.user_words, before, turn.time, context.kept(Speakers).other_sender(turn))
 
 
 def grounds(row: Row, context: Context, verdicts: Sequence[Checked]) -> dict[int, Said]:
@@ -63,11 +63,16 @@ def _around(words: str, quote: str) -> str:
 
 def judge_row(row: Row, context: Context, said: Mapping[int, Said] | None = None) -> Judgement:
     """The gravest of the judgements on its times, title and summary. `corrected` holds new values by column."""
-    turns = list((grounds(row, context, check_row(row, context)) if said is None else said).values())
+    if said is None:
+        return context.answer(
+            ("support", row.id, row.digest),
+            lambda: judge_row(row, context, grounds(row, context, check_row(row, context))),
+        )
+    turns = list(said.values())
     if not turns:
         return NO_GROUNDS
     columns = {name: row.text(name) for name in (row.table.title_column, "summary")}
-    answer = judge("\n".join(columns.values()), turns, context, speakers(context).user)
+    answer = judge("\n".join(columns.values()), turns, context, context.kept(Speakers).user)
     field = next((name for name, text in columns.items() if answer.sentence and answer.sentence in text), None)
     corrected = {}
     if answer.corrected:

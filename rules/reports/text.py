@@ -10,7 +10,7 @@ from store.base.visible import one_line
 from store.base.wording import counted
 
 
-def text_lines(report: Report) -> Iterator[str]:
+def text_lines(report: Report, *, doubtful: bool = False) -> Iterator[str]:
     rows = ", ".join(f"{count:,} {table}" for table, count in report.rows.items())
     yield f"{one_line(report.store_name)}: {rows} rows; benchmark {report.benchmark}; models: {report.models}"
     for result in report.failed:
@@ -25,7 +25,14 @@ def text_lines(report: Report) -> Iterator[str]:
                 yield f"      Fix: {one_line(finding.fix)}"
         if shared_fix:
             yield f"  Fix: {one_line(result.findings[0].fix)}"
+    doubting = [result for result in report.results if result.doubtful]
+    for result in doubting if doubtful else ():
+        yield from ("", f"{result.rule.id} {result.rule.title}: {len(result.doubtful):,} doubtful, and no finding")
+        yield from (f"  {_finding_line(finding, report)}" for finding in result.doubtful)
     yield ""
+    if doubting and not doubtful:
+        count = sum(len(result.doubtful) for result in doubting)
+        yield f"Doubtful, and no finding: {count:,}. To list them, add --doubtful."
     yield from _unchecked_lines(report)
     yield summary(report)
 

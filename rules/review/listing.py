@@ -50,10 +50,12 @@ class Query:
 
 
 def findings_of(workspace: Workspace, item: Item, query: Query) -> list[Finding]:
-    """An item's findings: those that the query asks for first, then the worst, with dismissed ones last."""
+    """An item's findings: those that the query asks for first, then the gravest, with dismissed ones last."""
     findings = workspace.findings
     read = partial(findings.of_rule, item) if isinstance(item, str) else partial(findings.of_row, item)
     found = read() + (read(doubtful=True) if query.doubtful else []) + read(dismissed=True)
+    # That a row may be untrue is graver than any fault of form that is short of critical.
+    found.sort(key=lambda each: (each.severity is not Severity.CRITICAL, not each.disputes_row))
     return sorted(found, key=lambda each: (not is_wanted(each, query), bool(each.dismissal)))
 
 

@@ -66,6 +66,12 @@ class Judgement:
         return self.support is Support.NOT_SUPPORTED
 
     @property
+    def is_plain_fault(self) -> bool:
+        """The turn has words that show it. A wish turned into a fact outside the title is also a matter of tone."""
+        is_hardened = self.kind is Kind.NOT_ASSERTED and self.field != "title"
+        return self.is_fault and bool(self.spoken) and not is_hardened
+
+    @property
     def gravity(self) -> tuple[int, float]:
         """Sorts the worst last."""
         return list(Support).index(self.support), 1 if self.chance is None else self.chance

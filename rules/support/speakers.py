@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from functools import cached_property
 from itertools import islice
-from weakref import WeakKeyDictionary
 
 from rules.base.context import Context
 from rules.support.claims import leading_name
@@ -44,7 +43,7 @@ class Speakers:
         """The nickname, or else the name with which many of the first rows begin."""
         if self._nickname:
             return self._nickname
-        titles = [row.title for row in islice(self._store.memory.rows.values(), _MOST_ROWS)]
+        titles = [row.title for row in islice(self._store.memory.stream(), _MOST_ROWS)]
         for name, count in Counter(filter(None, map(leading_name, titles))).most_common(1):
             return name if count >= max(3, len(titles) / 3) else None
         return None
@@ -76,12 +75,3 @@ class Speakers:
             if not any(_GROUP.search(turn.text) or set(each).isdisjoint(senders[0][0]) for each, turn in senders):
                 own.update(part for each, _ in senders for part in each)
         return own
-
-
-_known: WeakKeyDictionary[Context, Speakers] = WeakKeyDictionary()
-
-
-def speakers(context: Context) -> Speakers:
-    if context not in _known:
-        _known[context] = Speakers(context)
-    return _known[context]

@@ -27,7 +27,13 @@ def read_baseline(path: Path) -> frozenset[str]:
 
 
 def print_audit(
-    invocation: Invocation, workspace: Workspace, fail_on: str, baseline: frozenset[str] | None, *, judge: bool
+    invocation: Invocation,
+    workspace: Workspace,
+    fail_on: str,
+    baseline: frozenset[str] | None,
+    *,
+    judge: bool,
+    doubtful: bool,
 ) -> int:
     if judge and not workspace.settings.llm:
         raise UdmError("--judge needs a language model: give --llm URL.")
@@ -46,7 +52,7 @@ def print_audit(
     elif invocation.format == "markdown":
         invocation.print_document(to_markdown(report))
     else:
-        for line in text_lines(report):
+        for line in text_lines(report, doubtful=doubtful):
             invocation.print(line)
     return FOUND if fail_on != "never" and report.fails(Severity(fail_on)) else 0
 

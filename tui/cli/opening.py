@@ -22,12 +22,15 @@ from tui.cli.options import PATH, command
 )
 @click.option("--baseline", type=PATH, metavar="FILE", help="Count only findings absent from this earlier JSON audit.")
 @click.option("--judge", is_flag=True, help="Add the verdicts of the model at --llm to the audit.")
-def open_store(invocation: Invocation, demo: bool, fail_on: str | None, baseline: Path | None, judge: bool) -> int:
+@click.option("--doubtful", is_flag=True, help="Also list the doubtful cases, which count as no finding.")
+def open_store(
+    invocation: Invocation, demo: bool, fail_on: str | None, baseline: Path | None, judge: bool, doubtful: bool
+) -> int:
     """Open the app; piped or with --format, print the audit (the default command)."""
     if demo and invocation.store_path:
         raise UdmError("--demo opens invented data, and takes no STORE.")
     on_terminal = sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
-    is_app = on_terminal and not (invocation.format or judge)
+    is_app = on_terminal and not (invocation.format or judge or doubtful)
     if not (is_app or demo or invocation.store_path):
         raise UdmError("Name a store to audit, or give --demo. See: udm-tui --help")
     # The app, the audit and the demo are each loaded by name, so that none waits for the others' imports.
@@ -44,4 +47,5 @@ def open_store(invocation: Invocation, demo: bool, fail_on: str | None, baseline
         if demo:
             invocation.warn("This is the demo: the data is invented.")
         print_audit = resolve_name("tui.cli.auditing:print_audit")
-        return int(print_audit(invocation, workspace, fail_on or invocation.settings.fail_on, known, judge=judge))
+        fail_on = fail_on or invocation.settings.fail_on
+        return int(print_audit(invocation, workspace, fail_on, known, judge=judge, doubtful=doubtful))
