@@ -24,6 +24,8 @@ def totals(entry: Entry) -> str:
         parts.append(f"recall check {listed(map(str, checks))}")
     if isinstance(clashes := detail.get("clashes"), int) and clashes:
         parts.append(counted(clashes, "clash", "clashes"))
+    if isinstance(vanished := detail.get("vanished"), list):
+        parts.append(f"{len(vanished):,} vanished")
     if entry.undoes is not None:
         parts.insert(0, f"entry {entry.undoes}")
     ops = detail.get("ops")

@@ -32,7 +32,8 @@ class Transaction:
         # The ids of the rows that were written, or that a decision concerns.
         self.changed: set[int] = set()
         self._tracker = tracker
-        self._highest_id = tracker.highest_id
+        self._highest_id = self._highest_before = tracker.highest_id
+        self._intake: int | None = None
 
     def new_id(self) -> int:
         self._highest_id += 1
@@ -96,6 +97,10 @@ class Transaction:
         if counts["removed"]:
             # It tells a row that another program wrote before the removal from one written after it.
             detail["highest_id"] = self._highest_id
+        if action in INTAKE_ACTIONS:
+            # Rows with a higher id are new. An import may take two entries.
+            detail |= {"after_id": self._highest_before} | ({"continues": self._intake} if self._intake else {})
+            self._intake = self._intake or entry_id
         return chain.append(self.session, entry_id, self.timestamp, action, actor, changes, detail, undoes)
 
     def forget_rows(self, row_ids: Collection[int]) -> None:

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from store.base.progress import Progress
 from store.conversations.turns import Conversation
-from store.formats.source import Source
+from store.formats.source import ImportOptions, Source
 from store.ledger.proposals import Draft
 from store.merge.intake import IncomingRow
 from store.model.documents import Budget, Document
@@ -65,6 +65,9 @@ class Batch:
     """All that the files hold, before anything is written."""
 
     progress: Progress
+    # What was asked for.
+    paths: Sequence[Path] = ()
+    options: ImportOptions = field(default_factory=ImportOptions)
     rows: list[IncomingRow] = field(default_factory=list)
     # Straight from another tool, with keys that we made.
     memories: list[IncomingRow] = field(default_factory=list)

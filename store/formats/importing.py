@@ -1,7 +1,7 @@
 """Importing files into a store: everything is read and checked first, then written in one transaction."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,10 +15,12 @@ from store.formats.extraction import without_purged
 from store.formats.matching import match_memories
 from store.formats.reading import read_paths
 from store.formats.source import DateOrder, ImportOptions, TimeNumbers
+from store.formats.vanishing import vanished
 from store.ledger.log.entries import Actor, Entry
 from store.ledger.proposals import add_proposals
 from store.ledger.tombstones import Tombstones
 from store.merge.intake import IntakeReport, take_in
+from store.merge.repeating import LastSource
 from store.model.documents import DOCUMENTS, documents_in
 from store.model.lens import Lens
 
@@ -125,10 +127,20 @@ def write_batch(store: Store, batch: Batch, actor: Actor) -> ImportSummary:
         }
         detail = {name: count for name, count in counts.items() if count}
         matched = match_memories(transaction, batch)
-        entry = (
-            transaction.record("import", actor, rows=matched.changes, progress=progress) if matched.changes else None
+        entry, relinked = None, {"relinked": sum(each.after is not None for each in matched.changes)}
+        if matched.changes:
+            entry = transaction.record("import", actor, rows=matched.changes, detail=relinked, progress=progress)
+        report = take_in(
+            transaction,
+            [*batch.rows, *matched.memories],
+            actor,
+            vanished=lambda found, absent: vanished(transaction, batch, found, absent - matched.kept),
+            progress=progress,
+            detail=detail,
         )
-        report = take_in(transaction, [*batch.rows, *matched.memories], actor, progress=progress, detail=detail)
+        if batch.paths:
+            options = asdict(batch.options) | {"sessions": batch.options.sessions and str(batch.sessions)}
+            LastSource(paths=[str(path.absolute()) for path in batch.paths], options=options).save(transaction)
         if report.entry is None and detail:
             entry = transaction.record("import", actor, detail=detail)
         if batch.documents and (documents := documents_in(transaction.memory.meta)) | batch.documents != documents:

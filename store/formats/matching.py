@@ -19,6 +19,7 @@ from store.formats.assistants import markdown
 from store.formats.assistants.memories import memory_text, words_of
 from store.formats.batch import Batch
 from store.formats.known import BY_NAME, WITHOUT_IDS
+from store.ledger.log.intakes import READ_ANEW
 from store.ledger.tombstones import Tombstones
 from store.merge.bases import NOT_UPSTREAM, Bases, base_of, note_change
 from store.merge.intake import IncomingRow
@@ -160,6 +161,8 @@ class Matched:
     # To record first: rows with the origin that they now have, and rows that go.
     changes: list[RowChange] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    # The ids of rows whose lines the file still has, though it is now cut into other rows.
+    kept: set[int] = field(default_factory=set)
 
 
 def match_memories(transaction: Transaction, batch: Batch) -> Matched:
@@ -291,13 +294,14 @@ class _Matcher:
             del pairs.known[known]
             if known not in kept:
                 self._replace(known)
+        self._result.kept.update(known.base.id for known in kept)
         self._counts["Kept {} as an earlier version cut them from their files, since they carry decisions."] += len(
             kept
         )
 
     def _replace(self, known: Known) -> None:
         self._bases.put(known.base.id, NOT_UPSTREAM)
-        self._result.changes.append(RowChange(known.ours, None))
+        self._result.changes.append(RowChange(known.ours, None, READ_ANEW))
         self._counts["Removed {} that an earlier version made of files that are now read better."] += 1
 
     def _deleted_there(self, known: Known) -> None:

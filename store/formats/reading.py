@@ -35,7 +35,8 @@ def read_paths(
     store_path: Path | None = None,
 ) -> Batch:
     """Give the result to `write_batch`. `store_path` keeps the store from being imported into itself."""
-    batch, options = Batch(progress or Progress()), options or ImportOptions()
+    options = options or ImportOptions()
+    batch = Batch(progress or Progress(), paths, options)
     reader = _Reader(batch, options, store_path)
     if sessions := options.sessions:
         if not os.path.exists(sessions):  # noqa: PTH110 - Path.exists raises for a name that is too long

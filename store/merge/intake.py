@@ -1,16 +1,17 @@
 """Taking in rows from outside: the one three-way merge behind import and pull, and its report."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any, Self
 
 from store.base.jsontext import as_text, digest
 from store.base.progress import Progress
-from store.base.wording import counted, listed
+from store.base.wording import counted, excerpt, listed
 from store.db.transaction import Transaction
 from store.ledger.log.entries import Actor, Entry
+from store.ledger.log.intakes import vanished_ids
 from store.ledger.tombstones import Tombstones
 from store.merge.bases import Base, Bases, Waiting, admit, format_of, note_change
 from store.merge.clashes import Clash, clash_of
@@ -26,6 +27,8 @@ class IntakeReport:
     added: list[Row] = field(default_factory=list)
     changed: list[RowChange] = field(default_factory=list)
     removed: list[Row] = field(default_factory=list)
+    # Rows that their file held before and holds no more. An import keeps them.
+    vanished: list[Row] = field(default_factory=list)
     clashes: list[Clash] = field(default_factory=list)
     unchanged: int = 0
     # Rows that the source still holds and that stay out, because they were deleted or purged here.
@@ -54,9 +57,11 @@ class IntakeReport:
             added=[row for row in self.added if lens.sees(row.scope)],
             changed=[change for change in self.changed if lens.sees(change.row.scope)],
             removed=[row for row in self.removed if lens.sees(row.scope)],
+            vanished=[row for row in self.vanished if lens.sees(row.scope)],
             clashes=[clash for clash in self.clashes if clash.is_seen(lens)],
         )
         seen.withheld = sum(self.counts.values()) - sum(seen.counts.values())
+        seen.withheld += len(self.vanished) - len(seen.vanished)
         seen.withheld_clashes = len(self.clashes) - len(seen.clashes)
         return seen
 
@@ -67,6 +72,7 @@ class IntakeReport:
     @property
     def summary(self) -> str:
         counts = ", ".join(f"{count:,} {name}" for name, count in (self.counts | {"unchanged": self.unchanged}).items())
+        counts += f", {len(self.vanished):,} vanished" if self.vanished else ""
         return f"{counts}, {counted(len(self.clashes), 'clash', 'clashes')}." if self.clashes else f"{counts}."
 
     def lines(self) -> Iterator[str]:
@@ -77,6 +83,9 @@ class IntakeReport:
         ):
             if names:
                 yield f"{heading}: {listed(names)}"
+        if self.vanished:
+            gone = listed(f"{row.name} {excerpt(row.title)}" for row in self.vanished)
+            yield f"Vanished from the source, and kept here: {gone}"
         if self.still_deleted:
             yield f"Left out: {counted(self.still_deleted, 'row')} deleted here and unchanged at the source."
         if self.purged:
@@ -98,6 +107,7 @@ class IntakeReport:
     def to_json(self) -> dict[str, Any]:
         return self.counts | {
             "unchanged": self.unchanged,
+            "vanished": len(self.vanished),
             "still_deleted": self.still_deleted,
             "purged": self.purged,
             "not_visible": self.hidden.total(),
@@ -107,6 +117,7 @@ class IntakeReport:
                 "added": [row.reference() for row in self.added],
                 "changed": [change.row.reference() | {"fields": change.fields} for change in self.changed],
                 "removed": [row.reference() for row in self.removed],
+                "vanished": [row.reference() for row in self.vanished],
             },
             "entry": self.entry and self.entry.id,
         }
@@ -123,6 +134,7 @@ def take_in(
     action: str = "import",
     complete: bool = False,
     filtered: Collection[Table] = (),
+    vanished: Callable[[set[int], set[int]], list[int]] = lambda found, absent: [],
     progress: Progress | None = None,
     detail: dict[str, Any] | None = None,
 ) -> IntakeReport:
@@ -130,7 +142,8 @@ def take_in(
 
     Purged text is left out. With `complete`, `rows` are all that upstream holds, so an absent row was deleted,
     except from the tables whose rows a policy has `filtered`.
-    The log gets an entry, with `detail`, only if a row changed or a new clash was found.
+    Otherwise `vanished` picks, given the ids that were found and those that were not, the ones that the source dropped.
+    The log gets an entry, with `detail`, only if a row changed, vanished or came back, or a new clash was found.
     """
     progress = progress or Progress()
     intake = _Intake(transaction, action)
@@ -138,7 +151,11 @@ def take_in(
     if complete:
         matches, absent = match_complete(intake.bases, admitted, filtered, progress)
     else:
-        matches, absent = match_file(intake.bases, admitted, progress), []
+        matches, absent = match_file(intake.bases, admitted, progress)
+    found, gone_before = {match.row_id for match in matches.values()}, vanished_ids(transaction.sqlite)
+    gone = [] if complete else vanished(found, set(absent) - gone_before.keys())
+    news = {name: ids for name, ids in (("vanished", gone), ("back", sorted(found & gone_before.keys()))) if ids}
+    intake.report.vanished = list(transaction.memory.get_many(gone).values())
     for position, row in enumerate(progress.track(admitted, "Comparing rows")):
         if (match := matches.get(position)) is None:
             intake.add(row, from_file=not complete)
@@ -146,7 +163,7 @@ def take_in(
             intake.take_upstream(match, row)
         else:
             intake.take_from_file(match, row)
-    for row_id in progress.track(absent, "Comparing rows"):
+    for row_id in progress.track(absent if complete else [], "Comparing rows"):
         if filtered and (table := intake.bases.table_of(row_id)) in filtered:
             intake.report.hidden[table] += 1
         else:
@@ -154,8 +171,8 @@ def take_in(
 
     intake.note_clean(matches)
     report = intake.report
-    if intake.changes or intake.new_clashes:
-        detail = ({"clashes": len(report.clashes)} if report.clashes else {}) | (detail or {})
+    if intake.changes or intake.new_clashes or news:
+        detail = ({"clashes": len(report.clashes)} if report.clashes else {}) | news | (detail or {})
         report.entry = transaction.record(action, actor, rows=intake.changes, detail=detail, progress=progress)
     note_change(transaction, intake.bases)
     return report

@@ -199,7 +199,8 @@ def match_complete(
     return matcher.matches, [mark.row_id for mark in absent if mark.row_id not in matcher.taken]
 
 
-def match_file(bases: Bases, rows: Sequence[IncomingRow], progress: Progress) -> dict[int, Match]:
+def match_file(bases: Bases, rows: Sequence[IncomingRow], progress: Progress) -> tuple[dict[int, Match], list[int]]:
+    """The matches, and the ids of the rows that some source holds and these files do not."""
     matcher = Matcher(bases, rows, progress)
     imported, marks = bases.imported_fingerprints(), bases.fingerprints(progress)
     # A key that has passed to another row means that row, unless the file is exactly as it was.
@@ -215,4 +216,4 @@ def match_file(bases: Bases, rows: Sequence[IncomingRow], progress: Progress) ->
     matcher.by_passed_key(marks)
     matcher.by_identity(marks)
     matcher.by_present_key()
-    return matcher.matches
+    return matcher.matches, [mark.row_id for mark in marks if mark.row_id not in matcher.taken]

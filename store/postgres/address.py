@@ -62,6 +62,12 @@ class Address:
         who = f"{quote(user, safe='')}@" if user else ""
         return f"postgresql://{who}{place}/{quote(name, safe='')}?{urlencode(query, quote_via=quote)}".rstrip("?")
 
+    @property
+    def without_password(self) -> str:
+        """Unlike `str`, it keeps every other option, such as the schema."""
+        kept = {name: value for name, value in self.options.items() if name not in _SECRET_OPTIONS}
+        return f"postgresql://?{urlencode(kept, quote_via=quote)}"
+
     def without_secrets(self, message: str) -> str:
         for secret in filter(None, (*map(self.options.get, _SECRET_OPTIONS), os.environ.get("PGPASSWORD"))):
             message = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", MASK, message)

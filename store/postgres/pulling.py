@@ -7,6 +7,7 @@ from store.db.store import Store
 from store.ledger.log.entries import Actor
 from store.merge.bases import GENERATION
 from store.merge.intake import IntakeReport, take_in
+from store.merge.repeating import LastSource
 from store.model.tables import Table
 from store.postgres.address import META_NAME, Address, change_of_address
 from store.postgres.upstream import connect
@@ -42,6 +43,7 @@ def pull(
                 f"{doubt} Nothing was changed. If the address and the role are right, pull with --force."
             )
         transaction.set_meta(META_NAME, str(address))
+        LastSource(address=address.without_password).save(transaction)
     return report
 
 
