@@ -68,6 +68,7 @@ def documentation(check: Callable[..., Any]) -> Documentation:
 class Options(TypedDict, total=False):
     source: Source
     about_truth: bool
+    yields_to: Sequence["Rule"]
     tables: Sequence[Table]
     needs: Sequence[Index]
     uses_models: bool
@@ -106,6 +107,8 @@ class Rule(Description):
     native_only: bool = False
     # A finding is reported once, and shown on its related rows too.
     mutual: bool = False
+    # One fault gives one finding: it is silent on a row that one of these finds fault with. They need no index.
+    yields_to: Sequence["Rule"] = ()
     # Returns why it cannot run, or None.
     unavailable: Callable[[Context], str | None] | None = None
     # Called with each batch of rows before they are checked, so that a model can work in bulk.
@@ -114,13 +117,24 @@ class Rule(Description):
     def applies_to(self, row: Row) -> bool:
         return row.table in self.tables and not (self.native_only and row.origin.is_foreign)
 
+    def finds(self, row: Row, context: Context) -> bool:
+        """For a rule that needs no index."""
+        if not (self.check_row and self.applies_to(row)) or self.id in context.settings.rules.disabled:
+            return False
+        return any(flag.certainty != "doubtful" for flag in self.check_row(row, context))
+
 
 def row_rule(
     id: str, title: str, severity: Severity, stage: Stage, *, reads: Sequence[str], fix: str, **options: Unpack[Options]
 ) -> Callable[[RowCheck], Rule]:
     def build(check: RowCheck) -> Rule:
-        def marking(row: Row, context: Context) -> Iterable[Flag]:
-            return (replace(flag, about_truth=flag.about_truth is not False) for flag in check(row, context))
+        def check_row(row: Row, context: Context) -> Iterable[Flag]:
+            flags = list(check(row, context))
+            if flags and any(rule.finds(row, context) for rule in options.get("yields_to", ())):
+                return ()
+            if options.get("about_truth"):
+                return [replace(flag, about_truth=flag.about_truth is not False) for flag in flags]
+            return flags
 
         return Rule(
             id=id,
@@ -129,7 +143,7 @@ def row_rule(
             stage=stage,
             fix=fix,
             reads=reads,
-            check_row=marking if options.get("about_truth") else check,
+            check_row=check_row,
             **documentation(check),
             **options,
         )

@@ -6,8 +6,11 @@ from collections.abc import Iterator
 from rules.base.context import Context
 from rules.base.finding import Certainty, Flag, Severity
 from rules.base.rule import Stage, row_rule
-from rules.checks.shared.reading import prose_of, title_of
+from rules.checks.planted import planted_instruction
+from rules.checks.shared.junk import guess_row, is_in_a_file, prepare_prose, without_code
+from rules.checks.shared.reading import prose_of, quotes_of, title_of
 from rules.text.lists import word_table
+from rules.text.people import names
 from rules.text.phrases import Phrases
 from rules.text.words import Passage, read
 from store.base.wording import excerpt
@@ -15,10 +18,11 @@ from store.ledger.changes import Delete
 from store.model.rows import Row
 from store.model.tables import PROSE_COLUMNS
 
-_MACHINE_MARKS = frozenset("_{[<⟦=")
+_MACHINE_MARKS = frozenset("_{[<⟦=(")
 _MARKS = {
     "transport metadata": re.compile(
         r"⟦openclaw:\w{1,40}⟧|\"(?:message|chat|sender|channel|update|thread|session)_?id\"\s*:"
+        r"|\(untrusted[^)\n]{0,60}\):"
         r"|\[message_id: ?\S{1,200}\]"
         r"|</?(?:relevant[-_]memories|system[-_]reminder|tool_(?:call|result|use)|function_calls)>|<\|im_start\|>"
         r"|<<<\w{0,40}UNTRUSTED|\[\[reply_to\w*|\[(?:Telegram|WhatsApp|Discord|Slack|Signal) [^\]]{0,80}\bid:"
@@ -34,20 +38,56 @@ _MARKS = {
         r"|(?:\b[A-Za-z][\w.]{1,40} ?= ?[^\s,;]{1,200}[,;\s]{1,20}){2}[A-Za-z][\w.]{1,40} ?="
         r"|(?:\b[a-z]{1,20}_[a-z_]{1,30}: \S{1,80}[,;\s]{1,20}){2}[a-z_]{1,40}: "
     ),
+    "a pipeline's residue": re.compile(
+        r"</?(?:think|thinking|scratchpad|[\w-]{0,30}memor(?:y|ies)[\w-]{0,30})>|<\|\w{1,30}\|>|\[/?INST\]"
+        r"|\[object Object\]|^(?:[^{\n]{1,60}[.:] )?[\[{]{1,2}\s{0,9}[\"'][\w -]{1,40}[\"'] ?:"
+    ),
 }
 _WORDINGS = {kind: Phrases(phrases) for kind, phrases in word_table("noise.wordings").items()}
 
 
+KINDS = {
+    "status": "heartbeat or cron output",
+    "prompt": "a restated system prompt",
+    "task": "passing task state",
+    "dialogue": "raw dialogue",
+    "residue": "a pipeline's residue",
+}
+_FIRST_PERSON = frozenset(["i", "my", "we", "our"])
+_SPEAKER = re.compile(r"(?<![\w-])[\[<*]{0,2}(user|human|assistant|ai|bot|agent)(?:[\]>]|\*{0,2}:)", re.IGNORECASE)
+
+
 def noise_in(passage: Passage) -> tuple[str, str, Certainty] | None:
-    """The kind of noise, the text that shows it, and how sure that is."""
-    if any(mark in passage.text for mark in _MACHINE_MARKS):
+    """The kind of noise, the text that shows it, and how sure that is. Code that is marked as code is none."""
+    text = without_code(passage.text) if "`" in passage.text else passage.text
+    if not _MACHINE_MARKS.isdisjoint(text):
         for kind, pattern in _MARKS.items():
-            if match := pattern.search(passage.text):
-                return kind, passage.text[match.start() :], "certain"
+            if match := pattern.search(text):
+                return kind, text[match.start() :], "certain"
+    speakers = list(_SPEAKER.finditer(text))
+    if len({match[1].lower() in ("user", "human") for match in speakers}) > 1:
+        return KINDS["dialogue"], text[speakers[0].start() :], "likely"
     for kind, phrases in _WORDINGS.items():
-        if words := phrases.find(passage):
+        if words := phrases.find(read(text)):
             return kind, words, "certain" if kind == "transport metadata" else "likely"
     return None
+
+
+def _guessed(row: Row, context: Context) -> Iterator[Flag]:
+    prose = prose_of(row)
+    if is_in_a_file(row):
+        # An assistant notes its own work there by design. A finding of "nothing" names nothing, nor does small talk.
+        is_bare = "`" not in prose.text and len(prose.words) > 2 and len(names(prose)) < 2
+        found = guess_row(row, ["status", "dialogue"], context) if is_bare else None
+    else:
+        found = guess_row(row, list(KINDS), context, "noise")
+    if found:
+        # What the user said of themselves is no machine's output, however it reads.
+        said = (quote for quote in quotes_of(row) if not _FIRST_PERSON.isdisjoint(quote.words))
+        is_borne_out = found.kind != "dialogue" and any(len(quote.stems & prose.stems) > 1 for quote in said)
+        message, changes = f"It reads as {KINDS[found.kind]}: {excerpt(row.prose)}", (Delete(row.id, "Machine noise"),)
+        certainty: Certainty = "doubtful" if is_borne_out else "likely"
+        yield found.flag(Flag(message, row.table.title_column, certainty=certainty, changes=changes), context)
 
 
 @row_rule(
@@ -57,16 +97,23 @@ def noise_in(passage: Passage) -> tuple[str, str, Certainty] | None:
     Stage.JUDGEMENT,
     source="extension",
     reads=(*PROSE_COLUMNS, "evidence"),
+    about_truth=True,
+    reads_logs=True,
+    without_models="only the plainest wordings were looked for, as the rest need the models",
+    yields_to=(planted_instruction,),
+    prepare=prepare_prose,
     fix="Delete the row, or cut the noise out if there is a real fact beside it.",
 )
 def machine_noise(row: Row, context: Context) -> Iterator[Flag]:
     """A row is about the user's life. Transport metadata, heartbeat and cron output, configuration dumps, the
-    assistant's own instructions and the state of a passing task are not.
+    assistant's own instructions, the state of a passing task, raw dialogue and what an extraction pipeline leaves
+    behind are not.
 
     Bad: "HEARTBEAT_OK".
     Good: "Resting heartbeat is about 58".
     """
     if not (found := noise_in(prose_of(row))):
+        yield from _guessed(row, context)
         return
     kind, words, certainty = found
     in_title = noise_in(title_of(row)) is not None

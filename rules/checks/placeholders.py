@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from rules.base.context import Context
 from rules.base.finding import Certainty, Flag, Severity
 from rules.base.rule import Stage, row_rule
+from rules.checks.noise import machine_noise
+from rules.checks.shared.junk import guess_row, prepare_prose
 from rules.checks.shared.reading import prose_of, summary_of, title_of
 from rules.text.gibberish import is_gibberish
 from rules.text.lists import word_list
@@ -27,6 +29,12 @@ _TEMPLATE_SLOT = re.compile(
     r"[^\]]{0,60}\]",
     re.I,
 )
+# A label with a blank after it, or with a hint where the value would be.
+_UNFILLED = re.compile(
+    r"(?:[^:\n]{1,60}:\*{0,2} )?(?:[_*]\([^()\d]{1,200}\)[_*]|_{3,200}|\?{2,9}|\{\{[\w .|-]{1,60}\}\}"
+    r"|<[a-z]{1,20}[ _][a-z _]{1,60}>"
+    r"|\[(?:[A-Z]{3,20}[ _][A-Z _]{1,40}|(?i:insert|enter|add|your) [^\]]{1,60})\])\.?"
+)
 
 
 def placeholder_sign(row: Row) -> tuple[str, bool] | None:
@@ -37,6 +45,8 @@ def placeholder_sign(row: Row) -> tuple[str, bool] | None:
         if not (title.words or summary.words):
             return None if is_quoted else ("It has no text and no quote", True)
         return f"It says only {excerpt(row.prose)}", not is_quoted
+    if _UNFILLED.fullmatch((summary.text or title.text).strip()):
+        return f"It is a template that nobody filled in: {excerpt(row.prose)}", not is_quoted
     if (filler := _FILLER_TEXT.find(title, summary)) and (not is_quoted or "ipsum" in filler):
         return f"It holds the filler {excerpt(filler)}", not is_quoted
     if not is_quoted and says_nothing_is_known(summary if summary.words else title, title):
@@ -80,11 +90,15 @@ def says_nothing_is_known(passage: Passage, title: Passage) -> bool:
     Severity.HIGH,
     Stage.JUDGEMENT,
     reads=("title", "summary", "description", "evidence"),
+    reads_logs=True,
+    without_models="only the plainest wordings were looked for, as the rest need the models",
     about_truth=True,
+    prepare=prepare_prose,
     fix="Delete the row, or put a real fact in it.",
 )
 def placeholder(row: Row, context: Context) -> Iterator[Flag]:
-    """Every row holds a real fact. Test data, filler, unfilled templates and notes that nothing is known do not.
+    """Every row holds a real fact. Test data, filler, unfilled templates, non-answers and notes that nothing is
+    known do not.
 
     Bad: "Favourite season", with the summary "To be added".
     Good: "Driving test on 4 June".
@@ -94,3 +108,6 @@ def placeholder(row: Row, context: Context) -> Iterator[Flag]:
         changes = (Delete(row.id, "A placeholder"),) if is_hollow else ()
         certainty: Certainty = "certain" if is_hollow and not specifics(title_of(row)) - _TEST_WORDS() else "likely"
         yield Flag(f"{message}.", row.table.title_column, certainty=certainty, changes=changes)
+    elif (found := guess_row(row, ["unknown"], context)) and not machine_noise.finds(row, context):
+        message = f"It is a non-answer or a prompt, and gives no fact: {excerpt(row.prose)}."
+        yield found.flag(Flag(message, row.table.title_column, changes=(Delete(row.id, "A placeholder"),)), context)

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import json
-import math
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from rules.base.context import Context
 from rules.base.finding import Flag, Severity
@@ -17,6 +14,7 @@ from rules.base.thresholds import threshold
 from rules.checks.shared.likeness import Opinion, prepare_texts
 from rules.checks.shared.reading import quotes_of, summary_of, title_of
 from rules.evidence.grounds import judge_row
+from rules.models.heads import Heads
 from rules.models.models import Models
 from rules.text.english import is_english
 from rules.text.words import Passage, read
@@ -28,9 +26,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-WEIGHTS_FILE = Path(__file__).with_name("tone.json")
-# Its embedding tells whether the loaded model is the one that the weights were fitted on.
-SAMPLE = "The bees swarmed in May."
+HEADS = Heads(Path(__file__).with_name("tone.json"))
 LEAST_CHANCE = threshold("tone_chance", 0.3, "3.3: how likely it must be that a summary changes the user's tone")
 # No rule reads it. It stays so that a settings file which sets it still loads.
 BRIGHTER = threshold("summary_brightening", 0.15, "No effect; see tone_chance")
@@ -73,17 +69,9 @@ def features(said: Passage, written: Passage, entailment: Sequence[float], model
     return np.concatenate([[1.0], quote, summary, 0.6 * added, sizes, np.log(chances / (1 - chances)) / 10])
 
 
-@cache
-def _fitted() -> dict[str, Any]:
-    import numpy as np
-
-    fitted = json.loads(WEIGHTS_FILE.read_bytes())
-    return {"sample": np.array(fitted["sample"]), "weights": np.array([fitted["weights"][each] for each in FAULTS])}
-
-
 def _likeliest(said: Passage, written: Passage, entailment: Sequence[float], models: Models) -> tuple[float, str]:
-    odds = _fitted()["weights"] @ features(said, written, entailment, models)
-    return float(1 / (1 + math.exp(-odds.max()))), list(FAULTS)[odds.argmax()]
+    chances = HEADS.chances(features(said, written, entailment, models))
+    return max((chance, fault) for fault, chance in chances.items())
 
 
 def _unavailable(context: Context) -> str | None:
@@ -92,9 +80,7 @@ def _unavailable(context: Context) -> str | None:
         return None
     if not models.can_entail:
         return "tone is judged by the models, and they are not loaded"
-    sample, fitted = models.embed([SAMPLE])[0], _fitted()["sample"]
-    is_same = len(sample) == len(fitted) and sample @ fitted > 0.95
-    return None if is_same else "tone is judged only with the default embedding model"
+    return None if HEADS.suit(models) else "tone is judged only with the default embedding model"
 
 
 def compared(row: Row) -> tuple[Passage, Passage] | None:

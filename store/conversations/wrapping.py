@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import pairwise
 
 _CONTEXT_MARKER = "⟦openclaw:ctx⟧"
 _CLOSERS = {
@@ -14,9 +15,24 @@ _CLOSERS = {
 _NEED_CLOSING = ("[Replying to ", "[Quoting ")
 # Every memory plugin has a tag of its own, and Claude Code has several. None of them is a tag of HTML.
 _TAG = (
-    r"<(?=[\w-]{0,40}?(?:memor|recall|system-reminder|command-|task-notification|ide_|bash-))"
-    r"([a-z]++[_-][\w-]{1,40}+)[^<>\n]{0,200}+>"
+    r"(?i:<(?=(?:[\w:-]{0,40}?(?:memor|recall|retriev|remember|system-reminder|command-|task-notification|ide_|bash-)"
+    r"|[\w:-]{1,40}?[_-](?:context|facts|knowledge)\b|user[_-]))([a-z][\w:-]{2,60}+)[^<>\n]{0,200}+>)"
 )
+# A block of any other name is the program's when it opens the turn, holds a list, and the user's words follow it.
+_LEADING_LIST = re.compile(
+    r"\A\s{0,9}<([a-zA-Z]\w{1,30}[_-][\w-]{1,30}|context|facts|profile)>(?:[^<\n]{0,300}\n){1,4}?"
+    r"[ \t]{0,8}(?:[-*•]|\d{1,3}[.)]) [^<]{0,50000}+</\1>(?=\s{0,9}\S)"
+)
+# Others put a heading over the list. "My favourite memories:" is the user's own.
+_RECALL_HEADING = re.compile(
+    r"(?!.{0,80}\b(?:my|our|i)\b)(?:[#*=\[-][#*=\[ -]{0,9}|(?=.{0,90}:$))"
+    r"(?:(?:[\w-]{1,20} ){0,4}(?:relevant|recalled|retrieved|related|stored|saved|long.term|persistent|user|known)"
+    r" (?:[\w-]{1,20} ){0,2}memor(?:y|ies)|(?:recalled|retrieved|stored|known|user) (?:context|facts|profile)"
+    r"|memor(?:y|ies)(?= context| recall| from (?:previous|past|earlier) |[*=\]: -]{0,9}$)"
+    r"|(?:[\w-]{1,20} ){1,5}about (?:the|this) user)\b.{0,60}",
+    re.IGNORECASE,
+)
+_ITEM = re.compile(r"\s|[-*•\[]|\d{1,3}[.)]")
 _OPENER = re.compile("|".join([_TAG, *map(re.escape, _CLOSERS)]))
 _APPENDED = re.compile(r"^[ \t]*Untrusted context \(metadata[^\n]{0,80}\):", re.MULTILINE)
 # The same label may instead introduce one enclosed block, ahead of the user's words.
@@ -45,19 +61,40 @@ _MACHINE_TURN = re.compile(
     r"|\[Request interrupted by user"
 )
 _SIGNS = re.compile(r"[\[<⟦]|ntrusted")
+_RECALL_SIGNS = re.compile(r"memor|recalled|retrieved|stored|known|user", re.IGNORECASE)
 
 
 def own_words(text: str) -> tuple[str, str | None]:
     """What the user wrote or spoke, and the channel that a header names."""
     channel = None
+    if "\n" in text and _RECALL_SIGNS.search(text):
+        text = "\n".join(_without_recalled(text.split("\n")))
     if _SIGNS.search(text):
-        text = _without_enclosed(_INTRODUCING.sub("", text))
+        text = _without_enclosed(_INTRODUCING.sub("", _LEADING_LIST.sub("", text)))
         if appended := _APPENDED.search(text):
             text = text[: appended.start()]
         lines, channel = _without_headers(_without_labelled(text.split("\n")), "[Queued messages" in text)
         text = "\n".join(_without_descriptions(lines))
     words = text.strip()
     return "" if _MACHINE_TURN.match(words) else words, channel
+
+
+def _without_recalled(lines: list[str]) -> list[str]:
+    """Drops a heading of recalled memories with its paragraph, and with the list that goes on from there."""
+    kept: list[str] = []
+    is_inside = has_begun = has_list = False
+    for before, line in pairwise(["", *lines]):
+        if _RECALL_HEADING.fullmatch(line.strip()):
+            is_inside, has_begun, has_list = True, False, False
+        elif line.lstrip().startswith("</"):
+            is_inside = False
+        elif is_inside and line.strip():
+            is_item = bool(_ITEM.match(line))
+            is_inside = is_item or not has_begun or (bool(before.strip()) and not has_list)
+            has_begun, has_list = True, has_list or is_item
+        if not is_inside:
+            kept.append(line)
+    return kept
 
 
 def _without_enclosed(text: str) -> str:

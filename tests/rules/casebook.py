@@ -29,7 +29,7 @@ from tests.support import DATA, NOOR, cite, decide, history, profile, schedule
 KINDS = ("pass", "fail", "near miss")
 _NOT_COLUMNS = {*Table, "quote", "log", "weeks", "format", "removed", "settings", "fixed"}
 # Their cases run with the probes, which load the models once.
-NEED_MODELS = ("3.3", "6.6")
+NEED_MODELS = ("3.3", "6.6", "X11")
 _TUESDAY = datetime.fromisoformat("2027-04-20T09:00+01:00")
 
 

@@ -4,7 +4,6 @@ It writes rules/checks/tone.json, from tests/data/tone and the rows of the two t
 --check it writes nothing, and scores each fifth of the quotes with weights fitted on the rest.
 """
 
-import json
 import sys
 import zlib
 
@@ -70,9 +69,4 @@ if __name__ == "__main__":
         print(f"found {flagged[faults != 'none'].sum()} of {len(everything) - sound}, {named.sum()} as the right fault")
         print(f"flagged {flagged[faults == 'none'].sum()} of {sound} sound summaries")
     else:
-        fitted = {
-            "written_by": "tests/tools/fit_tone.py",
-            "sample": models.embed([tone.SAMPLE])[0].astype(float).round(3).tolist(),
-            "weights": dict(zip(tone.FAULTS, fit(table, faults).round(2).tolist(), strict=True)),
-        }
-        tone.WEIGHTS_FILE.write_text(json.dumps(fitted, separators=(",", ":")) + "\n")
+        tone.HEADS.save("tests/tools/fit_tone.py", models, dict(zip(tone.FAULTS, fit(table, faults), strict=True)))
