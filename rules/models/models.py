@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +26,8 @@ EMBEDDER_FILES = (
     ("tokenizer.json",),
     ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx"),
 )
+# For an embedding model that is not published as ONNX.
+_UNCONVERTED_FILES = (("tokenizer.json",), ("model.safetensors",), ("config.json",))
 ENTAILER_FILES = (("config.json",), ("tokenizer.json",), ("model.safetensors",))
 # The models read only the start of a text, so the rest need not be tokenised.
 _MOST_CHARACTERS = 2000
@@ -36,6 +39,10 @@ class Models:
     def __init__(self, settings: Settings, cache: Cache, notify: Callable[[str], None]) -> None:
         self.tier: Tier = "none"
         self.embedding_name = settings.embedding_model
+        # False where `embed` is not the model on whose vectors our weights were fitted. They must then not be used.
+        self.is_fitted = True
+        # The model behind `embed(…, any_language=True)`, if the settings name one that reads many languages.
+        self.multilingual_name: str | None = None
         self.entailment_name = _entailment_name(settings)
         # Changes whenever the models' answers could; for caches of what was concluded from them.
         self.signature = ""
@@ -44,6 +51,7 @@ class Models:
         self.threads = min(4, max(1, (os.cpu_count() or 1) - 1))
         self._settings, self._cache, self._notify = settings, cache, notify
         self._embeddings: Remembered[str] | None = None
+        self._multilingual: Remembered[str] | None = None
         self._entailments: Remembered[tuple[str, str]] | None = None
         self._has_tried_entailment = self.is_loaded
         self._embedder_lock, self._entailer_lock = threading.Lock(), threading.Lock()
@@ -73,10 +81,13 @@ class Models:
         if not self._has_tried_entailment and all(each["found"] for each in models_found(self._settings).values()):
             self.load(progress)
 
-    def embed(self, texts: Sequence[str], progress: Progress | None = None) -> NDArray[np.float32]:
-        """A unit vector per text. Not for the tier "none"."""
-        assert self._embeddings, "no embedding model is loaded"
-        return self._embeddings.answers([_readable(text) for text in texts], "Embedding", progress or Progress())
+    def embed(
+        self, texts: Sequence[str], progress: Progress | None = None, *, any_language: bool = False
+    ) -> NDArray[np.float32]:
+        """A unit vector per text. Not for the tier "none". Compare only vectors asked for in the same way."""
+        model = self._multilingual if any_language and self._multilingual else self._embeddings
+        assert model, "no embedding model is loaded"
+        return model.answers([_readable(text) for text in texts], "Embedding", progress or Progress())
 
     def entail(self, pairs: Sequence[tuple[str, str]], progress: Progress | None = None) -> NDArray[np.float32]:
         """Per (premise, hypothesis), the chances of contradiction, entailment and neither. Only if `can_entail`."""
@@ -106,13 +117,21 @@ class Models:
             )
 
     def _load_embedder(self, progress: Progress) -> None:
+        """The rules were fitted to the default model, so it stays for English beside a multilingual one."""
+        if self._open_embedder(self.embedding_name, progress):
+            self.multilingual_name, self._multilingual = self.embedding_name, self._embeddings
+            _problem_with(partial(self._open_embedder, Settings().embedding_model), progress)
+
+    def _open_embedder(self, name: str, progress: Progress) -> bool:
+        """Returns whether it reads many languages."""
         from rules.models.remembered import Remembered
         from rules.models.runtime import Embedder
 
-        files = model_files(self.embedding_name, EMBEDDER_FILES, progress)
-        progress.step("Loading models")
-        model = Embedder(files[0], files[1], self.threads)
+        files = _embedder_files(name, progress)
+        model = in_background(lambda: Embedder(files, self.threads), lambda: progress.step("Loading models"))
         self._embeddings = Remembered(self._cache, self._kind("embedding", files), model.size, model.embed, batch=1)
+        self.embedding_name, self.is_fitted = name, model.is_fitted
+        return model.is_multilingual
 
     def _load_entailer(self, progress: Progress) -> None:
         from rules.models.remembered import Remembered
@@ -132,10 +151,20 @@ class Models:
 def models_found(settings: Settings) -> dict[str, dict[str, Any]]:
     """Which models lie on this machine, told without loading or downloading any."""
     wanted = {
-        "embedding": (settings.embedding_model, EMBEDDER_FILES),
-        "entailment": (_entailment_name(settings), ENTAILER_FILES),
+        "embedding": (settings.embedding_model, (EMBEDDER_FILES, _UNCONVERTED_FILES)),
+        "entailment": (_entailment_name(settings), (ENTAILER_FILES,)),
     }
-    return {task: {"name": name, "found": is_on_this_machine(name, files)} for task, (name, files) in wanted.items()}
+    return {
+        task: {"name": name, "found": any(is_on_this_machine(name, files) for files in forms)}
+        for task, (name, forms) in wanted.items()
+    }
+
+
+def _embedder_files(name: str, progress: Progress) -> list[Path]:
+    if is_on_this_machine(name, EMBEDDER_FILES) or not is_on_this_machine(name, _UNCONVERTED_FILES):
+        with suppress(ModelUnavailableError):
+            return model_files(name, EMBEDDER_FILES, progress)
+    return model_files(name, _UNCONVERTED_FILES, progress)
 
 
 def _entailment_name(settings: Settings) -> str:
@@ -153,7 +182,7 @@ def _held(lock: threading.Lock, progress: Progress) -> Iterator[None]:
         lock.release()
 
 
-def _problem_with(load: Callable[[Progress], None], progress: Progress) -> str | None:
+def _problem_with(load: Callable[[Progress], object], progress: Progress) -> str | None:
     try:
         load(progress)
     except CancelledError:

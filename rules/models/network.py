@@ -1,4 +1,4 @@
-"""Builds an ONNX graph with 8-bit weights from a cross-encoder's safetensors, so that it runs without torch.
+"""Builds an ONNX graph with 8-bit weights from a model's safetensors, so that it runs without torch.
 
 Each token is quantised by its own scale and nothing is padded, so an answer never depends on the rest of its batch.
 """
@@ -17,14 +17,15 @@ from rules.models.files import ModelUnavailableError
 Array = NDArray[Any]
 
 
-def convert(config_file: Path, weights_file: Path, target: Path, most_tokens: int) -> None:
+def convert(config_file: Path, weights_file: Path, target: Path, most_tokens: int, *, classifies: bool) -> None:
+    """The graph gives a cross-encoder's logits if it `classifies`, and else a vector for each token."""
     config = json.loads(config_file.read_bytes())
     if config.get("model_type") not in ("bert", "roberta", "xlm-roberta") and not (
         config.get("model_type") == "deberta-v2" and config.get("share_att_key") and not config.get("conv_kernel_size")
     ):
         raise ModelUnavailableError("it is no BERT, RoBERTa or DeBERTa-v3 model")
     with safe_open(weights_file, "numpy") as tensors:
-        model = _Network(config, tensors, most_tokens).build()
+        model = _Network(config, tensors, most_tokens).build(classifies)
     # Weights in a file of their own are mapped into memory, and so shared between processes.
     onnx.save(model, target, save_as_external_data=True, location="weights")
 
@@ -59,25 +60,28 @@ class _Network:
         self.nodes.append(onnx.helper.make_node(kind, names, [f"n{len(self.nodes)}"], **attributes))
         return f"n{len(self.nodes) - 1}"
 
-    def build(self) -> onnx.ModelProto:
+    def build(self, classifies: bool) -> onnx.ModelProto:
         state, layers = self.embeddings(), self.config["num_hidden_layers"]
         for number in range(layers):
-            state = self.layer(state, f"encoder.layer.{number}", is_last=number == layers - 1)
-        is_roberta = "roberta" in self.config["model_type"]
-        pooler, last = ("classifier.dense", "classifier.out_proj") if is_roberta else ("pooler.dense", "classifier")
-        pooled = self.exact(self.op("Squeeze", state, [1]), pooler)
-        logits = self.exact(self.op("Gelu" if self.is_deberta else "Tanh", pooled), last)
+            state = self.layer(state, f"encoder.layer.{number}", is_last=classifies and number == layers - 1)
+        output = self.logits(state) if classifies else state
         describe = onnx.helper.make_tensor_value_info
         inputs = ["input_ids", *["token_type_ids"] * (self.config["model_type"] == "bert")]
         graph = onnx.helper.make_graph(
             self.nodes,
-            "entailment",
+            "network",
             [describe(name, onnx.TensorProto.INT64, ["pairs", "tokens"]) for name in inputs],
-            [describe(logits, onnx.TensorProto.FLOAT, None)],
+            [describe(output, onnx.TensorProto.FLOAT, None)],
             self.constants,
         )
         opsets = [onnx.helper.make_opsetid("", 20), onnx.helper.make_opsetid("com.microsoft", 1)]
         return onnx.helper.make_model(graph, opset_imports=opsets, ir_version=9)
+
+    def logits(self, state: str) -> str:
+        is_roberta = "roberta" in self.config["model_type"]
+        pooler, last = ("classifier.dense", "classifier.out_proj") if is_roberta else ("pooler.dense", "classifier")
+        pooled = self.exact(self.op("Squeeze", state, [1]), pooler)
+        return self.exact(self.op("Gelu" if self.is_deberta else "Tanh", pooled), last)
 
     def embeddings(self) -> str:
         table, scales = _quantised(self.tensors.get_tensor(self.names["embeddings.word_embeddings.weight"]))

@@ -22,6 +22,10 @@ _MOST_EMBEDDED_TOKENS = 128
 _MOST_PAIR_TOKENS = 192
 # Raise it when `network` builds another graph.
 _GRAPH_VERSION = "1"
+# A model is told by what it makes of one sentence in three languages, since its name may be any folder's.
+_ONE_SENTENCE = ("My sister keeps bees.", "Meine Schwester hält Bienen.", "我姐姐养蜜蜂。")
+_FITTED_VECTOR_STARTS = (0.007, 0.059, 0.06, 0.001, -0.029, -0.01, 0.118, -0.103)
+_LEAST_GAIN_FOR_A_TRANSLATION = 0.4
 
 
 class _Model:
@@ -49,9 +53,15 @@ class _Model:
 
 
 class Embedder(_Model):
-    def __init__(self, tokenizer: Path, graph: Path, threads: int) -> None:
+    def __init__(self, files: Sequence[Path], threads: int) -> None:
+        """A tokenizer and either a graph, or safetensors with their config."""
+        tokenizer, graph, *config = files
+        graph = _converted(config[0], graph, classifies=False) if config else graph
         super().__init__(tokenizer, graph, _MOST_EMBEDDED_TOKENS, threads)
-        self.size = self.embed(["A first text, which proves that the model runs."]).shape[1]
+        english, *translated, unrelated = self.embed([*_ONE_SENTENCE, "Die Miete ist am Montag fällig."])
+        self.size = len(english)
+        self.is_fitted = np.allclose(english[: len(_FITTED_VECTOR_STARTS)], _FITTED_VECTOR_STARTS, atol=0.025)
+        self.is_multilingual = all(english @ (each - unrelated) > _LEAST_GAIN_FOR_A_TRANSLATION for each in translated)
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """One text at a time: the published graph scales by the whole batch, so company would change the result."""
@@ -68,7 +78,7 @@ class Entailer(_Model):
         if not columns.keys() >= set(_LABELS):
             raise ModelUnavailableError("its labels are not contradiction, entailment and neutral")
         self._order = [columns[label] for label in _LABELS]
-        super().__init__(tokenizer, _converted(config, weights), _MOST_PAIR_TOKENS, threads)
+        super().__init__(tokenizer, _converted(config, weights, classifies=True), _MOST_PAIR_TOKENS, threads)
 
     def entail(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float32]:
         encodings = self._tokenizer.encode_batch(list(pairs))
@@ -81,9 +91,9 @@ class Entailer(_Model):
         return np.asarray(odds / odds.sum(axis=1, keepdims=True), dtype=np.float32)
 
 
-def _converted(config: Path, weights: Path) -> Path:
+def _converted(config: Path, weights: Path, *, classifies: bool) -> Path:
     """The graph, built once beside the hub's cache. It takes its name only when whole, so a kill leaves no half."""
-    home = cached_assets_path("udm-tui", "entailment", _GRAPH_VERSION)
+    home = cached_assets_path("udm-tui", "entailment" if classifies else "embedding", _GRAPH_VERSION)
     folder, unfinished = home / files_stamp([config, weights]), home / "unfinished"
     if not folder.is_dir():
         with FileLock(home / "lock"):
@@ -92,6 +102,6 @@ def _converted(config: Path, weights: Path) -> Path:
 
                 shutil.rmtree(unfinished, ignore_errors=True)
                 unfinished.mkdir()
-                convert(config, weights, unfinished / "model.onnx", _MOST_PAIR_TOKENS)
+                convert(config, weights, unfinished / "model.onnx", _MOST_PAIR_TOKENS, classifies=classifies)
                 unfinished.rename(folder)
     return folder / "model.onnx"

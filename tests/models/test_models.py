@@ -17,6 +17,8 @@ from store.base.errors import CancelledError
 from store.base.progress import Progress
 from store.db.cache import Cache
 
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
 
 @pytest.fixture
 def load(tmp_path):
@@ -73,6 +75,22 @@ def test_work_done_before_a_cancellation_is_kept(load, embedded):
         first.embed(texts, Impatient())
     second.embed(texts)
     assert sorted(embedded) == texts
+
+
+def test_a_multilingual_model_is_loaded_beside_the_one_that_the_rules_were_fitted_to(load):
+    default, (models, notices) = load()[0], load(embedding_model=MULTILINGUAL)
+    texts = ["Works as a nurse", "Trabaja como enfermera", "Vive en Madrid"]
+    assert (models.multilingual_name, models.is_fitted, notices) == (MULTILINGUAL, True, [])
+    assert (default.multilingual_name, default.is_fitted) == (None, True)
+    assert (models.embed(texts) == default.embed(texts, any_language=True)).all()
+    english, translated, other = models.embed(texts, any_language=True)
+    assert english @ translated > 0.9 > 0.5 > english @ other
+
+
+def test_without_the_default_model_a_multilingual_one_is_marked_as_not_fitted(load, monkeypatch, tmp_path):
+    monkeypatch.setattr("rules.models.models.Settings", lambda: Settings(embedding_model=str(tmp_path / "gone")))
+    models, _ = load(embedding_model=MULTILINGUAL)
+    assert (models.tier, models.embedding_name, models.is_fitted) == ("small", MULTILINGUAL, False)
 
 
 def test_a_folder_can_hold_the_model(load, real_files, tmp_path):
