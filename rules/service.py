@@ -10,8 +10,10 @@ from typing import Any
 
 from rules.base.settings import Settings
 from rules.engine.helpers import WAIT_SECONDS
+from rules.engine.listed import tag_counts
 from rules.engine.queue import FOLLOWING
 from rules.evidence.remembering import remember_verified
+from rules.review.listing import Pages, Query
 from rules.workspace import Workspace
 from store.base.errors import CancelledError, UdmError
 from store.base.progress import Progress
@@ -23,6 +25,7 @@ from store.model.lens import Lens
 _SECONDS_BETWEEN_LOOKS = 0.1
 # A long question, such as a first search, must not stop the audit.
 _LONGEST_GIVING_WAY = 0.3
+_LARGEST_WEEK, _BATCH = 2000, 32
 
 
 class Service(Progress):
@@ -35,6 +38,7 @@ class Service(Progress):
         self._workspace.context.cache = Cache(cache)
         self._workspace.context.models.threads = 1
         self._first: list[int] = []
+        self._week_judged_at = False, False
         self._questions: set[Progress] = set()
         self._woken, self._answered = threading.Event(), threading.Event()
         self._revision, self._told_at = None, 0.0
@@ -87,12 +91,29 @@ class Service(Progress):
             self._answered.wait(_LONGEST_GIVING_WAY)
         if label != FOLLOWING:
             self._check_first()
+            self._check_the_week()
 
     def _check_first(self) -> None:
         rows, self._first = self._first, []
         if rows:
             self._workspace.audit.check_first(rows, self._lifetime)
             self._tell_of_changes()
+
+    def _check_the_week(self) -> None:
+        """What came in last, once the rows are listed and again once the models can judge it. The cursor goes first."""
+        workspace = self._workspace
+        stage = workspace.audit.has(tag_counts), workspace.context.models.is_loaded
+        if stage != self._week_judged_at and stage[0]:
+            self._week_judged_at = stage
+            week = Pages(workspace, Query(visit="new or changed")).page(0, _LARGEST_WEEK + 1)
+            rows = [each for each in week if isinstance(each, int)]
+            # A first import is no week's news, and the audit is quicker in its own order.
+            for start in (
+                range(0, len(rows), _BATCH) if len(rows) < min(_LARGEST_WEEK, workspace.store.memory.count()) else ()
+            ):
+                self._check_first()
+                workspace.audit.check_first(rows[start : start + _BATCH], self._lifetime)
+                self._tell_of_changes()
 
     def _tell_of_changes(self) -> None:
         revision = self._workspace.context.audit_cache.fact("revision")

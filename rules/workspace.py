@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import chain, count
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
@@ -10,12 +11,14 @@ from rules.base.context import Context
 from rules.base.settings import Settings
 from rules.engine.findings import Findings
 from store.base.errors import UdmError
+from store.base.jsontext import as_text
 from store.base.progress import Progress
 from store.db.store import Store
 from store.ledger.changes import Add, Change, Dismiss
 from store.ledger.planning import Plan, make_plan
 from store.model.rows import Row
 from store.model.scope import Scope
+from store.secrets import mask
 
 if TYPE_CHECKING:
     from rules.engine.audit import Audit
@@ -75,13 +78,12 @@ class Workspace:
         )
 
     def rows(self) -> list[Row]:
-        """The rows in scope, in the order in which they came."""
-        rows = self.store.memory.all_rows()
-        return list(filter(self.sees, rows)) if self.lens.restricted else rows
+        """The rows in scope, in the order in which they came. It reads them all, so only the `Worker` may ask."""
+        return list(filter(self.sees, self.store.memory.stream()))
 
     def withheld(self) -> int:
         """How many rows are out of scope."""
-        return len(self.store.memory.rows) - len(self.rows()) if self.lens.restricted else 0
+        return sum(not self.sees(row) for row in self.store.memory.stream()) if self.lens.restricted else 0
 
     def find(self, address: str) -> Row:
         """The row that TABLE/KEY or TABLE/@ID names. One that is out of scope does not exist."""
@@ -91,7 +93,20 @@ class Workspace:
         """What the changes would do. Give it to `store.ledger.approval.approve` once a person has seen it."""
         return make_plan(self.store.memory, [self._completed(each) for each in changes], skip_problems=skip_problems)
 
+    def _key_for(self, change: Add) -> str | None:
+        """Made from the title, and free in its table."""
+        # It loads the word lists, which the app's first screen must not wait for.
+        from rules.text.keys import make_key
+
+        if not (title := mask(as_text(change.set.get(change.table.title_column))).strip()):
+            return None
+        names = [make_key(title) or change.table.value, make_key(title, 8)]
+        keys = chain(filter(None, names), (f"{names[0]}_{number}" for number in count(2)))
+        return next(key for key in keys if not self.store.memory.with_key(key, change.table))
+
     def _completed(self, change: Change) -> Change:
+        if isinstance(change, Add) and change.set.get("key") is None and (key := self._key_for(change)):
+            change = replace(change, set={**change.set, "key": key})
         if isinstance(change, Add) and change.scope is None:
             stated = Scope.from_record(change.set, change.origin.owner if change.origin else None)
             return change if self.lens.sees(stated) else replace(change, scope=self.lens.scope)

@@ -21,7 +21,7 @@ from store.base.progress import Progress
 from tui.widgets.bars import TABS
 from tui.widgets.keys import check_remapping
 from tui.widgets.place import Place
-from tui.widgets.shell import Shell, import_modules
+from tui.widgets.shell import WIDE, Shell, import_modules
 from tui.widgets.themes import DARK, FALLBACKS, LIGHT
 
 _WATCH_SECONDS = 1.0
@@ -50,7 +50,7 @@ class UdmApp(Shell):
     ) -> None:
         check_remapping(settings.keys)
         super().__init__(settings, options, cleanup)
-        self.HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
+        self.HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]
         self._first_workspace = workspace
         self._changed_rows: set[int] = set()
         self._is_store_changed = False
@@ -175,6 +175,7 @@ class UdmApp(Shell):
     async def _count(self) -> None:
         with suppress(UdmError):
             self.counts = await self.in_worker("rules.review.tally:tab_counts")
+            self.page.counts_changed()
             self.update_bars()
 
     async def action_interrupt(self) -> None:

@@ -17,7 +17,7 @@ from rules.text.phrases import Phrases
 from store.base.jsontext import as_text
 from store.base.wording import excerpt, listed
 from store.ledger.changes import Change
-from store.model.provenance import EXTRACTION_FORMAT
+from store.model.provenance import ADDED_HERE, EXTRACTION_FORMAT
 from store.model.rows import Row
 from store.model.tables import Table
 
@@ -43,11 +43,14 @@ def has_evidence(row: Row) -> bool:
 )
 def evidence_present(row: Row, context: Context) -> Iterator[Flag]:
     """A claim needs at least one evidence entry. The user's name, pronouns and home zone, and rows tagged seed, do not.
+    Nor does a row that a person added here, and so vouches for.
 
     Bad: "Allergic to kiwi" with no evidence.
     Good: the same row, citing the line where she says so.
     """
     if row.values.get("evidence") or placeholder_sign(row):
+        return
+    if row.origin.source == ADDED_HERE and row.is_human_labeled(row.table.title_column):
         return
     if _FOUNDATIONAL.search(title_of(row)) or row.key in _FOUNDATIONAL_KEYS or not _SEED_TAGS.isdisjoint(row.tags):
         return

@@ -39,6 +39,7 @@ def columns_of(row: Row, context: Context) -> tuple[Any, ...]:
         "".join(map(as_item, labels_of(row))),
         "".join(map(as_item, row.tags)),
         storable("\n".join([*texts, *row.tags, *row.quotes]).casefold()),
+        row.is_note,
     )
 
 

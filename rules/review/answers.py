@@ -91,10 +91,13 @@ def store_health(workspace: Workspace, progress: Progress) -> tuple[Health, Mapp
     return health(workspace.store, workspace.lens, workspace.context.logs, progress), models_found(workspace.settings)
 
 
-def move_of(workspace: Workspace, row: Row, to: Table, progress: Progress) -> Move:
+def moves_of(workspace: Workspace, rows: Sequence[Row], to: Table, progress: Progress) -> list[Move]:
     """A profile row that becomes a schedule row takes along the times that it states."""
-    is_scheduled = (row.table, to) == (Table.PROFILE, Table.SCHEDULE)
-    return Move(row.id, to, schedule_values(row, workspace.context) if is_scheduled else {})
+
+    def times(row: Row) -> dict[str, Any]:
+        return schedule_values(row, workspace.context) if (row.table, to) == (Table.PROFILE, Table.SCHEDULE) else {}
+
+    return [Move(row.id, to, times(row)) for row in progress.track(rows, "Reading the rows")]
 
 
 def finish_audit(workspace: Workspace, progress: Progress) -> None:

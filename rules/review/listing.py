@@ -36,10 +36,16 @@ class Query:
     visit: Visit | None = None
     text: str = ""
     sort: Sort = "worst first"
+    # The queue: only what awaits a decision. Any filter looks among all rows instead.
+    to_decide: bool = False
+
+    @property
+    def is_queue(self) -> bool:
+        return self == Query(sort=self.sort, to_decide=True)
 
     @property
     def asks_for_findings(self) -> bool:
-        return bool(self.rule or self.severity or self.dismissed or self.doubtful)
+        return bool(self.is_queue or self.rule or self.severity or self.dismissed or self.doubtful)
 
     @property
     def band(self) -> Band:
@@ -121,5 +127,7 @@ class Pages:
         if not query.asks_for_findings or query.text or query.table or query.tag or query.provenance or query.visit:
             return []
         found = self._workspace.findings.loaded(self._cache.findings_on(STORE, query.band))
+        # The low ones are remarks on the store, which nobody needs to decide.
+        found = [each for each in found if not (query.is_queue and each.severity is Severity.LOW)]
         rules = {finding.rule for finding in found if query.wants(finding.rule, finding.severity)}
         return [each.rule.id for each in self._cache.fact("rules") if each.rule.id in rules]

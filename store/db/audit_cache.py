@@ -23,6 +23,8 @@ STORE = 0
 CHANGED, NEIGHBOUR, BACKLOG = range(3)
 # A row without a finding sorts after every rule.
 NO_FINDING = 1_000_000
+# Rows are listed by their worst finding's place. Daily notes come after long-term memory, unless that is critical.
+PLACES_PER_SEVERITY = 1000
 _MOST_AUDITS_KEPT = 4
 # A range is filed under the least of these that bounds its length, so a search for overlap knows how far back to start.
 _SIZES = (0, *(8**power for power in range(1, 9)), math.inf)
@@ -30,9 +32,11 @@ _SIZES = (0, *(8**power for power in range(1, 9)), math.inf)
 _SCHEMA = f"""
 CREATE TABLE facts (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE sizes (size REAL PRIMARY KEY) WITHOUT ROWID;
-CREATE TABLE rows (id INTEGER PRIMARY KEY, mark INTEGER, worst INTEGER NOT NULL DEFAULT {NO_FINDING});
-CREATE INDEX rows_by_worst ON rows (worst);
-CREATE TABLE listed (id INTEGER PRIMARY KEY, "table", key, title, time, entry, outside, reviewed, labels, tags, text);
+CREATE TABLE rows (id INTEGER PRIMARY KEY, mark INTEGER, worst INTEGER NOT NULL DEFAULT {NO_FINDING},
+    is_note INTEGER NOT NULL DEFAULT 0, later INTEGER AS (is_note AND worst >= {PLACES_PER_SEVERITY}));
+CREATE INDEX rows_in_order ON rows (later, worst);
+CREATE TABLE listed (id INTEGER PRIMARY KEY, "table", key, title, time, entry, outside, reviewed, labels, tags, text,
+    is_note);
 CREATE TABLE queue (step, rank, row, PRIMARY KEY (step, rank, row)) WITHOUT ROWID;
 CREATE TABLE entries (step, row, name, n, key, size REAL, at REAL, end REAL, data, PRIMARY KEY (step, row, name, n))
     WITHOUT ROWID;
@@ -306,7 +310,9 @@ class AuditCache:
         self.sql("UPDATE rows SET mark = ?2 WHERE id = ?1", results.marks, many=True)
         if results.listed is not None:
             self.sql(f"DELETE FROM listed WHERE id IN {among(results.ids)}")
-            self.sql("INSERT INTO listed VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", results.listed, many=True)
+            self.sql("INSERT INTO listed VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", results.listed, many=True)
+            is_note = "(SELECT is_note FROM listed WHERE listed.id = rows.id)"
+            self.sql(f"UPDATE rows SET is_note = NOT is_note WHERE id IN {among(results.ids)} AND is_note != {is_note}")
 
     def counts(self) -> Counter[tuple[str, int]]:
         """By rule and band."""
@@ -317,7 +323,7 @@ class AuditCache:
 
     def findings_on(self, row: int, band: int) -> list[bytes]:
         query = """SELECT own.data FROM findings f CROSS JOIN findings own USING (step, checked, n)
-            WHERE f.row = ? AND f.band = ? AND own.is_own ORDER BY f.place / 1000, f.rule, own.row, n"""
+            WHERE f.row = ? AND f.band = ? AND own.is_own ORDER BY f.place, own.row, n"""
         return [data for (data,) in self.sql(query, (row, band))]
 
     def has_finding(self, row: int, rule: str) -> bool:

@@ -58,15 +58,15 @@ class Selection:
         """What follows FROM, its values, and the order."""
         tests = self._row_tests()
         is_listed = tests or self.in_scope or self.sort in _ORDERS
-        source, order = "rows", "worst"
+        source, order = "rows", "later, worst"
         values: list[Any] = []
         if self.band == 0 and self.rule is None:
-            tests.append(("worst < ?", self.before_place))
+            tests.append(("later IN (0, 1) AND worst < ?", self.before_place))
         elif self.band is not None:
             values = [self.band, *([self.rule] if self.rule else []), self.before_place]
             source = f"""(SELECT row AS id, min(due) AS due, min(place) AS place FROM findings WHERE band = ?
                 {"AND rule = ?" if self.rule else ""} AND place < ? GROUP BY row) JOIN rows USING (id)"""
-            order = ", ".join([*(["due"] if self.rule else []), "place" if self.band else "worst"])
+            order = ", ".join(["later", *(["due"] if self.rule else []), "place" if self.band else "worst"])
         source += " JOIN listed USING (id)" if is_listed else ""
         where = " AND ".join(test for test, _ in tests) or "1"
         return f"{source} WHERE {where}", values + [value for _, value in tests], f"{_ORDERS.get(self.sort, order)}, id"

@@ -50,7 +50,7 @@ def approve(store: Store, plan: Plan, actor: Actor, proposals: Sequence[int] = (
         return transaction.record(
             next(iter(ops)) if ops.total() == 1 else "bulk",
             actor,
-            rows=_labelled(fresh, **signature),
+            rows=labelled(fresh, **signature),
             decisions=[
                 replace(each, after=replace(each.decision, by=actor.by, timestamp=transaction.timestamp))
                 for each in fresh.decisions
@@ -66,7 +66,8 @@ def _merges(plan: Plan) -> dict[str, Any]:
     return {"merged": merged} if merged else {}
 
 
-def _labelled(plan: Plan, by: str, timestamp: str) -> list[RowChange]:
+def labelled(plan: Plan, by: str, timestamp: str) -> list[RowChange]:
+    """The plan's rows as an approval writes them."""
     fields: dict[int, set[str]] = defaultdict(set)
     for step in plan.steps:
         for row_id, names in step.labelled.items():

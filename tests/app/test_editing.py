@@ -81,10 +81,11 @@ async def test_add_rename_move_confirm_and_delete(store_of):
     path = store_of(BEES, FLAT)
     async with running(path) as user:
         await user.press("a", "enter")
-        await user.type("plays_viola")
-        await user.press("tab")
-        await user.type("Plays viola")
-        await user.press("enter", "enter")
+        await user.type("Plays the viola")
+        await user.press("enter")
+        assert "6.1" not in user.screen
+        await user.press("enter")
+        assert not user.app.summary.rules["6.1"].open
         assert user.row("profile/plays_viola").human_fields == ["key", "title"]
         assert user.app.page.rows.row.key == "plays_viola"
 
@@ -96,7 +97,7 @@ async def test_add_rename_move_confirm_and_delete(store_of):
 
         await user.go_to("plays_viola")
         await user.press("m", "enter", "enter")
-        assert user.row("schedule/plays_viola").title == "Plays viola"
+        assert user.row("schedule/plays_viola").title == "Plays the viola"
 
         await user.go_to("rents_flat")
         await user.press("c", "enter")
@@ -106,6 +107,19 @@ async def test_add_rename_move_confirm_and_delete(store_of):
         await user.press("d", "enter")
         assert user.keys == ["keeps_hives", "rents_flat"]
     assert [action for action, *_ in actions(path)] == ["add", "edit", "move", "confirm", "delete"]
+
+
+async def test_retag_edit_and_move_take_all_marked_rows(store_of):
+    path = store_of(BEES, FLAT, fact("owns_kayak", "Owns a red kayak"))
+    async with running(path) as user:
+        await user.go_to("keeps_bees")
+        await user.type_at_once("space", "space", "#", *"lisbon", "tab", *"home", "enter", "enter")
+        assert [row.tags for row in user.app.workspace.rows()] == [["lisbon"], ["lisbon"], ["home"]]
+        await user.type_at_once("*", "e", *"summ", "enter", *"Since May.", "enter", "enter")
+        assert {row.summary for row in user.app.workspace.rows()} == {"Since May."}
+        await user.press("*", "m", "enter", "enter")
+        assert {row.table for row in user.app.workspace.rows()} == {"schedule"}
+    assert len(actions(path)) == 3
 
 
 async def test_a_move_that_lacks_a_fact_opens_the_form_there(store_of):

@@ -2,10 +2,12 @@
 
 import json
 import re
+from datetime import datetime
 
 import pytest
 
 from store.base.visible import one_line
+from store.model.tables import TIME_COLUMNS
 from tests.app.driving import running
 from tests.app.rows import BEES, fact
 from tests.support import history, profile
@@ -30,16 +32,19 @@ def words(text):
 
 
 def shown_fields(user):
-    """The row pane as drawn: each field's name, the text of its value, and its label."""
-    fields, name = {}, ""
-    for block in user.app.page.fields.blocks:
-        name = block.lead.plain.strip() or name
-        text, label = fields.get(name, ("", None))
-        fields[name] = (f"{text} {block.columns[0].plain}".strip(), block.note.plain if block.note else label)
+    """The row pane as drawn: each field's name, the text of its value, and its label, which may be the frame's."""
+    pane, row, fields, name = user.app.page.fields, user.app.page.rows.row, {}, ""
+    captions = dict(zip(("starts", "ends"), row.table.time_columns or (), strict=False))
+    captions |= {"zone": "timezone", "cites": "evidence"}
+    for block in pane.blocks:
+        name = block.lead.plain.strip() or name if block.lead else "summary" if name else row.table.title_column
+        text, _ = fields.get(name := captions.get(name, name), ("", None))
+        fields[name] = (f"{text} {block.columns[0].plain}".strip(), str(block.note or pane.border_subtitle))
     return fields
 
 
 async def each_row(user):
+    await user.go_to(user.keys[0])
     await user.press("home")
     for _ in user.listed:
         yield user.app.page.rows.row
@@ -52,16 +57,18 @@ async def test_every_shown_value_traces_to_its_source():
         async for row in each_row(user):
             source = SOURCE_ROWS[row.key]
             fields = shown_fields(user)
+            assert fields.pop("from")[0] == f"{row.table.full_name}.json"
             assert fields.keys() == source.keys()
             for name, (text, _) in fields.items():
                 if name == "evidence" and source[name]:
                     assert text == " ".join(
                         f"“{each['content']}” …/{each['source'].rpartition('/')[2]}" for each in source[name]
                     )
+                elif name in TIME_COLUMNS and source[name]:
+                    assert datetime.fromisoformat(text) == datetime.fromisoformat(source[name])
                 else:
                     assert text in (source[name], ", ".join(source[name] or ()), json.dumps(source[name]))
                 assert words(text) <= words(user.screen)
-            assert f"from {row.table.full_name}.json" in user.screen
             seen.append(row.key)
         assert sorted(seen) == sorted(SOURCE_ROWS)
 
@@ -74,7 +81,11 @@ async def test_nothing_is_invented_where_data_is_missing(store_of):
     ]
     async with running(store_of(*bare)) as user:
         async for row in each_row(user):
-            assert {text for name, (text, _) in shown_fields(user).items() if name != "key"} <= {"null", '""', "[]"}
+            assert {text for name, (text, _) in shown_fields(user).items() if name not in ("key", "from")} <= {
+                "null",
+                '""',
+                "[]",
+            }
             assert row.key in user.screen
         for key in "123458":
             await user.press(key)
@@ -86,11 +97,13 @@ async def test_everything_is_labelled():
         await user.press("f", "enter")
         async for row in each_row(user):
             for name, (_, label) in shown_fields(user).items():
-                assert label == (None if row.values[name] is None else str(row.provenance(name)))
-            assert re.search(rf"{row.key[:20]}.* (ML|RAW|ML\+H) ", user.screen)
-            for finding in user.app.page.violations.findings:
-                assert str(finding.provenance) in user.screen
-            assert not row.evidence or "DERIVED (from: rule 6.4)" in user.screen
+                assert row.values.get(name) is None or label == str(row.provenance(name))
+            line = next(line for line in user.lines if "┃›" in line)
+            unusual = re.findall(r" (RAW|ML\+H) ", line)
+            assert unusual == (["ML+H"] if row.human_fields else ["RAW"] if row.table == "history" else [])
+            assert re.search(r" of \d+ · ML-INFERRED ━", user.screen)
+            assert not user.app.page.violations.findings or user.screen.count("DERIVED") == 2
+            assert "from: rule" not in user.screen
         for key, expected in {
             "2": "DERIVED",
             "3": "ML-INFERRED",

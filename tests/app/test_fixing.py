@@ -8,17 +8,9 @@ import pytest
 
 from store.ledger.changes import Confirm
 from tests.app.driving import running
+from tests.app.rows import write_log
 from tests.support import cite, decide, profile
 from tui.widgets.keys import key_of
-
-
-def write_log(folder, *said):
-    folder.mkdir()
-    lines = [
-        {"type": "message", "timestamp": f"2027-{day}T10:00:00Z", "message": {"role": role, "content": text}}
-        for day, role, text in said
-    ]
-    (folder / "chat.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
 
 
 @pytest.mark.parametrize(
@@ -79,8 +71,6 @@ async def test_a_move_by_hand_takes_the_day_along(store_of):
 async def test_the_add_form_adds_within_the_scope(store_of):
     async with running(store_of(profile("keeps_bees", "Keeps bees")), scope="team", user="ana") as user:
         await user.press(key_of("add"), "enter")
-        await user.type("plays_viola")
-        await user.press("tab")
         await user.type("Plays viola")
         await user.press("enter")
         assert "is added in the scope team, user ana" in user.screen

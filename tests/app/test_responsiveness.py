@@ -9,14 +9,12 @@ import pytest
 
 from store.formats.importing import import_paths
 from tests.app.driving import running
-from tests.app.rows import BEES, FLAT, REVERSED_CLASS, fact
-
-SHELVES = [fact(f"shelf_{number:03}", f"Keeps box {number} on shelf {number}") for number in range(300)]
+from tests.app.rows import BEES, FLAT, REVERSED_CLASS, SHELVES
 
 
 async def test_only_the_rows_near_the_view_are_held_and_any_can_be_reached(store_of):
     async with running(store_of(*SHELVES), size=(80, 24), paused=True) as user:
-        assert "1 of 300 rows" in user.screen
+        assert "1 of 300" in user.screen
         await user.type_at_once("G", "up", "r")
         assert "profile/shelf_298, as stored" in user.screen
         assert len(user.listed) < 100

@@ -1,24 +1,77 @@
 """Finding violations and deciding on them."""
 
+import re
 import sqlite3
 from contextlib import closing
 
+from rules.engine.registry import all_rules
+from store.base.progress import Progress
+from store.db.store import Store
+from store.formats.importing import import_paths
+from store.formats.source import ImportOptions
 from store.ledger.log import reading
+from store.ledger.log.entries import Actor
 from tests.app.driving import running
-from tests.app.rows import AFRAID, BEES, FLAT, REVERSED_CLASS, SCARED, SECRET, SHOP, fact
-from tests.support import fill
+from tests.app.rows import AFRAID, BEES, FLAT, REVERSED_CLASS, SCARED, SECRET, SHELVES, SHOP, fact, write_log
+from tests.support import cite, fill
+from tui.widgets.faults import FAULTS
 from tui.widgets.keys import ACTIONS
 
 UNCITED = fact("owns_kayak", "Owns a red kayak", evidence=[])
+HALVES = slice(1, 32), slice(35, 78)
 
 
 async def test_the_worst_comes_first_and_two_keys_fix_it_and_move_on(store_of):
     async with running(store_of(BEES, UNCITED, REVERSED_CLASS), size=(80, 24)) as user:
-        assert user.listed == ["pottery_class", "owns_kayak", "keeps_bees"]
+        assert user.listed == ["pottery_class", "owns_kayak"]
+        assert "2 to decide" in user.screen
+        assert re.search("Owns a red kayak +▲ Nothing is cited +6.1", user.screen)
         await user.press("f", "enter")
         assert user.row("schedule/pottery_class").values["starts_at"].startswith("2027-05-11T18")
         assert user.app.page.rows.row.key == "owns_kayak"
-        assert "✖ 0" in user.screen
+        assert (user.listed, "1 to decide" in user.screen) == (["owns_kayak"], True)
+        await user.press("d", "enter")
+        assert "Nothing is left to decide" in user.screen
+        assert "write back 2 changes" in user.screen
+        await user.press("right")
+        assert sorted(user.listed) == ["keeps_bees", "pottery_class"]
+
+
+async def test_a_false_memory_stands_beside_the_words_that_were_said_on_a_small_screen(store_of, tmp_path):
+    said = f"{'We talked the wedding menu over for ages. ' * 9}I never eat pork, so that is out. {'What else? ' * 30}"
+    write_log(tmp_path / "sessions", ("03-01", "assistant", "Here is a menu. " * 40), ("03-01", "user", said))
+    path = store_of(fact("eats_pork", "Eats pork", evidence=[cite("eat pork", 2)]), *SHELVES)
+    async with running(path, size=(80, 24), sessions=tmp_path / "sessions") as user:
+        await user.go_to("eats_pork")
+        left, right = (" ".join(" ".join(line[part] for line in user.lines[12:21]).split()) for part in HALVES)
+        assert "Eats pork" in left
+        assert "I never eat pork, so that is out" in right
+        assert sum("Keeps box" in line for line in user.lines) == 7
+
+
+async def test_the_passing_rules_are_one_line_that_unfolds(store_of):
+    async with running(store_of(REVERSED_CLASS)) as user:
+        assert "Required fields" not in user.screen
+        await user.click("rules pass")
+        await user.press("enter")
+        assert "Required fields" in user.screen
+
+
+def test_every_rule_has_its_fault_in_words():
+    assert {rule for rule in all_rules() if not rule.startswith("F")} <= FAULTS.keys()
+
+
+async def test_long_term_memory_comes_before_daily_notes_and_shows_its_context(tmp_path):
+    (folder := tmp_path / "workspace" / "memory").mkdir(parents=True)
+    (folder / "2027-04-02.md").write_text("- Fixed the gate with Rui\n")
+    (folder.parent / "MEMORY.md").write_text("## Ana\n- Allergic to peanuts\n")
+    with Store.create(tmp_path / "store.db") as store:
+        for path in (folder / "2027-04-02.md", folder.parent):
+            import_paths(store, [path], Actor("Noor", "app"), ImportOptions(), Progress())
+    async with running(store.path) as user:
+        await user.go_to(next(key for key in user.keys if "peanuts" in key))
+        assert [line.row.is_note for line in user.app.page.rows.items] == [False, True]
+        assert re.search("under +Ana", user.screen)
 
 
 async def test_keys_typed_ahead_reach_the_dialogs_that_they_open(store_of):
@@ -29,7 +82,7 @@ async def test_keys_typed_ahead_reach_the_dialogs_that_they_open(store_of):
 
 async def test_a_cleared_rule_gives_way_to_the_next(store_of):
     async with running(store_of(UNCITED, REVERSED_CLASS)) as user:
-        await user.press("right", "right")
+        await user.press("right", "right", "right")
         assert user.listed == ["pottery_class"]
         await user.press("f", "enter")
         assert (user.app.page.view.rule, user.listed) == ("6.1", ["owns_kayak"])
@@ -76,7 +129,8 @@ async def test_four_hundred_fixes_share_one_approval_and_a_changed_row_is_a_conf
         assert user.listed[0] == "pottery_class"
         await user.click("Meaningful tags")
         await user.press("F", "space")
-        assert "399 of 400 ticked" in user.screen
+        assert "399 of 400 ticked. Clears 399 violations" in user.screen
+        assert user.screen.count("Clears") == 1
         with closing(sqlite3.connect(path)) as other, other:
             other.execute("""UPDATE user_model_profile_as_items SET tags = '["Home", "attic"]' WHERE key = 'shelf_7'""")
         await user.press("enter")
@@ -97,6 +151,9 @@ async def test_fixing_all_leaves_a_likely_merge_unticked(store_of):
         await user.press("enter")
         assert (len(user.keys), "✖ 0" in user.screen) == (3, True)
         await user.go_to("scared_of_deep_water")
+        await user.press("f", "e")
+        assert "survivor" in user.screen
+        await user.press("escape")
         await user.press("o")
         assert user.app.page.rows.row.key == "afraid_of_deep_water"
 
@@ -111,6 +168,8 @@ async def test_a_fix_that_misses_its_aim_says_so(store_of):
 
 async def test_marked_rows_share_one_decision(store_of):
     async with running(store_of(BEES, FLAT, AFRAID)) as user:
+        await user.go_to("keeps_bees")
+        await user.press("g")
         marked = user.listed[:2]
         await user.press("space", "space")
         assert "2 marked" in user.screen
@@ -122,13 +181,13 @@ async def test_marked_rows_share_one_decision(store_of):
 async def test_a_dismissal_lasts_until_a_field_that_the_rule_read_changes(store_of):
     path = store_of(REVERSED_CLASS)
     async with running(path) as user:
-        await user.press("x", "enter")
+        await user.press("x", "backspace", "enter")
         assert "Give a reason" in user.screen
         await user.type("As the flyer has it")
-        await user.press("enter", "enter")
+        await user.press("enter")
         assert "✖ 0" in user.screen
     async with running(path) as user:
-        assert "Dismissed by Noor" in user.screen
+        assert re.search("Dismissed by Noor.*: As the flyer has it", user.screen)
         await user.press("e")
         await user.type(" at Ar.Co")
         await user.press("enter", "enter")
@@ -162,7 +221,7 @@ async def test_filters_find_and_sort(store_of):
         await user.press("slash")
         await user.type("GRAÇA lift")
         assert user.listed == ["rents_flat"]
-        await user.press("escape", "s", "down", "enter")
+        await user.press("escape", "right", "s", "j", "j", "k", "enter")
         assert user.listed == sorted(user.keys)
 
 
@@ -193,10 +252,11 @@ async def test_it_reopens_where_it_was_left(store_of):
 
 async def test_the_mouse_selects_rows_rules_tabs_and_keys(store_of):
     async with running(store_of(BEES, UNCITED, REVERSED_CLASS)) as user:
+        await user.click("All rows")
         await user.click("Keeps two")
         assert "profile/keeps_bees" in user.screen
         await user.click("5.4  Sched")
-        await user.click("fix  F")
+        await user.click("fix  d")
         await user.click("approve")
         await user.click("4:Log")
         assert "Entry 2: edit by Noor" in user.screen

@@ -5,7 +5,7 @@ import json
 from store.db.store import Store
 from store.ledger.log import reading
 from tests.app.driving import running
-from tests.app.rows import AFRAID, BEES, FLAT, SCARED, fact
+from tests.app.rows import AFRAID, BEES, FLAT, REVERSED_CLASS, SCARED, SECRET, SHOP, fact
 from tests.inbox.stub import Stub
 from tests.postgres import PASSWORD, database, postgres  # noqa: F401
 
@@ -291,3 +291,28 @@ async def test_pull_push_and_a_clash(store_of, database):  # noqa: F811
         assert [entry.action for entry in reading.entries(user.app.workspace.store)][-2:] == ["push", "resolve"]
     assert ("Keeps two beehives!",) in database.execute("SELECT title FROM user_model_profile_as_items")
     assert PASSWORD.encode() not in path.read_bytes()
+
+
+async def test_the_log_is_searched_by_what_its_entries_hold_and_never_by_a_secret(store_of):
+    async with running(store_of(BEES, FLAT, SHOP, REVERSED_CLASS)) as user:
+        await user.go_to("pottery_class")
+        await user.press("x", "enter")
+        await user.go_to("rents_flat")
+        await user.press("d", "enter", "4")
+
+        async def found(typed):
+            await user.type_at_once("escape", "/", *typed, "enter")
+            return [entry.action for entry in user.app.page.list.items]
+
+        assert await found("GRAÇA") == ["delete", "import"]
+        assert await found("noor dismiss pottery") == ["dismiss"]
+        assert await found(SECRET[5:12]) == []
+        assert await found("allotment") == ["import"]
+        assert "rents_flat" not in user.screen
+
+
+async def test_the_key_of_search_returns_to_its_box(store_of):
+    async with running(store_of(BEES)) as user:
+        await user.press("6", "escape", "6")
+        await user.type("bees")
+        assert "keeps_bees" in user.screen

@@ -16,8 +16,8 @@ from store.base.errors import UdmError
 from store.base.visible import one_line
 from store.model.scope import VISIBILITIES, Scope
 from tui.dialogs.dialog import Dialog
-from tui.widgets.keys import bind
-from tui.widgets.lists import ListBox, Picker, typed_keys
+from tui.widgets.keys import bind, keys_of
+from tui.widgets.lists import MenuBox, Picker, typed_keys
 from tui.widgets.shell import Shell
 from tui.widgets.text import muted, spread
 
@@ -48,7 +48,9 @@ class Choice(Dialog[Option[T]]):
         self._typed = ""
         self._list: Picker[Option[T]] = Picker(lambda option, width: spread(option.text, option.note, width))
         self._list.can_focus = False
-        self._box = ListBox(self._list, placeholder="type to narrow")
+        self._box = MenuBox(
+            self._list, placeholder=f"{keys_of('down')[-1]} {keys_of('up')[-1]} move, or type to narrow"
+        )
 
     def body(self) -> ComposeResult:
         yield self._box

@@ -103,8 +103,9 @@ class Form(Dialog[bool]):
             if plan.is_empty:
                 self.tell("Nothing has been changed yet.", WARNING)
             elif self.is_active:
-                item = PreviewItem(changes, self._spec.proposal, self._spec.finding)
-                if await preview(self.app, self._spec.title, [item]):
+                spec, is_bulk = self._spec, len(changes) > 1 and all(isinstance(each, Edit) for each in changes)
+                items = changes if is_bulk else [PreviewItem(changes, spec.proposal, spec.finding)]
+                if await preview(self.app, spec.title, items):
                     self.close(True)
 
     def _entered(self) -> dict[str, Any]:
@@ -184,4 +185,6 @@ def form_for(app: Shell, change: Edit | Add | Move | Merge, title: str) -> FormS
         case Edit():
             table, values = rows[change.row].table, dict(rows[change.row].values)
     start = dict.fromkeys(table.columns) | values | change.set
+    # The key matters least, and a new row can do without one.
+    start["key"] = start.pop("key")
     return FormSpec(title, start, lambda typed: [replace(change, set=change.set | typed)], focus=table.title_column)

@@ -20,9 +20,8 @@ from tui.widgets.rows import is_plain_list
 from tui.widgets.text import BAD, MUTED, lens, masked, shown, shown_line
 
 _LONG_COLUMNS = ("title", "summary", "description", "text")
-_PLACEHOLDERS = {"tags": "separated by commas", "timezone": "such as Europe/Lisbon"} | dict.fromkeys(
-    TIME_COLUMNS, "such as 2026-03-05 08:00"
-)
+_PLACEHOLDERS = {"tags": "separated by commas", "timezone": "such as Europe/Lisbon"}
+_PLACEHOLDERS |= dict.fromkeys(TIME_COLUMNS, "such as 2026-03-05 08:00") | {"key": "for a new row, made from its title"}
 _MOST_ENTRY_BOXES = 12
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import ClassVar
 
@@ -11,25 +11,37 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.content import Content
+from textual.widgets import Input, Static
 
 from rules.base.finding import Finding
 from rules.review.consequences import Consequences, consequences
 from rules.workspace import plan as plan_changes
+from store.base import times
 from store.base.errors import CancelledError, UdmError
 from store.base.progress import Progress
 from store.base.wording import counted
-from store.ledger.approval import StaleError, approve
+from store.ledger.approval import StaleError, approve, labelled
 from store.ledger.changes import Change, Dismiss, rows_of
 from store.ledger.log.entries import Entry
 from store.ledger.planning import Plan, Step
 from store.model.rows import RowChange
 from tui.dialogs.dialog import Dialog
 from tui.widgets.keys import bind, hint
-from tui.widgets.lists import Picker
+from tui.widgets.lists import Picker, typed_keys
 from tui.widgets.pane import BLANK, Block, Pane, paragraph
-from tui.widgets.plans import effect_blocks, finding_block, outside_blocks, step_blocks, step_line, warning_blocks
+from tui.widgets.plans import (
+    effect_blocks,
+    finding_block,
+    findings_blocks,
+    outside_blocks,
+    step_blocks,
+    step_line,
+    warning_blocks,
+)
 from tui.widgets.shell import Shell, Task
-from tui.widgets.text import BAD, GOOD, MUTED, WARNING, fit, mark, shown_line, spread
+from tui.widgets.text import BAD, GOOD, MUTED, WARNING, fit, mark, muted, shown_line, spread
+
+USUAL_REASON = "It is right as it stands"
 
 
 class Approval(Dialog[bool]):
@@ -107,13 +119,14 @@ class Preview(Approval):
         super().__init__(title, "tall" if len(items) > 1 else "")
         self.items = items
         self._list: Picker[PreviewItem] = Picker(self._draw_item, id="items")
+        self._total = Static(id="total")
         self._plan: Plan | None = None
         self._consequences: Consequences | None = None
         self._outside: list[RowChange] = []
 
     def body(self) -> ComposeResult:
         if len(self.items) > 1:
-            yield self._list
+            yield from (self._total, self._list)
         yield self.pane
 
     def on_mount(self) -> None:
@@ -136,7 +149,8 @@ class Preview(Approval):
         for item, steps in outcome:
             item.steps = steps
         self._show()
-        self._consequences = await self.app.in_worker(consequences, plan.rows, plan.decisions)
+        rows = await self.app.in_thread(lambda _: labelled(plan, self.app.actor.by, times.timestamp()))
+        self._consequences = await self.app.in_worker(consequences, rows, plan.decisions)
         self._show()
 
     def _plan_for(
@@ -178,18 +192,35 @@ class Preview(Approval):
             blocks += self._about(item.finding, item)
         for step in item.steps:
             blocks += [*step_blocks(step, workspace), BLANK]
-        self.pane.show(blocks + effect_blocks(self._consequences, workspace, together=len(self.items) > 1))
-        if len(self.items) > 1:
+        if len(self.items) == 1:
+            self.pane.show(blocks + effect_blocks(self._consequences, workspace))
+        else:
+            self.pane.show(blocks + self._caused(item))
             chosen = sum(item.is_ticked and not item.problem for item in self.items)
             remarks = Counter(_remark(item) for item in self.items if item.problem or not item.is_ticked)
             left_out = "".join(f"; {count:,} {remark}" for remark, count in remarks.items() if remark)
-            self._list.set_title("", f"{chosen:,} of {len(self.items):,} ticked{left_out}")
+            self._total.update(shown_line(f"{chosen:,} of {len(self.items):,} ticked{left_out}. ") + self._effect())
             self._list.redraw()
+
+    def _effect(self) -> Content:
+        if self._consequences is None:
+            return muted("Working out what this clears and causes…")
+        effect = self._consequences.effect
+        causes = Content.styled(f"causes {len(effect.caused):,}" if effect.caused else "", f"bold {BAD}")
+        clears = Content.styled(f"Clears {counted(len(effect.cleared), 'violation')}", GOOD)
+        return clears + ", " + (causes or "causes none") + (" so far" if effect.pending else "") + muted("  DERIVED")
+
+    def _caused(self, item: PreviewItem) -> list[Block]:
+        """What is caused on this item's rows, and on rows that belong to no item."""
+        caused = self._consequences.effect.caused if self._consequences else []
+        owners = {row: each for each in self.items if caused for change in each.changes for row in rows_of(change)}
+        mine = [each for each in caused if not each.row or owners.get(each.row.id, item) is item]
+        return findings_blocks("Causes", mine, BAD)
 
     def _about(self, finding: Finding, item: PreviewItem) -> list[Block]:
         """Among many, why this fix is offered; for one, whether it has missed its aim."""
         if len(self.items) > 1:
-            return [finding_block(finding, indent=0)]
+            return [finding_block(finding)]
         known = self._consequences
         if known is None or item.problem or finding.rule in known.effect.pending:
             return []
@@ -252,6 +283,51 @@ class Preview(Approval):
                 item.in_conflict, item.is_ticked = True, len(self.items) == 1
                 self._list.place(at)
         self._replan()
+
+
+class Offer(Preview):
+    """The preview of a ready fix, which the person may take as the start of their own."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [bind("accept", "approve"), bind("edit", "adjust")]
+    is_to_be_adjusted = False
+
+    def action_edit(self) -> None:
+        if not self.writing:
+            self.is_to_be_adjusted = True
+            self.close()
+
+
+class Dismissal(Preview):
+    """The reason and the preview in one. The usual reason stands ready, and typing replaces it."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [bind("accept", "dismiss")]
+
+    def __init__(self, title: str, findings: Sequence[Finding]) -> None:
+        places = dict.fromkeys((each.row.id if each.row else None, each.rule) for each in findings)
+        super().__init__(title, [PreviewItem([Dismiss(row, rule, USUAL_REASON) for row, rule in places])])
+        self._findings, self._reason = findings, Input(USUAL_REASON, compact=True)
+
+    def body(self) -> ComposeResult:
+        yield self.pane
+        yield Static(muted("\nWhy? It stays dismissed until a field that the rule read changes."), classes="question")
+        yield self._reason
+
+    def on_mount(self) -> None:
+        self.set_focus(self._reason)
+
+    def _show(self) -> None:
+        problem = [paragraph(shown_line(text, BAD))] if (text := self.items[0].problem) else []
+        self.pane.show([*problem, *findings_blocks("", self._findings, "", most=5)])
+
+    async def action_accept(self) -> None:
+        await typed_keys(self._reason)
+        item, reason = self.items[0], self._reason.value.strip()
+        if not reason:
+            raise UdmError("Give a reason: it goes into the log.")
+        if reason != item.changes[0].reason:
+            item.changes = [replace(change, reason=reason) for change in item.changes]
+            self._replan()
+        await super().action_accept()
 
 
 def _remark(item: PreviewItem) -> str:

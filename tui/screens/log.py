@@ -4,10 +4,14 @@ from collections.abc import Sequence
 from functools import partial
 from typing import ClassVar
 
+from textual import on
+from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.content import Content
+from textual.widgets import Input
 
 from rules.review.history import decision_words
+from rules.review.log_search import entries_with
 from store.base.errors import UdmError
 from store.base.progress import Progress
 from store.ledger.log import reading
@@ -18,30 +22,68 @@ from tui.dialogs.asking import Option, choose
 from tui.dialogs.dialog import show_lines, work_on
 from tui.dialogs.purging import ask_purge
 from tui.screens import everywhere
-from tui.screens.tab import ListTab
-from tui.widgets.keys import bind, hidden
+from tui.screens.tab import FindBox, ListTab
+from tui.widgets.keys import bind, hidden, hint
 from tui.widgets.pane import Block
 from tui.widgets.plans import entry_blocks, entry_line
 from tui.widgets.text import muted, shown_line
 
 _MOST_ROWS_OFFERED = 500
+_HEADING = "Audit log (times in UTC)"
 
 
 class LogScreen(ListTab[Entry]):
-    BINDINGS: ClassVar[list[BindingType]] = [bind("undo", "undo this"), bind("verify"), *hidden("purge")]
-    NOTHING_SELECTED = "The log is empty."
+    BINDINGS: ClassVar[list[BindingType]] = [
+        bind("undo", "undo this"),
+        bind("find"),
+        bind("verify"),
+        *hidden("purge", "clear"),
+    ]
+    NOTHING_SELECTED = "No entry is selected."
 
     def __init__(self) -> None:
-        super().__init__("Audit log (times in UTC)")
+        super().__init__(_HEADING)
+        self._words: list[str] = []
+        self._find = FindBox(self.list, "find by name, action, date, rule, or any words of a row", self._keep)
         self._undone: dict[int, int] = {}
         self._subjects: dict[int, str] = {}
 
-    async def read(self) -> Sequence[Entry]:
-        return await self.app.in_thread(self._read_entries)
+    def body(self) -> ComposeResult:
+        yield from (*super().body(), self._find)
 
-    def _read_entries(self, progress: Progress) -> Sequence[Entry]:
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return self.focused is not self._find
+
+    def action_find(self) -> None:
+        self._find.open(" ".join(self._words))
+
+    @on(Input.Changed)
+    def _typed(self) -> None:
+        if self.focused is self._find:
+            self._look_for(self._find.value)
+
+    def _look_for(self, text: str) -> None:
+        if text.split() != self._words:
+            self._words = text.split()
+            self.reload()
+
+    async def _keep(self, text: str) -> None:
+        self.set_focus(self.list)
+        self._look_for(text)
+
+    async def action_clear(self) -> None:
+        await self._keep("")
+
+    async def read(self) -> Sequence[Entry]:
+        words = self._words
+        found = await self.app.in_worker(entries_with, words) if words else None
+        self.heading = f"{_HEADING} · “{' '.join(words)}”" if words else _HEADING
+        return await self.app.in_thread(partial(self._read_entries, found))
+
+    def _read_entries(self, found: set[int] | None, progress: Progress) -> Sequence[Entry]:
         entries = reading.entries(self.workspace.store)
         self._undone = reading.undone(entries)
+        entries = [entry for entry in entries if found is None or entry.id in found]
         self._subjects = {}
         for entry in progress.track(entries[-_MOST_ROWS_OFFERED:], "Reading the log"):
             changes, _ = changes_in_scope(self.workspace.store, self.workspace.lens, entry.id, limit=1)
@@ -58,9 +100,13 @@ class LogScreen(ListTab[Entry]):
         return entry_line(item, self._subjects.get(item.id), self._undone.get(item.id), width)
 
     async def describe(self, item: Entry) -> tuple[str, list[Block]]:
-        return f"Entry {item.id}", await self.app.in_thread(lambda _: entry_blocks(self.workspace, item))
+        return f"Entry {item.id}", await self.app.in_thread(
+            lambda _: entry_blocks(self.workspace, item, words=self._words)
+        )
 
     def nothing(self) -> Content:
+        if self._words:
+            return "No entry matches. " + hint("clear", "shows them all")
         return muted("Nothing has been decided yet. Each approval will stand here, with who made it and when.")
 
     async def action_undo(self) -> None:

@@ -158,6 +158,9 @@ class SearchScreen(ListTab[Hit]):
         elif hit.row:
             await open_evidence(self.app, hit.row, None)
 
+    def entered(self) -> None:
+        self.action_find()
+
     def action_find(self) -> None:
         self.set_focus(self._box)
 

@@ -1,7 +1,7 @@
 """What every tab has: the bars around it and the keys that work everywhere. Most tabs are a list above a pane."""
 
-from collections.abc import Sequence
-from typing import ClassVar, Generic, TypeVar
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, ClassVar, Generic, TypeVar
 
 from textual import on
 from textual.app import ComposeResult
@@ -17,7 +17,7 @@ from store.base.errors import UdmError
 from tui.dialogs.help import show_help, show_palette
 from tui.widgets.bars import TABS, KeyBar, StatusBar, Tabs
 from tui.widgets.keys import bind, hidden, hint, key_of
-from tui.widgets.lists import Picker
+from tui.widgets.lists import ListBox, Picker, typed_keys
 from tui.widgets.pane import Block, Pane
 from tui.widgets.shell import Page
 from tui.widgets.text import MUTED, WARNING, count_so_far, mark, muted, shown_line
@@ -145,6 +145,30 @@ class Tab(Page):
 
     async def action_palette(self) -> None:
         await show_palette(self)
+
+
+class FindBox(ListBox):
+    """It is shown while the person types in it. `find` is told the text that they keep, which may be none."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [bind("accept", "keep"), bind("clear")]
+
+    def __init__(self, steered: Picker[Any], placeholder: str, find: Callable[[str], Awaitable[None]]) -> None:
+        super().__init__(steered, placeholder=placeholder)
+        self._find, self.display = find, False
+
+    def open(self, text: str) -> None:
+        self.value, self.display = text, True
+        self.screen.set_focus(self)
+
+    def on_blur(self) -> None:
+        self.display = self.screen.focused is self
+
+    async def action_accept(self) -> None:
+        await typed_keys(self)
+        await self._find(self.value.strip())
+
+    async def action_clear(self) -> None:
+        await self._find("")
 
 
 def findings_count(summary: Summary, rules: Sequence[RuleState], query: Query = Query()) -> str:  # noqa: B008

@@ -72,7 +72,7 @@ class StatusBar(Bar):
 
 
 class KeyBar(Bar):
-    """Made from the live bindings, so it offers only what works now."""
+    """Made from the live bindings, so it offers only what works now. A screen's `keys_that_matter` narrows it."""
 
     def on_mount(self) -> None:
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.update())
@@ -81,11 +81,13 @@ class KeyBar(Bar):
         self.update()
 
     def update(self) -> None:
-        shown = [each.binding for each in live_bindings(self.screen) if each.binding.show]
+        live = {each.binding.action: each.binding for each in live_bindings(self.screen)}
+        shown = [binding for binding in live.values() if binding.show]
         declared = (each for kind in type(self.screen).__mro__ for each in vars(kind).get("BINDINGS", ()))
         order = [each.id for each in declared if isinstance(each, Binding)]
         shown.sort(key=lambda binding: order.index(binding.id) if binding.id in order else -1)
-        pieces = [(" " + hint(each.action, each.description) + " ", each.action) for each in shown]
+        captions = getattr(self.screen, "keys_that_matter", dict)() or {each.action: each.description for each in shown}
+        pieces = [(" " + hint(name, caption) + " ", name) for name, caption in captions.items() if name in live]
         last = [piece for piece in pieces if piece[1] in ("back", "help")]
         room = self.size.width - sum(piece.cell_length for piece, _ in last)
         fitting: list[tuple[Content, str | None]] = []

@@ -8,9 +8,21 @@ from textual.content import Content
 from rules.support.judgement import Support
 from store.base.visible import visible
 from store.conversations.turns import Turn
-from tui.widgets.keys import hint
 from tui.widgets.pane import Block, paragraph
-from tui.widgets.text import BAD, GOOD, HEADING, HIGHLIGHT, KEY, MUTED, WARNING, highlighted, label, muted, shown
+from tui.widgets.text import (
+    BAD,
+    DISPUTED,
+    GOOD,
+    HEADING,
+    HIGHLIGHT,
+    KEY,
+    MUTED,
+    WARNING,
+    highlighted,
+    label_under_rule,
+    muted,
+    shown,
+)
 
 # Review draws these, and must not wait for the code that works them out.
 if TYPE_CHECKING:
@@ -24,9 +36,9 @@ _SUPPORT_SIGNS = {
     Support.NOT_SUPPORTED: ("✖", BAD),
 }
 _SPEAKERS = {"user": "user", "assistant": "asst", "tool": "tool", "system": "sys"}
-DISAGREES = f"bold reverse {BAD}"
 # Characters kept on each side of a quote, and of a turn that holds none.
-_AROUND_QUOTE, _OF_NEIGHBOUR = 140, 110
+_BREVITIES = ((140, 110), (140, 70), (100, 32), (140, 0), (60, 0), (25, 0))
+BREVITIES = range(len(_BREVITIES))
 
 
 def verdict_text(verdict: "Verdict") -> Content:
@@ -56,31 +68,55 @@ def spoken(text: str, spans: Iterable[tuple[int, int]], style: str = "", *, arou
     return Content.assemble(*pieces)
 
 
-def turn_lead(turn: Turn, *, is_marked: bool = False) -> Content:
+def turn_lead(turn: Turn, *, is_marked: bool = False, has_line: bool = True) -> Content:
     speaker = (f"{_SPEAKERS[turn.actor]:<4} ", "bold" if turn.actor == "user" else MUTED)
-    return Content.assemble(("›" if is_marked else " ", KEY), (f"L{turn.line:<3} ", MUTED), speaker)
+    return Content.assemble(("›" if is_marked else " ", KEY), (f"L{turn.line:<3} " if has_line else "", MUTED), speaker)
 
 
-def evidence_blocks(view: "EvidenceView", total: int) -> list[Block]:
-    title = Content.styled(f" Evidence{f' {view.entry + 1} of {total}' if total > 1 else ''}  ", HEADING)
-    blocks = [Block((title + verdict_text(view.verdict),), note=label(view.provenance))]
-    if not view.verdict.is_finding or view.support.support is not Support.NOT_CHECKED:
-        support = view.support
-        note = None if support.support is Support.NOT_CHECKED else label(support.provenance)
-        blocks.append(Block((" " + support_text(support.support),), note=note))
-        blocks += [paragraph(muted(support.reason), indent=3)] if support.support is Support.DOUBTFUL else []
+def said_blocks(view: "EvidenceView", total: int, brevity: int = 0) -> list[Block]:
+    """The cited turn among its neighbours. With `brevity` the neighbours shrink and go, then the turn shrinks."""
+    around, of_neighbour = _BREVITIES[brevity]
+    at = view.cited and view.cited.turn.time
+    where = [
+        at and f"{at:%Y-%m-%d}",
+        view.cited and f"L{view.cited.turn.line}",
+        total > 1 and f"{view.entry + 1}/{total}",
+    ]
+    title = Content.styled("Said " if view.turns else "Quoted ", HEADING) + muted(
+        " ".join(str(each) for each in where if each)
+    )
+    blocks = [Block((title,), note=muted("RAW") if view.turns else None)]
     if view.withheld:
-        blocks.append(paragraph(shown("The turn is outside the scope, and withheld.", WARNING), indent=1))
-    elif not view.turns:
-        blocks.append(paragraph(muted(view.reason), indent=1))
+        blocks.append(paragraph(shown("The turn is outside the scope, and withheld.", WARNING)))
+    elif view.quote and not view.turns:
+        quote = shown(f"“{view.quote}”", limit=4 * around)
+        blocks.append(paragraph(highlighted(quote, view.support.spoken, DISPUTED, words=True)))
     for each in view.turns:
         is_main = each.is_cited or bool(each.spans)
-        text = spoken(
-            each.text, each.spans, "" if is_main else MUTED, around=_AROUND_QUOTE if is_main else _OF_NEIGHBOUR
-        )
-        text = highlighted(text, view.support.spoken if each.marks else (), DISAGREES, words=True)
-        blocks.append(Block((text,), turn_lead(each.turn, is_marked=each.is_cited)))
-    if view.turns:
-        said = view.cited and view.cited.turn.time
-        blocks.append(Block((" " + hint("replay"),), note=muted(f"{said:%Y-%m-%d} RAW" if said else "RAW")))
+        if is_main or of_neighbour:
+            # The words that disagree may lie outside the quote, and are never cut.
+            reach = [min(max(a - start, end - b) for a, b in each.spans or [(0, 0)]) for start, end in each.marks]
+            kept = max([around, *reach]) if is_main else of_neighbour
+            text = spoken(
+                each.text.replace("\n", " ") if brevity else each.text,
+                each.spans,
+                "" if is_main else MUTED,
+                around=kept,
+            )
+            text = highlighted(text, view.support.spoken if each.marks else (), DISPUTED, words=True)
+            blocks.append(Block((text,), turn_lead(each.turn, is_marked=each.is_cited, has_line=not brevity)))
+    return blocks
+
+
+def verdict_blocks(view: "EvidenceView") -> list[Block]:
+    """Whether the quote is in the log, and whether it supports the row."""
+    support = view.support
+    blocks = [Block((verdict_text(view.verdict),), note=label_under_rule(view.provenance))]
+    if not (view.turns or view.withheld):
+        blocks.append(paragraph(muted(view.reason), indent=2))
+    if support.support is not Support.NOT_CHECKED:
+        blocks.append(Block((support_text(support.support),), note=label_under_rule(support.provenance)))
+        blocks += [paragraph(muted(support.reason), indent=2)] if support.support is Support.DOUBTFUL else []
+    elif not view.verdict.is_finding:
+        blocks.append(paragraph(support_text(support.support)))
     return blocks

@@ -18,7 +18,7 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from store.base.visible import one_line
-from tui.widgets.keys import hidden
+from tui.widgets.keys import hidden, key_of, keys_of
 from tui.widgets.text import fit, shown_line
 
 T = TypeVar("T")
@@ -232,6 +232,19 @@ class ListBox(Input):
 
     def action_move(self, lines: int) -> None:
         self._steered.move(lines)
+
+
+class MenuBox(ListBox):
+    """While it is empty, the letters that move in a list move here too. `/` lets one of them begin a word."""
+
+    _is_typing = False
+
+    def on_key(self, event: events.Key) -> None:
+        steps = {key: step for name, step in (("down", 1), ("up", -1)) for key in keys_of(name)}
+        if not (self.value or self._is_typing) and event.character in (*steps, key_of("find")):
+            event.prevent_default()
+            self._is_typing = event.character not in steps
+            self.action_move(steps.get(event.character or "", 0))
 
 
 async def typed_keys(*boxes: Widget) -> None:

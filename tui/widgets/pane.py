@@ -1,7 +1,8 @@
 """A pane of wrapped text, in blocks with hanging indents or side-by-side columns."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import zip_longest
 
@@ -61,6 +62,13 @@ def heading(text: str, note: Content | None = None) -> Block:
     return Block((Content.styled(text, HEADING),), note=note)
 
 
+def said_once(blocks: Sequence[Block]) -> tuple[list[Block], Content]:
+    """For blocks whose notes are labels: the commonest label, for the frame, and the blocks without it."""
+    counts = Counter(block.note.plain for block in blocks if block.note)
+    common = max((block.note for block in blocks if block.note), key=lambda note: counts[note.plain], default=Content())
+    return [replace(block, note=None) if block.note == common else block for block in blocks], common
+
+
 class Pane(Lines):
     @dataclass
     class Picked(Message):
@@ -95,15 +103,14 @@ class Pane(Lines):
     def is_in_view(self, item: int) -> bool:
         return any(owner == item for _, owner in self._lines[self.scroll_offset.y :][: self.height])
 
+    def lines_of(self, block: Block) -> list[Content]:
+        return list(block.lines(self.width - (2 if self.width > 60 else 1)))
+
     def _wrap(self) -> None:
         self._wrapped_at = self.width
         old = self._lines
         if self.width > 2:
-            self._lines = [
-                (line, block.item)
-                for block in self.blocks
-                for line in block.lines(self.width - (2 if self.width > 60 else 1))
-            ]
+            self._lines = [(line, block.item) for block in self.blocks for line in self.lines_of(block)]
             self.virtual_size = Size(0, len(self._lines))
         is_same = len(old) == len(self._lines) and all(
             a.is_same(b) for (a, _), (b, _) in zip(old, self._lines, strict=True)

@@ -13,7 +13,7 @@ from tui.widgets.bars import TABS
 @dataclass
 class Place:
     tab: str = "review"
-    query: Query = field(default_factory=Query)
+    query: Query = field(default_factory=lambda: Query(to_decide=True))
     # The item under Review's cursor.
     item: Item | None = None
     # The item that Review puts its cursor on as soon as it is listed.

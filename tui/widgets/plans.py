@@ -7,6 +7,7 @@ from textual.content import Content
 from rules.base.finding import Finding
 from rules.review.consequences import Consequences
 from rules.review.history import totals
+from rules.review.log_search import changes_with
 from rules.workspace import Workspace
 from store.base.wording import counted, listed
 from store.ledger.changes import Confirm, Merge, rows_of
@@ -24,7 +25,6 @@ from tui.widgets.text import (
     LONGEST_SHOWN,
     MUTED,
     WARNING,
-    derived,
     fit,
     lens,
     mark,
@@ -134,17 +134,18 @@ def warning_blocks(known: Consequences | None) -> list[Block]:
     return [*blocks[:_MOST_LISTED], *more, BLANK] if blocks else []
 
 
-def effect_blocks(known: Consequences | None, workspace: Workspace, *, together: bool = False) -> list[Block]:
+def findings_blocks(title: str, findings: Sequence[Finding], colour: str, most: int = _MOST_LISTED) -> list[Block]:
+    blocks = [Block((Content.styled(title, f"bold {colour}"),), note=muted("DERIVED"))] if findings and title else []
+    more = [paragraph(muted(f"… and {len(findings) - most:,} more"))] if len(findings) > most else []
+    return [*blocks, *map(finding_block, findings[:most]), *more]
+
+
+def effect_blocks(known: Consequences | None, workspace: Workspace) -> list[Block]:
     if known is None:
         return [paragraph(muted("Working out what this clears and causes…"))]
     effect, blocks = known.effect, []
     for verb, findings, colour in (("Causes", effect.caused, BAD), ("Clears", effect.cleared, GOOD)):
-        if findings:
-            title = f"{verb} {counted(len(findings), 'violation')}{' in all' if together else ''}"
-            blocks.append(Block((Content.styled(title, f"bold {colour}"),), note=derived("the rules")))
-            blocks += [finding_block(finding) for finding in findings[:_MOST_LISTED]]
-            if len(findings) > _MOST_LISTED:
-                blocks.append(paragraph(muted(f"… and {len(findings) - _MOST_LISTED:,} more"), indent=2))
+        blocks += findings_blocks(f"{verb} {counted(len(findings), 'violation')}", findings, colour)
     if not effect.caused:
         so_far = " so far" if effect.pending else ""
         blocks.append(paragraph(muted(f"Causes no violation{'' if effect.cleared else ' and clears none'}{so_far}.")))
@@ -153,9 +154,9 @@ def effect_blocks(known: Consequences | None, workspace: Workspace, *, together:
     return blocks
 
 
-def finding_block(finding: Finding, indent: int = 2) -> Block:
+def finding_block(finding: Finding) -> Block:
     where = shown_line(f"{finding.row.key.strip() or finding.row.name}: ", "bold") if finding.row else Content()
-    return Block((where + shown(finding.message),), " " * indent + mark(finding.severity, finding.rule) + " ")
+    return Block((where + shown(finding.message),), mark(finding.severity, finding.rule) + " ")
 
 
 def entry_heading(entry: Entry) -> Content:
@@ -172,9 +173,12 @@ def entry_line(entry: Entry, first: str | None, undone_by: int | None, width: in
     return spread(start + who + what, undone, width)
 
 
-def entry_blocks(workspace: Workspace, entry: Entry, row_id: int | None = None) -> list[Block]:
-    """Reads the log, so call it off the app's thread."""
+def entry_blocks(
+    workspace: Workspace, entry: Entry, row_id: int | None = None, words: Sequence[str] = ()
+) -> list[Block]:
+    """Reads the log, so call it off the app's thread. With `words`, the changes that hold them come alone."""
     changes, withheld = changes_in_scope(workspace.store, workspace.lens, entry.id, row_id=row_id, limit=_MOST_READ)
+    changes = (words and changes_with(workspace, entry, words)) or changes
     blocks = [paragraph(entry_heading(entry)), *changes_blocks(changes.rows, workspace)]
     reasons = list(dict.fromkeys(change.reason for change in changes.rows if change.reason))
     blocks += [paragraph(muted("reason "), shown(reason)) for reason in reasons[:5]]

@@ -1,24 +1,26 @@
-"""Rows as text: a value, a line in a list, the fields with their provenance, and JSON.
+"""Rows as text: a value, the fields with their provenance, and JSON.
 
 What is missing is shown as missing.
 """
 
 import json
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from pygments.token import Token, is_token_subtype
 from textual.content import Content
 
-from rules.base.finding import Finding
 from rules.engine.listed import labels_of
 from store.base.jsontext import as_text, dump
 from store.base.visible import visible
 from store.model.extracted import extraction_details
 from store.model.provenance import Label
 from store.model.rows import Row
+from store.model.tables import TIME_COLUMNS
 from tui.widgets.pane import Block
 from tui.widgets.text import (
+    DISPUTED,
     GOOD,
     LONGEST_SHOWN,
     MUTED,
@@ -27,15 +29,18 @@ from tui.widgets.text import (
     highlighted,
     label,
     lens,
-    mark,
     muted,
     shown,
     shown_line,
 )
 
 _WIDEST_NAME = 12
+# Short, to leave the room to the values. The form and the stored record have the columns' own names.
+_CAPTIONS = {"starts_at": "starts", "start_ts": "starts", "ends_at": "ends", "end_ts": "ends"}
+_CAPTIONS |= {"timezone": "zone", "evidence": "cites"}
 _SHORT_LABELS = {Label.RAW: "RAW", Label.ML_INFERRED: "ML", Label.DERIVED: "DER", Label.HUMAN_LABELED: "HUMAN"}
 _MOST_ENTRIES = 20
+_ISO_TIME = re.compile(r"([\d-]{10})T(\d\d:\d\d)(?::00)?(Z|[+-][\d:]+)?")
 _JSON_STYLES = {
     Token.Name: "bold $text-primary",
     Token.String: GOOD,
@@ -89,49 +94,40 @@ def short_label(row: Row) -> Content:
     return Content.styled(_SHORT_LABELS[only], GOOD if only is Label.HUMAN_LABELED else MUTED)
 
 
-def violations_cell(findings: Sequence[Finding], width: int) -> Content:
-    """The first finding's mark and as many rule ids as fit."""
-    if not findings:
-        return Content()
-    rules = list(dict.fromkeys(finding.rule for finding in findings))
-    for count in range(len(rules), 0, -1):
-        text = " ".join(rules[:count]) + (f" +{len(rules) - count}" if count < len(rules) else "")
-        if len(text) + 2 <= width:
-            break
-    return mark(findings[0].severity, text)
-
-
-def row_line(row: Row, lead: Content, width: int, words: Iterable[str] = ()) -> Content:
-    """`lead` is already as wide as its column."""
-    end = (Content.styled(f"{row.table:<9}", MUTED) if width >= 84 else Content()) + fit(short_label(row), 5)
-    room = width - lead.cell_length - end.cell_length - 2
-    key_width = min(room // 3, 34)
-    key = shown_line(row.key, "bold") if row.key.strip() else muted(f"@{row.id}")
-    cells = fit(key, key_width) + " " + fit(shown_line(row.title), room - key_width)
-    return lead + highlighted(cells, words) + " " + end
-
-
-def field_blocks(row: Row, words: Sequence[str] = ()) -> list[Block]:
-    extra = [*row.context.details, *extraction_details(row)]
+def field_blocks(row: Row, words: Sequence[str] = (), marks: Sequence[str] = ()) -> list[Block]:
+    """What the row says comes first, and its key last. `marks` are the words that a finding disputes."""
+    origin, prose = row.origin, (row.table.title_column, "summary")
     columns = [column for column in {**dict.fromkeys(row.table.columns), **row.values} if column in row.values]
-    scope = str(row.scope)
-    width = field_width([*columns, *(name for name, _ in extra)])
-    blocks = []
-    for column in columns:
+    columns.sort(key=lambda column: (column not in prose, column == "key"))
+    known = {"owner": origin.owner, "its id": origin.original_id, "scope": str(row.scope)}
+    around, known = dict(row.context.details), known | dict(extraction_details(row)) | {"from": origin.source}
+    unnamed = [name for name in prose if isinstance(row.values.get(name), str) and row.text(name).strip()]
+    details_shown = [name for name, value in (around | known).items() if value]
+    width = field_width(_CAPTIONS.get(name, name) for name in (*columns, *details_shown) if name not in unnamed)
+
+    def field(column: str) -> Iterator[Block]:
         value, note = lens().cell(row.values, column), label(row.provenance(column))
         if column in row.overwritten_fields:
             note = Content.styled("overwritten: ", WARNING) + note
         texts = evidence_texts(row) if column == "evidence" and row.evidence else [value_text(value)]
+        if column in TIME_COLUMNS and isinstance(value, str) and (time := _ISO_TIME.fullmatch(value)):
+            texts = [shown(" ".join(filter(None, time.groups())))]
+        is_prose = column in unnamed
         for text in texts:
-            lead = field_lead(column if text is texts[0] else "", width)
+            lead = field_lead(_CAPTIONS.get(column, column) if text is texts[0] else "", width)
             is_labelled = text is texts[-1] and (value is not None or column in row.labels)
-            blocks.append(Block((highlighted(text, words),), lead, note if is_labelled else None))
-    origin = row.origin
-    known = [("owner", origin.owner), ("its id", origin.original_id), ("scope", scope), *extra]
-    for name, value in dict(known).items():
-        if value not in (None, ""):
-            blocks.append(Block((value_text(value).stylize(MUTED),), field_lead(name, width), muted("RAW")))
-    return blocks
+            if is_prose:
+                text = highlighted(text.stylize("bold" if column == prose[0] else ""), marks, DISPUTED, words=True)
+            yield Block((highlighted(text, words),), Content() if is_prose else lead, note if is_labelled else None)
+
+    def details(texts: Mapping[str, Any]) -> Iterator[Block]:
+        for name, value in texts.items():
+            if value not in (None, ""):
+                note = None if name == "from" else muted("RAW")
+                yield Block((value_text(value).stylize(MUTED),), field_lead(name, width), note)
+
+    said, rest = ([b for name in columns if (name in prose) is first for b in field(name)] for first in (True, False))
+    return [*said, *details(around), *rest, *details(known)]
 
 
 def evidence_texts(row: Row) -> list[Content]:

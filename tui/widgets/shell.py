@@ -47,9 +47,11 @@ from tui.widgets.text import masked, shown_line
 
 T = TypeVar("T")
 
+# From this many columns on, there is room for more panes.
+WIDE = 120
 MESSAGE_SECONDS = 8
 # The longest that a flow holds back the keys typed after it.
-TYPE_AHEAD_SECONDS = 0.5
+TYPE_AHEAD_SECONDS, _WRITE_SECONDS = 0.5, 3
 _REPORT_AFTER_SECONDS, _REPORT_EVERY_SECONDS = 0.5, 0.2
 _GIVE_WAY_SECONDS = 0.03
 _IMPORTING = threading.RLock()
@@ -100,6 +102,12 @@ class Page(Screen[None], inherit_bindings=False):
 
     def audit_changed(self) -> None:
         """Findings or counts have come in."""
+
+    def counts_changed(self) -> None:
+        """The counts on the tabs have."""
+
+    def entered(self) -> None:
+        """Its tab's key was pressed."""
 
     def update_bars(self) -> None:
         """Progress, a count or the message has changed."""
@@ -176,6 +184,7 @@ class Shell(App[None]):
     async def go_to(self, tab: str) -> None:
         self.place.tab = tab
         await self.switch_mode(tab)
+        self.page.entered()
         self.page.reload()
 
     async def show_row(self, row_id: int) -> None:
@@ -292,7 +301,7 @@ class Shell(App[None]):
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste | events.MouseDown) and not event.is_forwarded:
             self.last_input = time.monotonic()
-            while self._key_holder and (left := self._keys_held_until - time.monotonic()) > 0:
+            while self._key_holder and (left := self._held_until(event) - time.monotonic()) > 0:
                 self._keys_free.clear()
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._keys_free.wait(), left)
@@ -301,6 +310,11 @@ class Shell(App[None]):
             if isinstance(event, events.Key) and event.key == "escape" and len(self._notifications):
                 self.clear_notifications()
         await super().on_event(event)
+
+    def _held_until(self, event: events.Event) -> float:
+        """Keys meant for the next row wait out a slow write, but the key that cancels it does not."""
+        waits_for_write = self.is_writing and getattr(event, "key", None) not in ("escape", "ctrl+c")
+        return self._keys_held_until + _WRITE_SECONDS * waits_for_write
 
     async def run_action(
         self,

@@ -6,6 +6,7 @@ ever handed over as `Content`, made here.
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from textual._context import active_app
 from textual.content import Content
@@ -22,6 +23,7 @@ BAD = "$text-error"
 WARNING = "$text-warning"
 HEADING = "bold $text-primary"
 HIGHLIGHT = "bold underline $text-warning"
+DISPUTED = f"bold reverse {BAD}"
 
 MARKS = {Severity.CRITICAL: "✖", Severity.HIGH: "▲", Severity.MEDIUM: "●", Severity.LOW: "○"}
 SEVERITY_STYLES = {
@@ -77,7 +79,14 @@ def mark(severity: Severity, text: str = "") -> Content:
 
 
 def label(provenance: Provenance) -> Content:
-    return shown_line(str(provenance), LABEL_STYLES[provenance.label])
+    """A model goes by its own name, without its publisher's."""
+    short = replace(provenance, model=provenance.model.rpartition("/")[2]) if provenance.model else provenance
+    return shown_line(str(short), LABEL_STYLES[provenance.label])
+
+
+def label_under_rule(provenance: Provenance) -> Content:
+    """Where the rule is named anyway, DERIVED need not say what from."""
+    return label(replace(provenance, derived_from=None))
 
 
 def derived(source: str) -> Content:

@@ -1,6 +1,7 @@
 """Reading the log: its entries, their changes, and the history of one row."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -47,10 +48,16 @@ def head(store: Store) -> str:
         return last.hash if last else GENESIS
 
 
-def changes_of(store: Store, entry_id: int, *, row_id: int | None = None, limit: int | None = None) -> EntryChanges:
+def changes_of(
+    store: Store, entry_id: int, *, row_id: int | None = None, limit: int | None = None, words: Iterable[str] = ()
+) -> EntryChanges:
+    """`words` leaves out rows that cannot hold them all. Only their ASCII letters and digits are compared."""
     query = select(ItemRecord).where(ItemRecord.entry_id == entry_id).order_by(col(ItemRecord.position)).limit(limit)
     if row_id is not None:
         query = query.where(or_(ItemRecord.row_id == row_id, ItemRecord.kind == "decision"))
+    for word in words:
+        pattern = re.sub("[^a-zA-Z0-9]+", "%", f" {word[:100]} ")
+        query = query.where(or_(ItemRecord.kind == "decision", col(ItemRecord.payload).like(pattern)))
     with store.reading() as session:
         changes = _decode(session.exec(query))
     changes.decisions[:] = [each for each in changes.decisions if row_id is None or row_id in each.decision.rows]

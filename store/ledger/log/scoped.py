@@ -1,5 +1,6 @@
 """The log under a scope. Every view of the log reads through here, so that all withhold the same."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from store.base.errors import UdmError
@@ -13,10 +14,16 @@ from store.model.tables import Table
 
 
 def changes_in_scope(
-    store: Store, lens: Lens, entry_id: int, *, row_id: int | None = None, limit: int | None = None
+    store: Store,
+    lens: Lens,
+    entry_id: int,
+    *,
+    row_id: int | None = None,
+    limit: int | None = None,
+    words: Iterable[str] = (),
 ) -> tuple[EntryChanges, int]:
     """An entry's changes, and how many were withheld. A row must have been in scope then, and be in it still."""
-    changes = reading.changes_of(store, entry_id, row_id=row_id, limit=limit)
+    changes = reading.changes_of(store, entry_id, row_id=row_id, limit=limit, words=words)
     if not lens.restricted:
         return changes, 0
 

@@ -1,24 +1,25 @@
 """The flows of Review's keys that change something. Each ends in a preview."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 from textual.content import Content
 
 from rules.base.finding import Finding
-from rules.review.answers import finish_audit, move_of, open_findings, when_said
+from rules.review.answers import finish_audit, moves_of, open_findings, when_said
 from rules.review.consequences import ready_fixes
 from store.base.errors import InvalidValueError, UdmError
 from store.base.progress import Progress
-from store.base.wording import counted
-from store.ledger.changes import Add, Change, Confirm, Delete, Dismiss, Edit, Merge, Move, SetScope
+from store.base.wording import counted, listed
+from store.ledger.changes import Add, Change, Confirm, Delete, Edit, Merge, Move, SetScope
 from store.model.rows import Row
 from store.model.tables import Table
 from tui.dialogs.asking import Option, Question, ask_scope, choose, prompt
 from tui.dialogs.dialog import work_on
 from tui.dialogs.form import Form, FormSpec, form_for
 from tui.dialogs.merging import Merging
-from tui.dialogs.preview import PreviewItem, preview
+from tui.dialogs.preview import Dismissal, Offer, PreviewItem, preview
 from tui.dialogs.purging import ask_purge
 from tui.screens.review.editor import edit_in_editor
 from tui.screens.review.screen import ReviewScreen
@@ -44,8 +45,6 @@ async def action_fix(screen: ReviewScreen) -> None:
     title = f"Fix {finding.rule} on {row.name if row else 'the store'}"
     if finding.rule == SECRETS_RULE:
         await action_purge(screen)
-    elif len(changes) == 1 and isinstance(merge := changes[0], Merge):
-        await _merge(screen, [merge.keep, *merge.absorb])
     elif len(changes) == 1:
         await _preview_or_ask(app, title, changes[0], finding)
     elif changes:
@@ -58,18 +57,25 @@ async def action_fix(screen: ReviewScreen) -> None:
         app.warn(finding.fix)
 
 
-async def _preview_or_ask(app: Shell, title: str, change: Change, finding: Finding | None = None) -> None:
-    """Preview the change; where it lacks a fact, open the form at that field."""
-    if isinstance(change, Edit | Add | Move | Merge):
-        try:
-            await app.in_thread(lambda _: app.workspace.plan([change]))
-        except InvalidValueError:
-            advice = await _advice(app, finding) if finding else Content()
-            await app.ask(
-                Form(replace(form_for(app, change, title), advice=advice, finding=finding, is_submitted=True))
-            )
-            return
-    await preview(app, title, [PreviewItem([change], finding=finding)])
+async def _preview_or_ask(app: Shell, title: str, change: Change, finding: Finding | None = None) -> bool | None:
+    """Preview the change. Where it lacks a fact, or the person wants it otherwise, open its form."""
+    item = PreviewItem([change], finding=finding)
+    if not isinstance(change, Edit | Add | Move | Merge):
+        return await preview(app, title, [item])
+    try:
+        await app.in_thread(lambda _: app.workspace.plan([change]))
+        lacks_a_fact = False
+    except InvalidValueError:
+        lacks_a_fact = True
+    if not lacks_a_fact:
+        is_approved = await app.ask(offer := Offer(title, [item]))
+        if not offer.is_to_be_adjusted:
+            return is_approved
+        if isinstance(change, Merge):
+            return await _merge(app, [change.keep, *change.absorb])
+    advice = await _advice(app, finding) if finding else Content()
+    spec = replace(form_for(app, change, title), advice=advice, finding=finding, is_submitted=lacks_a_fact)
+    return await app.ask(Form(spec))
 
 
 async def _advice(app: Shell, finding: Finding) -> Content:
@@ -123,29 +129,20 @@ async def action_dismiss_finding(screen: ReviewScreen) -> None:
             raise UdmError(f"No marked row has a finding of rule {rule}.")
     elif (findings := [await screen.finding()])[0].dismissal:
         raise UdmError(f"It is already dismissed. To take that back, undo it in the log ({key_of('log')}).")
-    places, first = (
-        list(dict.fromkeys((each.row.id if each.row else None, each.rule) for each in findings)),
-        findings[0],
-    )
+    first = findings[0]
     one = f"{first.rule} on {first.row.name if first.row else 'the store'}"
-    title = f"Dismiss {one if len(places) == 1 else counted(len(places), 'finding')}"
-
-    async def dismiss(reason: str) -> bool:
-        if not reason:
-            raise UdmError("Give a reason: it goes into the log.")
-        return await preview(app, title, [Dismiss(row, rule, reason) for row, rule in places])
-
-    question = Question("Why is it fine as it is? It stays dismissed until a field that the rule read changes.")
-    if await prompt(app, title, [question], dismiss):
+    if await app.ask(
+        Dismissal(f"Dismiss {one if len(findings) == 1 else counted(len(findings), 'finding')}", findings)
+    ):
         screen.unmark()
 
 
 async def action_confirm(screen: ReviewScreen) -> None:
-    rows, listed = await screen.chosen(), screen.rows
+    rows, shown_rows = await screen.chosen(), screen.rows
     if await preview(screen.app, f"Confirm {_named(rows)}", [Confirm(row.id) for row in rows]):
         await screen.caught_up()
-        if not listed.marked and listed.item == rows[0].id:
-            listed.place(listed.cursor + 1)
+        if not shown_rows.marked and shown_rows.item == rows[0].id:
+            shown_rows.place(shown_rows.cursor + 1)
         screen.unmark()
 
 
@@ -156,8 +153,59 @@ async def action_delete(screen: ReviewScreen) -> None:
 
 
 async def action_edit(screen: ReviewScreen) -> None:
-    row = await screen.row()
-    await screen.app.ask(Form(form_for(screen.app, Edit(row.id, {}), f"Edit {row.name}")))
+    app, rows = screen.app, await screen.chosen()
+    if len(rows) == 1:
+        is_done = await app.ask(Form(form_for(app, Edit(rows[0].id, {}), f"Edit {rows[0].name}")))
+    else:
+        is_done = await _edit_a_field(app, rows)
+    if is_done:
+        screen.unmark()
+
+
+async def _edit_a_field(app: Shell, rows: Sequence[Row]) -> bool | None:
+    """One value for all the rows that have the field."""
+    having: dict[str, list[Row]] = {}
+    for row in rows:
+        for name in dict.fromkeys((*row.table.columns, *row.values)):
+            if name not in ("key", "evidence"):
+                having.setdefault(name, []).append(row)
+    options = [Option(name, shown_line(name), muted(counted(len(each), "row"))) for name, each in having.items()]
+    column = await choose(app, f"Edit which field of {_named(rows)}?", options)
+    if column is None:
+        return None
+    if column == "tags":
+        return await _retag(app, having[column])
+    rows, first = having[column], having[column][0].values.get(column)
+    # A value that is a secret only under its row's title must not be offered without that title.
+    is_shared = all(row.values.get(column) == first == app.lens.cell(row.values, column) for row in rows)
+    spec = FormSpec(
+        f"Set {column} on {_named(rows)}",
+        {column: first if is_shared else None},
+        lambda typed: [Edit(row.id, {column: typed.get(column, first if is_shared else None)}) for row in rows],
+        advice=Content() if is_shared else muted("It replaces what each row has. Leave it empty to empty them all."),
+    )
+    return await app.ask(Form(spec))
+
+
+async def action_retag(screen: ReviewScreen) -> None:
+    if await _retag(screen.app, await screen.chosen()):
+        screen.unmark()
+
+
+async def _retag(app: Shell, rows: Sequence[Row]) -> bool | None:
+    title, counts = f"Retag {_named(rows)}", Counter(tag for row in rows for tag in row.tags)
+
+    async def retag(*typed: str) -> bool:
+        added, removed = ([tag for tag in map(str.strip, each.split(",")) if tag] for each in typed)
+        tags = ([*dict.fromkeys([*(tag for tag in row.tags if tag not in removed), *added])] for row in rows)
+        edits = [Edit(row.id, {"tags": new}) for row, new in zip(rows, tags, strict=True) if new != row.tags]
+        if not edits:
+            raise UdmError("That would change no row.")
+        return await preview(app, title, edits)
+
+    in_use = listed((tag if len(rows) == 1 else f"{tag} ({count:,})" for tag, count in counts.most_common()), 12)
+    questions = [Question("Add these, separated by commas"), Question(f"Remove these. Now: {in_use or 'no tags'}")]
+    return await prompt(app, title, questions, retag)
 
 
 async def action_editor(screen: ReviewScreen) -> None:
@@ -167,7 +215,7 @@ async def action_editor(screen: ReviewScreen) -> None:
 async def action_add(screen: ReviewScreen) -> None:
     app = screen.app
     if table := await choose(app, "Add a row to", _table_options(list(Table)), screen.view.table):
-        await app.ask(Form(replace(form_for(app, Add(table, {}), f"Add a {table} row"), focus="key")))
+        await app.ask(Form(form_for(app, Add(table, {}), f"Add a {table} row")))
 
 
 async def action_rename(screen: ReviewScreen) -> None:
@@ -179,11 +227,14 @@ async def action_rename(screen: ReviewScreen) -> None:
 
 
 async def action_move(screen: ReviewScreen) -> None:
-    app, row = screen.app, await screen.row()
-    if to := await choose(
-        app, f"Move {row.name} to", _table_options([each for each in Table if each is not row.table])
-    ):
-        await _preview_or_ask(app, f"Move {row.name} to {to}", await app.in_worker(move_of, row, to))
+    app, rows = screen.app, await screen.chosen()
+    tables = [table for table in Table if any(row.table is not table for row in rows)]
+    if not (to := await choose(app, f"Move {_named(rows)} to", _table_options(tables))):
+        return
+    rows = [row for row in rows if row.table is not to]
+    title, moves = f"Move {_named(rows)} to {to}", await app.in_worker(moves_of, rows, to)
+    if await (preview(app, title, moves) if len(moves) > 1 else _preview_or_ask(app, title, moves[0])):
+        screen.unmark()
 
 
 async def action_scope(screen: ReviewScreen) -> None:
@@ -197,14 +248,14 @@ async def action_scope(screen: ReviewScreen) -> None:
 async def action_merge_marked(screen: ReviewScreen) -> None:
     if len(screen.rows.marked) < 2:
         raise UdmError(f"Mark two or more rows with {key_of('mark')} first.")
-    await _merge(screen, sorted(screen.rows.marked))
-
-
-async def _merge(screen: ReviewScreen, row_ids: Sequence[int]) -> None:
-    if len(rows := list(filter(None, map(screen.workspace.store.memory.rows.get, row_ids)))) < 2:
-        raise UdmError("Those rows are no longer all there.")
-    if await screen.app.ask(Merging(rows)):
+    if await _merge(screen.app, sorted(screen.rows.marked)):
         screen.unmark()
+
+
+async def _merge(app: Shell, row_ids: Sequence[int]) -> bool | None:
+    if len(rows := list(filter(None, map(app.workspace.store.memory.rows.get, row_ids)))) < 2:
+        raise UdmError("Those rows are no longer all there.")
+    return await app.ask(Merging(rows))
 
 
 async def action_purge(screen: ReviewScreen) -> None:

@@ -1,26 +1,34 @@
 """Review's two lists: the rules with their counts, and the rows that match the query."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 
 from textual.content import Content
 
 from rules.base.finding import Finding, Severity
 from rules.engine.findings import RuleState, Summary
+from rules.engine.listed import labels_of
 from rules.review.listing import Item, Pages, Query, findings_of, is_wanted
 from rules.workspace import Workspace
+from store.base.wording import counted
+from store.model.provenance import Label
 from store.model.rows import Row
 from tui.screens.tab import findings_count
+from tui.widgets.faults import fault
 from tui.widgets.lists import Picker
-from tui.widgets.rows import row_line, violations_cell
+from tui.widgets.rows import short_label
 from tui.widgets.shell import Shell
-from tui.widgets.text import GOOD, KEY, MUTED, count_so_far, fit, mark, muted, shown_line, spread
+from tui.widgets.text import GOOD, KEY, MUTED, count_so_far, fit, highlighted, mark, muted, shown_line, spread
 
 NO_FINDING = len(Severity)
 # Lines read at a time, and how far beyond those in view they are kept ready.
 _PAGE, _AHEAD = 40, 15
-_STATUS_ORDER = ("failed", "pending", "not_checked", "passed")
+_FOLDED = {"pending": "being checked", "not_checked": "not checked", "passed": "pass"}
+_SIGNS = {"pending": muted("…"), "not_checked": muted("–"), "passed": Content.styled("✓", GOOD)}
+# The columns of a row's line. What comes second appears as the list gets wider.
+_FAULT, _RULES, _ROOM_FOR_FAULTS, _ROOM_FOR_KEYS = 25, 7, 60, 90
 
 
 @dataclass(frozen=True)
@@ -31,58 +39,86 @@ class View:
     severity: Severity | None = None
     dismissed: bool = False
     doubtful: bool = False
+    to_decide: bool = False
 
     @classmethod
     def of(cls, query: Query) -> "View":
         if query.dismissed or query.doubtful:
             return cls(dismissed=query.dismissed, doubtful=query.doubtful)
-        return cls(query.rule) if query.rule else cls(severity=query.severity)
+        return cls(query.rule) if query.rule else cls(severity=query.severity, to_decide=query.is_queue)
 
     def applied_to(self, query: Query) -> Query:
-        return replace(query, rule=self.rule, severity=self.severity, dismissed=self.dismissed, doubtful=self.doubtful)
+        return Query(sort=query.sort, to_decide=True) if self.to_decide else replace(query, **asdict(self))
 
 
-ALL, URGENT, DOUBTFUL, DISMISSED = View(), View(severity=Severity.HIGH), View(doubtful=True), View(dismissed=True)
+QUEUE, ALL, URGENT = View(to_decide=True), View(), View(severity=Severity.HIGH)
+DOUBTFUL, DISMISSED = View(doubtful=True), View(dismissed=True)
+VIEW_NAMES = {QUEUE: "To decide", ALL: "All rows", URGENT: "Critical and high"}
+VIEW_NAMES |= {DOUBTFUL: "Doubtful", DISMISSED: "Dismissed"}
 
 
-class RuleList(Picker[View]):
-    """The failing rules worst first, then those not checked, then those that pass."""
+class RuleList(Picker[View | str]):
+    """The failing rules, worst first. The others are folded into a line for each status, which is then the item."""
 
     app: Shell
 
     def __init__(self) -> None:
         super().__init__(self._draw_view, "Rules", id="rules")
         self.row_count: int | None = None
+        self.to_decide = 0
+        self.unfolded: set[str] = set()
+
+    def _with(self, status: str) -> list[View]:
+        rules = sorted(self.app.summary.rules.values(), key=lambda each: each.rule.severity.rank)
+        return [View(each.rule.id) for each in rules if _status(each) == status]
 
     def update(self, query: Query) -> None:
-        current, states = View.of(query), self.app.summary.rules
-        rules = sorted(states.values(), key=lambda each: each.rule.severity.rank)
-        by_status = [[View(each.rule.id) for each in rules if _status(each) == status] for status in _STATUS_ORDER]
-        dismissed = [DISMISSED] if current.dismissed or any(each.dismissed for each in rules) else []
-        doubtful = [DOUBTFUL] if current.doubtful or any(each.doubtful for each in rules) else []
-        views = [
-            ALL,
-            URGENT,
-            *by_status[0],
-            *doubtful,
-            *dismissed,
-            *(view for group in by_status[1:] for view in group),
-        ]
+        current, rules = View.of(query), self.app.summary.rules.values()
+        views: list[View | str] = [QUEUE, ALL, URGENT]
+        views += [DOUBTFUL] if any(each.doubtful for each in rules) else []
+        views += [DISMISSED] if any(each.dismissed for each in rules) else []
+        views += self._with("failed")
+        for status in _FOLDED:
+            if folded := self._with(status):
+                views += [status, *(each for each in folded if status in self.unfolded or each == current)]
         if current not in views:
-            views.insert(2, current)
-        self.show(views, views.index(current))
-        self.set_title("Rules", Content.styled("counts: DERIVED", MUTED))
+            views.insert(3, current)
+        stays = self.has_focus and isinstance(self.current, str) and self.current in views
+        self.show(views, views.index(self.current if stays and self.current else current))
+        self.set_title("Rules", muted("DERIVED"))
 
-    def _draw_view(self, view: View, width: int) -> Content:
+    def step(self, by: int) -> None:
+        """To the next line that has rows to show."""
+        places = range(self.cursor + by, len(self.items) if by > 0 else -1, by)
+        self.place(next((at for at in places if isinstance(self.items[at], View)), self.cursor))
+
+    @property
+    def in_a_line(self) -> str:
+        """For a screen too narrow for the list."""
+        counts = {"fail": len(self._with("failed"))} | {
+            _FOLDED[s]: len(self._with(s)) for s in ("passed", "not_checked")
+        }
+        return ", ".join(f"{count} {words}" for words, count in counts.items() if count)
+
+    def _draw_view(self, view: View | str, width: int) -> Content:
         summary = self.app.summary
+        if isinstance(view, str):
+            line = f" {counted(len(self._with(view)), 'rule')} {_FOLDED[view]}".replace("rule pass", "rule passes")
+            return spread(_SIGNS[view] + muted(line), muted("▾" if view in self.unfolded else "▸"), width)
         if view.rule:
             return _draw_rule(summary.rules[view.rule], width) if view.rule in summary.rules else muted(view.rule)
         if view == ALL:
-            return spread(Content("All rows"), Content("…" if self.row_count is None else f"{self.row_count:,}"), width)
-        count = findings_count(summary, wanted_rules(summary, view.applied_to(Query())), view.applied_to(Query()))
-        names = {URGENT: "Critical and high", DOUBTFUL: "Doubtful", DISMISSED: "Dismissed"}
-        name = names.get(view, f"{view.severity} or worse")
-        return spread(Content(name.capitalize()), Content(count), width)
+            count = "…" if self.row_count is None else f"{self.row_count:,}"
+        elif view == QUEUE:
+            count = count_so_far(self.to_decide, is_final=has_seen_all(summary))
+        else:
+            count = findings_count(summary, wanted_rules(summary, view.applied_to(Query())), view.applied_to(Query()))
+        return spread(Content(VIEW_NAMES.get(view, f"{view.severity} or worse".capitalize())), Content(count), width)
+
+
+def has_seen_all(summary: Summary) -> bool:
+    """Whether the first audit is over, though a change may be being checked."""
+    return bool(summary.rules) and all(each.is_final for each in summary.rules.values())
 
 
 def wanted_rules(summary: Summary, query: Query) -> list[RuleState]:
@@ -98,10 +134,8 @@ def _draw_rule(state: RuleState, width: int) -> Content:
     rule, status = state.rule, _status(state)
     if status == "failed":
         count = count_so_far(state.open, is_final=state.is_final)
-        return spread(fit(mark(rule.severity, rule.id), 7) + rule.title, Content(count), width)
-    sign, end = {"pending": (" ", "…"), "not_checked": ("–", "not checked"), "passed": ("✓", "")}[status]
-    name = Content.assemble((sign, GOOD if status == "passed" else MUTED), (f" {rule.id:<4} {rule.title}", MUTED))
-    return spread(name, Content.styled(end, MUTED), width)
+        return spread(fit(mark(rule.severity, rule.id), 7) + shown_line(rule.title), Content(count), width)
+    return _SIGNS[status] + shown_line(f" {rule.id:<4} {rule.title}", MUTED)
 
 
 @dataclass(frozen=True)
@@ -123,9 +157,10 @@ def urgency(findings: Iterable[Finding], query: Query) -> int:
 class PagedLines(Sequence[Line | None]):
     """The lines of a query. Only those near the view are held; any other is None until it has been read."""
 
-    def __init__(self, workspace: Workspace, query: Query) -> None:
+    def __init__(self, workspace: Workspace, query: Query, *, is_judged: bool) -> None:
+        """Until every row has been judged, none has left the queue."""
         self._workspace, self.query = workspace, query
-        self.pages = Pages(workspace, query)
+        self.pages = Pages(workspace, query if is_judged else replace(query, to_decide=False))
         self._count = self.pages.count()
         self._held: dict[int, list[Line]] = {}
 
@@ -165,6 +200,8 @@ class RowList(Picker[Line | None]):
     def __init__(self) -> None:
         super().__init__(self._draw_line, "Rows", id="rows")
         self.marked: set[int] = set()
+        # The label that most rows have, which the frame states.
+        self.label = Label.ML_INFERRED
 
     @property
     def query_shown(self) -> Query | None:
@@ -185,6 +222,9 @@ class RowList(Picker[Line | None]):
     def take(self, lines: PagedLines, cursor: int, empty: Content) -> None:
         """The cursor stays on its line of the screen, however far its row has moved in the list."""
         line = self.cursor - self.scroll_offset.y if lines.query == self.query_shown else self.height // 2
+        near = (lines[at] for at in self.around(cursor) if 0 <= at < len(lines))
+        labels = Counter(label for each in near if each and each.row for label in labels_of(each.row))
+        self.label = max(labels, key=labels.__getitem__, default=self.label)
         self.show(lines, cursor, empty=empty, top=cursor - line if cursor >= self.height else 0)
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
@@ -206,13 +246,27 @@ class RowList(Picker[Line | None]):
             self.app.load(self, "page", partial(read, lines))
 
     def _draw_line(self, line: Line | None, width: int) -> Content:
+        """The title and the worst fault in words, then the rules and the key. A label stands where it is unusual."""
         if line is None or (query := self.query_shown) is None:
-            return muted("  …")
-        findings = [each for each in line.findings if query.dismissed or not each.dismissal]
-        column = 16 if width >= 84 else 9
-        lead = Content.styled("*" if line.item in self.marked else " ", KEY) + fit(
-            violations_cell(findings, column), column
-        )
-        if line.row:
-            return row_line(line.row, lead + " ", width, query.text.split())
-        return lead + " " + muted("whole store  ") + shown_line(findings[0].message) if findings else Content()
+            return muted(" …")
+        row, rules = line.row, self.app.summary.rules
+        findings = [each for each in line.findings if each.rule in rules and (query.dismissed or not each.dismissal)]
+        end = Content()
+        if findings and width < _ROOM_FOR_FAULTS:
+            end = fit(mark(findings[0].severity, findings[0].rule), _RULES)
+        elif findings:
+            more = len({each.rule for each in findings}) - 1
+            numbers = shown_line(findings[0].rule + (f" +{more}" if more else ""), MUTED)
+            end = fit(fault(findings[0], rules[findings[0].rule].rule.title), _FAULT) + " " + fit(numbers, _RULES)
+        if width >= _ROOM_FOR_KEYS:
+            end = fit(end, _FAULT + _RULES + 2) + fit(shown_line(line.address, MUTED), width // 5)
+        title, notes = muted("The whole store"), []
+        if row:
+            title = shown_line(row.title) if row.title.strip() else shown_line(line.address, f"italic {MUTED}")
+            heading = row.context.path[-1:] if width >= _ROOM_FOR_KEYS or not findings else ()
+            title += shown_line(f"  {heading[0]}", MUTED) if heading else ""
+            notes += [muted(row.context.date[5:10] if row.context.date else "note")] if row.is_note else []
+            notes += [short_label(row)] if labels_of(row) != {self.label} else []
+        lead = Content.styled("*" if line.item in self.marked else " ", KEY)
+        end = Content(" ").join([*notes, end] if end else notes)
+        return spread(lead + highlighted(title, query.text.split()), end, width)

@@ -1,12 +1,13 @@
-"""Review's four panes, and the keys that change what is in view."""
+"""Review's panes, and the keys that change what is in view."""
 
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, cast
 
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import BindingType
+from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Input
 
@@ -19,15 +20,28 @@ from store.base.progress import Progress
 from store.base.wording import counted
 from store.model.rows import Row
 from tui.dialogs.asking import Option, choose
-from tui.screens.review.lists import ALL, NO_FINDING, PagedLines, RowList, RuleList, View, urgency, wanted_rules
-from tui.screens.review.violations import Violations
-from tui.screens.tab import Tab
-from tui.widgets.evidence import evidence_blocks
+from tui.screens.review.lists import (
+    ALL,
+    NO_FINDING,
+    QUEUE,
+    VIEW_NAMES,
+    PagedLines,
+    RowList,
+    RuleList,
+    View,
+    has_seen_all,
+    urgency,
+    wanted_rules,
+)
+from tui.screens.review.violations import SECRETS_RULE, Violations
+from tui.screens.tab import FindBox, Tab
+from tui.widgets.bars import KeyBar
 from tui.widgets.keys import bind, hidden, hint
-from tui.widgets.lists import ListBox, Picker, typed_keys
-from tui.widgets.pane import BLANK, Block, Pane, paragraph
+from tui.widgets.lists import Picker
+from tui.widgets.pane import BLANK, Block, Pane, paragraph, said_once
 from tui.widgets.rows import field_blocks
-from tui.widgets.text import GOOD, MUTED, WARNING, mark, muted, shown, shown_line
+from tui.widgets.shell import WIDE
+from tui.widgets.text import GOOD, WARNING, count_so_far, mark, muted, shown, shown_line
 
 if TYPE_CHECKING:
     from rules.evidence.viewing import EvidenceView
@@ -39,7 +53,20 @@ class ReviewScreen(Tab):
     BINDINGS: ClassVar[list[BindingType]] = [
         *map(bind, ("fix", "fix_all", "edit", "dismiss_finding", "confirm", "delete", "undo", "find", "filter")),
         *map(bind, ("raw", "replay", "history", "links")),
-        *hidden("editor", "add", "rename", "move", "merge_marked", "pack", "scope", "judge", "purge", "other_row"),
+        *hidden(
+            "retag",
+            "push",
+            "editor",
+            "add",
+            "rename",
+            "move",
+            "merge_marked",
+            "pack",
+            "scope",
+            "judge",
+            "purge",
+            "other_row",
+        ),
         *hidden("next_rule", "previous_rule", "next_finding", "weekly", "sort", "clear", "mark", "mark_all", "accept"),
     ]
     FLOWS = ("tui.screens.review.deciding", "tui.screens.review.inspecting", *Tab.FLOWS)
@@ -50,18 +77,33 @@ class ReviewScreen(Tab):
         self.place = self.app.place
         self.rule_list, self.rows = RuleList(), RowList()
         self.fields, self.violations = Pane(id="fields"), Violations()
-        self._find = FindBox(self.rows, self.view.text, placeholder="find in keys, text, tags and quotes")
-        self._find.display = False
+        self._find = FindBox(self.rows, "find in keys, text, tags and quotes", self.find_text)
         self._inspected: Item | None = None
         # Whether the cursor follows its row when the order changes. Until then it stays on the worst one.
         self._is_anchored = False
+        # From a step through the list of rules until the person turns to the rows.
+        self._is_stepping = False
+        # A store that has nothing to decide opens on all its rows.
+        self._is_opening = True
 
     @property
     def view(self) -> Query:
         return self.place.query
 
     def body(self) -> ComposeResult:
-        yield from (self.rule_list, self.rows, self.fields, self.violations, self._find)
+        yield Horizontal(self.rule_list, self.rows, id="lists")
+        yield Horizontal(self.fields, self.violations)
+        yield self._find
+
+    def on_resize(self) -> None:
+        self._place_rules()
+
+    @on(events.DescendantFocus)
+    def _place_rules(self) -> None:
+        """A narrow screen shows the rules only while the person is choosing among them."""
+        is_choosing = self.focused is self.rule_list or self._is_stepping
+        self.rule_list.display = is_choosing or self.app.size.width >= WIDE
+        self._title_rows()
 
     def reload(self) -> None:
         rules = self.app.summary.rules
@@ -79,8 +121,8 @@ class ReviewScreen(Tab):
         if self.rows.query_shown and not self.app.is_writing:
             self.reload()
 
-    async def look_at(self, query: Query, item: Item | None = None) -> None:
-        self.place.query, self.place.wanted = query, item
+    async def look_at(self, query: Query, item: Item | None = None, *, is_stepping: bool = False) -> None:
+        self.place.query, self.place.wanted, self._is_stepping = query, item, is_stepping
         self.rows.marked.clear()
         self.rule_list.update(query)
         self.reload()
@@ -91,16 +133,23 @@ class ReviewScreen(Tab):
         stays = rows.query_shown == query and (self._is_anchored or rows.was_moved)
         cursor, is_complete = rows.cursor, self.app.summary.is_complete
         anchors = [each for each in (self.place.wanted, rows.item if stays else None) if each is not None]
-        near = rows.around(0)
+        near, is_judged = rows.around(0), has_seen_all(self.app.summary)
 
-        def read(_: Progress) -> tuple[PagedLines, int | None, int, int]:
-            lines, stored = PagedLines(workspace, query), workspace.store.memory.count()
+        def read(_: Progress) -> tuple[PagedLines, int | None, int, int, int]:
+            lines, stored = PagedLines(workspace, query, is_judged=is_judged), workspace.store.memory.count()
             found = next((at for at in map(lines.pages.position, anchors) if at is not None), None)
             at = min(cursor * stays if found is None else found, len(lines))
             lines.read(range(at + near.start, at + near.stop))
-            return lines, found, stored, Pages(workspace, Query()).count() if workspace.lens.restricted else stored
+            in_scope = workspace.findings.rows_in_scope().total() if workspace.lens.restricted else stored
+            return lines, found, stored, in_scope, Pages(workspace, Query(to_decide=True)).count()
 
-        lines, at, stored, self.rule_list.row_count = await self.app.in_thread(read)
+        lines, at, stored, self.rule_list.row_count, self.rule_list.to_decide = await self.app.in_thread(read)
+        if is_judged and self._is_opening:
+            self._is_opening = False
+            if query.is_queue and stored and (not lines or (rows.was_moved and at is None)):
+                self.place.query, self.place.wanted = Query(sort=query.sort), next(iter(anchors), None)
+                self.reload()
+                return
         if at is not None or is_complete:
             self.place.wanted = None
         # Keys pressed meanwhile count from where the row now stands.
@@ -109,12 +158,13 @@ class ReviewScreen(Tab):
         rows.take(lines, (cursor * stays if at is None else at) + moved, self._no_rows(stored))
         self.rule_list.update(query)
         self.inspect()
+        self._place_rules()
 
     async def decided(self, row_ids: set[int]) -> None:
         """Go on to the next row once this one no longer comes before it, and to the next rule once this one passes."""
         rows, rules, view, line = self.rows, self.app.summary.rules, self.view, self.rows.current
         following = rows.items[rows.cursor + 1] if rows.cursor + 1 < len(rows.items) else None
-        self._is_anchored = True
+        self._is_anchored, self._is_stepping = True, False
         if line and following:
             now = urgency(await self.app.in_thread(lambda _: findings_of(self.workspace, line.item, view)), view)
             if now > urgency(line.findings, view) and (now == NO_FINDING or now > urgency(following.findings, view)):
@@ -123,37 +173,61 @@ class ReviewScreen(Tab):
             # It was added, or an undo has brought it back.
             (self.place.wanted,) = row_ids
         if view.rule in rules and line and rules[view.rule].is_final and not rules[view.rule].open:
-            failing = (each for each in self.rule_list.items if each.rule in rules and rules[each.rule].open)
-            self.place.query, self.place.wanted = next(failing, ALL).applied_to(view), None
+            views = (each for each in self.rule_list.items if isinstance(each, View))
+            failing = (each for each in views if each.rule in rules and rules[each.rule].open)
+            self.place.query, self.place.wanted = next(failing, QUEUE).applied_to(view), None
         self.reload()
 
     @on(Picker.Moved, "#rows")
+    def _row_moved(self) -> None:
+        if self._is_stepping and self.rows.was_moved:
+            self._is_stepping = False
+            self._place_rules()
+        self.inspect()
+
     def inspect(self) -> None:
         """Show the item under the cursor. Actions call it first, in case the panes have not caught up."""
         app, line, item, row = self.app, self.rows.current, self.rows.item, self.rows.row
         is_same, self._inspected, self.place.item = item == self._inspected, item, item
         if not is_same:
-            self.violations.turn_to(row.id if row else None)
-        self.rows.set_title(_rows_title(self.view), self._position())
-        if line and row:
-            source = shown_line(f"from {row.origin.source}" if row.origin.source else "", MUTED)
-            self.fields.set_title(shown_line(line.address), source)
-            self.fields.show(field_blocks(row, self.view.text.split()), keep_place=is_same)
+            self.violations.forget()
+        nothing = [_no_findings(app.summary)] if row else []
+        findings = line.findings if line else []
+        self.violations.take(row, findings, app.summary.rules, nothing, can_write=not app.is_readonly)
+        self._show_fields(keep_place=is_same)
+        self._title_rows()
+        if row:
             if not (is_same or app.summary.is_complete):
                 app.worker.first([row.id])
             app.load(self, "evidence", partial(self._show_evidence, row))
+
+    @on(Violations.Selected)
+    def _finding_selected(self) -> None:
+        self._show_fields(keep_place=True)
+
+    def _show_fields(self, *, keep_place: bool) -> None:
+        line, item, finding = self.rows.current, self.rows.item, self.violations.finding
+        if line and line.row:
+            marks = finding.flag.marks if finding and not finding.dismissal else ()
+            blocks, common = said_once(field_blocks(line.row, self.view.text.split(), marks))
+            self.fields.set_title(shown_line(line.address), common)
+            self.fields.show(blocks, keep_place=keep_place)
         else:
-            state = app.summary.rules.get((item if isinstance(item, str) else self.view.rule) or "")
+            state = self.app.summary.rules.get((item if isinstance(item, str) else self.view.rule) or "")
             self.fields.set_title(f"{state.rule.id} {state.rule.title}" if state else "")
             self.fields.show(_about(state.rule) if state else [])
-        nothing = [_no_findings(app.summary)] if row else []
-        self.violations.take(line.findings if line else [], app.summary.rules, nothing, can_write=not app.is_readonly)
+        self.query_one(KeyBar).update()
 
-    def _position(self) -> Content:
-        rows, marked = self.rows, f"{len(self.rows.marked):,} marked · " if self.rows.marked else ""
-        return muted(
-            f"{marked}{rows.cursor + 1:,} of {counted(len(rows.items), 'row')} · {self.view.sort}" if rows.items else ""
-        )
+    def _title_rows(self) -> None:
+        rows, view, summary = self.rows, self.view, self.app.summary
+        left = count_so_far(self.rule_list.to_decide, is_final=has_seen_all(summary))
+        title = Content(f"{left} to decide") if view.is_queue else _rows_title(view) + muted(f" · {left} to decide")
+        notes = [f"{len(rows.marked):,} marked"] if rows.marked else []
+        if rows.items:
+            notes += [f"{rows.cursor + 1:,} of {len(rows.items):,}", rows.label.caption]
+            notes += [] if view.sort == SORTS[0] else [f"by {view.sort}"]
+        rules = [] if self.rule_list.display else [hint("next_rule", f"rules {self.rule_list.in_a_line}".strip())]
+        rows.set_title(title, muted(" · ").join([*rules, *map(muted, notes)]))
 
     async def _show_evidence(self, row: Row) -> None:
         first = replace(row, values={**row.values, "evidence": row.evidence[:_MOST_EVIDENCE_SHOWN]})
@@ -161,7 +235,7 @@ class ReviewScreen(Tab):
             await self.app.in_worker("rules.evidence.viewing:evidence_of", first) if row.evidence else []
         )
         if self._inspected == row.id:
-            self.violations.take_evidence({view.entry: evidence_blocks(view, len(row.evidence)) for view in views})
+            self.violations.take_evidence(views)
 
     def _no_rows(self, stored: int) -> Content:
         summary, query = self.app.summary, self.view
@@ -176,6 +250,8 @@ class ReviewScreen(Tab):
             return muted("Still being checked…")
         if query.rule and rules[0].status == "not_checked":
             return shown(f"Not checked: {rules[0].reason}", WARNING)
+        if query.is_queue:
+            return self._end_of_queue()
         if _filters(query):
             return "No row matches. " + hint("clear", "clears the filter")
         if query.asks_for_findings:
@@ -190,6 +266,40 @@ class ReviewScreen(Tab):
             )
             return Content.styled(f"✓ No finding: {what}. ", GOOD) + hint("next_rule")
         return shown(f"{counted(stored, 'row')} outside the scope withheld.", WARNING)
+
+    def _end_of_queue(self) -> Content:
+        app, rules = self.app, self.app.summary.rules.values()
+        lines = [Content(), Content.styled("✓ Nothing is left to decide.", f"bold {GOOD}"), Content()]
+        if waiting := app.counts["sync"]:
+            lines.append(hint("sync", f"write back {counted(waiting, 'change')}, after a preview"))
+        for tab, noun in (("inbox", "proposal"), ("duplicates", "possible duplicate")):
+            lines += [hint(tab, f"see {counted(count, noun)}")] if (count := app.counts[tab]) else []
+        doubtful = sum(each.doubtful for each in rules)
+        rest = f", and {counted(doubtful, 'doubtful finding')} if you have time" if doubtful else ""
+        return Content("\n").join([*lines, hint("next_rule", f"browse all rows{rest}")])
+
+    def counts_changed(self) -> None:
+        if not self.rows.items:
+            self.reload()
+
+    def keys_that_matter(self) -> dict[str, str | None]:
+        finding = self.violations.finding
+        if self.focused is self._find:
+            return {"accept": "keep", "clear": None}
+        if self.rows.marked:
+            names = ["fix", "edit", "retag", "move", "dismiss_finding", "confirm", "delete", "clear"]
+        elif self.app.is_readonly:
+            names = ["replay", "raw", "find", "filter", "quit"]
+        elif not self.rows.items:
+            names = ["undo", "import", "add", "quit"]
+        elif finding and not finding.dismissal:
+            names = ["fix", "delete", "dismiss_finding", "other_row" if finding.related else "replay", "fix_all"]
+        else:
+            names = ["edit", "confirm", "delete", "add", "find", "quit"]
+        keys = dict[str, str | None].fromkeys([*names, "help"])
+        if finding and "fix" in keys and not self.rows.marked:
+            keys["fix"] = "purge" if finding.rule == SECRETS_RULE else "fix" if finding.is_fixable else "correct"
+        return keys
 
     # What the flows act on
 
@@ -229,16 +339,30 @@ class ReviewScreen(Tab):
         self.app.start_flow(self._rule_chosen)
 
     async def _rule_chosen(self) -> None:
-        if (view := self.rule_list.current) and view != View.of(self.view):
-            await self.look_at(view.applied_to(self.view))
+        if isinstance(view := self.rule_list.current, View) and view != View.of(self.view):
+            await self.look_at(view.applied_to(self.view), is_stepping=view != QUEUE)
+
+    @on(Picker.Clicked, "#rules")
+    def _fold(self) -> None:
+        if isinstance(status := self.rule_list.current, str):
+            self.rule_list.unfolded ^= {status}
+            self.rule_list.update(self.view)
 
     async def action_next_rule(self) -> None:
-        self.rule_list.place(self.rule_list.cursor + 1)
+        self.rule_list.step(1)
         await self._rule_chosen()
 
     async def action_previous_rule(self) -> None:
-        self.rule_list.place(self.rule_list.cursor - 1)
+        self.rule_list.step(-1)
         await self._rule_chosen()
+
+    def action_next_pane(self) -> None:
+        self.rule_list.display = True
+        super().action_next_pane()
+
+    def action_previous_pane(self) -> None:
+        self.rule_list.display = True
+        super().action_previous_pane()
 
     def action_next_finding(self) -> None:
         self.inspect()
@@ -249,9 +373,7 @@ class ReviewScreen(Tab):
 
     def action_find(self) -> None:
         self.minimize()
-        self._find.value = self.view.text
-        self._find.display = True
-        self.set_focus(self._find)
+        self._find.open(self.view.text)
 
     @on(Input.Changed)
     def _typed(self) -> None:
@@ -259,12 +381,10 @@ class ReviewScreen(Tab):
             self.place.query = replace(self.view, text=self._find.value)
             self.reload()
 
-    @on(Input.Blurred)
-    def _hide_find(self) -> None:
-        self._find.display = self.focused is self._find
-
     async def action_accept(self) -> None:
-        if self.focused is self.rule_list:
+        if self.focused is self.rule_list and isinstance(self.rule_list.current, str):
+            self._fold()
+        elif self.focused is self.rule_list:
             await self._rule_chosen()
             self.set_focus(self.rows)
         else:
@@ -282,9 +402,10 @@ class ReviewScreen(Tab):
             self.unmark()
         elif view.text:
             await self.find_text("")
-        elif view != Query(sort=view.sort):
-            only_rule = View.of(view).applied_to(Query(sort=view.sort))
-            await self.look_at(only_rule if only_rule != view else Query(sort=view.sort), self.rows.item)
+        elif not view.is_queue:
+            home = (QUEUE if self.rule_list.to_decide else ALL).applied_to(Query(sort=view.sort))
+            only_rule = replace(View.of(view).applied_to(Query(sort=view.sort)), to_decide=view.to_decide)
+            await self.look_at(only_rule if only_rule != view else home, self.rows.item)
 
     def action_mark(self) -> None:
         if isinstance(item := self.rows.item, int):
@@ -294,7 +415,8 @@ class ReviewScreen(Tab):
             self.inspect()
 
     async def action_mark_all(self) -> None:
-        pages = Pages(self.workspace, self.view)
+        await self.caught_up()
+        pages = cast(PagedLines, self.rows.items).pages
         items = [] if self.rows.marked else await self.app.in_thread(lambda _: pages.page(0, pages.count()))
         self.rows.marked = {item for item in items if isinstance(item, int)}
         self.rows.redraw()
@@ -310,28 +432,16 @@ class ReviewScreen(Tab):
             await self.look_at(replace(self.view, sort=sort))
 
 
-class FindBox(ListBox):
-    BINDINGS: ClassVar[list[BindingType]] = [bind("accept", "keep"), bind("clear")]
-
-    async def action_accept(self) -> None:
-        await typed_keys(self)
-        await self.query_ancestor(ReviewScreen).find_text(self.value.strip())
-
-    async def action_clear(self) -> None:
-        await self.query_ancestor(ReviewScreen).find_text("")
-
-
 def _filters(query: Query) -> list[str]:
     parts = [query.visit, query.table, query.tag and f"tag {query.tag}", query.provenance and query.provenance.caption]
     return [str(part) for part in (*parts, query.text and f"“{query.text}”") if part]
 
 
 def _rows_title(query: Query) -> Content:
-    view = [query.rule and f"rule {query.rule}", query.severity and f"{query.severity} or worse"]
-    parts = [
-        str(part) for part in (*view, query.dismissed and "dismissed", query.doubtful and "doubtful") if part
-    ] + _filters(query)
-    return shown_line(" · ".join(["Rows", *parts]))
+    view = View.of(query)
+    name = f"Rule {view.rule}" if view.rule else VIEW_NAMES.get(view, f"{view.severity} or worse".capitalize())
+    also = [f"{query.severity} or worse"] if query.severity and not view.severity else []
+    return shown_line(" · ".join([name, *also, *_filters(query)]))
 
 
 def _no_findings(summary: Summary) -> Block:

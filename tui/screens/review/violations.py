@@ -1,30 +1,41 @@
-"""The selected row's violations, one of them selected, and below them its evidence in the conversation."""
+"""The selected row's violations. One is open, with the words that were really said; the others take a line each."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from textual import on
 from textual.content import Content
+from textual.message import Message
 
 from rules.base.finding import Finding
 from rules.engine.findings import RuleState
-from tui.widgets.keys import hint
-from tui.widgets.pane import BLANK, Block, Pane, paragraph
-from tui.widgets.text import KEY, MUTED, label, mark, minute, muted, shown, shown_line
+from store.model.rows import Row
+from tui.widgets.evidence import BREVITIES, said_blocks, verdict_blocks
+from tui.widgets.faults import fault
+from tui.widgets.keys import hint, key_of
+from tui.widgets.pane import BLANK, Block, Pane, paragraph, said_once
+from tui.widgets.text import KEY, MUTED, label, label_under_rule, minute, muted, shown, shown_line
+
+if TYPE_CHECKING:
+    from rules.evidence.viewing import EvidenceView
 
 # Editing a secret away would leave it in the log, so this rule's fix is a purge.
 SECRETS_RULE = "X1"
-_CRAMPED = 14
 
 
 class Violations(Pane):
+    class Selected(Message):
+        """The user selected another finding."""
+
     def __init__(self) -> None:
         super().__init__("Violations", id="violations")
         self.findings: Sequence[Finding] = ()
         self._rules: Mapping[str, RuleState] = {}
-        self.row_id: int | None = None
+        self._row: Row | None = None
         self._selected = 0
         self._nothing: Sequence[Block] = ()
-        self._evidence: dict[int, list[Block]] = {}
+        self._evidence: Sequence[EvidenceView] = ()
         self._can_write = True
 
     @property
@@ -32,21 +43,27 @@ class Violations(Pane):
         return self.findings[self._selected] if self.findings else None
 
     def take(
-        self, findings: Sequence[Finding], rules: Mapping[str, RuleState], nothing: Sequence[Block], *, can_write: bool
+        self,
+        row: Row | None,
+        findings: Sequence[Finding],
+        rules: Mapping[str, RuleState],
+        nothing: Sequence[Block],
+        *,
+        can_write: bool,
     ) -> None:
-        """The selection stays on its finding while that is still there."""
-        before, findings = self.finding, [each for each in findings if each.rule in rules]
-        self.findings, self._rules, self._nothing, self._can_write = findings, rules, nothing, can_write
+        """A finding that the person selected stays so while it is there."""
+        before, findings = self.finding if self._selected else None, [each for each in findings if each.rule in rules]
+        self._row, self.findings, self._rules, self._nothing, self._can_write = row, findings, rules, nothing, can_write
         self._selected = next((at for at, each in enumerate(findings) if before and _same(each, before)), 0)
         self._draw()
 
-    def turn_to(self, row_id: int | None) -> None:
+    def forget(self) -> None:
         """Call before showing another row."""
-        self.row_id, self.findings, self._evidence = row_id, (), {}
+        self.findings = self._evidence = ()
         self.scroll_to(y=0, animate=False, immediate=True, force=True)
 
-    def take_evidence(self, by_entry: dict[int, list[Block]]) -> None:
-        self._evidence = by_entry
+    def take_evidence(self, views: Sequence["EvidenceView"]) -> None:
+        self._evidence = views
         self._draw()
 
     def select(self, index: int) -> None:
@@ -54,13 +71,14 @@ class Violations(Pane):
             self._selected = index % len(self.findings)
             self._draw()
             self.reveal(self._selected)
+            self.post_message(self.Selected())
 
     def select_next(self) -> None:
         self.select(self._selected + 1)
 
     def move(self, lines: int) -> None:
-        if abs(lines) == 1 and 0 <= self._selected + lines < len(self.findings) and self.is_in_view(self._selected):
-            self.select(self._selected + lines)
+        if abs(lines) == 1 and 0 <= (to := self._selected + lines) < len(self.findings) and self.is_in_view(to):
+            self.select(to)
         else:
             super().move(lines)
 
@@ -68,39 +86,71 @@ class Violations(Pane):
     def _picked(self, event: Pane.Picked) -> None:
         self.select(event.item)
 
-    def _draw(self) -> None:
-        blocks, evidence = [] if self.findings else list(self._nothing), dict(self._evidence)
-        for at, finding in enumerate(self.findings):
-            own = self._finding_blocks(finding, is_selected=at == self._selected)
-            blocks += [BLANK] if at and self.height > _CRAMPED else []
-            blocks += [Block(each.columns, each.lead, each.note, at) for each in own]
-            if finding.flag.entry is not None and finding.row and finding.row.id == self.row_id:
-                blocks += evidence.pop(finding.flag.entry, [])
-        for entry_blocks in evidence.values():
-            blocks += [BLANK, *entry_blocks]
-        self.show(blocks, keep_place=True)
-        several = f"{self._selected + 1} of {len(self.findings)}  " if len(self.findings) > 1 else ""
-        self.set_title("Violations", muted(several) + hint("next_finding", "next") if several else "")
+    def on_resize(self) -> None:
+        self._draw()
 
-    def _finding_blocks(self, finding: Finding, *, is_selected: bool) -> list[Block]:
-        rule = self._rules[finding.rule].rule
-        notes = [finding.flag.certainty, *(["our extension"] if rule.source == "extension" else [])]
-        title = Content.assemble(
-            mark(finding.severity, rule.id), (f" {rule.title}", "bold"), muted(f" {', '.join(notes)}")
-        )
-        blocks = [Block((title,), Content.styled("›" if is_selected else " ", KEY))]
-        is_anothers = finding.row is not None and finding.row.id != self.row_id
+    def _draw(self) -> None:
+        """Of the layouts, the first that shows the open finding and the cited words without scrolling."""
+        for needed, rest in self._layouts():
+            blocks, common = said_once([*needed, *rest])
+            if sum(len(self.lines_of(block)) for block in blocks[self._selected : len(needed)]) <= self.height:
+                break
+        self.show(blocks, keep_place=True)
+        several = muted(f" {self._selected + 1} of {len(self.findings)} ") + hint("next_finding", "next")
+        self.set_title(Content("Violations") + (several if len(self.findings) > 1 else ""), common)
+
+    def _layouts(self) -> Iterator[tuple[list[Block], list[Block]]]:
+        """Roomiest first. Each is what must be in view, and what may lie below."""
+        finding, at = self.finding, self._selected
+        lines = [self._headline(each, number) for number, each in enumerate(self.findings)]
+        is_own = finding and finding.row and self._row and finding.row.id == self._row.id
+        entry = finding.flag.entry if finding and is_own else None
+        views = sorted(self._evidence, key=lambda view: (view.entry != entry, not any(t.marks for t in view.turns)))
+        head, below = lines[: at + 1] or list(self._nothing), lines[at + 1 :]
+        message, advice = (self._message(finding), self._advice(finding)) if finding else ([], [])
+        if not views:
+            yield [*head, *message, *advice], [BLANK, *below]
+            return
+        others = [block for view in views[1:] for block in (BLANK, *self._said(view, 0), *verdict_blocks(view))]
+        verdict = verdict_blocks(views[0])
+        yield [*head, *message, *advice, *below, BLANK, *self._said(views[0], 0)], [*verdict, *others]
+        for brevity in BREVITIES[1:]:
+            yield [*head, *message, *advice, *(said := self._said(views[0], brevity))], [*below, *verdict, *others]
+        if finding and (finding.flag.about_truth or entry is not None):
+            yield [*head, *message, *said], [*advice, *below, *verdict, *others]
+            yield [*head, *said], [*message, *advice, *below, *verdict, *others]
+
+    def _said(self, view: "EvidenceView", brevity: int) -> list[Block]:
+        assert self._row
+        title, *turns = said_blocks(view, len(self._row.evidence), brevity)
+        # Without the log, there is only the quote that the row itself holds.
+        return [title if view.turns else replace(title, note=label(self._row.provenance("evidence"))), *turns]
+
+    def _headline(self, finding: Finding, at: int) -> Block:
+        rule, is_open = self._rules[finding.rule].rule, at == self._selected
+        notes = [rule.id, "dismissed" if finding.dismissal else finding.flag.certainty]
+        notes += ["extension"] if rule.source == "extension" and self.width > 50 else []
+        title = fault(finding, rule.title).stylize("bold" if is_open else "") + muted(f"  {' '.join(notes)}")
+        lead = Content.styled("›" if is_open else " ", KEY) if len(self.findings) > 1 else Content()
+        return Block((title,), lead, label_under_rule(finding.provenance), at)
+
+    def _message(self, finding: Finding) -> list[Block]:
+        is_anothers = finding.row and self._row and finding.row.id != self._row.id
         where = shown_line(f"On {finding.row.name}: ", "bold") if finding.row and is_anothers else Content()
-        blocks.append(Block((where + shown(finding.message),), Content("   "), label(finding.provenance)))
+        others = [each for each in (finding.row, *finding.related) if each and self._row and each.id != self._row.id]
+        titles = [
+            Block((shown_line(each.title, "bold"),), Content.styled(f"{key_of('other_row')} ", KEY))
+            for each in others[:1]
+        ]
+        return [Block((where + shown(finding.message),), item=self._selected), *titles]
+
+    def _advice(self, finding: Finding) -> list[Block]:
         if dismissal := finding.dismissal:
             said = f"Dismissed by {dismissal.by}, {minute(dismissal.timestamp)}: {dismissal.reason}"
-            blocks.append(paragraph(shown(said, f"italic {MUTED}"), indent=3))
-        elif is_selected:
-            verb = "purge:" if rule.id == SECRETS_RULE else "fix:" if finding.is_fixable else "edit:"
-            how = hint("fix", verb) if finding.row or finding.is_fixable else None
-            blocks.append(paragraph(how + " " if how and self._can_write else "", shown(finding.fix), indent=3))
-            blocks += [paragraph(hint("other_row"), indent=3)] if finding.related and finding.row else []
-        return blocks
+            return [paragraph(shown(said, f"italic {MUTED}"))]
+        if self._can_write and (finding.is_fixable or finding.rule == SECRETS_RULE):
+            return [Block((shown(finding.fix),), Content.styled(f"{key_of('fix')} ", KEY), item=self._selected)]
+        return [Block((muted(finding.fix),), item=self._selected)]
 
 
 def _same(one: Finding, other: Finding) -> bool:
