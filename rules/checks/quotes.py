@@ -115,7 +115,6 @@ def evidence_is_a_quote(row: Row, context: Context) -> Iterator[Flag]:
             model=compared.model if compared else None,
             score=compared.score if compared else None,
             entry=position,
-            about_truth=checked.verdict is not Verdict.MOVED,
         )
 
 
@@ -217,4 +216,6 @@ def quote_is_in_the_log(row: Row, context: Context) -> Iterator[Flag]:
             model=compared.model if compared else None,
             score=compared.score if compared else None,
             entry=position,
+            kind=checked.verdict.value,
+            about_truth=checked.verdict is not Verdict.MOVED,
         )
