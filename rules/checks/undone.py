@@ -1,16 +1,15 @@
 """X3: the assistant undoing what a person decided."""
 
 import threading
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import chain, islice
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 from rules.base.context import Context
 from rules.base.finding import Flag, Severity
 from rules.base.rule import Stage, row_rule
-from rules.duplicates.compare import compare
+from rules.checks.shared.rewordings import EarlierRows, could_be_one
 from rules.evidence.dates import said_at
 from rules.evidence.verdicts import verified_turn
 from rules.text.numbers import in_figures
@@ -29,15 +28,11 @@ from store.model.tables import LIST_COLUMNS, PROSE_COLUMNS, TIME_COLUMNS
 
 # "Yes, please" is said about many things.
 _LEAST_QUOTE_LETTERS = 12
-# These bound the work for one row, however many rows were removed.
-_MOST_PER_TERM = 50
-_MOST_TO_COMPARE = 3
-# Two rows are worth comparing when this much of the shorter one's words is in the other.
-_LEAST_SHARE = 1 / 3
+_MOST_PER_MARK = 50
 
 
 @dataclass(frozen=True)
-class _Return:
+class Return:
     removal: Removal
     how: str
     is_certain: bool = False
@@ -60,11 +55,6 @@ def _marks(row: Row) -> list[tuple[str, str]]:
     return [*([("key", _letters(row.key))] if _letters(row.key) else []), *quotes]
 
 
-def _could_be_one(row: Row, removed: Row) -> bool:
-    pairs = ((row.scope.tenant, removed.scope.tenant), (row.scope.user, removed.scope.user))
-    return all(one == other or None in (one, other) for one, other in pairs)
-
-
 class RemovedRows:
     """The rows that people removed, as the log has them. Get it with `context.kept`."""
 
@@ -73,61 +63,52 @@ class RemovedRows:
         self._lock = threading.Lock()
         self._log = Removals(context.store)
         self._removals: dict[int, Removal] = {}
-        self._by_term: dict[object, list[int]] = defaultdict(list)
-        self._sizes: dict[int, int] = {}
+        self._holders: dict[tuple[str, str], list[int]] = defaultdict(list)
+        self._texts = EarlierRows(context)
         self._earliest: Removal | None = None
 
     def _catch_up(self) -> None:
         with self._lock:
             void, removals = self._log.catch_up()
             if void:
-                self._removals, self._by_term = {}, defaultdict(list)
+                self._removals, self._holders, self._texts = {}, defaultdict(list), EarlierRows(self.context)
             for removal in removals:
                 self._earliest = self._earliest or removal
-                row, stems = removal.row, read(removal.row.prose).stems
-                self._removals[row.id], self._sizes[row.id] = removal, len(stems)
-                for term in (*_marks(row), *stems):
-                    self._by_term[term].append(row.id)
+                self._removals[removal.row.id] = removal
+                self._texts.add(removal.row.id, removal.row)
+                for mark in _marks(removal.row):
+                    self._holders[mark].append(removal.row.id)
 
-    def return_of(self, row: Row) -> _Return | None:
+    def return_of(self, row: Row) -> Return | None:
         """The removal that a row from outside undoes."""
         found = self.repeated_by(row)
         return found if found and came_from_outside(self.context.store, row) else None
 
-    def repeated_by(self, row: Row) -> _Return | None:
+    def repeated_by(self, row: Row) -> Return | None:
         """The earlier removal of a row like this one, which need not be in the store."""
         self.context.answer(RemovedRows, self._catch_up)
         if self._earliest is None or not self._earliest.precedes(row):
             return None
         return self._by_mark(row) or self._by_wording(row)
 
-    def _holders(self, term: object) -> list[int]:
-        return self._by_term.get(term, [])[: -_MOST_PER_TERM - 1 : -1]
+    def _still_removed(self, row: Row, removed_id: int) -> bool:
+        removal = self._removals[removed_id]
+        return removal.precedes(row) and could_be_one(row, removal.row) and removed_id not in self.context.rows
 
-    def _still_removed(self, row: Row, removed_ids: Iterable[int]) -> Iterator[Removal]:
-        for removal in map(self._removals.__getitem__, removed_ids):
-            if removal.precedes(row) and _could_be_one(row, removal.row) and removal.row.id not in self.context.rows:
-                yield removal
-
-    def _by_mark(self, row: Row) -> _Return | None:
+    def _by_mark(self, row: Row) -> Return | None:
         for mark in _marks(row):
-            for removal in self._still_removed(row, self._holders(mark)):
-                says_the_same = row.content_digest == removal.row.content_digest
-                same_key = mark[0] == "key"
-                how = "has the same key as" if same_key else "quotes the same words as"
-                return _Return(removal, how, is_certain=says_the_same or (same_key and row.table is removal.row.table))
+            for removed_id in self._holders.get(mark, [])[: -_MOST_PER_MARK - 1 : -1]:
+                if self._still_removed(row, removed_id):
+                    removal, same_key = self._removals[removed_id], mark[0] == "key"
+                    says_the_same = row.content_digest == removal.row.content_digest
+                    how = "has the same key as" if same_key else "quotes the same words as"
+                    return Return(removal, how, says_the_same or (same_key and row.table is removal.row.table))
         return None
 
-    def _by_wording(self, row: Row) -> _Return | None:
-        stems = sorted(read(row.prose).stems)
-        shared = Counter(chain.from_iterable(map(self._holders, stems)))
-        shares = {row_id: count / min(len(stems), self._sizes[row_id]) for row_id, count in shared.items()}
-        closest = sorted((each for each in shares if shares[each] >= _LEAST_SHARE), key=lambda each: -shares[each])
-        for removal in islice(self._still_removed(row, closest), _MOST_TO_COMPARE):
-            verdict = compare(removal.row, row, self.context)
-            if verdict.kind == "duplicate":
-                score = verdict.score if verdict.model else None
-                return _Return(removal, "says the same as", verdict.score == 1, verdict.model, score)
+    def _by_wording(self, row: Row) -> Return | None:
+        for removed_id, verdict in self._texts.said_again(row, lambda each: self._still_removed(row, each)):
+            score = verdict.score if verdict.model else None
+            return Return(self._removals[removed_id], "says the same as", verdict.score == 1, verdict.model, score)
         return None
 
 
@@ -139,6 +120,7 @@ class RemovedRows:
     reads=("key", *PROSE_COLUMNS, *TIME_COLUMNS, "timezone", *LIST_COLUMNS),
     fix="Delete the row again, or restore the person's value.",
     source="extension",
+    about_truth=True,
     reads_logs=True,
 )
 def decision_undone(row: Row, context: Context) -> Iterator[Flag]:
@@ -153,10 +135,11 @@ def decision_undone(row: Row, context: Context) -> Iterator[Flag]:
         yield _came_back(row, found, context)
     for column in row.overwritten_fields:
         if flag := _overwritten(row, column, context):
-            yield flag
+            # Another key or other tags do not make the row untrue.
+            yield replace(flag, about_truth=column not in ("key", "tags"))
 
 
-def _came_back(row: Row, found: _Return, context: Context) -> Flag:
+def _came_back(row: Row, found: Return, context: Context) -> Flag:
     entry, removed = found.removal
     newer = _newer_turn(row, removed, context)
     return Flag(

@@ -73,8 +73,13 @@ def _side(rows: list[Row], context: Context) -> Side:
     return Side(tuple(sorted(rows, key=lambda row: row.id)), max(times, default=None))
 
 
-def resembling(workspace: Workspace, row: Row, progress: Progress | None = None) -> list[Match]:
-    """The rows in scope that `row`, which need not be in the store, repeats or contradicts. Best first."""
+def resembling(
+    workspace: Workspace, row: Row, progress: Progress | None = None, *, different_too: bool = False
+) -> list[Match]:
+    """The rows in scope that `row`, which need not be in the store, repeats or contradicts. Best first.
+
+    With `different_too`, also those that were near enough to be judged.
+    """
     context = workspace.context
 
     def read() -> list[Match]:
@@ -83,7 +88,7 @@ def resembling(workspace: Workspace, row: Row, progress: Progress | None = None)
         own = Wording(row, wording, context)
         near = filter(None, (Wording.stored(each, context) for each in own.near()))
         verdicts = {wording: IDENTICAL} | {other.wording: own.verdict(other) for other in near}
-        linked = (each for each in verdicts if verdicts[each].kind != "different")
+        linked = (each for each in verdicts if different_too or verdicts[each].kind != "different")
         return [Match(other, verdicts[each]) for each in linked for other in rows_with(each, context)]
 
     matches = workspace.audit.reading(read, survey, progress=progress)
