@@ -18,6 +18,7 @@ from rules.worker import Worker as AuditWorker
 from rules.workspace import Workspace
 from store.base.errors import CancelledError, UdmError
 from store.base.progress import Progress
+from store.base.wording import counted
 from tui.widgets.bars import TABS
 from tui.widgets.keys import check_remapping
 from tui.widgets.place import Place
@@ -173,9 +174,12 @@ class UdmApp(Shell):
         await self.loaded(self.page, "rows")
 
     async def _count(self) -> None:
+        is_from_outside = not (self.is_writing or self.transfer)
         with suppress(UdmError):
-            self.counts = await self.in_worker("rules.review.tally:tab_counts")
+            waiting, self.counts = self.counts["inbox"], await self.in_worker("rules.review.tally:tab_counts")
             self.page.counts_changed()
+            if is_from_outside and waiting is not None and (new := (self.counts["inbox"] or 0) - waiting) > 0:
+                self.say(f"{counted(new, 'new proposal')} in the Inbox.")
             self.update_bars()
 
     async def action_interrupt(self) -> None:

@@ -5,23 +5,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from rules.base.finding import Finding
-from rules.checks.undone import RemovedRows
+from rules.checks.undone import RemovedRows, Return
 from rules.duplicates.group import DOUBTFUL_BELOW
 from rules.duplicates.suggestions import Match, resembling
+from rules.inbox.earlier import EarlierProposals
 from rules.inbox.reviewed import Resemblance, Reviewed
 from rules.workspace import Workspace
 from store.base.jsontext import digest, dump
 from store.base.progress import Progress
 from store.base.wording import excerpt
-from store.ledger.changes import Add, Merge
+from store.ledger.changes import Add, Merge, Move
 from store.ledger.log.reading import undone_approvals
 from store.ledger.planning import Plan, Step
 from store.ledger.proposals import rejected_records
 from store.ledger.reshaping import reach
 from store.model.extracted import Item, plain_words
-from store.model.provenance import EXTRACTION_FORMAT, Label, Origin, Provenance
+from store.model.provenance import ASSISTANT, EXTRACTION_FORMAT, Label, Origin, Provenance
 from store.model.rows import Row
 from store.model.scope import Scope
+from store.model.tables import Table
 from store.secrets import ERASED
 
 _MOST_SHOWN = 5
@@ -47,7 +49,7 @@ def hold_back(workspace: Workspace, reviewed: Sequence[Reviewed], progress: Prog
         each.holds += [*_dropped(workspace, step), *_crossings(workspace, step)]
         each.holds += [] if each.id in undone else _returned(workspace, step)
         if each.item is None:
-            each.causes = _caused(workspace, plan)
+            each.causes = [finding for finding in caused_by(workspace, plan) if _is_its_fault(each, finding)]
     _hold_repeats(workspace, reviewed)
     _hold_together(workspace, reviewed, progress)
 
@@ -76,11 +78,24 @@ def _resemblance(match: Match) -> Resemblance:
     return Resemblance("repeats", match.row, verdict.reasons, provenance, verdict.score < DOUBTFUL_BELOW)
 
 
-def _caused(workspace: Workspace, plan: Plan) -> list[Finding]:
+def caused_by(workspace: Workspace, plan: Plan) -> list[Finding]:
     # What a store lacks as a whole is not the doing of its first row.
     is_whole = not workspace.lens.restricted and bool(workspace.store.memory.rows)
     caused = workspace.audit.effect(plan.rows, plan.decisions).caused
     return [each for each in caused if (all(map(workspace.sees, (each.row, *each.related))) if each.row else is_whole)]
+
+
+def is_about_filing(finding: Finding) -> bool:
+    """It is about a row's key, table, tags or citation, in which a bare sentence has no say."""
+    is_planned = any(isinstance(change, Move) and change.to is Table.SCHEDULE for change in finding.changes)
+    return not finding.disputes_row and (is_planned or finding.flag.field in ("key", "tags", "evidence", "summary"))
+
+
+def _is_its_fault(each: Reviewed, finding: Finding) -> bool:
+    if each.proposal.origin.source == ASSISTANT:
+        return finding.row is not None and not is_about_filing(finding)
+    # An extracted item names no key, so we made that up.
+    return not (each.item and finding.flag.field == "key")
 
 
 def _dropped(workspace: Workspace, step: Step) -> Iterator[str]:
@@ -124,10 +139,18 @@ def _returned(workspace: Workspace, step: Step) -> list[str]:
         return []
     if ERASED in dump(entered) and not (before and ERASED in dump(before.values)):
         return ["it repeats text that was purged"]
-    removed = workspace.context.kept(RemovedRows)
-    was, now = (removed.repeated_by(replace(row, id=_NEWEST_ID)) if row else None for row in (before, after))
+    was, now = (removal_repeated(workspace, row) if row else None for row in (before, after))
     is_new = now and not isinstance(step.change, Merge) and not (was and was.removal == now.removal)
-    return [f"it {now.words(workspace.lens)}"] if now and is_new else []
+    if now and is_new:
+        return [f"it {now.words(workspace.lens)}"]
+    # An extracted item is compared with the rejected ones by its own fields.
+    is_plain = before is None and after.origin.format != EXTRACTION_FORMAT
+    rejected = is_plain and workspace.context.kept(EarlierProposals).said_by(after, "rejected", workspace.lens)
+    return [f"proposal {rejected} said the same, and was rejected"] if rejected else []
+
+
+def removal_repeated(workspace: Workspace, row: Row) -> Return | None:
+    return workspace.context.kept(RemovedRows).repeated_by(replace(row, id=_NEWEST_ID))
 
 
 def _hold_repeats(workspace: Workspace, reviewed: Sequence[Reviewed]) -> None:
@@ -171,11 +194,10 @@ def _hold_together(workspace: Workspace, reviewed: Sequence[Reviewed], progress:
             each.holds += [step.problem.rstrip(".")] if step.problem else []
             for change in step.rows:
                 by_row[change.row.id].append(each)
-        for finding in _caused(workspace, plan):
+        for finding in caused_by(workspace, plan):
             rows = filter(None, (finding.row, *finding.related))
             behind = sorted({each.id: each for row in rows for each in by_row[row.id]}.items())
             for _, each in behind[1:] or behind:
-                # An extracted item names no key, so the one that we make up for it is no fault of its own.
-                each.causes += [] if each.item and finding.flag.field == "key" else [finding]
+                each.causes += [finding] if _is_its_fault(each, finding) else []
         if all(each.is_clean for each in clean):
             return

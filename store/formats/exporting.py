@@ -27,7 +27,7 @@ ExportFormat = Literal["json", "csv", "sql", "changes", "extraction"]
 
 @dataclass(frozen=True)
 class ExportSummary:
-    format: ExportFormat
+    format: str
     # Each file that was written, with what it holds.
     files: dict[Path, str]
     counts: dict[str, int]
@@ -55,7 +55,10 @@ def export(
     zone: tzinfo = UTC,
 ) -> ExportSummary:
     """It never writes to the store. A SQL patch takes a time without an offset or a zone of its own to be in `zone`."""
-    output = _output(store, format, lens or Lens(), zone, progress or Progress())
+    return write_output(store, folder, format, _output(store, format, lens or Lens(), zone, progress or Progress()))
+
+
+def write_output(store: Store, folder: Path, format: str, output: Output) -> ExportSummary:
     files = {folder / file.name: file for file in output.files}
     _check_targets(store, list(files))
     # No file takes its name until all are written, so a failure leaves an earlier export whole.

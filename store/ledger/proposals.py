@@ -17,6 +17,7 @@ from store.db.transaction import Transaction
 from store.ledger.changes import Change, Edit, change_from_json, change_to_json, rows_of
 from store.ledger.log.entries import Actor, Entry, ProposalChange
 from store.model.provenance import Origin
+from store.model.scope import Scope
 
 Status = Literal["pending", "approved", "rejected"]
 
@@ -134,6 +135,20 @@ def rejected_records(store: Store, format: str) -> list[tuple[int, Any]]:
                 origin = Origin.from_json(json.loads(text))
             records += [(number or 0, origin.record)] if origin.format == format else []
     return records
+
+
+def proposal_ids(store: Store, status: Status) -> list[int]:
+    with store.reading() as session:
+        return [each or 0 for each in session.exec(select(ProposalRecord.id).where(ProposalRecord.status == status))]
+
+
+def pending_from(store: Store, source: str) -> list[tuple[str, Scope]]:
+    """The key and the scope of each pending addition from this source."""
+    query = select(func.json_extract(ProposalRecord.change, "$.set.key", "$.scope")).where(
+        ProposalRecord.status == "pending", col(ProposalRecord.origin).contains(dump(source))
+    )
+    with store.reading() as session:
+        return [(key, Scope(**scope or {})) for key, scope in map(json.loads, session.exec(query))]
 
 
 def pending_count(store: Store) -> int:

@@ -9,6 +9,8 @@ OWN_FORMAT = "udm"
 EXTRACTION_FORMAT = "extraction"
 # The source of a row that was typed or proposed here.
 ADDED_HERE = "added in udm-tui"
+# The source of what an assistant proposed to the server.
+ASSISTANT = "an assistant, through remember"
 
 
 class Label(StrEnum):

@@ -7,7 +7,8 @@ from typing import Any, cast
 import click
 
 from rules.evidence.remembering import remember_verified
-from store.formats.exporting import ExportFormat, export
+from store.base.errors import UdmError
+from store.formats.exporting import ExportFormat, export, write_output
 from store.formats.importing import write_batch
 from store.formats.reading import read_paths
 from tui.cli.invocation import FOUND, Invocation
@@ -42,11 +43,12 @@ def import_files(invocation: Invocation, paths: tuple[Path, ...], **given: Any) 
     return FOUND if summary.has_clashes else 0
 
 
-@command("export", formats=("json", "csv", "sql", "changes", "extraction"), default_format=None)
+@command("export", formats=("json", "csv", "sql", "changes", "extraction", "memory"), default_format=None)
 @store_argument
 @click.option("--to", "folder", type=PATH, required=True, metavar="DIR", help="The folder to write into.")
 @click.option("--summary", type=click.Choice(["text", "json"]), help="How to print what was written.")
-def export_store(invocation: Invocation, folder: Path, summary: str | None) -> int:
+@click.option("--budget", type=click.IntRange(1), metavar="CHARACTERS", help="The most that MEMORY.md takes (20,000).")
+def export_store(invocation: Invocation, folder: Path, summary: str | None, budget: int | None) -> int:
     """Write the rows, or the approved changes, into a folder.
 
     \b
@@ -54,12 +56,22 @@ def export_store(invocation: Invocation, folder: Path, summary: str | None) -> i
       sql         patch.sql: the approved changes for Postgres, checking old values
       changes     changes.json by original id, and curated copies of MCP and Markdown files
       extraction  extraction.json: the approved profile fields and factoids
+      memory      MEMORY.md for a prompt: trusted rows first, by topic, within --budget
 
-    Nothing is masked. Exit 1 means that an approved change was left out.
+    Only MEMORY.md is masked. Exit 1 means that an approved change was left out.
     """
-    workspace = invocation.open()
-    format = cast("ExportFormat", invocation.format or "json")
-    done = export(workspace.store, folder, format, workspace.lens, invocation.progress, zone=workspace.context.zone)
+    if budget and invocation.format != "memory":
+        raise UdmError("--budget is for --format memory.")
+    workspace, progress = invocation.open(), invocation.progress
+    if invocation.format == "memory":
+        # It needs numpy and the audit, which the other exports and `import` do without.
+        from rules.assistant.memory_file import DEFAULT_BUDGET, memory_file
+
+        output = memory_file(workspace, folder, budget or DEFAULT_BUDGET, progress)
+        done = write_output(workspace.store, folder, "memory", output)
+    else:
+        format = cast("ExportFormat", invocation.format or "json")
+        done = export(workspace.store, folder, format, workspace.lens, progress, zone=workspace.context.zone)
     # Here --format chose the files. A script that gives every command --format json still gets JSON back.
     invocation.format = summary or ("json" if invocation.format == "json" and not sys.stdout.isatty() else "text")
     invocation.report(done.to_json(), done.lines)

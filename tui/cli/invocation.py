@@ -74,6 +74,11 @@ class Invocation:
             self.warn(f"{counted(withheld, 'row')} outside the scope ({settings.lens.scope}) withheld.")
         return workspace
 
+    def open_for_an_assistant(self) -> Workspace:
+        """A model reads the output, so secrets stay masked and nothing is said of what lies outside the scope."""
+        self.settings = self.settings.model_copy(update={"unmask": False})
+        return self.open(quiet=True)
+
     def close(self, *, failed: bool) -> None:
         self.progress.clear()
         for workspace in self._opened:

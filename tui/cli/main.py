@@ -31,6 +31,8 @@ _MODULES = {
     "syncing": ["pull", "push", "resolve"],
     "status": ["status"],
     "searching": ["search"],
+    "assistant": ["check", "serve"],
+    "hook": ["hook"],
     "evidence": ["show", "replay", "pack", "addresses"],
     "recall": ["recall"],
     "extracting": ["extract"],

@@ -258,7 +258,7 @@ def rewrite(source: Source, edits: Edits) -> str:
         if text is not None:
             body = "".join(lines[item.start : item.end])
             trailing = _SCORES.findall(_COMMENT.sub("", body)) + _COMMENT.findall(body)
-            pieces.append(" ".join([_line(item.marker, text), *trailing]) + ending)
+            pieces.append(" ".join([item_line(item.marker, text), *trailing]) + ending)
         reached = item.end
     there = {words_of(text) for text in texts if text}
     added = [text for text in map(memory_text, edits.additions) if words_of(text) not in there]
@@ -278,10 +278,10 @@ def _with_section(text: str, heading: str, texts: Sequence[str], ending: str) ->
     if not texts:
         return text
     before = [text.rstrip("\r\n"), ""] if text.strip() else []
-    return ending.join([*before, *([heading] if heading else []), *(_line("- ", each) for each in texts), ""])
+    return ending.join([*before, *([heading] if heading else []), *(item_line("- ", each) for each in texts), ""])
 
 
-def _line(marker: str, text: str) -> str:
+def item_line(marker: str, text: str) -> str:
     """One item on one line. Its text cannot open a comment, heading, list or code block of its own."""
     text = " ".join(text.split()).replace("<!--", "<\\!--")
     if re.match(r"#{1,6}(?: |$)|[-*+](?: |$)|>|```|~~~|[-*_= ]++$", text):

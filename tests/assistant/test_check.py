@@ -1,0 +1,119 @@
+import json
+
+import pytest
+
+from rules.assistant.checking import check, remember
+from rules.assistant.recalling import recall
+from rules.inbox.review import review
+from store.base.progress import Progress
+from store.ledger.changes import Delete
+from store.ledger.proposals import reject
+from store.ledger.undo import undo
+from tests.assistant.support import curated
+from tests.evidence.logs import assistant, findings, user, write_log
+from tests.search.support import KEY, row_id
+from tests.support import NOOR, NOW, cite, decide, fill, profile
+
+
+def verdict(workspace, text, quote=None):
+    return check(workspace, text, quote, progress=Progress()).verdict
+
+
+@pytest.mark.parametrize(
+    ("text", "expected", "keys"),
+    [
+        ("Plays the viola in a quartet", "ok", []),
+        ("Keeps two beehives.", "duplicate", ["bees"]),
+        ("Takes 40 mg of atorvastatin", "conflict", ["statin"]),
+        ("Rents an allotment in Cabra", "refused", ["allotment"]),
+        (f"Her token is {KEY}", "refused", []),
+        ("HEARTBEAT_OK", "refused", []),
+        ("Likes long walks. " * 200, "refused", []),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_the_command_answers_and_writes_nothing(make_workspace, udm, text, expected, keys):
+    store = curated(make_workspace).store
+    before = store.mark()
+    run = udm("check", store.path, text, "--models", "none", "--unmask", "--format", "json")
+    assert (run.json["verdict"], [row["key"] for row in run.json["rows"]]) == (expected, keys)
+    assert (run.code, bool(run.json["reasons"])) == ((0, False) if expected == "ok" else (1, True))
+    assert KEY not in run.out and store.mark() == before
+
+
+def test_an_empty_text_is_an_error(make_workspace, udm):
+    run = udm("check", make_workspace().store.path, " ")
+    assert (run.code, run.err) == (2, "udm-tui: The text is empty.\n")
+
+
+def test_a_quote_is_held_against_the_text(make_workspace):
+    workspace = make_workspace(models="small")
+    assert verdict(workspace, "Does not eat meat", "I never eat meat") == "ok"
+    assert verdict(workspace, "Eats meat", "I never eat meat") == "refused"
+    assert verdict(workspace, "Owns a sailing boat", "It rained all weekend") == "review"
+
+
+def test_a_deletion_holds_in_other_words_until_it_is_undone(make_workspace):
+    workspace = curated(make_workspace, models="small")
+    assert verdict(workspace, "Has an allotment plot in Cabra") == "refused"
+    assert verdict(workspace, "Her dentist is in Cabra") == "ok"
+    undo(workspace.store, NOOR)
+    assert verdict(workspace, "Has an allotment plot in Cabra") == "duplicate"
+
+
+def test_x3_finds_a_deleted_row_that_comes_back_in_other_words(make_workspace):
+    workspace = curated(make_workspace, models="small")
+    fill(workspace.store, [profile("plot", "Has an allotment plot in Cabra"), profile("gp", "Her dentist is in Cabra")])
+    assert [(each.row.key, each.disputes_row) for each in findings(workspace, "X3")] == [("plot", True)]
+
+
+def test_deleting_one_of_two_copies_says_nothing_against_the_fact(make_workspace):
+    workspace = make_workspace(profile("tea", "Prefers oolong tea"), profile("tea_again", "Prefers oolong tea"))
+    decide(workspace, Delete(row_id(workspace, "tea_again")))
+    assert verdict(workspace, "Prefers oolong tea") == "duplicate"
+
+
+def test_a_proposal_waits_once_and_stays_rejected(make_workspace):
+    workspace = make_workspace(models="small")
+    number = remember(workspace, "Owns a red camper van", None, None, Progress())["proposal"]
+    assert verdict(workspace, "Has a red camper van") == "duplicate"
+    assert [each.why_left for each in review(workspace)] == [None]
+    reject(workspace.store, [number], NOOR)
+    assert verdict(workspace, "Has a red camper van") == "refused"
+
+
+@pytest.mark.parametrize(
+    "text", ["Was treated for gout at Beaumont Hospital", "was treated for GOUT at Beaumont hospital."]
+)
+def test_purged_text_is_refused_and_never_repeated(make_workspace, udm, text):
+    path = make_workspace(profile("gout", "Was treated for gout at Beaumont Hospital")).store.path
+    assert udm("purge", path, "profile/gout", "--yes", "--by", "Noor", "--models", "none").code == 0
+    run = udm("check", path, text, "--models", "none", "--format", "json")
+    assert run.json["verdict"] == "refused"
+    assert "gout" not in json.dumps(run.json).lower() and "Beaumont" not in run.out
+
+
+def test_what_passed_is_filed_approved_with_the_rest_and_recalled(make_workspace, udm):
+    workspace = make_workspace(profile("bees", "Keeps two beehives"))
+    remember(workspace, "Is allergic to penicillin", "I am allergic to penicillin", "chat", Progress())
+    remember(workspace, "Eye test on 4 June 2027 at 14:30", None, None, Progress())
+    udm("approve", workspace.store.path, "--all", "--by", "Noor", "--models", "none", "--now", NOW)
+    workspace.store.refresh()
+    assert [(row.table, row.tags) for row in workspace.rows()[1:]] == [
+        ("profile", ["health"]),
+        ("schedule", []),
+    ]
+    assert recall(workspace, "penicillin", 1, Progress())["hits"][0]["quote"] == "I am allergic to penicillin"
+
+
+def test_a_cited_turn_that_is_the_assistants_is_refused(make_workspace, tmp_path):
+    write_log(tmp_path / "logs/chat.jsonl", user("I swim before work"), assistant("You could take up fencing"))
+    workspace = make_workspace(sessions=tmp_path / "logs")
+
+    def cited(text, quote, line, session="chat"):
+        return check(workspace, text, quote, cite(quote, line, session)["source"], progress=Progress()).verdict
+
+    assert cited("Swims before work", "I swim before work", 2) == "ok"
+    assert cited("Swims before work", "I swim before work", 3) == "ok"
+    assert cited("Swims before work", "I swim before work", 2, "not_written_yet") == "review"
+    assert cited("Takes up fencing", "You could take up fencing", 3) == "refused"
