@@ -14,7 +14,7 @@ from store.base.errors import UdmError
 from store.base.jsontext import as_text
 from store.base.progress import Progress
 from store.db.store import Store
-from store.ledger.changes import Add, Change, Dismiss
+from store.ledger.changes import Add, Ask, Change, Dismiss
 from store.ledger.planning import Plan, make_plan
 from store.model.rows import Row
 from store.model.scope import Scope
@@ -121,6 +121,8 @@ class Workspace:
         if change.row is None and self.lens.restricted:
             raise UdmError(f"Rule {rule.id} reads the whole store. Run without a scope to dismiss it.")
         row = None if change.row is None else self.store.memory.rows.get(change.row)
+        if isinstance(change, Ask) and row:
+            return self.audit.asked(change, row)
         return replace(change, reads=self.audit.what_was_read(rule.id, row))
 
 

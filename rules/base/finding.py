@@ -84,9 +84,16 @@ class Finding:
         return self.flag.message
 
     @property
+    def is_parked(self) -> bool:
+        """It waits as a question for the user."""
+        return self.dismissal is not None and self.dismissal.kind == "ask"
+
+    @property
     def disputes_row(self) -> bool:
-        """It is open, and says that the row may not be true of the user."""
-        return bool(self.flag.about_truth) and self.flag.certainty != "doubtful" and not self.dismissal
+        """It is open or parked, and says that the row may not be true of the user."""
+        return (
+            bool(self.flag.about_truth) and self.flag.certainty != "doubtful" and (self.is_parked or not self.dismissal)
+        )
 
     @property
     def is_fixable(self) -> bool:
@@ -129,4 +136,5 @@ class Finding:
             data["marks"] = list(self.flag.marks)
         if dismissal := self.dismissal:
             data["dismissal"] = {"reason": dismissal.reason, "by": dismissal.by, "timestamp": dismissal.timestamp}
+            data["dismissal"] |= {"asked": True} if self.is_parked else {}
         return data

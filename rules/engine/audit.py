@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from rules.base.context import ROW, Context, Decisions
@@ -14,8 +15,11 @@ from rules.engine.helpers import Batch, Helpers, cores
 from rules.engine.queue import Queue
 from rules.engine.result import Effect, RuleResult, only_in
 from rules.engine.steps import step_of
+from rules.evidence.answers import heard_until
+from store.base.errors import UdmError
 from store.base.progress import Progress
 from store.db.audit_cache import BACKLOG, NEIGHBOUR, STORE, DamagedCacheError, Results
+from store.ledger.changes import Ask
 from store.model.decisions import DecisionChange
 from store.model.rows import Row, RowChange
 
@@ -231,6 +235,23 @@ class Audit:
             found = self.findings.loaded(data for band in bands for data in band)
         flags = [each.flag for each in found if each.rule == rule_id and (each.row and each.row.id) == (row and row.id)]
         return self._checker.what_was_read(rule, row, flags)
+
+    def asked(self, change: Ask, row: Row) -> Ask:
+        """With what the question rests on. One about a pair of rows goes on the row that has the finding."""
+
+        def found(row_id: int) -> list[Finding]:
+            bands = (self._cache.findings_on(row_id, band) for band in list(Band)[:-1])
+            return [each for band in bands for each in self.findings.loaded(band) if each.rule == change.rule]
+
+        self.catch_up()
+        if not found(row.id):
+            self.run(only=[change.rule])
+        if not (owners := [each.row for each in found(row.id) if each.row]):
+            raise UdmError(f"{row.name} has no finding of rule {change.rule} to ask about.")
+        own = row if row in owners else owners[0]
+        flags = [each.flag for each in found(own.id) if each.row == own]
+        reads = self._checker.what_was_read(self.rules[change.rule], own, flags, whole=True)
+        return replace(change, row=own.id, reads=reads, heard=heard_until(self.context))
 
     def effect(self, rows: Sequence[RowChange], decisions: Sequence[DecisionChange] = ()) -> Effect:
         """The findings that the changes would clear and cause. Nothing is kept."""

@@ -15,11 +15,12 @@ from rules.engine.findings import Band, place_of
 from rules.engine.listed import columns_of
 from rules.engine.registry import configured_rules
 from rules.engine.steps import DUPLICATE_STEPS, steps_for
+from rules.evidence.answers import answer_to
 from store.base.errors import CancelledError
 from store.base.jsontext import digest
 from store.base.progress import Progress
 from store.db.audit_cache import STORE, CacheWriteError, DamagedCacheError, Results, size_of
-from store.model.decisions import subject
+from store.model.decisions import Decision, subject
 from store.model.rows import Row
 
 # One finding in the cache: a line for each row that shows it.
@@ -159,7 +160,7 @@ class Checker:
             row = checked if other is None else context.rows[other]
             row_id = row.id if row else STORE
             dismissal = context.decisions.by_subject.get(subject("dismiss", (row.id,) if row else (), rule.id))
-            if dismissal and dismissal.digests != (self.what_was_read(rule, row, own_flags),):
+            if dismissal and not self._holds(dismissal, rule, row, own_flags):
                 dismissal = None
             for flag in own_flags:
                 related = context.rows.many(flag.related)
@@ -171,11 +172,20 @@ class Checker:
                 also = related.keys() - {row_id} if rule.mutual else ()
                 yield [(row_id, True, *about, data), *((each, False, *about, None) for each in also)]
 
-    def what_was_read(self, rule: Rule, row: Row | None, flags: Sequence[Flag]) -> str:
-        """The digest on which a dismissal rests."""
+    def _holds(self, decision: Decision, rule: Rule, row: Row | None, flags: Sequence[Flag]) -> bool:
+        is_question = decision.kind == "ask"
+        if decision.digests[:1] != (self.what_was_read(rule, row, flags, whole=is_question),):
+            return False
+        related = self.context.rows.many(other for flag in flags for other in flag.related).values()
+        return not (is_question and row and answer_to(decision, [row, *related], self.context))
+
+    def what_was_read(self, rule: Rule, row: Row | None, flags: Sequence[Flag], *, whole: bool = False) -> str:
+        """The digest on which a dismissal rests. A question rests on the `whole` of its rows, evidence included."""
         if row is None:
             return digest(sorted(flag.message for flag in flags))
         related = self.context.rows.many(other for flag in flags for other in flag.related)
+        if whole:
+            return digest(sorted({each.digest for each in (row, *related.values())}))
         others = {other.content_digest for other in related.values()}
         return digest([row.table, [row.values.get(column) for column in rule.reads], sorted(others)])
 

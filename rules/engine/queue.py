@@ -64,9 +64,11 @@ class Queue:
                     self._queue_changed(changed)
                     self._moved_on(mark=new_mark, **({} if mark else {"rules": list(self._planned())}))
                     break
-        if self._context.settings.now is None and time.monotonic() > self._time_seen + 1:
+        if time.monotonic() > self._time_seen + 1:
             self._time_seen = time.monotonic()
-            self._follow_the_clock()
+            self._follow_the_logs()
+            if self._context.settings.now is None:
+                self._follow_the_clock()
 
     def _differing(self, progress: Progress) -> Iterator[int]:
         self._context.reread_decisions()
@@ -94,6 +96,15 @@ class Queue:
             # An import may bring another zone and other logs.
             self._context.forget()
             self._confirmed.clear()
+
+    def _follow_the_logs(self) -> None:
+        """A newer turn may answer a parked question, whatever its rule reads."""
+        cache, context = self._cache, self._context
+        asked = {row for each in context.store.memory.decisions.values() if each.kind == "ask" for row in each.rows}
+        if asked and cache.fact("heard") != (logs := context.logs.signature(afresh=False)):
+            with cache.writing():
+                self._queue_changed(context.store.memory.get_many(asked))
+                self._moved_on(heard=logs)
 
     def _follow_the_clock(self) -> None:
         cache, now = self._cache, self._context.clock.now().timestamp()

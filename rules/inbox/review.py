@@ -15,7 +15,7 @@ from store.base.jsontext import as_text
 from store.base.progress import Progress
 from store.base.wording import excerpt, listed
 from store.db.memory import Memory
-from store.ledger.changes import Add, Change, Dismiss, Distinct, Edit, Merge, Move, SetScope, rows_of
+from store.ledger.changes import Add, Ask, Change, Dismiss, Distinct, Edit, Merge, Move, SetScope, WaveAway, rows_of
 from store.ledger.proposals import Proposal, proposals
 from store.model.extracted import Item
 from store.model.lens import Lens
@@ -145,6 +145,12 @@ def _headline(change: Change, memory: Memory, rows: Sequence[Row]) -> str:
             return f"Move {names[0]} to {change.to}"
         case Merge():
             return f"Merge {listed(names[1:])} into {names[0]}"
+        case Ask():
+            return f"Ask the user about rule {change.rule} for {listed(names)}" + f": {change.reason}" * bool(
+                change.reason
+            )
+        case WaveAway():
+            return f"Wave away the statement {change.statement}"
         case Dismiss():
             return f"Dismiss rule {change.rule} for {names[0] if names else 'the store'}"
         case Distinct():

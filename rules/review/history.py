@@ -84,5 +84,10 @@ def undoable(workspace: Workspace, entry_id: int | None) -> Reversal:
 def decision_words(change: DecisionChange, rows: Mapping[int, Row]) -> str:
     decision = change.decision
     names = listed(rows[each].name if each in rows else f"@{each}" for each in decision.rows)
-    what = f"dismiss {decision.rule} on {names or 'the store'}" if decision.rule else f"not the same: {names}"
+    what = {
+        "dismiss": f"dismiss {decision.rule} on {names or 'the store'}",
+        "ask": f"ask the user about {decision.rule} on {names}",
+        "distinct": f"not the same: {names}",
+        "wave_away": "wave away a statement",
+    }[decision.kind]
     return ("" if change.after else "take back: ") + what + (f" ({decision.reason})" if decision.reason else "")

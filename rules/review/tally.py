@@ -7,6 +7,7 @@ from rules.checks.coverage import DIMENSIONS, row_counts
 from rules.duplicates.grouping import groups
 from rules.engine.listed import tag_counts
 from rules.inbox.review import pending
+from rules.week.trend import measure
 from rules.workspace import Workspace
 from store.base.progress import Progress
 from store.ledger.proposals import pending_count
@@ -23,6 +24,8 @@ def tab_counts(workspace: Workspace, progress: Progress) -> dict[str, int | None
         return groups.count("group", context) + groups.count("conflict", context)
 
     audit = workspace.audit
+    # The app asks whenever the audit has finished, which is the moment for the trend's next point.
+    measure(workspace)
     return {
         "duplicates": audit.reading(suggested, groups, progress=progress) if audit.has(groups) else None,
         "inbox": len(pending(workspace)) if lens.restricted else pending_count(store),

@@ -17,6 +17,7 @@ from store.formats.reading import read_paths
 from store.formats.source import DateOrder, ImportOptions, TimeNumbers
 from store.formats.vanishing import vanished
 from store.ledger.log.entries import Actor, Entry
+from store.ledger.log.measurements import keep_measurements
 from store.ledger.proposals import add_proposals
 from store.ledger.tombstones import Tombstones
 from store.merge.intake import IntakeReport, take_in
@@ -138,6 +139,7 @@ def write_batch(store: Store, batch: Batch, actor: Actor) -> ImportSummary:
             progress=progress,
             detail=detail,
         )
+        keep_measurements(store, transaction)
         if batch.paths:
             options = asdict(batch.options) | {"sessions": batch.options.sessions and str(batch.sessions)}
             LastSource(paths=[str(path.absolute()) for path in batch.paths], options=options).save(transaction)

@@ -79,6 +79,25 @@ class Dismiss:
 
 
 @dataclass(frozen=True, slots=True)
+class Ask(Dismiss):
+    """Parks a finding as a question for the user. `reason` is the question, and may be empty."""
+
+    op: ClassVar[str] = "ask"
+    # The time of the user's latest turn, in Unix seconds; the rules supply it.
+    heard: float = 0
+
+
+@dataclass(frozen=True, slots=True)
+class WaveAway:
+    """Something that the user said needs no row. `statement` is the digest of its words, and `reason` quotes them."""
+
+    op: ClassVar[str] = "wave_away"
+    row: ClassVar[None] = None
+    statement: str
+    reason: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Distinct:
     op: ClassVar[str] = "distinct"
     rows: tuple[int, ...]
@@ -93,7 +112,7 @@ class SetScope:
     reason: str | None = None
 
 
-Change = Edit | Add | Delete | Move | Merge | Confirm | Dismiss | Distinct | SetScope
+Change = Edit | Add | Delete | Move | Merge | Confirm | Dismiss | Ask | WaveAway | Distinct | SetScope
 
 _BY_OP = {kind.op: kind for kind in get_args(Change)}
 

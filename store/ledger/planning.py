@@ -6,7 +6,21 @@ from typing import Any
 
 from store.base.errors import InvalidValueError, UdmError
 from store.db.memory import Memory
-from store.ledger.changes import Add, Change, Confirm, Delete, Dismiss, Distinct, Edit, Merge, Move, SetScope, rows_of
+from store.ledger.changes import (
+    Add,
+    Ask,
+    Change,
+    Confirm,
+    Delete,
+    Dismiss,
+    Distinct,
+    Edit,
+    Merge,
+    Move,
+    SetScope,
+    WaveAway,
+    rows_of,
+)
 from store.ledger.reshaping import (
     ClashError,
     Loss,
@@ -132,7 +146,7 @@ class _Planner:
             case SetScope():
                 row = self._row(change.row)
                 self._put(step, row, replace(row, assigned_scope=change.scope))
-            case Dismiss() | Distinct():
+            case Dismiss() | WaveAway() | Distinct():
                 decision = self._decision(change)
                 step.decisions.append(DecisionChange(self._memory.decisions.get(decision.subject), decision))
         return step
@@ -183,11 +197,15 @@ class _Planner:
             self._put(step, row, None)
         self._follow_references(step, [keep, *absorbed], keep.id)
 
-    def _decision(self, change: Dismiss | Distinct) -> Decision:
+    def _decision(self, change: Dismiss | WaveAway | Distinct) -> Decision:
+        if isinstance(change, WaveAway):
+            return Decision("wave_away", (), (change.statement,), reason=change.reason)
         if isinstance(change, Dismiss):
+            about = () if change.row is None else (self._row(change.row).id,)
+            if isinstance(change, Ask):
+                return Decision("ask", about, (change.reads, str(change.heard)), change.rule, change.reason or None)
             if not change.reason.strip():
                 raise InvalidValueError({"reason": "must not be empty"})
-            about = () if change.row is None else (self._row(change.row).id,)
             return Decision("dismiss", about, (change.reads,), change.rule, change.reason)
         rows = [self._row(row_id) for row_id in sorted(set(change.rows))]
         if len(rows) < 2:

@@ -26,6 +26,8 @@ _FIELDS: dict[str, dict[str, Any]] = {
     "delete": {"row": _Row},
     "confirm": {"row": _Row},
     "dismiss": {"row": (_Row | None, None), "rule": str},
+    "ask": {"row": _Row, "rule": str, "question": (str | None, None)},
+    "wave_away": {"statement": Annotated[str, Field(pattern="^[0-9a-f]{24}$")]},
     "distinct": {"rows": list[_Row]},
     "scope": {
         "row": _Row,
@@ -67,6 +69,6 @@ def _change(item: Any, find: Find) -> Change:
         raise UdmError(f'"{".".join(map(str, detail["loc"]))}" {problem}.') from error
     if op == "scope":
         fields["scope"] = {part: fields.pop(part) for part in ("visibility", "tenant", "user")}
-    elif op == "dismiss":
-        fields["reason"] = fields["reason"] or ""
+    elif op in ("dismiss", "ask"):
+        fields["reason"] = fields.pop("question", None) or fields["reason"] or ""
     return change_from_json(fields)

@@ -1,10 +1,10 @@
-"""Who decides, and the decisions that change no row: a dismissed finding, and rows that are not the same."""
+"""Who decides, and the decisions that change no row, such as that a finding is dismissed."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, Self
 
-DecisionKind = Literal["dismiss", "distinct"]
+DecisionKind = Literal["dismiss", "ask", "distinct", "wave_away"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,7 +17,10 @@ class Actor:
 
 @dataclass(frozen=True, slots=True)
 class Decision:
-    """It holds while `digests` still match: one for what a dismissed rule read, or one per distinct row."""
+    """It holds while `digests` still match: one for what a dismissed rule read, or one per distinct row.
+
+    A question's second is the time of the user's latest turn. A statement that is waved away has one, of its words.
+    """
 
     kind: DecisionKind
     rows: tuple[int, ...]
@@ -29,7 +32,9 @@ class Decision:
 
     @property
     def subject(self) -> str:
-        return subject(self.kind, self.rows, self.rule)
+        if self.kind == "wave_away":
+            return subject(self.kind, (), self.digests[0])
+        return subject("dismiss" if self.kind == "ask" else self.kind, self.rows, self.rule)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

@@ -5,6 +5,7 @@ from store.base.progress import Progress
 from store.base.wording import counted
 from store.db.store import Store
 from store.ledger.log.entries import Actor
+from store.ledger.log.measurements import keep_measurements
 from store.merge.bases import GENERATION
 from store.merge.intake import IntakeReport, take_in
 from store.merge.repeating import LastSource
@@ -43,6 +44,7 @@ def pull(
                 f"{doubt} Nothing was changed. If the address and the role are right, pull with --force."
             )
         transaction.set_meta(META_NAME, str(address))
+        keep_measurements(store, transaction)
         LastSource(address=address.without_password).save(transaction)
     return report
 

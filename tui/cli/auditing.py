@@ -10,6 +10,7 @@ from rules.reports.markdown import to_markdown
 from rules.reports.report import Report
 from rules.reports.sarif import to_sarif
 from rules.reports.text import text_lines
+from rules.week.trend import measure
 from rules.workspace import Workspace
 from store.base.errors import UdmError
 from store.base.limits import parse_json
@@ -40,6 +41,7 @@ def print_audit(
     if judge and invocation.format not in (None, "text", "json"):
         raise UdmError("--judge goes with --format text or json.")
     workspace.audit.run(invocation.progress)
+    measure(workspace, has_run=True)
     report = Report.of(workspace, baseline)
     if judge:
         _print_judged(invocation, workspace, report)

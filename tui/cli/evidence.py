@@ -49,6 +49,7 @@ def show(invocation: Invocation, address: str) -> None:
         yield "" if found else "\nNo findings."
         for finding in found:
             state = f"dismissed: {finding.dismissal.reason}" if finding.dismissal else finding.flag.certainty
+            state = "parked as a question for the user" if finding.is_parked else state
             yield one_line(f"{finding.rule} {finding.severity}, {state}: {finding.message}  [{finding.provenance}]")
             yield one_line(f"    Fix: {finding.fix}")
         for view in evidence:

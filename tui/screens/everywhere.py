@@ -1,11 +1,15 @@
-"""The flows of the keys that work on every tab: undo, import, export, health and addresses."""
+"""The flows of the keys that work on every tab: undo, import, pull, export, health and addresses."""
 
+import os
 import shlex
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 import click
+from pydantic import TypeAdapter, ValidationError
 from textual.binding import BindingType
 from textual.content import Content
 
@@ -19,6 +23,10 @@ from store.formats.exporting import ExportFormat
 from store.formats.importing import ImportSummary, import_paths
 from store.formats.source import ImportOptions
 from store.ledger.undo import undo
+from store.merge.intake import IntakeReport
+from store.merge.repeating import last_source
+from store.postgres.address import VARIABLE, Address, last_address
+from store.postgres.pulling import NothingInCommonError, pull
 from tui.common.import_options import import_options, import_parameters
 from tui.common.lines import checked_addresses, status_lines
 from tui.dialogs.asking import Option, Question, choose, prompt, typed_path
@@ -29,8 +37,9 @@ from tui.widgets.keys import bind
 from tui.widgets.pane import BLANK, paragraph, text_blocks
 from tui.widgets.plans import changes_blocks, effect_blocks, entry_heading, warning_blocks
 from tui.widgets.shell import Page, Shell
-from tui.widgets.text import GOOD, muted
+from tui.widgets.text import GOOD, muted, shown_line
 
+T = TypeVar("T")
 _EXPORTS: dict[ExportFormat, str] = {
     "json": "the three tables, with their provenance",
     "csv": "the same, for a spreadsheet",
@@ -76,21 +85,90 @@ async def show_imported(app: Shell, summary: ImportSummary) -> None:
     await show_lines(app, "Import: done", [*(f"Warning: {each}" for each in seen.warnings), *seen.lines()])
 
 
+async def _import(app: Shell, paths: Sequence[Path], options: ImportOptions) -> ImportSummary:
+    summary = await app.in_background(
+        "Importing", partial(import_paths, app.workspace.store, paths, app.actor, options)
+    )
+    # New logs or turns can change any evidence verdict.
+    await app.in_thread(lambda _: app.worker.restart())
+    await app.show_week()
+    return summary
+
+
 async def action_import(page: Page) -> None:
     app = page.app
-
-    async def run(typed: str) -> ImportSummary:
-        paths, options = import_request(typed)
-        return await app.in_background(
-            "Importing", partial(import_paths, app.workspace.store, paths, app.actor, options)
-        )
-
-    if summary := await prompt(app, "Import", [IMPORT_QUESTION], run):
-        if summary.entry:
-            # New logs or turns can change any evidence verdict.
-            await app.in_thread(lambda _: app.worker.restart())
-        app.page.reload()
+    if summary := await prompt(app, "Import", [IMPORT_QUESTION], lambda typed: _import(app, *import_request(typed))):
         await show_imported(app, summary)
+
+
+async def with_address(app: Shell, title: str, label: str, work: Callable[[Address, Progress], T]) -> T | None:
+    async def run(address: str, password: str) -> T:
+        return await app.in_background(label, partial(work, Address.parse(address or None, password or None)))
+
+    is_set = bool(os.environ.get(VARIABLE))
+    where = f"Leave it empty to use {VARIABLE}" if is_set else "Such as postgresql://user@host:5432/postgres"
+    questions = [
+        Question(f"Address, without the password. {where}", "" if is_set else last_address(app.workspace.store) or ""),
+        Question("Password, if one is needed. It is never stored.", is_secret=True),
+    ]
+    return await prompt(app, title, questions, run)
+
+
+def _pull(app: Shell, address: Address, progress: Progress) -> IntakeReport:
+    try:
+        return pull(app.workspace.store, address, app.actor, progress).through(app.lens)
+    except NothingInCommonError as error:
+        raise UdmError(f"{error} That is done on the command line: udm-tui pull STORE --force") from error
+
+
+async def action_pull(page: Page) -> None:
+    app = page.app
+    if report := await with_address(app, "Pull from Postgres", "Pulling", partial(_pull, app)):
+        await app.show_week()
+        await show_lines(app, "Pull: done", [*report.notes, *report.lines()])
+
+
+async def action_again(page: Page) -> None:
+    """Release 0.1.0 did not record what was imported, so then it asks."""
+    app, store = page.app, page.app.workspace.store
+    last = last_source(store)
+    if last and last.paths:
+        try:
+            options = TypeAdapter(ImportOptions).validate_python(last.options)
+        except ValidationError as error:
+            raise UdmError("The record of the last import cannot be read. Import the files anew.") from error
+        summary = (await _import(app, [Path(each) for each in last.paths], options)).through(app.lens)
+        app.say(shown_line(summary.rows.summary if summary.entry else "No row is new or changed.", GOOD))
+        if summary.warnings:
+            await show_imported(app, summary)
+    elif address := (last and last.address) or last_address(store):
+        await _pull_again(app, address)
+    else:
+        await action_import(page)
+
+
+async def _pull_again(app: Shell, last: str) -> None:
+    """The password comes from UDM_DSN if that names the same database, or from libpq's own places, or is asked for."""
+
+    async def run(password: str | None) -> IntakeReport:
+        return await app.in_background("Pulling", partial(_pull, app, Address.parse(last, password or None)))
+
+    known = None
+    with suppress(UdmError):
+        if str(given := Address.parse(None)) == str(Address.parse(last)):
+            known, last = given.options.get("password"), given.without_password
+    try:
+        report: IntakeReport | None = await run(known)
+    except UdmError as error:
+        if "password" not in str(error).lower():
+            raise
+        question = Question(f"The password for {Address.parse(last)}. It is never stored.", is_secret=True)
+        report = await prompt(app, "Pull again", [question], run)
+    if report:
+        await app.show_week()
+        app.say(shown_line(report.summary, GOOD))
+        if report.notes:
+            await show_lines(app, "Pull: done", [*report.notes, *report.lines()])
 
 
 async def action_export(page: Page) -> None:

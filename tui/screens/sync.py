@@ -1,9 +1,8 @@
 """Sync: the clashes that wait, and the changes that have not been pushed."""
 
-import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 from textual.binding import BindingType
 from textual.content import Content
@@ -17,13 +16,12 @@ from store.merge.clashes import Clash, outcome, resolve
 from store.merge.merging import Side
 from store.merge.unpushed import Unpushed
 from store.model.rows import Row, RowChange
-from store.postgres.address import VARIABLE, Address, last_address
+from store.postgres.address import Address, last_address
 from store.postgres.plan import PushPlan
-from store.postgres.pulling import NothingInCommonError, pull
 from store.postgres.pushing import plan_push, push
-from tui.dialogs.asking import Question, prompt
-from tui.dialogs.dialog import Viewer, show_lines
+from tui.dialogs.dialog import Viewer
 from tui.dialogs.preview import Confirmation
+from tui.screens.everywhere import with_address
 from tui.screens.tab import ListTab
 from tui.widgets.diff import change_blocks
 from tui.widgets.keys import bind, hint
@@ -32,7 +30,6 @@ from tui.widgets.plans import changes_blocks, effect_blocks, warning_blocks
 from tui.widgets.rows import field_lead, value_text
 from tui.widgets.text import BAD, GOOD, MUTED, WARNING, fit, label, lens, muted, shown, shown_line
 
-T = TypeVar("T")
 Waiting = Clash | Unpushed
 
 
@@ -101,41 +98,13 @@ class SyncScreen(ListTab[Waiting]):
         title = f"{'Keep ours' if side == 'ours' else 'Take theirs'}: {clash.row.name}"
         await self.app.ask(Confirmation(title, [*blocks, BLANK, *effect_blocks(known, workspace)], write))
 
-    async def _with_address(self, title: str, label: str, work: Callable[[Address, Progress], T]) -> T | None:
-        async def run(address: str, password: str) -> T:
-            return await self.app.in_background(label, partial(work, Address.parse(address or None, password or None)))
-
-        is_set = bool(os.environ.get(VARIABLE))
-        where = f"Leave it empty to use {VARIABLE}" if is_set else "Such as postgresql://user@host:5432/postgres"
-        questions = [
-            Question(
-                f"Address, without the password. {where}", "" if is_set else last_address(self.workspace.store) or ""
-            ),
-            Question("Password, if one is needed. It is never stored.", is_secret=True),
-        ]
-        return await prompt(self.app, title, questions, run)
-
-    async def action_pull(self) -> None:
-        app = self.app
-
-        def work(address: Address, progress: Progress) -> list[str]:
-            try:
-                report = pull(app.workspace.store, address, app.actor, progress).through(app.lens)
-            except NothingInCommonError as error:
-                raise UdmError(f"{error} That is done on the command line: udm-tui pull STORE --force") from error
-            return [*report.notes, *report.lines()]
-
-        if lines := await self._with_address("Pull from Postgres", "Pulling", work):
-            app.page.reload()
-            await show_lines(app, "Pull: done", lines)
-
     async def action_push(self) -> None:
         app, workspace = self.app, self.workspace
 
         def work(address: Address, progress: Progress) -> PushPlan:
             return plan_push(workspace.store, address, progress, lens=workspace.lens, zone=workspace.context.zone)
 
-        if (plan := await self._with_address("Push to Postgres", "Comparing with Postgres", work)) is None:
+        if (plan := await with_address(app, "Push to Postgres", "Comparing with Postgres", work)) is None:
             return
         rest = (
             ["Approving pushes the rest, without the rows that upstream refuses."]

@@ -31,7 +31,7 @@ _TOTALS_WIDTH = 50
 
 class Tab(Page):
     BINDINGS: ClassVar[list[BindingType]] = [
-        *hidden(*TABS, "next_pane", "previous_pane", "zoom", "import", "export", "secrets", "theme", "pause"),
+        *hidden(*TABS, "next_pane", "previous_pane", "zoom", "import", "again", "export", "secrets", "theme", "pause"),
         *hidden("health", "addresses", "palette"),
         bind("undo"),
         bind("quit"),
@@ -227,7 +227,9 @@ class ListTab(Tab, Generic[T]):
         self.app.load(self, "list", self._load_list)
 
     async def _load_list(self) -> None:
-        items = await self.read()
+        self.show_items(await self.read())
+
+    def show_items(self, items: Sequence[T]) -> None:
         self._is_loaded = True
         was = None if self.list.current is None else self.identity(self.list.current)
         cursor = next((at for at, item in enumerate(items) if self.identity(item) == was), None)

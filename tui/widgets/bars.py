@@ -14,7 +14,7 @@ from tui.widgets.keys import ACTIONS, hint, key_of
 from tui.widgets.text import MUTED, spread
 
 TABS = ("review", "duplicates", "inbox", "log", "overview", "search", "recall", "sync")
-_SHORT_NAMES = {"duplicates": "Dupes", "overview": "Totals"}
+_SHORT_NAMES = {"duplicates": "Dupes"}
 
 
 class Bar(Widget):

@@ -38,6 +38,7 @@ from store.base.errors import UdmError, os_message
 from store.base.progress import Progress
 from store.base.visible import visible
 from store.ledger.log.entries import Actor
+from store.ledger.log.intakes import intakes, last_id_before
 from store.model.lens import Lens
 from tui.common.opening import default_name
 from tui.widgets.bars import TABS
@@ -186,6 +187,19 @@ class Shell(App[None]):
         await self.switch_mode(tab)
         self.page.entered()
         self.page.reload()
+
+    def has_new_week(self) -> bool:
+        """Whether an import or pull has added to what was there, and this is the first time that it is asked."""
+        store, cache = self.workspace.store, self.workspace.context.cache
+        for latest in intakes(store)[-1:]:
+            if cache.get("app", "week") != latest.hash.encode():
+                cache.put("app", "week", latest.hash.encode())
+                return last_id_before(store, latest.entry) > 0
+        return False
+
+    async def show_week(self) -> None:
+        """After an import or pull. The first one has nothing to be compared with, so then the page stays."""
+        await self.go_to("overview" if await self.in_thread(lambda _: self.has_new_week()) else self.place.tab)
 
     async def show_row(self, row_id: int) -> None:
         self.place.query, self.place.wanted = Query(sort=self.place.query.sort), row_id

@@ -84,7 +84,9 @@ class Replay:
         for decision in decisions.values():
             first = next(iter(decision.rows), None)
             if decision not in self._decisions and (first, decision.by, decision.timestamp) not in self._signed:
-                what = f"rule {decision.rule} is dismissed" if decision.kind == "dismiss" else "is marked as distinct"
+                kinds = {"ask": f"rule {decision.rule} is parked", "distinct": "is marked as distinct"}
+                kinds |= {"wave_away": "a statement is waved away"}
+                what = kinds.get(decision.kind, f"rule {decision.rule} is dismissed")
                 about = rows.get(first or 0)
                 name = about.name if about else "the store" if first is None else f"@{first}"
                 yield Discrepancy(first, name, f"{what} by {decision.by}", about.scope if about else None)

@@ -55,6 +55,7 @@ class ReviewScreen(Tab):
         *map(bind, ("raw", "replay", "history", "links")),
         *hidden(
             "retag",
+            "ask_user",
             "push",
             "editor",
             "add",
@@ -69,7 +70,7 @@ class ReviewScreen(Tab):
         ),
         *hidden("next_rule", "previous_rule", "next_finding", "weekly", "sort", "clear", "mark", "mark_all", "accept"),
     ]
-    FLOWS = ("tui.screens.review.deciding", "tui.screens.review.inspecting", *Tab.FLOWS)
+    FLOWS = ("tui.screens.review.deciding", "tui.screens.review.inspecting", "tui.screens.review.asking", *Tab.FLOWS)
     AUTO_FOCUS = "#rows"
 
     def __init__(self) -> None:
@@ -294,6 +295,7 @@ class ReviewScreen(Tab):
             names = ["undo", "import", "add", "quit"]
         elif finding and not finding.dismissal:
             names = ["fix", "delete", "dismiss_finding", "other_row" if finding.related else "replay", "fix_all"]
+            names[1:1] = ["ask_user"] if finding.related and not finding.is_fixable else []
         else:
             names = ["edit", "confirm", "delete", "add", "find", "quit"]
         keys = dict[str, str | None].fromkeys([*names, "help"])

@@ -128,7 +128,10 @@ class Violations(Pane):
 
     def _headline(self, finding: Finding, at: int) -> Block:
         rule, is_open = self._rules[finding.rule].rule, at == self._selected
-        notes = [rule.id, "dismissed" if finding.dismissal else finding.flag.certainty]
+        notes = [
+            rule.id,
+            "asked" if finding.is_parked else "dismissed" if finding.dismissal else finding.flag.certainty,
+        ]
         notes += ["extension"] if rule.source == "extension" and self.width > 50 else []
         title = fault(finding, rule.title).stylize("bold" if is_open else "") + muted(f"  {' '.join(notes)}")
         lead = Content.styled("›" if is_open else " ", KEY) if len(self.findings) > 1 else Content()
@@ -146,7 +149,8 @@ class Violations(Pane):
 
     def _advice(self, finding: Finding) -> list[Block]:
         if dismissal := finding.dismissal:
-            said = f"Dismissed by {dismissal.by}, {minute(dismissal.timestamp)}: {dismissal.reason}"
+            said = f"{'Parked as a question' if finding.is_parked else 'Dismissed'} by {dismissal.by}, "
+            said += ": ".join(filter(None, (minute(dismissal.timestamp), dismissal.reason)))
             return [paragraph(shown(said, f"italic {MUTED}"))]
         if self._can_write and (finding.is_fixable or finding.rule == SECRETS_RULE):
             return [Block((shown(finding.fix),), Content.styled(f"{key_of('fix')} ", KEY), item=self._selected)]
