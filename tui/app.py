@@ -35,7 +35,7 @@ _THREADS = 32
 
 def _screen(name: str) -> Screen[Any]:
     """A screen's module is loaded when it is first opened."""
-    (module,) = import_modules([f"tui.screens.{'review.screen' if name == 'review' else name}"])
+    (module,) = import_modules([f"tui.screens.{name}{'.screen' * (name in ('review', 'overview'))}"])
     return cast(Screen[Any], getattr(module, f"{name.title()}Screen")())
 
 
@@ -94,6 +94,8 @@ class UdmApp(Shell):
         workspace.store.listeners.append(self._note_change)
         self.place = Place.load(workspace.context.cache)
         self.place.wanted = self.place.item
+        with suppress(UdmError):
+            self.place.tab = "overview" if self.has_new_week() else self.place.tab
         # Counting proposals loads SQLModel, which only an empty store can afford before its first screen.
         if not workspace.store.memory.rows and resolve_name("store.ledger.proposals:pending_count")(workspace.store):
             self.place.tab = "inbox"

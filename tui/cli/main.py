@@ -30,6 +30,7 @@ _MODULES = {
     "history": ["log", "purge"],
     "syncing": ["pull", "push", "resolve"],
     "status": ["status"],
+    "reporting": ["report"],
     "searching": ["search"],
     "assistant": ["check", "serve"],
     "hook": ["hook"],
