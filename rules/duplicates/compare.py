@@ -3,6 +3,7 @@
 from rules.base.context import Context
 from rules.duplicates.copies import NOBODY, owner_of, wording_of
 from rules.duplicates.judging.crowd import ALONE
+from rules.duplicates.judging.items import as_items
 from rules.duplicates.judging.judge import Judge
 from rules.duplicates.judging.pair import Pair
 from rules.duplicates.judging.verdict import IDENTICAL, Verdict
@@ -20,4 +21,5 @@ def compare(one: Row, other: Row, context: Context) -> Verdict:
         return IDENTICAL
     names = given_names(context.settings) | shared_subject(one, other)
     first, second = (Reading(row, context.zone_of(row), names) for row in (one, other))
-    return Judge(context).verdict(Pair(first, second, lambda _: 1.0), (ALONE, ALONE), Progress())
+    pair = Pair(first, second, lambda _: 1.0)
+    return as_items(one, other, pair, names, lambda: Judge(context).verdict(pair, (ALONE, ALONE), Progress()))

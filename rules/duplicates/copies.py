@@ -2,6 +2,7 @@
 
 import re
 
+from rules.duplicates.reading.place import place_of
 from store.model.rows import Row
 
 Owner = tuple[str | None, str | None, str | None]
@@ -18,10 +19,12 @@ def owner_of(row: Row) -> Owner:
 
 
 def wording_of(row: Row) -> str | None:
-    """Equal for identical copies: case, spacing and a final full stop aside. None for a row that says nothing."""
+    """Equal for identical copies: case, spacing and a final full stop aside. None for a row that says nothing,
+    and for a daily note: those repeat and disagree by nature."""
     title, summary = row.title, row.summary
-    if not (_SAYS_SOMETHING.search(title) or _SAYS_SOMETHING.search(summary)):
+    if row.is_note or not (_SAYS_SOMETHING.search(title) or _SAYS_SOMETHING.search(summary)):
         return None
     texts = [" ".join(text.casefold().split()).rstrip(".。") for text in (title, summary)]
     times = [row.text(column) for column in row.table.time_columns or ()]
-    return "\n".join([row.table, *texts, *times, row.text("timezone") if any(times) else ""])
+    subject = sorted(place_of(row).subject) if row.context.path or row.origin.format == "markdown" else ()
+    return "\n".join([row.table, *texts, *subject, *times, row.text("timezone") if any(times) else ""])

@@ -1,7 +1,7 @@
 """Judging each wording against those near it. A link says that two repeat or contradict each other."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 
 import numpy as np
@@ -9,9 +9,10 @@ import numpy as np
 from rules.base.context import Context
 from rules.base.index import Key, Step, index
 from rules.duplicates.finding.meaning import NEIGHBOURS, stands_out
-from rules.duplicates.finding.survey import people_of, sketches, survey, survey_of, vector_of, wordings
+from rules.duplicates.finding.survey import people_of, search_vector, sketches, survey, survey_of, wordings
 from rules.duplicates.finding.wording import LOOKED_AT, Sketch, met_in, sketch_of
 from rules.duplicates.judging.crowd import ALONE, Crowd, Crowds
+from rules.duplicates.judging.items import as_items
 from rules.duplicates.judging.judge import Judge
 from rules.duplicates.judging.pair import Pair
 from rules.duplicates.judging.verdict import Verdict
@@ -59,7 +60,8 @@ class Wording:
 
     @cached_property
     def crowd(self) -> Crowd:
-        if (neighbours := self._survey.neighbours) is None:
+        # The judge was fitted to the neighbours that the default model finds.
+        if (neighbours := self._survey.neighbours) is None or self._context.models.multilingual_name:
             return ALONE
         if self._number is not None:
             return neighbours.crowd(self._number)
@@ -69,7 +71,7 @@ class Wording:
     def _nearest(self) -> dict[int, float]:
         """By meaning, with how close each is."""
         context, neighbours = self._context, self._survey.neighbours
-        if neighbours is None or (vector := vector_of(self.row, context)) is None:
+        if neighbours is None or (vector := search_vector(self.row, context)) is None:
             return {}
         owner = people_of(context).owner(self.row)
         close = {int(self._survey.wordings[number]): each for number, each in neighbours.near(vector, owner).items()}
@@ -117,7 +119,9 @@ class Wording:
         return Pair(other.reading, self.reading, self._survey.weight), (other.crowd, self.crowd)
 
     def verdict(self, other: "Wording", *, entail: bool = True) -> Verdict:
-        return Judge(self._context).verdict(*self.beside(other), self._context.checking.progress, entail=entail)
+        context, (pair, crowds) = self._context, self.beside(other)
+        judge = partial(Judge(context).verdict, pair, crowds, context.checking.progress, entail=entail)
+        return as_items(self.row, other.row, pair, people_of(context).names, judge)
 
 
 def own_wording(row: Row, context: Context) -> int | None:

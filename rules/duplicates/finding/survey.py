@@ -43,9 +43,10 @@ class People(NamedTuple):
         text = wording_of(row)
         return None if text is None else number_of.__wrapped__((self.owner(row), text))
 
-    def text(self, row: Row) -> str:
+    def text(self, row: Row, *, any_language: bool = False) -> str:
         """What is embedded. Empty where the model could not read it."""
-        return text if is_english(text := passage(row, self.names)) else ""
+        text = passage(row, self.names)
+        return text if any_language or is_english(text) else ""
 
 
 @index(counted=True)
@@ -107,9 +108,20 @@ def vector_of(row: Row, context: Context) -> Vector | None:
     return context.models.embed([text])[0] if text else None
 
 
+def _search_text(row: Row, context: Context) -> str:
+    models = context.models
+    is_read = models.tier != "none" and not row.is_note
+    return people_of(context).text(row, any_language=bool(models.multilingual_name)) if is_read else ""
+
+
+def search_vector(row: Row, context: Context) -> Vector | None:
+    """For finding its neighbours: by the multilingual model, where there is one."""
+    return context.models.embed([text], any_language=True)[0] if (text := _search_text(row, context)) else None
+
+
 def _embed(rows: Sequence[Row], context: Context) -> None:
-    if context.models.tier != "none":
-        context.models.embed(list(filter(None, map(people_of(context).text, rows))))
+    if texts := [text for row in rows if (text := _search_text(row, context))]:
+        context.models.embed(texts, any_language=True)
 
 
 @index(Step.WORDINGS, needs=(people,))
@@ -127,11 +139,10 @@ def sketches(row: Row, context: Context) -> Iterator[Key]:
     owner = about.owner(row)
     sketch, buckets, stems = sketch_of(row, owner)
     if known is None:
-        text = about.text(row) if context.models.tier != "none" else ""
-        yield Key("to survey", (wording, owner, sketch, buckets.tobytes(), stems, text))
+        yield Key("to survey", (wording, owner, sketch, buckets.tobytes(), stems, _search_text(row, context)))
         return
     yield from (Key(bucket, wording) for bucket in buckets.tolist())
-    if known.neighbours and (vector := vector_of(row, context)) is not None:
+    if known.neighbours and (vector := search_vector(row, context)) is not None:
         yield from (Key((owner, cell), (wording, vector.tobytes())) for cell in known.neighbours.cells_of(vector))
 
 
@@ -168,11 +179,11 @@ def _survey(context: Context) -> Survey:
     pairs, neighbours = set(buckets.pairs(all_sketches, progress)), None
     del all_sketches, keys, members
     if context.models.tier != "none":
-        vectors = np.zeros((len(texts), context.models.embed([""]).shape[1]), dtype=np.float32)
+        vectors = np.zeros((len(texts), context.models.embed([""], any_language=True).shape[1]), dtype=np.float32)
         readable = [number for number, text in enumerate(texts) if text]
         for start in range(0, len(readable), _TEXTS_PER_READ):
             part = readable[start : start + _TEXTS_PER_READ]
-            vectors[part] = context.models.embed([texts[number] for number in part], progress)
+            vectors[part] = context.models.embed([texts[number] for number in part], progress, any_language=True)
         neighbours = Neighbours(vectors, np.array(list(found.values()), dtype=np.int64), progress)
         pairs.update(neighbours.pairs(progress))
     numbered = np.array(list(found), dtype=np.int64)

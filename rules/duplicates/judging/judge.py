@@ -26,6 +26,7 @@ WORTH_ENTAILMENT = 0.04
 _SYNONYMS_FROM = {"none": 1.0, "small": 0.72, "full": 0.55}
 # Different facts on one topic seldom come this close in meaning.
 _REWORDING_FROM = 0.8
+_CLOSE_IN_ANY_LANGUAGE = 0.88
 Weights = dict[str, dict[str, float]]
 
 
@@ -51,6 +52,8 @@ class Judge:
             return Verdict("different", 0, ("there are no words to compare",))
         if objected := objection(pair):
             return _refusal(pair, objected)
+        if not self.reads_meaning(pair) and (translated := self._in_any_language(pair, progress)):
+            return translated
         score, tier = 0.0, "none"
         found: Features = {}
         synonyms_from = _SYNONYMS_FROM["small" if self.tier == "full" and not entail else self.tier]
@@ -70,7 +73,9 @@ class Judge:
             # The same words, and no guard objects: that needs no model.
             score, tier = max(score, 0.95), "none"
         if score < self.least_score:
-            return Verdict("different", round(score, 3))
+            # A few words may be in another language without a sign of it.
+            translated = None if pair.title_overlap else self._in_any_language(pair, progress)
+            return translated or Verdict("different", round(score, 3))
         names = {
             "small": self.models.embedding_name,
             "full": f"{self.models.embedding_name}, {self.models.entailment_name}",
@@ -79,7 +84,22 @@ class Judge:
         return Verdict("duplicate", round(min(score, 0.99), 3), reasons, names.get(tier), _is_borne_out(found))
 
     def reads_meaning(self, pair: Pair) -> bool:
-        return self.tier != "none" and pair.a.is_english and pair.b.is_english
+        is_stand_in = self.models.multilingual_name == self.models.embedding_name
+        return self.tier != "none" and not is_stand_in and pair.a.is_english and pair.b.is_english
+
+    def _in_any_language(self, pair: Pair, progress: Progress) -> Verdict | None:
+        """By plain closeness under a multilingual model. The guards know few languages, so it is always doubtful."""
+        if not (name := self.models.multilingual_name) or pair.a.stems == pair.b.stems:
+            return None
+        swap = [" ".join(word.written for word in side) for side in pair.swap or ()]
+        vectors = self.models.embed([pair.a.prose, pair.b.prose, *swap], progress, any_language=True)
+        closeness = float((vectors[::2] * vectors[1::2]).sum(axis=1).min())
+        # Shared words make two texts look close, and a translation has none.
+        if closeness < (_CLOSE_IN_ANY_LANGUAGE if pair.title_overlap else _REWORDING_FROM):
+            return None
+        return Verdict(
+            "duplicate", round(min(closeness, 0.99), 3), (f"close in meaning ({closeness:.2f})",), name, False
+        )
 
     def stages(self, pair: Pair, crowds: Crowds, progress: Progress) -> Iterator[tuple[Tier, Callable[[], Features]]]:
         yield "none", lambda: features.of_wording(pair)

@@ -13,6 +13,7 @@ from store.model.rows import Row
 
 _ROWS_TO_SAMPLE = 500
 _NAME_AND_VERB = re.compile(r"(\w+)(?:['’]s| (?:is|was|had|did|will|can|never|often|usually|\w+s|\w+ed)) ")
+_NAME_FIELD = re.compile(r"\W{0,4}(?:Name|What to call them)\W{1,6}(\w+(?: \w+)?)")
 
 
 def given_names(settings: Settings) -> frozenset[str]:
@@ -20,9 +21,12 @@ def given_names(settings: Settings) -> frozenset[str]:
 
 
 def recurring_names(rows: Sequence[Row]) -> frozenset[str]:
-    """A name in most titles, as where every row starts "Noor …". Factoids start so in any store."""
+    """A name in most titles, as where every row starts "Noor …". Factoids start so in any store, and USER.md has a
+    field for it."""
     factoids = [row for row in rows if row.origin.format == EXTRACTION_FORMAT]
-    return _in_most_titles(rows, 8) | _in_most_titles(factoids, 3)
+    fields = (_NAME_FIELD.match(row.title) for row in rows if (row.origin.source or "").endswith("USER.md"))
+    stated = {fold(word) for match in fields if match for word in TOKEN.findall(match[1]) if word.istitle()}
+    return _in_most_titles(rows, 8) | _in_most_titles(factoids, 3) | stated
 
 
 def shared_subject(one: Row, other: Row) -> frozenset[str]:

@@ -1,0 +1,82 @@
+"""Judging items of other tools' files. In a list, a table or a log, lines look alike because they share a form."""
+
+import re
+from collections.abc import Callable
+
+from rules.duplicates.judging.pair import Pair
+from rules.duplicates.judging.verdict import Verdict
+from rules.duplicates.reading.place import own_subjects
+from rules.text.vagueness import specifics
+from rules.text.words import read
+from store.model.rows import Row
+
+_FILE_FORMATS = ("markdown", "hermes", "claude-code", "letta", "mcp")
+_LABEL = re.compile(r"\W{0,4}?(?:\*\*([^*]{1,60})\*\*|`([^`]{1,60})`|([^\s:]{1,40}(?: [^\s:]{1,20}){0,3})[:：]\s)")
+# A code span, a quoted command, or a word with a slash, dot or underscore inside it.
+_CODE = re.compile(r"`[^`]{1,200}`|(?<!\w)'[^']{1,80}'(?!\w)|\b[\w-]{1,80}(?:(?:://|[/._])[A-Za-z][\w-]{0,80}){1,20}")
+# A text with this many telling words means the same under any heading, unless the headings name two subjects.
+_WORDS_TO_STAND_ALONE = 4
+_WORDS_IN_A_NAME = 3
+_MOSTLY = 0.6
+_LEAST_DOUBTFUL_SCORE = 0.7
+
+
+def as_items(one: Row, other: Row, pair: Pair, names: frozenset[str], judge: Callable[[], Verdict]) -> Verdict:
+    """What `judge` says of their words, held to their places and their form. `names` are the user's."""
+    if not any(row.context.path or row.origin.format in _FILE_FORMATS for row in (one, other)):
+        return judge()
+    shared = min(pair.covered(x.stems, y.stems) for x, y in pair.both_ways)
+    subjects = own_subjects(one, other, names)
+    if reason := _different_in_form(one, other, pair, shared):
+        return Verdict("different", 0, (reason,))
+    if any(subjects) and not (shared >= _MOSTLY and _stand_alone(one, other, subjects)):
+        return Verdict("different", 0, ("they stand under different headings",))
+    verdict = judge()
+    if verdict.kind == "conflict":
+        is_one_matter = not any(subjects) and shared >= _MOSTLY / 2 and len(pair.b.stems) <= 2 * len(pair.a.stems) + 2
+        return verdict if is_one_matter else verdict._replace(kind="different")
+    if verdict.kind == "duplicate" and verdict.is_doubtful and (any(subjects) or verdict.score < _LEAST_DOUBTFUL_SCORE):
+        return verdict._replace(kind="different")
+    if any(subjects):
+        return verdict._replace(reasons=(*verdict.reasons, "but under different headings"), is_borne_out=False)
+    return verdict
+
+
+def _stand_alone(one: Row, other: Row, subjects: tuple[frozenset[str], ...]) -> bool:
+    if all(0 < len(each) <= _WORDS_IN_A_NAME for each in subjects):
+        return False
+    # A new memory has no heading yet.
+    is_unplaced = not (one.context.path and other.context.path)
+    return is_unplaced or all(len(specifics(read(row.prose))) >= _WORDS_TO_STAND_ALONE for row in (one, other))
+
+
+def _different_in_form(one: Row, other: Row, pair: Pair, shared: float) -> str | None:
+    rows = (one, other)
+    if {row.context.ticked for row in rows} == {True, False}:
+        return "only one is ticked"
+    if all(row.origin.format == "letta" for row in rows) and one.context.headings[:1] != other.context.headings[:1]:
+        return "they belong to different agents"
+    if any(row.origin.format == "mcp" and not row.context.path for row in rows) and shared < 1:
+        return "one is a relation, and they name different things"
+    if any(row.prose.rstrip("*_ ").endswith((":", "：")) or not any(map(str.isalpha, row.prose)) for row in rows):
+        return "one says nothing by itself"
+    if len(pair.a.stems) <= 2 and 2 * len(pair.a.stems) < len(pair.b.stems):
+        return "one is only a fragment of the other"
+    if _each_has_its_own(_label, one, other):
+        return "they are different fields"
+    # Two values of one field may well conflict.
+    is_one_field = _label(one.prose) and _label(one.prose) == _label(other.prose)
+    return "they name different code" if not is_one_field and _each_has_its_own(_code, one, other) else None
+
+
+def _label(text: str) -> set[str]:
+    match = _LABEL.match(text)
+    return set(read(match[match.lastindex or 0]).words) if match else set()
+
+
+def _code(text: str) -> set[str]:
+    return set(read(" ".join(_CODE.findall(text[:2000]))).words)
+
+
+def _each_has_its_own(words_in: Callable[[str], set[str]], one: Row, other: Row) -> bool:
+    return all(words_in(x.prose) - read(y.prose).vocabulary for x, y in ((one, other), (other, one)))

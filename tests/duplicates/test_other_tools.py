@@ -1,0 +1,74 @@
+"""Invented equivalents of what real memory folders hold."""
+
+import pytest
+
+from rules.duplicates.suggestions import suggestions
+from tests.files.samples import bring, write
+from tests.files.test_assistants import lines
+from tests.models.test_models import MULTILINGUAL
+
+LONG = "Takes the ferry to Cacilhas with a folding bicycle"
+
+
+def suggested(make_workspace, folder, files, **settings):
+    for name, text in files.items():
+        write(folder / "source", name, text)
+    workspace = make_workspace(**settings)
+    bring(workspace, folder / "source")
+    found = suggestions(workspace)
+    return ["doubtful" if group.is_doubtful else "sure" for group in found.groups] + ["conflict"] * len(found.conflicts)
+
+
+def relation(to):
+    return {"type": "relation", "from": "Release plan", "relationType": "requires", "to": to}
+
+
+def agent_file(*names):
+    agents = [{"name": name, "block_ids": [name]} for name in names]
+    return lines({"agents": agents, "blocks": [{"id": name, "label": "human", "value": LONG} for name in names]})
+
+
+CASES = {
+    "two people": ("## Ana\n- Allergic to peanuts\n## Rui\n- Allergic to peanuts", []),
+    "two people, at length": (f"## Ana\n- {LONG}\n## Rui\n- {LONG}", []),
+    "two people's doses": ("## Ana\n- Takes 20 mg at night\n## Rui\n- Takes 40 mg at night", []),
+    "someone else and the user": ("## Ana\n- Allergic to peanuts\n## Health\n- Allergic to peanuts", []),
+    "parent items": ("- Photos\n  - 63 MB\n- Invoices\n  - 63 MB", []),
+    "numbered headings": ("## Project 1\n- Status: waiting for parts\n## Project 2\n- Status: waiting for parts", []),
+    "a file each": ({"memory/ana.md": "- Allergic to peanuts", "memory/rui.md": "- Allergic to peanuts"}, []),
+    "kinds of memory": ("## Preferences\n- Allergic to peanuts\n## Health\n- Allergic to peanuts", ["sure"]),
+    "the user by name": (
+        {"USER.md": "- **Name:** Noor\n- Allergic to peanuts", "MEMORY.md": "## About Noor\n- Allergic to peanuts"},
+        ["sure"],
+    ),
+    "a whole sentence elsewhere": (f"## Notes\n- {LONG}\n## Commuting in Lisbon\n- {LONG}", ["doubtful"]),
+    "one person's doses": ("## Ana\n- Takes 20 mg at night\n- Takes 40 mg at night", ["conflict"]),
+    "one field twice": ("- **Budget:** 200 euros\n- **Budget:** 350 euros", ["conflict"]),
+    "ticked and open": ("- [ ] Order the paint\n- [x] Order the paint", []),
+    "two fields": ("- Daily spend: $0\n- Monthly spend: $0\n- **Name:** Noor\n- **What to call them:** Noor", []),
+    "other code": ("- The nightly export is in `jobs/photos.py`\n- The nightly export is in `jobs/mail.py`", []),
+    "daily notes": (
+        {
+            "MEMORY.md": "- Takes 20 mg at night",
+            "memory/2027-01-04.md": "- Takes 20 mg at night\n- 9 days to go\n- No mail from 09:00 to 10:00",
+            "memory/2027-01-05.md": "- Takes 40 mg at night\n- 8 days to go\n- No mail from 09:00 to 10:00",
+        },
+        [],
+    ),
+    "relations": ({"memory.jsonl": lines(relation("Testing"), relation("Linting"))}, []),
+    "one relation twice": ({"memory.jsonl": lines(relation("Testing"), relation("Testing"))}, ["sure"]),
+    "two agents": ({"team.af": agent_file("tutor", "tutor-sleeptime")}, []),
+}
+
+
+@pytest.mark.parametrize(("files", "expected"), CASES.values(), ids=CASES)
+def test_an_item_is_compared_with_what_stands_round_it(make_workspace, tmp_path, files, expected):
+    assert suggested(make_workspace, tmp_path, {"MEMORY.md": files} if isinstance(files, str) else files) == expected
+
+
+def test_a_multilingual_model_finds_rewordings_and_translations(make_workspace, tmp_path):
+    same = ["Arbeitet als Anwältin", "Ist von Beruf Rechtsanwältin", "Works as a nurse", "Trabaja como enfermera"]
+    unlike = ["Trinkt gern Kaffee", "Trinkt gern Tee", "Vive en Madrid", "Vive en Barcelona", "喜欢猫", "喜欢狗"]
+    files = {"memories.txt": "\n".join(f"- {text}" for text in same + unlike)}
+    assert suggested(make_workspace, tmp_path, files, models="small") == []
+    assert suggested(make_workspace, tmp_path, files, models="small", embedding_model=MULTILINGUAL) == ["doubtful"] * 2
