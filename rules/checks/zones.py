@@ -39,7 +39,10 @@ def zone_present(row: Row, context: Context) -> Iterator[Flag]:
     if parse_zone(row.values.get("timezone")):
         return
     if written.strip():
-        zone = zone_called(written)
+        # A short name such as BST can mean several zones, of which the user's own is the one that they would mean.
+        start = parse_time(row.values.get("starts_at"), context.zone)
+        is_home = start and start.astimezone(context.zone).tzname() == written.strip().upper()
+        zone = zone_called(written) or (_home_zone(row, context) if is_home else None)
         changes = edit(row, timezone=zone) if zone else ()
         yield Flag(f"{excerpt(written)} is not the name of a zone.", "timezone", changes=changes)
         return

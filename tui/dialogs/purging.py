@@ -20,7 +20,7 @@ from tui.widgets.shell import Shell
 from tui.widgets.text import BAD, GOOD, shown_line
 
 
-async def ask_purge(app: Shell, row_id: int) -> None:
+async def ask_purge(app: Shell, row_id: int, *, secrets_only: bool = False) -> None:
     workspace = app.workspace
     secrets = await app.in_thread(lambda _: secrets_of(workspace.store, row_id))
     options = [
@@ -32,7 +32,7 @@ async def ask_purge(app: Shell, row_id: int) -> None:
         everything = "Only the secret" if len(secrets) == 1 else f"Only its {len(secrets)} secrets"
         options.insert(0, Option([text for _, text in secrets], Content(f"{everything}, and keep the row")))
     options.append(Option([], Content("The whole row")))
-    chosen = await choose(app, "Erase what, for good?", options)
+    chosen = options[0].value if secrets_only and secrets else await choose(app, "Erase what, for good?", options)
     if chosen is None:
         return
 

@@ -38,7 +38,7 @@ _SUPPORT_SIGNS = {
 _SPEAKERS = {"user": "user", "assistant": "asst", "tool": "tool", "system": "sys"}
 # Characters kept on each side of a quote, and of a turn that holds none.
 _BREVITIES = ((140, 110), (140, 70), (100, 32), (140, 0), (60, 0), (25, 0))
-BREVITIES = range(len(_BREVITIES))
+BREVITIES, WITHOUT_NEIGHBOURS = range(len(_BREVITIES)), 3
 
 
 def verdict_text(verdict: "Verdict") -> Content:
@@ -93,7 +93,9 @@ def said_blocks(view: "EvidenceView", total: int, brevity: int = 0) -> list[Bloc
         blocks.append(paragraph(highlighted(quote, view.support.spoken, DISPUTED, words=True)))
     for each in view.turns:
         is_main = each.is_cited or bool(each.spans)
-        if is_main or of_neighbour:
+        # What the assistant answered matters less than what it had asked.
+        is_reply = each.turn.actor != "user" and view.cited is not None and each.turn.line > view.cited.turn.line
+        if is_main or (of_neighbour and not (brevity and is_reply)):
             # The words that disagree may lie outside the quote, and are never cut.
             reach = [min(max(a - start, end - b) for a, b in each.spans or [(0, 0)]) for start, end in each.marks]
             kept = max([around, *reach]) if is_main else of_neighbour

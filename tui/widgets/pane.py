@@ -28,12 +28,16 @@ class Block:
     note: Content | None = None
     # What a click on it selects.
     item: int | None = None
+    # False cuts it short instead.
+    wraps: bool = True
 
     def lines(self, width: int) -> Iterator[Content]:
         indent = self.lead.cell_length
         count = len(self.columns) or 1
         share = max((width - indent - _GAP * (count - 1)) // count, 4)
-        wrapped = [column.wrap(share) for column in self.columns] or [[Content()]]
+        wrapped = [column.wrap(share) if self.wraps else [fit(column, share)] for column in self.columns] or [
+            [Content()]
+        ]
         if self.note:
             last = wrapped[0][-1].rstrip() if wrapped[0] else Content()
             if (room := share - last.cell_length - self.note.cell_length) >= (2 if last else 0):
@@ -102,6 +106,13 @@ class Pane(Lines):
 
     def is_in_view(self, item: int) -> bool:
         return any(owner == item for _, owner in self._lines[self.scroll_offset.y :][: self.height])
+
+    def fitted(self, label: Content) -> Content:
+        """A label for the frame. If it is too long, the name in it gives way, and its score or date stays."""
+        room, cut = self.width - 3, label.plain.rfind(",")
+        if label.cell_length <= room or cut < 0:
+            return label
+        return fit(label[:cut], room - label[cut:].cell_length) + label[cut:]
 
     def lines_of(self, block: Block) -> list[Content]:
         return list(block.lines(self.width - (2 if self.width > 60 else 1)))

@@ -37,6 +37,7 @@ from tui.widgets.text import (
 
 _MOST_LISTED = 25
 _MOST_READ = 200
+_TITLE_WIDTH = 30
 
 
 def step_line(step: Step, workspace: Workspace) -> Content:
@@ -57,12 +58,18 @@ def step_line(step: Step, workspace: Workspace) -> Content:
             + muted(f"{more} into ")
             + shown_line(first.row.title)
         )
-    if first.before and first.after and len(first.fields) == 1 and first.fields[0] not in ("key", "evidence"):
-        new = value_text(lens().cell(first.after.values, first.fields[0])).plain
-        return _title(step) + muted(f"  {first.fields[0]} → ") + shown_line(new)
-    if first.before and first.after and first.before.name == first.after.name and first.fields:
-        return _title(step) + muted(f"  {', '.join(first.fields)}")
-    return _title(step) + "  " + shown_line(first.row.title)
+    before, after = first.before, first.after
+    if before and after and before.name != after.name:
+        what = muted("rename to " if before.table is after.table else "move to ") + shown_line(after.name)
+    elif before and after and len(first.fields) == 1 and first.fields[0] != "evidence":
+        new = value_text(lens().cell(after.values, first.fields[0])).plain
+        what = muted(f"{first.fields[0]} → ") + shown_line(new)
+    elif before and after:
+        what = muted(", ".join(first.fields) or step.change.op)
+    else:
+        what = Content.styled("add", GOOD) if after else Content.styled("delete", BAD)
+    named = before or first.row
+    return fit(shown_line(named.title.strip() or named.name), _TITLE_WIDTH) + " " + what
 
 
 def _title(step: Step) -> Content:

@@ -124,7 +124,7 @@ def field_blocks(row: Row, words: Sequence[str] = (), marks: Sequence[str] = ())
         for name, value in texts.items():
             if value not in (None, ""):
                 note = None if name == "from" else muted("RAW")
-                yield Block((value_text(value).stylize(MUTED),), field_lead(name, width), note)
+                yield Block((value_text(value).stylize(MUTED),), field_lead(name, width), note, wraps=name != "from")
 
     said, rest = ([b for name in columns if (name in prose) is first for b in field(name)] for first in (True, False))
     return [*said, *details(around), *rest, *details(known)]

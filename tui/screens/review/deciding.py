@@ -43,8 +43,8 @@ async def action_fix(screen: ReviewScreen) -> None:
     app, finding = screen.app, await screen.finding()
     row, flag, changes = finding.row, finding.flag, finding.changes
     title = f"Fix {finding.rule} on {row.name if row else 'the store'}"
-    if finding.rule == SECRETS_RULE:
-        await action_purge(screen)
+    if finding.rule == SECRETS_RULE and row:
+        await ask_purge(app, row.id, secrets_only=True)
     elif len(changes) == 1:
         await _preview_or_ask(app, title, changes[0], finding)
     elif changes:

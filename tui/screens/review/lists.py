@@ -157,10 +157,11 @@ def urgency(findings: Iterable[Finding], query: Query) -> int:
 class PagedLines(Sequence[Line | None]):
     """The lines of a query. Only those near the view are held; any other is None until it has been read."""
 
-    def __init__(self, workspace: Workspace, query: Query, *, is_judged: bool) -> None:
-        """Until every row has been judged, none has left the queue."""
+    def __init__(self, workspace: Workspace, query: Query) -> None:
         self._workspace, self.query = workspace, query
-        self.pages = Pages(workspace, query if is_judged else replace(query, to_decide=False))
+        # Until every row has been judged, none has left the queue.
+        self.is_judged = has_seen_all(workspace.findings.summary())
+        self.pages = Pages(workspace, query if self.is_judged else replace(query, to_decide=False))
         self._count = self.pages.count()
         self._held: dict[int, list[Line]] = {}
 

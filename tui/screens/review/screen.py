@@ -134,10 +134,10 @@ class ReviewScreen(Tab):
         stays = rows.query_shown == query and (self._is_anchored or rows.was_moved)
         cursor, is_complete = rows.cursor, self.app.summary.is_complete
         anchors = [each for each in (self.place.wanted, rows.item if stays else None) if each is not None]
-        near, is_judged = rows.around(0), has_seen_all(self.app.summary)
+        near = rows.around(0)
 
         def read(_: Progress) -> tuple[PagedLines, int | None, int, int, int]:
-            lines, stored = PagedLines(workspace, query, is_judged=is_judged), workspace.store.memory.count()
+            lines, stored = PagedLines(workspace, query), workspace.store.memory.count()
             found = next((at for at in map(lines.pages.position, anchors) if at is not None), None)
             at = min(cursor * stays if found is None else found, len(lines))
             lines.read(range(at + near.start, at + near.stop))
@@ -145,7 +145,7 @@ class ReviewScreen(Tab):
             return lines, found, stored, in_scope, Pages(workspace, Query(to_decide=True)).count()
 
         lines, at, stored, self.rule_list.row_count, self.rule_list.to_decide = await self.app.in_thread(read)
-        if is_judged and self._is_opening:
+        if lines.is_judged and self._is_opening:
             self._is_opening = False
             if query.is_queue and stored and (not lines or (rows.was_moved and at is None)):
                 self.place.query, self.place.wanted = Query(sort=query.sort), next(iter(anchors), None)
@@ -211,7 +211,7 @@ class ReviewScreen(Tab):
         if line and line.row:
             marks = finding.flag.marks if finding and not finding.dismissal else ()
             blocks, common = said_once(field_blocks(line.row, self.view.text.split(), marks))
-            self.fields.set_title(shown_line(line.address), common)
+            self.fields.set_title(shown_line(line.address), self.fields.fitted(common))
             self.fields.show(blocks, keep_place=keep_place)
         else:
             state = self.app.summary.rules.get((item if isinstance(item, str) else self.view.rule) or "")
@@ -252,7 +252,7 @@ class ReviewScreen(Tab):
         if query.rule and rules[0].status == "not_checked":
             return shown(f"Not checked: {rules[0].reason}", WARNING)
         if query.is_queue:
-            return self._end_of_queue()
+            return self._end_of_queue() if summary.is_complete else muted("Still being checked…")
         if _filters(query):
             return "No row matches. " + hint("clear", "clears the filter")
         if query.asks_for_findings:
@@ -300,7 +300,9 @@ class ReviewScreen(Tab):
             names = ["edit", "confirm", "delete", "add", "find", "quit"]
         keys = dict[str, str | None].fromkeys([*names, "help"])
         if finding and "fix" in keys and not self.rows.marked:
-            keys["fix"] = "purge" if finding.rule == SECRETS_RULE else "fix" if finding.is_fixable else "correct"
+            keys["fix"] = _verb(finding)
+            if keys["fix"] == "delete":
+                del keys["delete"]
         return keys
 
     # What the flows act on
@@ -432,6 +434,14 @@ class ReviewScreen(Tab):
         options = [Option(sort, Content(sort)) for sort in SORTS]
         if sort := await choose(self.app, "Sort by", options, self.view.sort):
             await self.look_at(replace(self.view, sort=sort))
+
+
+def _verb(finding: Finding) -> str:
+    """What its fix does, in a word."""
+    if finding.rule == SECRETS_RULE:
+        return "purge"
+    ops = {change.op for change in finding.changes} if finding.row else {"edit"}
+    return "correct" if not finding.is_fixable else ops.pop() if len(ops) == 1 and ops != {"edit"} else "fix"
 
 
 def _filters(query: Query) -> list[str]:

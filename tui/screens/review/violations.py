@@ -1,5 +1,6 @@
 """The selected row's violations. One is open, with the words that were really said; the others take a line each."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -11,7 +12,7 @@ from textual.message import Message
 from rules.base.finding import Finding
 from rules.engine.findings import RuleState
 from store.model.rows import Row
-from tui.widgets.evidence import BREVITIES, said_blocks, verdict_blocks
+from tui.widgets.evidence import BREVITIES, WITHOUT_NEIGHBOURS, said_blocks, verdict_blocks
 from tui.widgets.faults import fault
 from tui.widgets.keys import hint, key_of
 from tui.widgets.pane import BLANK, Block, Pane, paragraph, said_once
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 # Editing a secret away would leave it in the log, so this rule's fix is a purge.
 SECRETS_RULE = "X1"
+_QUOTING = re.compile(r"(.+): “([^“]{20,}?)…?”\.?", re.DOTALL)
 
 
 class Violations(Pane):
@@ -97,7 +99,7 @@ class Violations(Pane):
                 break
         self.show(blocks, keep_place=True)
         several = muted(f" {self._selected + 1} of {len(self.findings)} ") + hint("next_finding", "next")
-        self.set_title(Content("Violations") + (several if len(self.findings) > 1 else ""), common)
+        self.set_title(Content("Violations") + (several if len(self.findings) > 1 else ""), self.fitted(common))
 
     def _layouts(self) -> Iterator[tuple[list[Block], list[Block]]]:
         """Roomiest first. Each is what must be in view, and what may lie below."""
@@ -114,9 +116,12 @@ class Violations(Pane):
         others = [block for view in views[1:] for block in (BLANK, *self._said(view, 0), *verdict_blocks(view))]
         verdict = verdict_blocks(views[0])
         yield [*head, *message, *advice, *below, BLANK, *self._said(views[0], 0)], [*verdict, *others]
-        for brevity in BREVITIES[1:]:
-            yield [*head, *message, *advice, *(said := self._said(views[0], brevity))], [*below, *verdict, *others]
-        if finding and (finding.flag.about_truth or entry is not None):
+        is_about_words = finding is None or finding.flag.about_truth or entry is not None
+        for brevity in BREVITIES[1 if is_about_words else WITHOUT_NEIGHBOURS :]:
+            said = self._said(views[0], brevity)
+            yield [*head, *message, *advice, BLANK, *said], [*below, *verdict, *others]
+            yield [*head, *message, *advice, *said], [*below, *verdict, *others]
+        if is_about_words:
             yield [*head, *message, *said], [*advice, *below, *verdict, *others]
             yield [*head, *said], [*message, *advice, *below, *verdict, *others]
 
@@ -145,7 +150,13 @@ class Violations(Pane):
             Block((shown_line(each.title, "bold"),), Content.styled(f"{key_of('other_row')} ", KEY))
             for each in others[:1]
         ]
-        return [Block((where + shown(finding.message),), item=self._selected), *titles]
+        return [Block((where + shown(self._without_echo(finding.message)),), item=self._selected), *titles]
+
+    def _without_echo(self, message: str) -> str:
+        """A message that ends by quoting the turn need not, where the turn stands below it."""
+        quoting = _QUOTING.fullmatch(message)
+        turns = (turn.text for view in self._evidence[:1] for turn in view.turns if turn.is_cited)
+        return f"{quoting[1]}." if quoting and any(quoting[2] in text for text in turns) else message
 
     def _advice(self, finding: Finding) -> list[Block]:
         if dismissal := finding.dismissal:
