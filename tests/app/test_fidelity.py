@@ -5,11 +5,12 @@ import re
 from datetime import datetime
 
 import pytest
+from textual.content import Content
 
 from store.base.visible import one_line
 from store.model.tables import TIME_COLUMNS
 from tests.app.driving import running
-from tests.app.rows import BEES, fact
+from tests.app.rows import BEES, FLAT, fact
 from tests.support import history, profile
 from tui.demo.scratch import DATA
 
@@ -39,7 +40,10 @@ def shown_fields(user):
     for block in pane.blocks:
         name = block.lead.plain.strip() or name if block.lead else "summary" if name else row.table.title_column
         text, _ = fields.get(name := captions.get(name, name), ("", None))
-        fields[name] = (f"{text} {block.columns[0].plain}".strip(), str(block.note or pane.border_subtitle))
+        fields[name] = (
+            f"{text} {block.columns[0].plain}".strip(),
+            (block.note or Content.from_markup(pane.border_subtitle)).plain,
+        )
     return fields
 
 
@@ -116,7 +120,7 @@ async def test_everything_is_labelled():
 
 
 async def test_a_count_that_is_being_worked_out_never_reads_as_zero(store_of):
-    async with running(store_of(BEES), paused=True) as user:
+    async with running(store_of(BEES, FLAT), paused=True) as user:
         await user.press("5")
         assert "✖ … critical" in user.screen
         assert not re.search(r" 0\b", "\n".join(line[:70] for line in user.lines))

@@ -74,6 +74,12 @@ async def test_long_term_memory_comes_before_daily_notes_and_shows_its_context(t
         assert re.search("under +Ana", user.screen)
 
 
+async def test_a_key_pressed_during_a_write_is_about_the_next_row(store_of):
+    async with running(store_of(BEES, UNCITED, REVERSED_CLASS)) as user:
+        await user.type_at_once("f", "enter", "d", "enter")
+        assert user.keys == ["keeps_bees", "pottery_class"]
+
+
 async def test_keys_typed_ahead_reach_the_dialogs_that_they_open(store_of):
     async with running(store_of(BEES, REVERSED_CLASS)) as user:
         await user.type_at_once(*"/bees", "enter", *"e!", "enter")

@@ -123,6 +123,8 @@ class Preview(Approval):
         self._plan: Plan | None = None
         self._consequences: Consequences | None = None
         self._outside: list[RowChange] = []
+        # By row, a rule that the ticked items would break.
+        self._causes: dict[int, str] = {}
 
     def body(self) -> ComposeResult:
         if len(self.items) > 1:
@@ -151,6 +153,7 @@ class Preview(Approval):
         self._show()
         rows = await self.app.in_thread(lambda _: labelled(plan, self.app.actor.by, times.timestamp()))
         self._consequences = await self.app.in_worker(consequences, rows, plan.decisions)
+        self._causes = {each.row.id: each.rule for each in self._consequences.effect.caused if each.row}
         self._show()
 
     def _plan_for(
@@ -198,8 +201,9 @@ class Preview(Approval):
             self.pane.show(blocks + self._caused(item))
             chosen = sum(item.is_ticked and not item.problem for item in self.items)
             remarks = Counter(_remark(item) for item in self.items if item.problem or not item.is_ticked)
-            left_out = "".join(f"; {count:,} {remark}" for remark, count in remarks.items() if remark)
-            self._total.update(shown_line(f"{chosen:,} of {len(self.items):,} ticked{left_out}. ") + self._effect())
+            left_out = "; ".join(f"{count:,} {remark}" for remark, count in remarks.items() if remark)
+            self._total.update(Content(f"{chosen:,} of {len(self.items):,} ticked. ") + self._effect())
+            self._list.set_title("", shown_line(left_out and f"Unticked: {left_out}", WARNING))
             self._list.redraw()
 
     def _effect(self) -> Content:
@@ -236,7 +240,9 @@ class Preview(Approval):
         # It may read a row's name, and drawing must go on while the store is locked.
         with suppress(UdmError):
             line += step_line(item.steps[0], self.app.workspace) if item.steps else Content()
-        return spread(line, shown_line(_remark(item), BAD if item.in_conflict or item.problem else WARNING), width)
+        caused = (self._causes.get(row) for change in item.changes for row in rows_of(change))
+        remark = _remark(item) or next((f"causes {rule}" for rule in caused if rule), "")
+        return spread(line, shown_line(remark, BAD if item.in_conflict or item.problem else WARNING), width)
 
     @on(Picker.Clicked)
     def action_tick(self) -> None:

@@ -213,6 +213,7 @@ class ListTab(Tab, Generic[T]):
 
     async def selected(self) -> T:
         """The item under the cursor, once the list and the pane have caught up with the keys."""
+        await self.app.settled()
         await self.app.loaded(self)
         if self.list.current is not self._described:
             self.follow_cursor()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import Any
 
@@ -12,7 +13,7 @@ from store.base.jsontext import as_text, dump
 from store.base.visible import visible
 from store.model.decisions import DecisionChange
 from store.model.rows import Row, RowChange
-from tui.widgets.pane import Block, paragraph
+from tui.widgets.pane import Block, paragraph, said_once
 from tui.widgets.rows import entry_text, field_lead, field_width, value_text
 from tui.widgets.text import BAD, GOOD, LONGEST_SHOWN, MUTED, label, lens, masked, muted, shown, shown_line
 
@@ -88,6 +89,10 @@ def change_blocks(change: RowChange, labelled: Sequence[str] = (), *, title: Con
             blocks.append(
                 Block((value_text(lens().cell(after.values, column)),), field_lead(column, width) + "  ", note)
             )
+    labels = [block.note.plain for block in blocks if block.note]
+    if len(labels) > 1 and len(set(labels)) == 1:
+        (first, *rest), common = said_once(blocks)
+        blocks = [replace(first, note=muted("was " if before and (labelled or not after) else "") + common), *rest]
     if labelled:
         blocks.append(paragraph(muted(f"{', '.join(labelled)} → "), Content.styled("HUMAN-LABELED", GOOD), indent=2))
     return blocks

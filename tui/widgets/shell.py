@@ -154,7 +154,7 @@ class Shell(App[None]):
         self._message_timer: Timer | None = None
         self._key_holder: Worker[None] | None = None
         self._keys_held_until = 0.0
-        self._keys_free, self._dialog_closed = asyncio.Event(), asyncio.Event()
+        self._keys_free, self._dialog_closed, self._written = asyncio.Event(), asyncio.Event(), asyncio.Event()
 
     @property
     def page(self) -> Page:
@@ -176,11 +176,13 @@ class Shell(App[None]):
     async def writing(self) -> AsyncIterator[None]:
         """Around an approval's write. The page keeps still until it can be told of the outcome."""
         self.is_writing = True
+        self._written.clear()
         try:
             yield
             await self.written()
         finally:
             self.is_writing = False
+            self._written.set()
 
     async def go_to(self, tab: str) -> None:
         self.place.tab = tab
@@ -297,6 +299,11 @@ class Shell(App[None]):
                 await loads[0].wait()
             if get_current_worker().is_cancelled:
                 raise asyncio.CancelledError
+
+    async def settled(self) -> None:
+        """Wait until the page has been told of a write, so that the next key is not about a row that is done."""
+        while self.is_writing:
+            await self._written.wait()
 
     async def ask(self, dialog: Screen[T]) -> T:
         answer = self.push_screen(dialog, wait_for_dismiss=True)

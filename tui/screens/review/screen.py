@@ -308,6 +308,7 @@ class ReviewScreen(Tab):
     # What the flows act on
 
     async def caught_up(self) -> None:
+        await self.app.settled()
         await self.app.loaded(self, "rows")
         await self.app.loaded(self.rows)
 
