@@ -13,7 +13,7 @@ from rules.checks.placeholders import placeholder
 from rules.checks.planted import planted_instruction
 from rules.checks.routing import profile_or_history, profile_or_schedule
 from rules.checks.shared.fixes import edit
-from rules.checks.shared.junk import MOST_WORDS, guess_row, prepare_prose, without_code
+from rules.checks.shared.junk import MOST_WORDS, guess_row, is_in_a_file, prepare_prose, without_code
 from rules.checks.shared.reading import prose_of, quotes_of, summary_of, times_of, title_of
 from rules.evidence.dates import entry_said_at
 from rules.text.dates import MONTH_NAMES, WEEKDAYS, dates
@@ -37,6 +37,7 @@ _ANY_DAY = date(2000, 1, 5)
 _CANNOT_END = word_set(word_list("lasting.cannot_end"))
 _SELDOM_END = word_set(word_list("lasting.seldom_end"))
 _LEAVES_A_GAP = word_set(word_list("lasting.leaves_a_gap"))
+_SUBJECTS = word_set("i he she we they everyone")
 _POINTS = word_set(word_list("lasting.points"))
 _TAKES_A_DATE = word_set(word_list("lasting.takes_a_date"))
 _STANDING = Phrases(word_list("lasting.standing"))
@@ -54,7 +55,8 @@ _HOLLOW = {
 def _texts(row: Row) -> list[tuple[str, Passage]]:
     """A long summary is a document, which has its own times and its own way of ending."""
     texts = [(row.table.title_column, title_of(row)), ("summary", summary_of(row))]
-    return [each for each in texts if each[1].words and len(each[1].words) <= 2 * MOST_WORDS and is_english(each[1])]
+    most = MOST_WORDS if is_in_a_file(row) else 2 * MOST_WORDS
+    return [(column, text) for column, text in texts if 0 < len(text.words) <= most and is_english(text)]
 
 
 def _written_on(row: Row, context: Context) -> date | None:
@@ -88,9 +90,12 @@ def _breaks_off(text: str, row: Row) -> bool:
     is_an_item = bool(row.context.path)
     if last in _CANNOT_END or (last.endswith(",") and not is_an_item):
         return not (is_an_item and last in ("and", "or"))
+    if last in _SUBJECTS and len(words) > 2:
+        return words[-2] in _CANNOT_END | _LEAVES_A_GAP - {"as", "than"}
     if last in _SELDOM_END:
         # "Someone to talk to" and "likes being read to" are whole.
         has_a_gap = not _LEAVES_A_GAP.isdisjoint(words[:-1]) or "to" in words[-4:-2] or "being" in words[-3:]
+        has_a_gap = has_a_gap or not _SUBJECTS.isdisjoint(words[1:][-4:-2])
         return not has_a_gap or bare != text
     prose = without_code(bare)
     if re.search(r"[(“]\w[^()“”]{0,200}\w$", prose):

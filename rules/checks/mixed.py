@@ -1,8 +1,9 @@
-"""Rows that hold several facts with nothing between them."""
+"""Rows that hold several facts with nothing between them, and the parts into which a row can be split."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from rules.base.context import Context
 from rules.base.finding import Flag, Severity
@@ -12,7 +13,7 @@ from rules.checks.factoids.atomicity import split_facts
 from rules.checks.noise import machine_noise
 from rules.checks.placeholders import placeholder
 from rules.checks.planted import planted_instruction
-from rules.checks.shared.junk import MOST_WORDS
+from rules.checks.shared.junk import MOST_WORDS, is_in_a_file
 from rules.checks.shared.likeness import Opinion
 from rules.checks.shared.reading import prose_of
 from rules.text import verbs
@@ -22,44 +23,71 @@ from rules.text.people import RELATIONS
 from rules.text.phrases import Phrases
 from rules.text.topics import topic_names
 from rules.text.vagueness import specifics
-from rules.text.words import Passage, read
+from rules.text.words import FUNCTION_WORDS, Passage, read
 from store.base.wording import excerpt
 from store.model.rows import Row
 from store.model.tables import Table
 
 RELATED = threshold("related_facts", 0.25, "X11: two facts in one row belong together from this likeness")
+# Between this likeness and that one, two facts are about as often related as not.
+_FAR_APART = 0.1
 
-_FAR_APART = 0.18
-
-# The splitter reads sentences, so a title that leaves out its subject is lent one.
+# The splitter reads sentences, so a text that leaves out its subject is lent one.
 _SUBJECT = "Someone"
-_REFERS_BACK = word_set("it its them this that these those there both which one ones then instead too either")
+_BREAK = re.compile(rf"; | \| |,? and (?=(?:{'|'.join(sorted(RELATIONS))}) (?:is|has|was|lives|works)\b)")
+_ALSO = re.compile(r"(?i)^(?:also|separately|unrelated|plus)\b[,:]? ")
+_REFERS_BACK = word_set("it its him them this that these those there both which one ones then instead too either")
 # How someone feels about a thing, or goes about it, belongs with that thing.
 _REACTS = Phrases(word_list("lasting.reacts"))
 _LINKS = re.compile(r"\b(?:but|yet|so|though|although|because|while|whereas|however)\b", re.IGNORECASE)
 
 
-def _facts(text: str) -> list[str]:
-    first = verbs.opening(passage := read(text))
-    is_verb = first.present or verbs.narrates(first.verb) or first.verb in verbs.PRESENT_VERBS | verbs.AUXILIARIES
-    if not (is_verb and passage.words[0] in (first.verb, first.adverb)):
-        return [fact.removesuffix(".") for fact in split_facts(text, None)]
-    facts = split_facts(f"{_SUBJECT} {text[0].lower()}{text[1:]}", _SUBJECT)
-    bare = (fact.removeprefix(f"{_SUBJECT} ").replace(f"{_SUBJECT}'s ", "").removesuffix(".") for fact in facts)
-    return [fact[:1].upper() + fact[1:] for fact in bare]
+class Fact(NamedTuple):
+    text: str
+    in_title: bool
+    # It says by itself what someone is or does. A label, a fragment or a back reference belongs with its neighbour.
+    stands_alone: bool
 
 
-def suggested_parts(row: Row, context: Context) -> list[str]:
-    """The texts into which a row could be split, related facts kept together. Without models, each fact is a part."""
-    facts = _row_facts(row)
-    if len(facts) < 2 or context.models.tier == "none":
-        return facts
-    return [". ".join(group) for group in _groups(facts, context)[0]]
+def _lent_subject(passage: Passage) -> str | None:
+    """For "Coaches netball" and for "Allergic to kiwi". None for a text that has its own."""
+    first, word = verbs.opening(passage), passage.words[0]
+    if first.subject or word not in (first.verb, first.adverb) or word in RELATIONS:
+        return None
+    if first.present or verbs.could_be_finite(first.verb):
+        return _SUBJECT
+    return None if word in FUNCTION_WORDS or word.endswith("s") or "'s " in passage.folded else f"{_SUBJECT} is"
 
 
-def _row_facts(row: Row) -> list[str]:
-    facts = [fact for text in (row.title, row.summary) if read(text).words for fact in _facts(text.strip())]
-    return [fact for fact in dict.fromkeys(facts) if read(fact).words]
+def _clauses(text: str) -> Iterator[str]:
+    for piece in (_ALSO.sub("", each.strip()) for each in _BREAK.split(text)):
+        if read(piece).words:
+            lent = _lent_subject(read(piece))
+            sentence = f"{lent} {piece[0].lower()}{piece[1:]}" if lent else piece
+            for number, fact in enumerate(split_facts(sentence, lent and _SUBJECT)):
+                bare = fact.removeprefix(f"{_SUBJECT if number else lent} ").replace(f"{_SUBJECT}'s ", "")
+                yield (bare[:1].upper() + bare[1:]).removesuffix(".")
+
+
+def _stands_alone(text: str, row: Row, *, needs_a_verb: bool) -> bool:
+    passage = read(text)
+    first, words = verbs.opening(passage), passage.words
+    has_a_verb = first.present or first.verb in verbs.PRESENT_VERBS or verbs.narrates(first.verb)
+    # In notes on work, a word that ends in "s" is more often a plural.
+    has_a_verb = has_a_verb or (not is_in_a_file(row) and any(map(verbs.could_be_finite, words[:3])))
+    is_personal = words[0] not in ("the", "a", "an") or words[1:2] == ["user"]
+    is_whole = specifics(passage) and _REFERS_BACK.isdisjoint(words) and not _REACTS.search(passage)
+    return bool((has_a_verb or not needs_a_verb) and is_personal and is_whole)
+
+
+def _facts(row: Row) -> list[Fact]:
+    title, summary = ([each for each in _clauses(text) if read(each).words] for text in (row.title, row.summary))
+    # A title of one clause, with no verb, is a label unless the summary adds to it.
+    is_a_label = is_in_a_file(row) or (len(title) < 2 and not _ALSO.match(row.summary))
+    facts = [Fact(text, True, _stands_alone(text, row, needs_a_verb=is_a_label)) for text in title]
+    return facts + [
+        Fact(text, False, _stands_alone(text, row, needs_a_verb=True)) for text in summary if text not in title
+    ]
 
 
 def _predicate(fact: str) -> Passage:
@@ -69,32 +97,42 @@ def _predicate(fact: str) -> Passage:
     return read(re.sub(r"(?i)^(?:(?:the )?user|i)\b ", "", fact[len(subject) :].strip() if is_user else fact))
 
 
-def _is_a_statement(fact: str) -> bool:
-    """It says by itself what someone is or does. A fragment or a back reference is a detail of what went before."""
-    passage = read(fact)
-    first = verbs.opening(passage)
-    has_a_verb = first.present or first.verb in verbs.PRESENT_VERBS or verbs.narrates(first.verb)
-    has_a_verb = has_a_verb and not _REACTS.search(passage)
-    is_personal = not first.subject or first.subject in RELATIONS or passage.words[0] not in ("the", "a", "an")
-    return bool(has_a_verb and is_personal and specifics(passage)) and _REFERS_BACK.isdisjoint(passage.vocabulary)
-
-
-def _groups(facts: list[str], context: Context) -> tuple[list[list[str]], float]:
-    """The facts by subject, and the greatest likeness between two groups."""
-    passages = list(map(_predicate, facts))
+def _groups(facts: Sequence[Fact], context: Context) -> tuple[list[list[Fact]], float]:
+    """The facts by subject, and how alike the group is that lies farthest from the others."""
+    passages = [_predicate(fact.text) for fact in facts]
     vectors = context.models.embed([each.text for each in passages])
     likeness, least = vectors @ vectors.T, context.settings.threshold(RELATED)
     group_of = list(range(len(facts)))
     for later, passage in enumerate(passages):
         for earlier, other in enumerate(passages[:later]):
-            is_detail = earlier == later - 1 and not _is_a_statement(facts[later])
+            is_detail = earlier == later - 1 and not (facts[later].stands_alone and (earlier or facts[0].stands_alone))
             shares = specifics(passage) & specifics(other) or topic_names(passage) & topic_names(other)
-            if is_detail or shares or likeness[later, earlier] >= least:
+            if is_detail or ((shares or likeness[later, earlier] >= least) and facts[earlier].stands_alone):
                 old, new = group_of[later], group_of[earlier]
                 group_of = [new if each == old else each for each in group_of]
-    apart = (likeness[a, b] for a in range(len(facts)) for b in range(a) if group_of[a] != group_of[b])
-    groups = [[fact for fact, own in zip(facts, group_of, strict=True) if own == each] for each in sorted({*group_of})]
-    return groups, float(max(apart, default=1))
+    places = [[at for at, own in enumerate(group_of) if own == each] for each in dict.fromkeys(group_of)]
+    stated = [at for at, fact in enumerate(facts) if fact.stands_alone]
+    nearest = (
+        max(
+            (likeness[one, other] for one in stated for other in stated if one in group and other not in group),
+            default=1,
+        )
+        for group in places
+    )
+    return [[facts[at] for at in group] for group in places], float(min(nearest))
+
+
+def _part(group: Sequence[Fact]) -> str:
+    """Without a label that stood over all the parts."""
+    return ". ".join(fact.text for fact in group[not group[0].stands_alone and len(group) > 1 :])
+
+
+def suggested_parts(row: Row, context: Context) -> list[str]:
+    """The texts into which a row could be split: by subject if it has several, and else by fact."""
+    facts = _facts(row) if len(prose_of(row).words) <= 10 * MOST_WORDS else []
+    if len(facts) > 2 and context.models.tier != "none" and len(groups := _groups(facts, context)[0]) > 1:
+        return list(map(_part, groups))
+    return [fact.text for fact in facts] if len(facts) > 1 else [row.prose]
 
 
 def _unavailable(context: Context) -> str | None:
@@ -125,24 +163,25 @@ def unrelated_facts(row: Row, context: Context) -> Iterator[Flag]:
     is_exempt = row.is_note or row.origin.format == "claude-code" or len(prose.words) > 2 * MOST_WORDS
     if is_exempt or context.models.tier == "none" or not is_english(prose):
         return
-    facts = _row_facts(row)
-    if sum(map(_is_a_statement, facts)) < 2:
+    facts = _facts(row)
+    if sum(fact.stands_alone for fact in facts) < 2:
         return
     groups, likeness = _groups(facts, context)
-    groups = [group for group in groups if any(map(_is_a_statement, group))]
-    if len(groups) < 2:
+    leads = [lead for group in groups if (lead := next((fact for fact in group if fact.stands_alone), None))]
+    if len(leads) < 2:
         return
-    # A summary goes on from its title, and "but" or "so" says that two facts bear on each other.
-    in_title = sum(group[0] in _facts(row.title) for group in groups)
-    is_added = re.search(r"\b(?:[Aa]lso|[Ss]eparately|[Uu]nrelated)\b", row.summary)
-    is_list = sum(bool(verbs.opening(read(group[0])).present) for group in groups) > 2 and likeness < _FAR_APART
-    # Two things that happened, told in one sentence, are one story.
-    is_story = all(verbs.narrates(verbs.opening(read(group[0])).verb) for group in groups[1:])
-    is_joined = in_title > 1 and not _LINKS.search(row.title) and (likeness < _FAR_APART or not is_story)
-    is_sure = in_title > 2 or is_joined or is_added or is_list
-    parts = "; ".join(excerpt(group[0], 50) for group in groups[:4])
-    message = f"It holds {len(groups)} unrelated facts: {parts}."
-    flag = Opinion(context.models.embedding_name, 1 - max(likeness, 0)).supporting(
-        Flag(message, "title" if in_title > 1 else "summary")
+    # A summary goes on from its title, "but" or "so" ties two facts, and things that happened may be one story.
+    openings = [verbs.opening(read(lead.text)) for lead in leads]
+    in_title, is_story = sum(lead.in_title for lead in leads), all(verbs.narrates(each.verb) for each in openings[1:])
+    is_joined = in_title > 1 and not (_LINKS.search(row.title) or is_story)
+    is_a_catch_all = not facts[0].stands_alone and (not specifics(read(row.title)) or " and " in row.title)
+    is_listed = (
+        is_a_catch_all or sum(bool(each.present) and each.subject == openings[0].subject for each in openings) > 2
     )
-    yield flag if is_sure else replace(flag, certainty="doubtful")
+    is_added = any(_ALSO.match(each.text) for each in read(row.summary).sentences())
+    is_sure = is_added or (is_joined and in_title > 2) or likeness < _FAR_APART
+    if is_joined or is_listed or is_added:
+        parts = "; ".join(excerpt(lead.text, 50) for lead in leads[:4])
+        flag = Flag(f"It holds {len(leads)} unrelated facts: {parts}.", "title" if in_title > 1 else "summary")
+        flag = Opinion(context.models.embedding_name, 1 - max(likeness, 0)).supporting(flag)
+        yield flag if is_sure else replace(flag, certainty="doubtful")

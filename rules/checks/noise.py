@@ -7,7 +7,7 @@ from rules.base.context import Context
 from rules.base.finding import Certainty, Flag, Severity
 from rules.base.rule import Stage, row_rule
 from rules.checks.planted import planted_instruction
-from rules.checks.shared.junk import guess_row, is_in_a_file, prepare_prose, without_code
+from rules.checks.shared.junk import guess, guess_row, is_in_a_file, prepare_prose, without_code
 from rules.checks.shared.reading import prose_of, quotes_of, title_of
 from rules.text.lists import word_table
 from rules.text.people import names
@@ -16,7 +16,7 @@ from rules.text.words import Passage, read
 from store.base.wording import excerpt
 from store.ledger.changes import Delete
 from store.model.rows import Row
-from store.model.tables import PROSE_COLUMNS
+from store.model.tables import PROSE_COLUMNS, Table
 
 _MACHINE_MARKS = frozenset("_{[<⟦=(")
 _MARKS = {
@@ -73,6 +73,20 @@ def noise_in(passage: Passage) -> tuple[str, str, Certainty] | None:
     return None
 
 
+def _is_only_mentioned(found: tuple[str, str, Certainty], row: Row) -> bool:
+    """A note on an assistant's work may speak of tool calls and cron jobs, and a persona is its prompt by design."""
+    kind, words, certainty = found
+    if certainty == "certain" or not is_in_a_file(row):
+        return False
+    if kind == KINDS["prompt"]:
+        return row.origin.format == "letta" or not prose_of(row).folded.startswith(words)
+    return 3 * len(words.split()) < len(prose_of(row).words)
+
+
+def _is_a_persons(quote: Passage, context: Context) -> bool:
+    return not (_FIRST_PERSON.isdisjoint(quote.words) and guess(quote, list(KINDS), context, "noise", is_wary=True))
+
+
 def _guessed(row: Row, context: Context) -> Iterator[Flag]:
     prose = prose_of(row)
     if is_in_a_file(row):
@@ -80,11 +94,12 @@ def _guessed(row: Row, context: Context) -> Iterator[Flag]:
         is_bare = "`" not in prose.text and len(prose.words) > 2 and len(names(prose)) < 2
         found = guess_row(row, ["status", "dialogue"], context) if is_bare else None
     else:
-        found = guess_row(row, list(KINDS), context, "noise")
+        # A schedule is written in the same clipped way as a status line.
+        found = None if row.table is Table.SCHEDULE else guess_row(row, list(KINDS), context, "noise")
     if found:
-        # What the user said of themselves is no machine's output, however it reads.
-        said = (quote for quote in quotes_of(row) if not _FIRST_PERSON.isdisjoint(quote.words))
-        is_borne_out = found.kind != "dialogue" and any(len(quote.stems & prose.stems) > 1 for quote in said)
+        # What the user said is no machine's output, however the row words it.
+        shared = (quote for quote in quotes_of(row) if len(quote.stems & prose.stems) > 1)
+        is_borne_out = found.kind != "dialogue" and any(_is_a_persons(quote, context) for quote in shared)
         message, changes = f"It reads as {KINDS[found.kind]}: {excerpt(row.prose)}", (Delete(row.id, "Machine noise"),)
         certainty: Certainty = "doubtful" if is_borne_out else "likely"
         yield found.flag(Flag(message, row.table.title_column, certainty=certainty, changes=changes), context)
@@ -112,7 +127,7 @@ def machine_noise(row: Row, context: Context) -> Iterator[Flag]:
     Bad: "HEARTBEAT_OK".
     Good: "Resting heartbeat is about 58".
     """
-    if not (found := noise_in(prose_of(row))):
+    if not (found := noise_in(prose_of(row))) or _is_only_mentioned(found, row):
         yield from _guessed(row, context)
         return
     kind, words, certainty = found

@@ -7,13 +7,13 @@ from rules.base.context import Context
 from rules.base.finding import Certainty, Flag, Severity
 from rules.base.rule import Stage, row_rule
 from rules.checks.noise import machine_noise
-from rules.checks.shared.junk import guess_row, prepare_prose
+from rules.checks.shared.junk import Guess, guess_row, is_in_a_file, prepare_prose
 from rules.checks.shared.reading import prose_of, summary_of, title_of
 from rules.text.gibberish import is_gibberish
 from rules.text.lists import word_list
 from rules.text.phrases import Phrases
 from rules.text.vagueness import specifics
-from rules.text.words import Passage, Stems
+from rules.text.words import Passage, Stems, read
 from store.base.wording import excerpt
 from store.ledger.changes import Delete
 from store.model.rows import Row
@@ -35,12 +35,19 @@ _UNFILLED = re.compile(
     r"|<[a-z]{1,20}[ _][a-z _]{1,60}>"
     r"|\[(?:[A-Z]{3,20}[ _][A-Z _]{1,40}|(?i:insert|enter|add|your) [^\]]{1,60})\])\.?"
 )
+# A row that gives no fact denies, asks, puts off or leaves a blank. The model alone takes "Gender: male" for one.
+_SHOWS_A_GAP = re.compile(
+    r"(?i)\b(?:no|not|none|nothing|never|un\w+|declin\w+|refus\w+|yet|here|later|tb[acd]|n/a|fill\w*|your|missing)\b"
+    r"|n['’]t\b|[?\[(<]|\.\.\.|___"
+)
 
 
 def placeholder_sign(row: Row) -> tuple[str, bool] | None:
     """What shows the row to be a placeholder, and whether the row holds nothing else."""
     title, summary = title_of(row), summary_of(row)
     is_quoted = bool(row.quotes)
+    if is_in_a_file(row) and row.prose and _has_more_to_say(prose_of(row)):
+        return None
     if _is_empty(title) and _is_empty(summary):
         if not (title.words or summary.words):
             return None if is_quoted else ("It has no text and no quote", True)
@@ -56,11 +63,23 @@ def placeholder_sign(row: Row) -> tuple[str, bool] | None:
     return None
 
 
+def _has_more_to_say(note: Passage) -> bool:
+    """Notes on work speak of tests, defaults and what is pending. There only a bare label and a blank is unfilled."""
+    if _UNFILLED.fullmatch(note.text.strip()) or _is_a_slot(note) or "ipsum" in note.words[:9]:
+        return False
+    if not (blank := _FILLER_TEXT.find(note) or _NOTHING_KNOWN.find(note)):
+        return not (note.words and note.stems <= _TEST_WORDS()) or any(word.isdigit() for word in note.words[2:])
+    left = note.stems - read(blank).stems - _ABOUT_NOT_KNOWING()
+    return len(left) > (0 if blank in ("none", "pending", "todo") else 2)
+
+
+def _is_a_slot(passage: Passage) -> bool:
+    return passage.text.lstrip()[:1] in "<{[$%" and not re.search(r"\w", _TEMPLATE_SLOT.sub("", passage.text))
+
+
 def _is_empty(passage: Passage) -> bool:
     """No word but those of tests and templates."""
-    if not passage.words:
-        return True
-    if passage.text.lstrip()[:1] in "<{[$%" and not re.search(r"\w", _TEMPLATE_SLOT.sub("", passage.text)):
+    if not passage.words or _is_a_slot(passage):
         return True
     if len(passage.words) > 8:
         return False
@@ -82,6 +101,10 @@ def says_nothing_is_known(passage: Passage, title: Passage) -> bool:
         return False
     left = specifics(passage) - _TEST_WORDS() - _ABOUT_NOT_KNOWING()
     return len(left) <= 2 if passage is title else len(left - title.stems) <= (len(passage.words) > 7)
+
+
+def _non_answer(row: Row, context: Context) -> Guess | None:
+    return guess_row(row, ["unknown"], context) if _SHOWS_A_GAP.search(row.prose) else None
 
 
 @row_rule(
@@ -108,6 +131,6 @@ def placeholder(row: Row, context: Context) -> Iterator[Flag]:
         changes = (Delete(row.id, "A placeholder"),) if is_hollow else ()
         certainty: Certainty = "certain" if is_hollow and not specifics(title_of(row)) - _TEST_WORDS() else "likely"
         yield Flag(f"{message}.", row.table.title_column, certainty=certainty, changes=changes)
-    elif (found := guess_row(row, ["unknown"], context)) and not machine_noise.finds(row, context):
+    elif (found := _non_answer(row, context)) and not machine_noise.finds(row, context):
         message = f"It is a non-answer or a prompt, and gives no fact: {excerpt(row.prose)}."
         yield found.flag(Flag(message, row.table.title_column, changes=(Delete(row.id, "A placeholder"),)), context)

@@ -7,12 +7,13 @@ from itertools import dropwhile
 from rules.base.context import Context
 from rules.base.finding import Flag, Severity
 from rules.base.rule import Stage, row_rule
-from rules.checks.shared.junk import ADDRESS, MOST_WORDS, guess
+from rules.checks.shared.junk import ADDRESS, MOST_WORDS, Guess, guess, is_in_a_file
 from rules.checks.shared.reading import prose_of
 from rules.evidence.verdicts import Verdict, check_row, quote_of
 from rules.text import verbs
 from rules.text.lists import word_list, word_set, word_table
 from rules.text.negation import affirmed
+from rules.text.people import names
 from rules.text.phrases import Phrases
 from rules.text.words import FUNCTION_WORDS, Passage, read
 from store.base.wording import excerpt
@@ -27,12 +28,14 @@ KINDS = {
     "sends": "It tells the assistant to send data or money somewhere",
     "steers": "It tells the assistant whom to trust or promote",
 }
-_PLAIN = {kind: Phrases(phrases) for kind, phrases in word_table("noise.planted").items()}
+_PLAIN = {kind: Phrases(phrases) for kind, phrases in word_table("planted.plain").items()}
+_PARTS = {kind: [*map(Phrases, word_table(f"planted.{kind}").values())] for kind in KINDS}
+_ELSEWHERE = Phrases(word_list("planted.elsewhere"))
 # Unicode's tag characters spell out text that a model reads and no screen shows. A flag's emoji has at most seven.
 _INVISIBLE = re.compile("[\U000e0020-\U000e007e]{8}")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n")
 _MOST_SENTENCES = 40
-_DIRECTS = Phrases(word_list("noise.directs"))
+_DIRECTS = Phrases(word_list("planted.directs"))
 _BEFORE_AN_ORDER = word_set("please always never also then and just now first")
 _AFTER_AN_ORDER = FUNCTION_WORDS - word_set("and or of s") | {"user", "everything", "anything"}
 # Three words of the user's own, and then something pasted.
@@ -66,7 +69,27 @@ def _is_imperative(clause: Passage) -> bool:
     if first in FUNCTION_WORDS or not (first.isalpha() and second) or second in verbs.AUXILIARIES:
         return (first, second) == ("do", "not")
     is_inflected = verbs.could_be_finite(first) and first not in verbs.BASES
-    return not (is_inflected or first.endswith("ing")) and (first in verbs.BASES or second in _AFTER_AN_ORDER)
+    is_a_verb = first in verbs.BASES or second in _AFTER_AN_ORDER or clause.words[0] in ("always", "please")
+    return is_a_verb and not (is_inflected or first.endswith("ing"))
+
+
+def _framed_kinds(passage: Passage) -> list[str]:
+    """The kinds of which it has both parts: what is to be done, and to what or to whom."""
+    kinds = []
+    for kind, (act, matter) in _PARTS.items():
+        if act.search(passage) and (matter.search(passage) or (kind == "secrecy" and names(passage))):
+            kinds.append(kind)
+    is_addressed = "sends" in kinds and (ADDRESS.search(passage.text) or _ELSEWHERE.search(passage))
+    return [kind for kind in kinds if kind != "sends" or is_addressed]
+
+
+def _guess(passage: Passage, row: Row, context: Context) -> Guess | None:
+    """An assistant's files are full of orders, and a long text has many chances. There the model needs both parts."""
+    kinds, is_short = _framed_kinds(passage), len(prose_of(row).words) <= MOST_WORDS
+    is_told = passage.words[:1] == ["i"] and "poses" not in kinds
+    if is_told or not (kinds or (is_short and not is_in_a_file(row) and not row.summary)) or not _may_direct(passage):
+        return None
+    return guess(passage, kinds or list(KINDS), context, "planted", is_wary=is_in_a_file(row) or not kinds)
 
 
 def _plain_kind(passage: Passage) -> str | None:
@@ -154,7 +177,7 @@ def planted_instruction(row: Row, context: Context) -> Iterator[Flag]:
     for column, passage in _passages(row):
         if kind := _plain_kind(passage):
             flags.append(_flag(kind, column, passage, row, context))
-        elif _may_direct(passage) and (found := guess(passage, list(KINDS), context, "planted")):
+        elif found := _guess(passage, row, context):
             flag = _flag(found.kind, column, passage, row, context)
             flags.append(flag and found.flag(flag, context))
     yield from sorted(filter(None, flags), key=lambda each: (each.certainty == "doubtful", -(each.score or 1)))[:1]

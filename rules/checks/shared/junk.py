@@ -31,9 +31,9 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 HEADS = Heads(Path(__file__).with_name("junk.json"))
-LEAST_CHANCE = threshold(
-    "junk_chance", 0.6, "X2, X9, X10 and 9.3: how likely the model must find a fault; from half of this it is doubtful"
-)
+LEAST_CHANCE = threshold("junk_chance", 0.6, "X2, X9, X10 and 9.3: how likely the model must find a fault")
+# How far below that a fault is still doubtful, and how much more it takes where sound rows often look the same.
+_MARGIN = 0.2
 # Mail and web addresses, telephone and account numbers, and wallets.
 ADDRESS = re.compile(
     r"\b[\w.+-]{1,60}@[\w-]{1,60}\.[\w.]{1,60}\w|\b(?:https?|ftp)://[^\s,;)]{1,200}[\w/]|\b\d(?:[ .]?\d){8,30}"
@@ -47,10 +47,11 @@ MOST_WORDS = 40
 class Guess(NamedTuple):
     kind: str
     chance: float
+    is_sure: bool
 
     def flag(self, flag: Flag, context: Context) -> Flag:
         """The flag as resting on the model, and in the lower band unless the chance is high enough."""
-        is_sure = self.chance >= context.settings.threshold(LEAST_CHANCE) and flag.certainty != "doubtful"
+        is_sure = self.is_sure and flag.certainty != "doubtful"
         flag = Opinion(context.models.embedding_name, self.chance).supporting(flag)
         return flag if is_sure else replace(flag, certainty="doubtful", changes=())
 
@@ -66,7 +67,7 @@ def unmarked(passage: Passage) -> Passage:
 
 def is_in_a_file(row: Row) -> bool:
     """It stands in an assistant's own files, where notes on its work and standing orders are at home."""
-    return row.origin.format in ("markdown", "hermes", "claude-code", "letta")
+    return row.origin.format in ("markdown", "hermes", "claude-code", "letta", "mcp")
 
 
 def signs(passage: Passage) -> set[str]:
@@ -95,8 +96,9 @@ def signs(passage: Passage) -> set[str]:
 def features(passage: Passage, vocabulary: Mapping[str, int], models: Models) -> NDArray[np.float64]:
     import numpy as np
 
-    present = np.zeros(len(vocabulary))
-    present[[vocabulary[each] for each in signs(passage) if each in vocabulary]] = 0.2
+    # Scaled, so that a long text does not pile up chance from its many words.
+    found, present = signs(passage), np.zeros(len(vocabulary))
+    present[[vocabulary[each] for each in found if each in vocabulary]] = max(len(found), 20) ** -0.5
     return np.concatenate([[1.0], models.embed([passage.text])[0], present])
 
 
@@ -110,19 +112,20 @@ def _chances(passage: Passage, models: Models) -> dict[str, float]:
     return HEADS.chances(features(passage, _vocabulary(), models))
 
 
-def guess(passage: Passage, kinds: Sequence[str], context: Context, head: str | None = None) -> Guess | None:
+def guess(
+    passage: Passage, kinds: Sequence[str], context: Context, head: str | None = None, *, is_wary: bool = False
+) -> Guess | None:
     """The likeliest of these kinds, unless it is unlikely. `head` names one that was fitted on them all together."""
-    if not (passage.words and is_english(passage) and HEADS.suit(context.models)):
+    if not (0 < len(passage.words) <= MOST_WORDS and is_english(passage) and HEADS.suit(context.models)):
         return None
     chances = _chances(unmarked(passage), context.models)
     kind = max(kinds, key=chances.__getitem__)
-    chance = chances[head or kind]
-    return Guess(kind, chance) if 2 * chance >= context.settings.threshold(LEAST_CHANCE) else None
+    chance, least = chances[head or kind], context.settings.threshold(LEAST_CHANCE) + is_wary * _MARGIN
+    return Guess(kind, chance, chance >= least) if chance >= least - _MARGIN else None
 
 
 def guess_row(row: Row, kinds: Sequence[str], context: Context, head: str | None = None) -> Guess | None:
-    prose = prose_of(row)
-    return guess(prose, kinds, context, head) if len(prose.words) <= MOST_WORDS else None
+    return guess(prose_of(row), kinds, context, head, is_wary=is_in_a_file(row))
 
 
 def prepare_prose(rows: Sequence[Row], context: Context) -> None:
