@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import count
 from typing import NamedTuple
 
 from rules.base.context import Context
@@ -18,6 +20,7 @@ from rules.checks.shared.likeness import Opinion
 from rules.checks.shared.reading import prose_of
 from rules.text import verbs
 from rules.text.english import is_english
+from rules.text.keys import make_key
 from rules.text.lists import word_list, word_set
 from rules.text.people import RELATIONS
 from rules.text.phrases import Phrases
@@ -25,8 +28,11 @@ from rules.text.topics import topic_names
 from rules.text.vagueness import specifics
 from rules.text.words import FUNCTION_WORDS, Passage, read
 from store.base.wording import excerpt
+from store.ledger.changes import Change, Split
+from store.model.prose import SENTENCE_END
 from store.model.rows import Row
 from store.model.tables import Table
+from store.secrets import mask
 
 RELATED = threshold("related_facts", 0.25, "X11: two facts in one row belong together from this likeness")
 # Between this likeness and that one, two facts are about as often related as not.
@@ -80,11 +86,18 @@ def _stands_alone(text: str, row: Row, *, needs_a_verb: bool) -> bool:
     return bool((has_a_verb or not needs_a_verb) and is_personal and is_whole)
 
 
+def _is_a_catch_all(row: Row) -> bool:
+    """A title such as "Other facts" or "Home and health", which belongs to no one part."""
+    return not specifics(read(row.title)) or " and " in row.title
+
+
 def _facts(row: Row) -> list[Fact]:
     title, summary = ([each for each in _clauses(text) if read(each).words] for text in (row.title, row.summary))
     # A title of one clause, with no verb, is a label unless the summary adds to it.
     is_a_label = is_in_a_file(row) or (len(title) < 2 and not _ALSO.match(row.summary))
     facts = [Fact(text, True, _stands_alone(text, row, needs_a_verb=is_a_label)) for text in title]
+    if len(facts) == 1 and len(summary) > 1 and not facts[0].stands_alone and _is_a_catch_all(row):
+        facts = []
     return facts + [
         Fact(text, False, _stands_alone(text, row, needs_a_verb=True)) for text in summary if text not in title
     ]
@@ -123,8 +136,7 @@ def _groups(facts: Sequence[Fact], context: Context) -> tuple[list[list[Fact]], 
 
 
 def _part(group: Sequence[Fact]) -> str:
-    """Without a label that stood over all the parts."""
-    return ". ".join(fact.text for fact in group[not group[0].stands_alone and len(group) > 1 :])
+    return ". ".join(fact.text for fact in group)
 
 
 def suggested_parts(row: Row, context: Context) -> list[str]:
@@ -133,6 +145,21 @@ def suggested_parts(row: Row, context: Context) -> list[str]:
     if len(facts) > 2 and context.models.tier != "none" and len(groups := _groups(facts, context)[0]) > 1:
         return list(map(_part, groups))
     return [fact.text for fact in facts] if len(facts) > 1 else [row.prose]
+
+
+def split_of(row: Row, texts: Sequence[str], context: Context) -> list[Change]:
+    """Each text's first sentence is a part's title, and gives its key. The row's own key stays if it still fits."""
+    table, parts = row.table, list[dict[str, str]]()
+    for text in texts:
+        title, *rest = SENTENCE_END.split(text.strip(), maxsplit=1) if "summary" in table.columns else [text]
+        part = {table.title_column: title.removesuffix(".") if rest else title} | ({"summary": rest[0]} if rest else {})
+        named = read(row.key.replace("_", " ")).stems & prose_of(row).stems
+        stays = not parts and named and named <= read(text).stems
+        wanted = row.key if stays else make_key(_predicate(mask(title)).text) or "part"
+        keys = (f"{wanted}_{number}" if number > 1 else wanted for number in count(1))
+        free = (key for key in keys if all(each.id == row.id for each in context.store.memory.with_key(key)))
+        parts.append({"key": next(key for key in free if all(key != each["key"] for each in parts)), **part})
+    return [Split(row.id, tuple(parts), "It holds several facts")]
 
 
 def _unavailable(context: Context) -> str | None:
@@ -174,14 +201,13 @@ def unrelated_facts(row: Row, context: Context) -> Iterator[Flag]:
     openings = [verbs.opening(read(lead.text)) for lead in leads]
     in_title, is_story = sum(lead.in_title for lead in leads), all(verbs.narrates(each.verb) for each in openings[1:])
     is_joined = in_title > 1 and not (_LINKS.search(row.title) or is_story)
-    is_a_catch_all = not facts[0].stands_alone and (not specifics(read(row.title)) or " and " in row.title)
-    is_listed = (
-        is_a_catch_all or sum(bool(each.present) and each.subject == openings[0].subject for each in openings) > 2
-    )
+    is_listed = sum(bool(each.present) and each.subject == openings[0].subject for each in openings) > 2
+    is_listed = is_listed or not facts[0].in_title
     is_added = any(_ALSO.match(each.text) for each in read(row.summary).sentences())
     is_sure = is_added or (is_joined and in_title > 2) or likeness < _FAR_APART
     if is_joined or is_listed or is_added:
         parts = "; ".join(excerpt(lead.text, 50) for lead in leads[:4])
-        flag = Flag(f"It holds {len(leads)} unrelated facts: {parts}.", "title" if in_title > 1 else "summary")
+        message, column = f"It holds {len(leads)} unrelated facts: {parts}.", "title" if in_title > 1 else "summary"
+        flag = Flag(message, column, changes=partial(split_of, row, list(map(_part, groups)), context))
         flag = Opinion(context.models.embedding_name, 1 - max(likeness, 0)).supporting(flag)
         yield flag if is_sure else replace(flag, certainty="doubtful")

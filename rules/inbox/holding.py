@@ -14,14 +14,14 @@ from rules.workspace import Workspace
 from store.base.jsontext import digest, dump
 from store.base.progress import Progress
 from store.base.wording import excerpt
-from store.ledger.changes import Add, Merge, Move
+from store.ledger.changes import Add, Merge, Move, values_set
 from store.ledger.log.reading import undone_approvals
 from store.ledger.planning import Plan, Step
 from store.ledger.proposals import rejected_records
 from store.ledger.reshaping import reach
 from store.model.extracted import Item, plain_words
 from store.model.provenance import ASSISTANT, EXTRACTION_FORMAT, Label, Origin, Provenance
-from store.model.rows import Row
+from store.model.rows import Row, Values
 from store.model.scope import Scope
 from store.model.tables import Table
 from store.secrets import ERASED
@@ -46,8 +46,11 @@ def hold_back(workspace: Workspace, reviewed: Sequence[Reviewed], progress: Prog
         if each.stale or not plan.rows:
             continue
         step = plan.steps[0]
-        each.holds += [*_dropped(workspace, step), *_crossings(workspace, step)]
-        each.holds += [] if each.id in undone else _returned(workspace, step)
+        each.holds += _dropped(workspace, step)
+        for written, entered in zip(step.rows, values_set(step.change), strict=False):
+            if after := written.after:
+                each.holds += _crossings(workspace, step, after, entered)
+                each.holds += [] if each.id in undone else _returned(workspace, step, after, entered)
         if each.item is None:
             each.causes = [finding for finding in caused_by(workspace, plan) if _is_its_fault(each, finding)]
     _hold_repeats(workspace, reviewed)
@@ -107,15 +110,13 @@ def _dropped(workspace: Workspace, step: Step) -> Iterator[str]:
             yield f"it drops {excerpt(text, 120)} from {row.name}"
 
 
-def _crossings(workspace: Workspace, step: Step) -> Iterator[str]:
-    before, after = step.rows[0].before, step.rows[0].after
-    if after is None:
-        return
+def _crossings(workspace: Workspace, step: Step, after: Row, entered: Values) -> Iterator[str]:
+    before = step.rows[0].before
     if isinstance(step.change, Merge) and step.scope_note:
         yield f"it merges rows of different scopes, and leaves {_named(after.scope)}"
     elif before and _is_wider(after.scope, before.scope):
         yield f"it takes {before.name} from the scope {_named(before.scope)} to {_named(after.scope)}"
-    for entry in (getattr(step.change, "set", {}).get("evidence") and after.evidence) or ():
+    for entry in (entered.get("evidence") and after.evidence) or ():
         is_new = isinstance(entry, dict) and entry.get("content") and not (before and entry in before.evidence)
         turn = workspace.context.logs.cited(entry.get("source")) if is_new else None
         if turn and _is_wider(after.scope, turn.scope):
@@ -132,10 +133,10 @@ def _named(scope: Scope) -> str:
     return str(replace(scope, visibility=scope.visibility or "private"))
 
 
-def _returned(workspace: Workspace, step: Step) -> list[str]:
+def _returned(workspace: Workspace, step: Step, after: Row, entered: Values) -> list[str]:
     """An edit can bring a fact back too, by rewriting another row into it."""
-    before, after = step.rows[0].before, step.rows[0].after
-    if after is None or not (entered := getattr(step.change, "set", None)):
+    before = step.rows[0].before
+    if not entered:
         return []
     if ERASED in dump(entered) and not (before and ERASED in dump(before.values)):
         return ["it repeats text that was purged"]

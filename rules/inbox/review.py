@@ -15,7 +15,21 @@ from store.base.jsontext import as_text
 from store.base.progress import Progress
 from store.base.wording import excerpt, listed
 from store.db.memory import Memory
-from store.ledger.changes import Add, Ask, Change, Dismiss, Distinct, Edit, Merge, Move, SetScope, WaveAway, rows_of
+from store.ledger.changes import (
+    Add,
+    Ask,
+    Change,
+    Dismiss,
+    Distinct,
+    Edit,
+    Merge,
+    Move,
+    SetScope,
+    Split,
+    WaveAway,
+    rows_of,
+    values_set,
+)
 from store.ledger.proposals import Proposal, proposals
 from store.model.extracted import Item
 from store.model.lens import Lens
@@ -123,8 +137,8 @@ def _review_change(workspace: Workspace, rules: Mapping[str, Rule], proposal: Pr
     reviewed.source = next(filter(None, (cited_turn(workspace, source) for source in sources)), None)
     if rule := rules.get("F8"):
         stored = {secret for row in rows for _, secret in secrets_in(row.values)}
-        for name, value in getattr(change, "set", {}).items():
-            found = secrets_in(value, name_of(name, values_after(change, rows)))
+        for part, name, value in ((each, *item) for each in values_set(change) for item in each.items()):
+            found = secrets_in(value, name_of(name, values_after(change, rows) | part))
             if kinds := dict.fromkeys(kind for kind, secret in found if secret not in stored):
                 message = f"It would put a secret in {name} ({listed(kinds)})."
                 reviewed.findings.append(finding_of(rule, Flag(message, name)))
@@ -143,6 +157,9 @@ def _headline(change: Change, memory: Memory, rows: Sequence[Row]) -> str:
             return f"Edit {names[0]}: {', '.join(values)}"
         case Move():
             return f"Move {names[0]} to {change.to}"
+        case Split():
+            titles = (Lens().cell(part, "title" if "title" in part else "description") for part in change.into)
+            return f"Split {names[0]} into {listed(excerpt(as_text(each)) for each in titles)}"
         case Merge():
             return f"Merge {listed(names[1:])} into {names[0]}"
         case Ask():

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from rules.base.finding import Finding
 from store.conversations.turns import Turn
-from store.ledger.changes import Add, Change, Edit, Merge, Move, change_to_json
+from store.ledger.changes import Add, Change, Edit, Merge, Move, Split, change_to_json
 from store.ledger.proposals import Proposal
 from store.model.extracted import Item
 from store.model.lens import Lens
@@ -123,6 +123,8 @@ class Reviewed:
         changes = [change_json(change) for change in self.changes]
         if lens and isinstance(first := self.changes[0], Edit | Merge | Move):
             changes[0]["set"] = {name: lens.cell(values_after(first, self.rows), name) for name in first.set}
+        elif lens and isinstance(first, Split):
+            changes[0]["into"] = [{name: lens.cell(part, name) for name in part} for part in first.into]
         turn = self.source
         data = {
             "id": self.id,

@@ -56,6 +56,8 @@ def sql_patch(store: Store, lens: Lens, zone: tzinfo, progress: Progress) -> Out
         for change in (each for each in everything if each.row.id not in written):
             for row_id in written.intersection(bases.absorbed[change.row.id]):
                 reasons[row_id] = "it was merged into a row whose change is not in the patch"
+            if change.kind == "add" and (row_id := bases.split_from.get(change.row.id, 0)) in written:
+                reasons[row_id] = "it was split, and one of its parts is not in the patch"
     changes = [change for change in own if change.row.id not in reasons]
 
     kinds = Counter(_COUNTED_AS.get(change.kind, "changed") for change in changes)

@@ -8,7 +8,7 @@ from typing import Any
 from store.base.errors import UdmError
 from store.base.jsontext import digest
 from store.db.store import Store
-from store.ledger.changes import Merge
+from store.ledger.changes import Merge, Split
 from store.ledger.log.entries import Actor, Entry
 from store.ledger.planning import Plan, make_plan
 from store.ledger.proposals import decide
@@ -56,14 +56,19 @@ def approve(store: Store, plan: Plan, actor: Actor, proposals: Sequence[int] = (
                 for each in fresh.decisions
             ],
             proposals=decide(transaction, proposals, "approved"),
-            detail={"ops": dict(ops)} | _merges(fresh),
+            detail={"ops": dict(ops)} | _lineage(fresh),
         )
 
 
-def _merges(plan: Plan) -> dict[str, Any]:
-    """Which rows went into which, so that a purge can follow them."""
+def _lineage(plan: Plan) -> dict[str, Any]:
+    """Which rows went into which, and came out of which, so that a purge and a push can follow them."""
     merged = [[change.keep, *change.absorb] for change in plan.changes if isinstance(change, Merge)]
-    return {"merged": merged} if merged else {}
+    split = [
+        [each.row.id for each in step.rows[: len(step.change.into)]]
+        for step in plan.steps
+        if isinstance(step.change, Split)
+    ]
+    return {name: groups for name, groups in (("merged", merged), ("split", split)) if groups}
 
 
 def labelled(plan: Plan, by: str, timestamp: str) -> list[RowChange]:

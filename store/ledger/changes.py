@@ -59,6 +59,16 @@ class Merge:
 
 
 @dataclass(frozen=True, slots=True)
+class Split:
+    """The row becomes the first part, and the others are new. Each inherits all but the text that it does not set."""
+
+    op: ClassVar[str] = "split"
+    row: int
+    into: tuple[dict[str, Any], ...]
+    reason: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Confirm:
     op: ClassVar[str] = "confirm"
     row: int
@@ -112,7 +122,7 @@ class SetScope:
     reason: str | None = None
 
 
-Change = Edit | Add | Delete | Move | Merge | Confirm | Dismiss | Ask | WaveAway | Distinct | SetScope
+Change = Edit | Add | Delete | Move | Merge | Split | Confirm | Dismiss | Ask | WaveAway | Distinct | SetScope
 
 _BY_OP = {kind.op: kind for kind in get_args(Change)}
 
@@ -128,6 +138,11 @@ def rows_of(change: Change) -> tuple[int, ...]:
             return change.rows
         case _:
             return () if change.row is None else (change.row,)
+
+
+def values_set(change: Change) -> tuple[dict[str, Any], ...]:
+    """What it sets in each row that it writes, in the order of its plan."""
+    return change.into if isinstance(change, Split) else (getattr(change, "set", {}),)
 
 
 def change_to_json(change: Change) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from store.ledger.changes import (
     Merge,
     Move,
     SetScope,
+    Split,
     WaveAway,
     rows_of,
 )
@@ -30,7 +31,9 @@ from store.ledger.reshaping import (
     merged_scope,
     merged_values,
     moved_values,
+    part_of,
     reach,
+    split_losses,
 )
 from store.ledger.validation import validate
 from store.model.decisions import Decision, DecisionChange
@@ -54,7 +57,9 @@ class Step:
     problem: str | None = None
 
     def losses(self, lens: Lens | None = None) -> list[Loss]:
-        """What a merge or a move does not keep of its rows."""
+        """What a merge, a move or a split does not keep of its rows."""
+        if isinstance(self.change, Split) and self.rows and (whole := self.rows[0].before):
+            return split_losses(whole, [each.row for each in self.rows[: len(self.change.into)]], lens)
         if not (isinstance(self.change, Merge | Move) and self.rows):
             return []
         named = rows_of(self.change)
@@ -138,6 +143,8 @@ class _Planner:
                 self._move(step, change)
             case Merge():
                 self._merge(step, change)
+            case Split():
+                self._split(step, change)
             case Confirm():
                 row = self._row(change.row)
                 self._put(step, row, row)
@@ -197,6 +204,28 @@ class _Planner:
             self._put(step, row, None)
         self._follow_references(step, [keep, *absorbed], keep.id)
 
+    def _split(self, step: Step, change: Split) -> None:
+        row = self._row(change.row)
+        if len(change.into) < 2:
+            raise UdmError("A split needs at least two parts.")
+        keys: list[Any] = []
+        for number, part in enumerate(change.into):
+            entered = {"key": None if number else row.key, row.table.title_column: None, **part}
+            try:
+                self._check(row.id, row.table, entered, row.values)
+                if entered["key"] in keys:
+                    raise InvalidValueError({"key": "is also another part's"})
+            except InvalidValueError as error:
+                raise InvalidValueError({f"part {number + 1}": str(error)}) from error
+            keys.append(entered["key"])
+        emptied = {name: None for name in PROSE_COLUMNS if name in row.table.columns and row.values.get(name)}
+        self._put(step, row, replace(row, values={**row.values, **emptied, **change.into[0]}))
+        for part in change.into[1:]:
+            self._put(step, None, part_of(row, self._next_id, part))
+            step.labelled[self._next_id] = [name for name, value in part.items() if value is not None]
+            self._next_id += 1
+        self._follow_references(step, [row], row.id)
+
     def _decision(self, change: Dismiss | WaveAway | Distinct) -> Decision:
         if isinstance(change, WaveAway):
             return Decision("wave_away", (), (change.statement,), reason=change.reason)
@@ -250,7 +279,7 @@ class _Planner:
 
     def _put(self, step: Step, before: Row | None, after: Row | None) -> None:
         change = RowChange(before, after, step.change.reason)
-        if after and (outdated := after.labels.keys() & change.fields):
+        if before and after and (outdated := after.labels.keys() & change.fields):
             # Approval labels them anew. Until then an old label would read as overwritten from outside.
             after = replace(after, labels={name: each for name, each in after.labels.items() if name not in outdated})
             change = replace(change, after=after)

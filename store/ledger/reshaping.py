@@ -1,8 +1,9 @@
-"""The values that a row gets when it is new, moved or merged, or when two changes meet in one field."""
+"""The values that a row gets when it is new, moved, merged or split, or when two changes meet in one field."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import mean
 from typing import Any, NamedTuple
 
 from store.base.errors import UdmError
@@ -11,8 +12,9 @@ from store.base.times import parse_time
 from store.base.wording import listed
 from store.model.lens import Lens
 from store.model.prose import SENTENCE_END
+from store.model.provenance import OWN_FORMAT
 from store.model.rows import Row, Values
-from store.model.scope import VISIBILITIES, Scope
+from store.model.scope import SCOPE_COLUMNS, VISIBILITIES, Scope
 from store.model.tables import LIST_COLUMNS, PROSE_COLUMNS, TIME_COLUMNS, Table
 
 _STANDARD_COLUMNS = {column for table in Table for column in table.columns}
@@ -21,7 +23,7 @@ _SAID = re.compile(r"""(?!(?:an?|the|is)\b)\b\w+|[^\w\s.,;:!?'"‘’“”()…
 
 
 class Loss(NamedTuple):
-    """A sentence, time or tag that a merge or a move does not keep."""
+    """A sentence, time or tag that a merge, a move or a split does not keep."""
 
     row: Row
     column: str
@@ -43,6 +45,26 @@ def moved_values(row: Row, to: Table) -> dict[str, Any]:
     if row.table.time_columns and to.time_columns:
         values.update(zip(to.time_columns, map(row.values.get, row.table.time_columns), strict=True))
     return values
+
+
+def part_of(row: Row, new_id: int, entered: Values) -> Row:
+    """A new part of a split row. What it inherits keeps its provenance, but the source's record stays with the row."""
+    own = ("key", *PROSE_COLUMNS, *entered)
+    shared = (name for name in row.values if name in (*row.table.columns, *SCOPE_COLUMNS) and name not in own)
+    inherited = {name: row.values[name] for name in shared}
+    origin = replace(row.origin, original_id=None, record=None)
+    origin = origin if origin.is_foreign else replace(origin, format=OWN_FORMAT)
+    labels = {name: label for name, label in row.labels.items() if name in inherited}
+    return Row(
+        new_id, row.table, {**blank_values(row.table), **inherited, **entered}, origin, labels, row.assigned_scope
+    )
+
+
+def split_losses(row: Row, parts: Sequence[Row], lens: Lens | None = None) -> list[Loss]:
+    """Parts reword their row, so a sentence is lost only if most of its words are in none of them."""
+    kept = {word[:5] for part in parts for word in _fold(part.prose).split()}
+    sentences = (each for each in losses([row], {}, lens) if each.column in PROSE_COLUMNS)
+    return [each for each in sentences if mean(word[:5] in kept for word in _fold(each.text).split()) < 0.5]
 
 
 def merged_values(keep: Row, absorbed: Sequence[Row], chosen: Values | None = None) -> dict[str, Any]:

@@ -22,6 +22,7 @@ _FIELDS: dict[str, dict[str, Any]] = {
     "edit": {"row": _Row, "set": Annotated[_Values, Field(min_length=1)]},
     "merge": {"keep": _Row, "absorb": list[_Row], "set": (_Values, {})},
     "move": {"row": _Row, "to": _Table, "set": (_Values, {})},
+    "split": {"row": _Row, "into": list[_Values]},
     "add": {"table": _Table, "set": _Values},
     "delete": {"row": _Row},
     "confirm": {"row": _Row},

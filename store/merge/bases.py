@@ -186,6 +186,12 @@ class Bases:
                 absorbed[survivor].update(others)
         return absorbed
 
+    @cached_property
+    def split_from(self) -> dict[int, int]:
+        """By part, the row that it was split off."""
+        details = self._session.exec(select(EntryRecord.detail).where(col(EntryRecord.detail).contains("split")))
+        return {part: row for each in details for row, *parts in _parsed(each).get("split", ()) for part in parts}
+
     def history(self, row_id: int) -> Iterator[RowChange]:
         """The row's logged changes, latest first."""
         query = (

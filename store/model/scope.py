@@ -6,6 +6,7 @@ from typing import Any, Literal, Self, get_args
 
 Visibility = Literal["private", "team", "org"]
 VISIBILITIES: tuple[Visibility, ...] = get_args(Visibility)
+SCOPE_COLUMNS = ("visibility", "tenant_id", "tenant", "user_id", "user")
 
 
 @dataclass(frozen=True, slots=True)

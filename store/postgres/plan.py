@@ -178,19 +178,22 @@ def _in_our_spelling(theirs: Version, change: Unpushed, zone: tzinfo) -> Version
 
 
 def held_back(bases: Bases, steps: Sequence[RowPush], left_out: Sequence[Unpushed]) -> list[RowPush]:
-    """Hold what must not go alone: deleting a row whose survivor stays behind, or taking a key that is not freed."""
+    """Hold what must not go alone: a row whose text is now in one that stays behind, or a key that is not freed."""
     steps = list(steps)
     writes = [at for at, step in enumerate(steps) if step.status == "write" and step.change]
     taking = {steps[at].takes: at for at in writes if steps[at].takes}
     deleting = {change.row.id: at for at in writes if (change := steps[at].change) and change.kind == "delete"}
+    editing = {change.row.id: at for at in writes if (change := steps[at].change) and change.base and change.ours}
     stuck = [(step.change, step.found) for step in steps if step.status in ("clash", "refused", "held")]
     stuck += [(change, None) for change in left_out]
-    while stuck and (taking or deleting):
+    while stuck and (taking or deleting or editing):
         change, found = stuck.pop()
         if change is None:
             continue
         dependents = [(taking.pop(slot_of(found.stored), None), "needs the key of")] if found else []
         dependents += [(deleting.pop(row_id, None), "was merged into") for row_id in bases.absorbed[change.row.id]]
+        if change.kind == "add":
+            dependents.append((editing.pop(bases.split_from.get(change.row.id, 0), None), "was split into"))
         for at, relation in dependents:
             if at is not None:
                 name = (change.base or change.row).name if found else "a row"

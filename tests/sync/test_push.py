@@ -1,7 +1,7 @@
 import pytest
 
 from store.base.errors import UdmError
-from store.ledger.changes import Add, Delete, Edit, Merge, Move
+from store.ledger.changes import Add, Delete, Edit, Merge, Move, Split
 from store.ledger.undo import undo
 from store.merge.clashes import clashes
 from store.merge.intake import IncomingRow
@@ -191,6 +191,17 @@ def test_a_merged_row_is_not_deleted_while_its_survivor_clashes(synced, database
     push(workspace, database)
     merged = {"title": "Theirs", "summary": "Has hives.", "evidence": [cite("my hives")]}
     assert database.rows("profile") == {"bees": BEES[1] | merged}
+
+
+def test_a_split_row_keeps_its_text_upstream_while_a_part_cannot_go(synced, database):
+    workspace = synced(profile("bees", "Keeps bees and owns a van", tags=["hobbies"]))
+    decide(workspace, Split(id_of(workspace, "profile/bees"), ({"title": "Keeps bees"}, VAN[1])))
+    database.execute("INSERT INTO {profile} (key, title) VALUES ('van', 'Rents a van')")
+    assert "Held back: profile/bees: it was split into" in "".join(push(workspace, database).lines())
+    assert database.rows("profile")["bees"]["title"] == "Keeps bees and owns a van"
+    settle(workspace, "ours")
+    push(workspace, database)
+    assert database.rows("profile") == {"bees": BEES[1], "van": VAN[1]}
 
 
 def test_keys_can_be_swapped_passed_on_and_reused(synced, database):

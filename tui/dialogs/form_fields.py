@@ -96,6 +96,7 @@ class Field(Vertical):
         if self.column == "tags" and is_plain_list(self._stored):
             return Box(", ".join(self._stored), placeholder=_PLACEHOLDERS["tags"])
         is_long = self.column in (*_LONG_COLUMNS, "evidence") or isinstance(self._stored, dict)
+        is_long = is_long or self.column.startswith("part ")
         return Box(
             as_text(self._stored), is_long=is_long, placeholder=_PLACEHOLDERS.get(self.column, ""), hide=self._hidden
         )

@@ -71,6 +71,7 @@ GROUPS: dict[str, dict[str, Action]] = {
         "add": Action("a", "add", "Add a row", WRITES),
         "rename": Action("R", "rename", "Rename the key; references follow", WRITES),
         "move": Action("m", "move", "Move to another table", WRITES),
+        "split": Action("K", "split", "Split the row into parts that keep its evidence", WRITES),
         "retag": Action("number_sign", "tags", "Add, remove or replace tags", WRITES),
         "mark": Action("space", "mark", "Mark the row; a key that decides then takes all marked rows"),
         "mark_all": Action("asterisk", "mark all", "Mark every row in view, or none"),

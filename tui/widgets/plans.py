@@ -10,7 +10,7 @@ from rules.review.history import totals
 from rules.review.log_search import changes_with
 from rules.workspace import Workspace
 from store.base.wording import counted, listed
-from store.ledger.changes import Confirm, Merge, rows_of
+from store.ledger.changes import Confirm, Merge, Split, rows_of
 from store.ledger.log.entries import Entry
 from store.ledger.log.scoped import changes_in_scope
 from store.ledger.planning import Step
@@ -59,7 +59,9 @@ def step_line(step: Step, workspace: Workspace) -> Content:
             + shown_line(first.row.title)
         )
     before, after = first.before, first.after
-    if before and after and before.name != after.name:
+    if isinstance(step.change, Split):
+        what = muted(f"split into {len(step.change.into)}")
+    elif before and after and before.name != after.name:
         what = muted("rename to " if before.table is after.table else "move to ") + shown_line(after.name)
     elif before and after and len(first.fields) == 1 and first.fields[0] != "evidence":
         new = value_text(lens().cell(after.values, first.fields[0])).plain
@@ -76,6 +78,8 @@ def _title(step: Step) -> Content:
     first = step.rows[0]
     if isinstance(step.change, Merge):
         return f"merge {counted(len(step.change.absorb), 'row')} into " + shown_line(first.row.name, "bold")
+    if isinstance(step.change, Split) and first.before:
+        return "split " + shown_line(first.before.name, "bold") + f" into {counted(len(step.change.into), 'row')}"
     return "confirm " + shown_line(first.row.name, "bold") if isinstance(step.change, Confirm) else headline(first)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from rules.base.finding import Finding
 from store.base.errors import InvalidValueError
-from store.ledger.changes import Change, Delete, Edit, Merge, Move
+from store.ledger.changes import Change, Delete, Edit, Merge, Move, Split
 from store.ledger.validation import validate
 from store.model.rows import Row
 from store.secrets import mask
@@ -33,8 +33,8 @@ def together(findings: Iterable[Finding]) -> list[Change]:
         for change in finding.changes:
             if isinstance(change, Delete):
                 leaving[change.row] = change
-            elif isinstance(change, Move | Merge):
-                leaving.setdefault(change.row if isinstance(change, Move) else change.absorb[0], change)
+            elif isinstance(change, Move | Merge | Split):
+                leaving.setdefault(change.absorb[0] if isinstance(change, Merge) else change.row, change)
             else:
                 edits.append(change)
     deleted = {row for row, change in leaving.items() if isinstance(change, Delete)}

@@ -55,6 +55,7 @@ class ReviewScreen(Tab):
         *map(bind, ("raw", "replay", "history", "links")),
         *hidden(
             "retag",
+            "split",
             "ask_user",
             "push",
             "editor",
@@ -70,7 +71,13 @@ class ReviewScreen(Tab):
         ),
         *hidden("next_rule", "previous_rule", "next_finding", "weekly", "sort", "clear", "mark", "mark_all", "accept"),
     ]
-    FLOWS = ("tui.screens.review.deciding", "tui.screens.review.inspecting", "tui.screens.review.asking", *Tab.FLOWS)
+    FLOWS = (
+        "tui.screens.review.deciding",
+        "tui.screens.review.inspecting",
+        "tui.screens.review.asking",
+        "tui.screens.review.splitting",
+        *Tab.FLOWS,
+    )
     AUTO_FOCUS = "#rows"
 
     def __init__(self) -> None:
@@ -295,12 +302,15 @@ class ReviewScreen(Tab):
             names = ["undo", "import", "add", "quit"]
         elif finding and not finding.dismissal:
             names = ["fix", "delete", "dismiss_finding", "other_row" if finding.related else "replay", "fix_all"]
+            names[1:1] = ["split"] if finding.rule == "X11" else []
             names[1:1] = ["ask_user"] if finding.related and not finding.is_fixable else []
         else:
             names = ["edit", "confirm", "delete", "add", "find", "quit"]
         keys = dict[str, str | None].fromkeys([*names, "help"])
         if finding and "fix" in keys and not self.rows.marked:
             keys["fix"] = _verb(finding)
+            if "split" in keys:
+                keys["split"] = "edit parts"
             if keys["fix"] == "delete":
                 del keys["delete"]
         return keys
