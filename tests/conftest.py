@@ -29,6 +29,10 @@ def _own_folders(tmp_path_factory, monkeypatch):
         "GITHUB_API_URL",
         "NO_COLOR",
         "OPENCLAW_STATE_DIR",
+        "CLAUDE_CONFIG_DIR",
+        "HERMES_HOME",
+        "MEM0_DIR",
+        "MEMORY_FILE_PATH",
     ):
         monkeypatch.delenv(name, raising=False)
 

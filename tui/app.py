@@ -203,9 +203,17 @@ class UdmApp(Shell):
 
 
 def run_app(
-    settings: Settings, options: Mapping[str, Any], cleanup: ExitStack, workspace: Workspace | None, *, is_demo: bool
+    settings: Settings,
+    options: Mapping[str, Any],
+    cleanup: ExitStack,
+    workspace: Workspace | None,
+    warnings: list[str],
+    *,
+    is_demo: bool,
 ) -> int:
     app = UdmApp(settings, options, cleanup, workspace)
     app.is_demo = is_demo
+    for warning in warnings[:3]:
+        app.call_later(app.warn, warning)
     app.run()
     return app.return_code or 0

@@ -12,7 +12,7 @@ from store.ledger.undo import Reversal, plan_undo
 from store.model.decisions import DecisionChange
 from store.model.rows import Row
 
-_COUNTED = ("added", "changed", "removed", "pushed")
+_COUNTED = ("added", "changed", "removed", "pushed", "written")
 
 
 def totals(entry: Entry) -> str:

@@ -3,29 +3,16 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple
 
 from store.base.progress import Progress
 from store.conversations.turns import Conversation
+from store.formats.edits import Writer
 from store.formats.source import ImportOptions, Source
 from store.ledger.proposals import Draft
 from store.merge.intake import IncomingRow
 from store.model.documents import Budget, Document
-from store.model.rows import Row
 from store.model.tables import Table
-
-
-class Edits(Protocol):
-    """The approved changes to one file."""
-
-    @property
-    def additions(self) -> Sequence[Row]: ...
-
-    def texts_for(self, memories: Sequence[IncomingRow]) -> list[str | None]:
-        """For each memory that the file holds now: its new text, or None to remove it. An unknown one stays."""
-
-    def scrub(self, text: str) -> str:
-        """Without what was purged."""
 
 
 @dataclass(frozen=True)
@@ -45,10 +32,10 @@ class Format:
     finds: Callable[[Path], Iterable[tuple[str, Path]]] = lambda _: ()
     # Called once all files are read, for what only several of them together can say.
     finish: Callable[["Batch"], None] = lambda _: None
-    # The way back: the file's text as it is now, with the edits made in it. None where we cannot write.
-    rewrite: Callable[[Source, Edits], str] | None = None
-    # A file from rows and additions alone, for when the original is gone or out of scope.
-    rebuild: Callable[[Sequence[Row], Sequence[Row]], str] | None = None
+    # The way back. None where we can only read.
+    writer: Writer | None = None
+    # Where the program usually keeps memories on this machine: the path to import, and the memory files there.
+    places: Callable[[], Iterable[tuple[Path, list[Path]]]] = tuple
 
 
 class FileRead(NamedTuple):

@@ -6,8 +6,8 @@ from store.base.progress import Progress
 from store.base.wording import counted
 from store.db.store import Store
 from store.formats.assistants.memories import memory_text
+from store.formats.back.curated import curated_copies
 from store.formats.batch import Output, OutputFile
-from store.formats.curated import curated_copies
 from store.formats.json_text import json_object
 from store.formats.known import WITHOUT_IDS
 from store.merge.unpushed import Unpushed, unpushed_for_file
@@ -36,7 +36,7 @@ def changes_file(store: Store, lens: Lens, progress: Progress) -> Output:
     holds = ", ".join(counted(number, name.removesuffix("s")) for name, number in counts.items())
     content = {"schema": 1} | {name: iter(items) for name, items in lists.items()}
     output = Output([OutputFile(FILE_NAME, json_object(content), holds)], counts, left_out=left_out)
-    curated_copies(store, lens, changes, output, progress)
+    curated_copies(store, lens, in_scope, output, progress)
     return output
 
 

@@ -5,18 +5,19 @@ made of a file which is now read in another way.
 """
 
 import re
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from rapidfuzz import fuzz
 
 from store.base.wording import counted
 from store.db.transaction import Transaction
 from store.formats.assistants import markdown
-from store.formats.assistants.memories import memory_text, words_of
+from store.formats.assistants.memories import memory_text, wording_of, words_of
 from store.formats.batch import Batch
 from store.formats.known import BY_NAME, WITHOUT_IDS
 from store.ledger.log.intakes import READ_ANEW
@@ -79,9 +80,27 @@ class Pairs:
         self.matches[position] = known, said
         del self.known[known], self.found[position]
 
-    def by_words(self) -> None:
+    def by_id(self) -> None:
+        """An id is its owner's, except where one side names no owner."""
+        by_id: dict[str | None, list[Known]] = defaultdict(list)
+        for known in self.known:
+            by_id[known.base.origin.original_id].append(known)
+        by_id.pop(None, None)
+        for is_exact in (True, False):
+            for position, memory in list(self.found.items()):
+                for known in by_id.get(memory.origin.original_id, ()):
+                    owners = (memory.origin.owner, known.base.origin.owner)
+                    if known in self.known and (owners[0] == owners[1] if is_exact else None in owners):
+                        text, versions = words_of(_said(memory)), filter(None, (known.base, known.ours))
+                        self.take(
+                            position, known, next((v for v in versions if words_of(memory_text(v)) == text), None)
+                        )
+                        break
+
+    def by_words(self, *, ours_first: bool = False) -> None:
         paths = {_path(row.origin) for row in self.found.values()}
-        for side in (lambda each: each.base, lambda each: each.ours):
+        sides: list[Callable[[Known], Row | None]] = [lambda each: each.base, lambda each: each.ours]
+        for side in reversed(sides) if ours_first else sides:
             self._by(side, lambda origin: (origin.owner, _path(origin)))
             # An earlier version kept only the nearest heading.
             self._by(side, lambda origin: (origin.owner, _recorded(origin, "heading")), paths)
@@ -98,9 +117,9 @@ class Pairs:
         for known in self.known:
             origin = known.base.origin
             if (row := side(known)) and not (paths and not known.ours and origin.context and _path(origin) in paths):
-                groups[place(origin), words_of(memory_text(row))][0].append((known, row))
+                groups[place(origin), wording_of(memory_text(row))][0].append((known, row))
         for position, memory in self.found.items():
-            groups[place(memory.origin), words_of(memory.values["title"])][1].append(position)
+            groups[place(memory.origin), wording_of(memory.values["title"])][1].append(position)
         for rows, positions in groups.values():
             if len(positions) < len(rows):
                 # Where the file has fewer copies than it had, those that went are the ones that we changed.
@@ -182,10 +201,10 @@ class _Matcher:
         self._known = known_memories(batch.progress.track(memory.rows.values(), "Matching memories"), changes)
         self._ids = {(each.base.origin.format, each.base.origin.original_id) for each in self._known}
         self._judged = {id for decision in memory.decisions.values() for id in decision.rows}
-        self._additions: dict[str, deque[Row]] = defaultdict(deque)
+        self._additions: dict[str, list[Row]] = defaultdict(list)
         for row in (change.row for change in changes if change.kind == "add"):
             if not row.origin.is_foreign and row.origin.record is None:
-                self._additions[words_of(memory_text(row))].append(row)
+                self._additions[wording_of(memory_text(row))].append(row)
         self._earlier = documents_in(memory.meta)
         self._renamed = _renamed(self._earlier, batch.documents)
         batch.documents = {old: batch.documents[new] for old, new in self._renamed.items()} | batch.documents
@@ -239,14 +258,15 @@ class _Matcher:
         if name.startswith("file ") or name in WITHOUT_IDS:
             self._by_text(name.removeprefix("file "), pairs)
         else:
-            _by_id(pairs)
+            pairs.by_id()
         taken = {
             id(found[position]): self._as_known(found[position], *match) for position, match in pairs.matches.items()
         }
         for memory in pairs.found.values():
             new = self._with_free_id(memory)
-            if waiting := self._additions.get(words_of(_said(memory))):
-                row = waiting.popleft()
+            waiting = self._additions.get(wording_of(_said(memory)), [])
+            if row := next((each for each in waiting if may_be(each, memory)), None):
+                waiting.remove(row)
                 self._bases.put(row.id, base_of(Version(row.table, row.values), new.origin, from_file=True))
                 self._result.changes.append(RowChange(row, replace(row, origin=self._scrubbed(new))))
                 self._counts["Linked {} added here to the same text at the source."] += 1
@@ -324,10 +344,8 @@ class _Matcher:
         return replace(memory, origin=replace(origin, original_id=free))
 
     def _as_known(self, memory: IncomingRow, known: Known, said: Row | None) -> IncomingRow:
-        was, values = known.base.origin, dict(memory.values)
+        was, values = known.base.origin, as_stated(memory, said)
         origin = replace(memory.origin, original_id=was.original_id)
-        if said:
-            values |= {"title": said.values.get("title"), "summary": said.values.get("summary")}
         # A copy that names no owner says less. And what only we read differently must not undo a decision.
         says_less = origin.owner is None and was.owner is not None
         if says_less or (origin.record == was.record and self._is_decided(known)):
@@ -359,21 +377,16 @@ def _said(memory: IncomingRow) -> str:
     return memory_text(memory.version.as_row(0))
 
 
-def _by_id(pairs: Pairs) -> None:
-    """An id is its owner's, except where one side names no owner."""
-    by_id: dict[str | None, list[Known]] = defaultdict(list)
-    for known in pairs.known:
-        by_id[known.base.origin.original_id].append(known)
-    by_id.pop(None, None)
-    for is_exact in (True, False):
-        for position, memory in list(pairs.found.items()):
-            for known in by_id.get(memory.origin.original_id, ()):
-                owners = (memory.origin.owner, known.base.origin.owner)
-                if known in pairs.known and (owners[0] == owners[1] if is_exact else None in owners):
-                    # A title and summary that we sent come back as one text.
-                    text, versions = words_of(_said(memory)), filter(None, (known.base, known.ours))
-                    pairs.take(position, known, next((v for v in versions if words_of(memory_text(v)) == text), None))
-                    break
+def as_stated(memory: IncomingRow, said: Row | None) -> dict[str, Any]:
+    """Its values. A title and summary that we sent come back as one text, and `said` has them apart."""
+    apart = {"title": said.values.get(said.table.title_column), "summary": said.values.get("summary")} if said else {}
+    return {**memory.values, **apart}
+
+
+def may_be(row: Row, memory: IncomingRow) -> bool:
+    """The same words about someone else are another memory, unless they name that person."""
+    owner = memory.origin.owner
+    return owner is None or row.scope.user in (None, owner) or memory_text(row).startswith(owner)
 
 
 def _lines(origin: Origin) -> set[str]:

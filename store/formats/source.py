@@ -1,5 +1,6 @@
 """One file to read, from the disk or from inside an archive: as bytes, text, JSON or SQLite, within the limits."""
 
+import codecs
 import re
 import sqlite3
 from collections.abc import Collection, Iterator, Mapping
@@ -29,6 +30,13 @@ Shape = TypeVar("Shape", bound=BaseModel)
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _TABLE_SUFFIXES = (*JSON_SUFFIXES, ".csv", ".tsv", ".tab", ".sql")
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+    codecs.BOM_UTF8: "utf-8",
+}
 _JSON_OPENING = re.compile(r'\s*+(?:\{\s*+["}]|\[\s*+(?:[{\[]|\](?![ \t]*+\w)))')
 
 
@@ -91,6 +99,22 @@ class Source:
         if name not in self.neighbours and self.path and (path := self.path.with_name(name)).is_file():
             self.neighbours[name] = Source.on_disk(path)
         return self.neighbours.get(name)
+
+    def beside(self, name: str) -> "Source":
+        """A file of the same folder, which need not exist."""
+        assert self.path is not None
+        short_name = PurePosixPath(self.short_name).with_name(name).as_posix()
+        return Source.on_disk(self.path.with_name(name), short_name, options=self.options, progress=self.progress)
+
+    def encoded(self, text: str) -> bytes:
+        """In the encoding in which the file was read, with its byte order mark."""
+        marks = _BYTE_ORDER_MARKS.items() if self.encoding else ()
+        plain = self.encoding if self.encoding not in (None, "ascii") else None
+        mark, encoding = next((each for each in marks if self.head.startswith(each[0])), (b"", plain or "utf-8"))
+        try:
+            return mark + text.encode(encoding)
+        except UnicodeEncodeError as error:
+            raise UdmError(f"{self.name} is {encoding} text, which has no {text[error.start]!a}.") from error
 
     @cached_property
     def head(self) -> bytes:

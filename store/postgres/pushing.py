@@ -114,7 +114,7 @@ def _left_out_notes(left_out: Sequence[Unpushed]) -> list[str]:
         notes.append(f"Not pushed: {counted(outside, 'change')} outside the scope. Push without a scope to send all.")
     if foreign:
         what = f"{counted(foreign, 'change')} to another tool's memories"
-        notes.append(f"Not pushed: {what}. To take them back there, run: udm-tui export STORE --format changes")
+        notes.append(f"Not pushed: {what}. To take them back there, run: udm-tui write-back STORE")
     return notes
 
 

@@ -24,6 +24,7 @@ from store.db.schema.core import ItemRecord, ProposalRecord
 from store.db.schema.recall import RecallCheckRecord
 from store.db.store import Store
 from store.db.transaction import Transaction
+from store.formats.back.copies import Remaining, copies_outside, erase_backups
 from store.ledger.approval import StaleError
 from store.ledger.changes import Add, change_from_json, rows_of
 from store.ledger.folding import strings_in, texts_of
@@ -50,6 +51,7 @@ class PurgeReport:
     logs: list[Path] | None = None
     other_tables: list[str] = field(default_factory=list)
     deleted_backups: list[Path] = field(default_factory=list)
+    remaining: Remaining = field(default_factory=Remaining)
     # Why remnants may be left in the file, its backups or its caches.
     unfinished: str | None = None
 
@@ -74,7 +76,11 @@ class PurgeReport:
             lines += [f"  {path}" for path in self.logs]
         else:
             lines.append("No conversation log holds the text.")
-        return [*lines, "Imported files and earlier exports are not touched. The next push removes the text upstream."]
+        lines += self.remaining.lines()
+        sends = "The next push removes the text upstream."
+        if plan.row.origin.is_foreign:
+            sends = "To take the text out of the assistant's own memory, run: udm-tui write-back STORE"
+        return [*lines, f"Imported files and earlier exports are not touched. {sends}"]
 
     def to_json(self, lens: Lens) -> dict[str, Any]:
         plan = self.plan
@@ -87,6 +93,9 @@ class PurgeReport:
             "still_in_rows": [row.reference() for row in plan.sharing if lens.sees(row.scope)],
             "still_in_tables": self.other_tables,
             "still_in_logs": None if self.logs is None else [str(path) for path in self.logs],
+            "still_in_sources": [*map(str, self.remaining.sources)],
+            "still_in_assistant_files": [*map(str, self.remaining.others)],
+            "may_be_in_repositories": [*map(str, self.remaining.repositories)],
             "deleted_backups": [str(path) for path in self.deleted_backups],
             "unfinished": self.unfinished,
         }
@@ -112,12 +121,14 @@ def purge(
             raise StaleError([RowChange(seen.get(each.row.id), each.before) for each in unseen])
         report = PurgeReport(fresh, _erase(transaction, fresh, actor, progress))
     try:
-        report.deleted_backups = erase_remnants(store, cache, fresh.eraser)
+        report.deleted_backups = erase_remnants(store, cache, fresh)
         with store.reading():
             report.other_tables = other_tables_holding(store.sqlite, fresh.finder)
     except UdmError as error:
         report.unfinished = str(error).replace(" Nothing was changed;", " Please").replace(" Nothing was changed.", "")
     logs = logs or Logs(store, None)
+    with suppress(UdmError, OSError):
+        report.remaining = copies_outside(store, fresh.texts, fresh.row.origin.source, progress)
     with suppress(UdmError, OSError):
         report.logs = logs.paths_holding(fresh.finder.holds, progress) if logs.folder else None
     return report
@@ -210,16 +221,17 @@ def _drop_recall_checks(transaction: Transaction, plan: PurgePlan) -> None:
                     transaction.session.delete(check)
 
 
-def erase_remnants(store: Store, cache: Cache | None = None, eraser: Eraser | None = None) -> list[Path]:
+def erase_remnants(store: Store, cache: Cache | None = None, plan: PurgePlan | None = None) -> list[Path]:
     """Safe to repeat. Returns the backups that had to be deleted, since the text could not be erased within them."""
     store.require_writable()
     (cache or Cache.of_store(store.path)).erase()
-    tombstones = Tombstones.of(store)
+    tombstones, eraser = Tombstones.of(store), plan.eraser if plan else None
     with explained(store.path):
         deleted = [backup for backup in backups_of(store.path) if not _erase_within(backup, tombstones, eraser)]
         for backup in deleted:
             for suffix in ("-journal", "-wal", "-shm", ""):
                 backup.with_name(backup.name + suffix).unlink(missing_ok=True)
+        deleted += erase_backups(store, plan.texts if plan else None)
     if not store.compact():
         raise UdmError(
             f"Another program is reading {store.path}, so {sidecar(store.path, '-wal').name} was not emptied."

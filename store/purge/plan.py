@@ -16,7 +16,16 @@ from store.db.memory import find_row
 from store.db.schema.core import ItemRecord
 from store.db.schema.sync import BaseRecord
 from store.db.store import Store
-from store.ledger.folding import is_distinctive, passages, prose_in, row_marks, strings_in, texts_of
+from store.ledger.folding import (
+    fold,
+    is_distinctive,
+    is_unmistakable,
+    passages,
+    prose_in,
+    row_marks,
+    strings_in,
+    texts_of,
+)
 from store.ledger.log import reading
 from store.ledger.log.chain import PURGED
 from store.ledger.tombstones import Tombstones, is_someone_else
@@ -120,6 +129,15 @@ class PurgePlan:
     @property
     def removed(self) -> set[int]:
         return self.lineage.ids if self.chosen is None else set()
+
+    @property
+    def texts(self) -> set[str]:
+        """What to look for in files outside the store."""
+        if self.chosen is not None:
+            return {*self.chosen}
+        whole = {text for row in self.lineage.versions for text in texts_of(row.values) if fold(text)}
+        parts = {each for text in whole for each in passages(text) if is_distinctive(each)}
+        return whole | parts | {text for _, text in _secrets(self.lineage) if is_unmistakable(text)}
 
     @property
     def subject(self) -> str:

@@ -43,7 +43,7 @@ SCENES = {
     "sync": Scene((*FIX, "8"), "1 unpushed change"),
     "replay": Scene(("@emergency_fund", "v"), "machine turns folded"),
     "help": Scene(("question_mark",), "Edit in a form"),
-    "welcome": Scene((), "No store is open", SMALL, {"demo": False}),
+    "welcome": Scene((), "None was found", SMALL, {"demo": False}),
 }
 
 

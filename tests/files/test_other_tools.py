@@ -236,7 +236,7 @@ def test_a_copy_is_rebuilt_when_the_file_is_gone_or_a_scope_applies(make_workspa
     shared, copy = workspace.rows()[1], tmp_path / "out/curated" / name
     decide(workspace, SetScope(shared.id, Scope("team")))
     udm("export", workspace.store.path, "--to", tmp_path / "out", "--format", "changes", "--scope", "team")
-    assert titles_in(read(copy)) == [shared.title]
+    assert (titles_in(read(tmp_path / "out/extracts" / name)), copy.exists()) == ([shared.title], False)
     source.unlink()
     assert "rebuilt" in send(workspace, tmp_path / "out", "changes").notes[0]
     assert titles_in(read(copy)) == [row.title for row in workspace.rows()]

@@ -15,6 +15,7 @@ from store.base.errors import ReadOnlyError, UdmError
 from store.base.progress import Progress
 from store.base.visible import ACTIVE, visible
 from store.base.wording import counted
+from store.db.places import is_source, own_store
 from store.db.store import Store, is_taken
 from store.ledger.log.entries import Actor
 from store.secrets import mask
@@ -64,14 +65,20 @@ class Invocation:
         assert path is not None
         if (writes or create) and settings.readonly:
             raise ReadOnlyError("This would write to the store, and --readonly is set. Nothing was changed.")
+        if not create and own_store(path).exists() and is_source(path):
+            path = own_store(path)
         self.created = create and not is_taken(path)
         store = Store.create(path) if self.created else Store(path, readonly=settings.readonly, progress=self.progress)
         workspace = Workspace(store, settings, self.warn)
         self._opened.append(workspace)
         if writes:
             store.require_writable()
+        return self.adopt(workspace, quiet=quiet)
+
+    def adopt(self, workspace: Workspace, *, quiet: bool) -> Workspace:
+        self.settings, workspace.context.notify = workspace.settings, self.warn
         if not quiet and (withheld := workspace.withheld()):
-            self.warn(f"{counted(withheld, 'row')} outside the scope ({settings.lens.scope}) withheld.")
+            self.warn(f"{counted(withheld, 'row')} outside the scope ({workspace.lens.scope}) withheld.")
         return workspace
 
     def open_for_an_assistant(self) -> Workspace:
@@ -87,10 +94,13 @@ class Invocation:
             if unused:
                 workspace.store.path.unlink(missing_ok=True)
 
+    @property
+    def channel(self) -> str:
+        return "terminal" if sys.stdin and sys.stdin.isatty() else "script"
+
     def actor(self, *, decision: bool = True) -> Actor:
         """Who acts. An import or pull is no decision, so a script needs no name for it."""
-        channel = "terminal" if sys.stdin and sys.stdin.isatty() else "script"
-        named = (self.settings.by or "").strip()
+        named, channel = (self.settings.by or "").strip(), self.channel
         if not named and decision and channel == "script":
             raise UdmError("A decision made without a terminal needs --by NAME, for the audit log.")
         return Actor(named or default_name(), channel)

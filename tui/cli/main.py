@@ -29,6 +29,7 @@ _MODULES = {
     "deciding": ["propose", "inbox", "approve", "reject", "undo"],
     "history": ["log", "purge"],
     "syncing": ["pull", "push", "resolve"],
+    "memories": ["sources", "write-back"],
     "status": ["status"],
     "reporting": ["report"],
     "searching": ["search"],
@@ -75,7 +76,7 @@ class _Program(click.Group):
         return commands or [CompletionItem(incomplete, type="file")]
 
     def format_usage(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        formatter.write_usage(ctx.command_path, "[OPTIONS] STORE")
+        formatter.write_usage(ctx.command_path, "[OPTIONS] [STORE or PATH]")
         formatter.write_usage(ctx.command_path, "COMMAND [OPTIONS] ARGUMENTS", prefix="       ")
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -111,6 +112,8 @@ def program() -> None:
     """Audit and curate what an AI assistant remembers about its user.
 
     \b
+      udm-tui                        list the assistants' memories on this machine
+      udm-tui PATH                   open a memory folder or file
       udm-tui --demo                 try the app on invented data
       udm-tui import STORE PATH…     make a store from exported files
       udm-tui STORE                  open it

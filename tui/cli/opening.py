@@ -8,6 +8,7 @@ from pkgutil import resolve_name
 import click
 
 from store.base.errors import UdmError
+from store.db.places import is_source
 from tui.cli.invocation import Invocation
 from tui.cli.options import PATH, command
 
@@ -32,18 +33,26 @@ def open_store(
     on_terminal = sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
     is_app = on_terminal and not (invocation.format or judge or doubtful)
     if not (is_app or demo or invocation.store_path):
-        raise UdmError("Name a store to audit, or give --demo. See: udm-tui --help")
+        raise UdmError("Name a store or a memory folder to audit, or give --demo. To find one, run: udm-tui sources")
     # The app, the audit and the demo are each loaded by name, so that none waits for the others' imports.
     known = resolve_name("tui.cli.auditing:read_baseline")(baseline) if baseline and not is_app else None
+    warnings: list[str] = []
     with ExitStack() as cleanup:
         if demo:
             workspace = cleanup.enter_context(resolve_name("tui.demo.scratch:open_demo")(invocation.options, cleanup))
+        elif invocation.store_path and is_source(invocation.store_path):
+            workspace, warnings = resolve_name("tui.common.own_stores:open_source")(
+                invocation.store_path, invocation.options, cleanup, invocation.channel, invocation.progress
+            )
+            workspace = invocation.adopt(cleanup.enter_context(workspace), quiet=is_app)
+            for warning in () if is_app else warnings:
+                invocation.warn(f"Warning: {warning}")
         else:
             workspace = invocation.open(quiet=is_app) if invocation.store_path else None
         if is_app:
             invocation.progress.clear()
             run_app = resolve_name("tui.app:run_app")
-            return int(run_app(invocation.settings, invocation.options, cleanup, workspace, is_demo=demo))
+            return int(run_app(invocation.settings, invocation.options, cleanup, workspace, warnings, is_demo=demo))
         if demo:
             invocation.warn("This is the demo: the data is invented.")
         print_audit = resolve_name("tui.cli.auditing:print_audit")

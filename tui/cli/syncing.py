@@ -92,11 +92,11 @@ def _outcome(plan: PushPlan, dry_run: bool, skip_refused: bool) -> Iterator[str]
 @command("resolve")
 @store_argument
 @click.argument("rows", metavar="[ROW]...", nargs=-1)
-@click.option("--ours", is_flag=True, help="Keep the store's side; the next push sends it.")
+@click.option("--ours", is_flag=True, help="Keep the store's side; the next push or write-back sends it.")
 @click.option("--theirs", is_flag=True, help="Take the source's side.")
 @click.option("--all", "every", is_flag=True, help="Settle every clash the same way.")
 def resolve_command(invocation: Invocation, rows: tuple[str, ...], ours: bool, theirs: bool, every: bool) -> int:
-    """List the clashes that a pull, push or import found, or settle them."""
+    """List the clashes that a pull, push, import or write-back found, or settle them."""
 
     if ours and theirs:
         raise UdmError("Choose one of --ours and --theirs.")

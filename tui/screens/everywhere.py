@@ -32,6 +32,7 @@ from tui.common.lines import checked_addresses, status_lines
 from tui.dialogs.asking import Option, Question, choose, prompt, typed_path
 from tui.dialogs.dialog import Viewer, show_lines, work_on
 from tui.dialogs.preview import Confirmation
+from tui.dialogs.writing_back import ask_write_back
 from tui.widgets.diff import decision_line
 from tui.widgets.keys import bind
 from tui.widgets.pane import BLANK, paragraph, text_blocks
@@ -188,6 +189,10 @@ async def action_export(page: Page) -> None:
     await prompt(
         app, f"Export as {format}", [Question(text, f"{workspace.store.path.stem}-{format}", is_path=True)], run
     )
+
+
+async def action_write_back(page: Page) -> None:
+    await ask_write_back(page.app)
 
 
 async def action_health(page: Page) -> None:

@@ -12,6 +12,7 @@ from rules.review.consequences import consequences
 from store.base.errors import UdmError
 from store.base.progress import Progress
 from store.base.wording import counted
+from store.formats.back.writing import can_write_back
 from store.merge.clashes import Clash, outcome, resolve
 from store.merge.merging import Side
 from store.merge.unpushed import Unpushed
@@ -21,6 +22,7 @@ from store.postgres.plan import PushPlan
 from store.postgres.pushing import plan_push, push
 from tui.dialogs.dialog import Viewer
 from tui.dialogs.preview import Confirmation
+from tui.dialogs.writing_back import Preview
 from tui.screens.everywhere import with_address
 from tui.screens.tab import ListTab
 from tui.widgets.diff import change_blocks
@@ -34,7 +36,7 @@ Waiting = Clash | Unpushed
 
 
 class SyncScreen(ListTab[Waiting]):
-    BINDINGS: ClassVar[list[BindingType]] = [*map(bind, ("ours", "theirs", "pull", "push"))]
+    BINDINGS: ClassVar[list[BindingType]] = [*map(bind, ("ours", "theirs", "write_back", "pull", "push"))]
 
     def __init__(self) -> None:
         super().__init__("Sync")
@@ -50,6 +52,8 @@ class SyncScreen(ListTab[Waiting]):
         return item.row.id
 
     def nothing(self) -> Content:
+        if can_write_back(self.workspace.store):
+            return Content.styled("✓ Nothing waits to be written back.", GOOD)
         return Content.styled("✓ Nothing waits to be pushed.  ", GOOD) + hint("pull", "pulls from Postgres")
 
     def draw(self, item: Waiting, width: int) -> Content:
@@ -65,7 +69,7 @@ class SyncScreen(ListTab[Waiting]):
     async def describe(self, item: Waiting) -> tuple[str, list[Block]]:
         if isinstance(item, Unpushed):
             if item.kind == "purge":
-                return "Purged", [paragraph(muted("The next push removes the purged text upstream."))]
+                return "Purged", [paragraph(muted(f"The next {_sender(item.row)} removes the purged text there."))]
             return "Since the last sync", change_blocks(RowChange(item.base, item.ours))
         blocks = [paragraph(shown(f"{item.description}. Neither side has been overwritten.", WARNING)), BLANK]
         blocks.append(Block(tuple(Content.styled(side, "bold") for side in item.sides), field_lead("", 11)))
@@ -74,6 +78,8 @@ class SyncScreen(ListTab[Waiting]):
         return item.row.name, blocks
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "write_back":
+            return can_write_back(self.workspace.store)
         return action not in ("ours", "theirs") or isinstance(self.list.current, Clash)
 
     async def action_ours(self) -> None:
@@ -88,7 +94,7 @@ class SyncScreen(ListTab[Waiting]):
             raise UdmError("This is no clash.")
         changes = [change] if (change := outcome(clash, side)) and change.before != change.after else []
         known = await self.app.in_worker(consequences, changes, ())
-        note = "The next push sends our side." if side == "ours" else "Our side stays in the log."
+        note = f"The next {_sender(clash.row)} sends our side." if side == "ours" else "Our side stays in the log."
         blocks = [*warning_blocks(known), *changes_blocks(changes, workspace), paragraph(muted(note))]
 
         def write(_: Progress) -> Content:
@@ -113,7 +119,7 @@ class SyncScreen(ListTab[Waiting]):
         )
         blocks = text_blocks([plan.summary, *plan.notes, *plan.problem_lines(), *rest, "", *plan.write_lines()])
         title = f"Push to {plan.address}"
-        if await app.ask(_PushPreview(title, blocks) if plan.steps else Viewer(title, blocks)):
+        if await app.ask(Preview(title, blocks) if plan.steps else Viewer(title, blocks)):
             done = await app.in_background(
                 "Pushing", partial(push, workspace.store, plan, app.actor, skip_refused=True)
             )
@@ -121,13 +127,8 @@ class SyncScreen(ListTab[Waiting]):
             await app.written()
 
 
-class _PushPreview(Viewer):
-    """Its answer is whether to push."""
-
-    BINDINGS: ClassVar[list[BindingType]] = [bind("accept", "approve"), bind("back")]
-
-    def action_accept(self) -> None:
-        self.close(True)
+def _sender(row: Row) -> str:
+    return "write-back" if row.origin.is_foreign else "push"
 
 
 def _cell(row: Row | None, column: str) -> Content:

@@ -32,7 +32,7 @@ _TOTALS_WIDTH = 50
 class Tab(Page):
     BINDINGS: ClassVar[list[BindingType]] = [
         *hidden(*TABS, "next_pane", "previous_pane", "zoom", "import", "again", "export", "secrets", "theme", "pause"),
-        *hidden("health", "addresses", "palette"),
+        *hidden("write_back", "health", "addresses", "palette"),
         bind("undo"),
         bind("quit"),
         bind("help"),

@@ -3,27 +3,35 @@
 Its description is the title, its body the summary, its type the tag, and the session that wrote it the evidence.
 """
 
+import json
+import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
+from itertools import count
+from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import quote
+
+import yaml
 
 from store.base.errors import UdmError
 from store.base.text_files import parse_data
 from store.base.wording import listed
 from store.formats.assistants import markdown
 from store.formats.assistants.markdown import Items, front_matter, split_lines
-from store.formats.assistants.memories import memory_row
+from store.formats.assistants.memories import home_of, key_from, memory_row, words_of
 from store.formats.batch import Batch, Format
+from store.formats.edits import Edits, Writer, ended_like, ending_of
 from store.formats.source import Source
 from store.model.documents import Budget
 from store.model.provenance import Origin
+from store.model.rows import Row
 
 NAME = "claude-code"
 INDEX = "MEMORY.md"
 _INDEX_LINES = 200
+_TYPES = ("user", "feedback", "project", "reference")
 _LINK = re.compile(r"\**\[(?:[^\][]|\[[^\][]*+\])*+\]\((?:\./)?([^()/]++)(?<=\.md)\)")
 _FIELD = re.compile(r"^[ \t]*+(\w++):[ \t]*+(\S.*+)", re.MULTILINE)
 
@@ -105,7 +113,7 @@ def _read_memory(batch: Batch, source: Source) -> None:
         fields.get("description") or fields.get("name") or source.file_name,
         origin,
         key_text=Path(source.file_name).stem,
-        summary=body or None,
+        summary=body if body and words_of(body) != fields.get("description") else None,
         tags=[fields["type"]] if "type" in fields else [],
         evidence=[{"source": f"convo:{quote(session, safe='', errors='replace')}"}] if session else [],
     )
@@ -126,10 +134,94 @@ def _read_index(batch: Batch, source: Source) -> None:
         batch.warn(f"{source.name} lists files that are not there: {listed(name[:80] for name in missing)}.")
 
 
+def _write(source: Source, edits: Edits) -> None:
+    """The index is replaced first. Until a memory's file follows, it still counts as unwritten."""
+    index = edits.file(source.beside(INDEX))
+    text = index.after or ""
+    ending = ending_of(text)
+    lines = split_lines(text if text.endswith(("\n", "\r")) or not text else text + ending)
+    for memory, row in edits:
+        file = edits.file(source.beside(name := PurePosixPath(memory.origin.source or "").name))
+        was = memory.version.as_row(0)
+        file.after = edits.scrub(_edited(file.before or "", was, row)) if row else None
+        lines = [_index_line(line, was, row) if _linked(line) == name else line for line in lines]
+    for row in edits.additions:
+        stem = Path(row.origin.source or "").stem if row.origin.format == NAME else key_from(row.key or row.title)
+        names = (f"{stem}_{number}.md" if number > 1 else f"{stem}.md" for number in count(1))
+        # On some disks, memory.md is the index.
+        files = (edits.file(source.beside(name)) for name in names if name.lower() != INDEX.lower())
+        file = next(each for each in files if each.after is None and each.before is None)
+        kind = next(filter(_TYPES.__contains__, row.tags), "user")
+        name = file.source.file_name
+        fields = f"name: {_scalar(name[:-3])}\ndescription: {_scalar(row.title)}\nmetadata:\n  type: {kind}"
+        file.after = f"---\n{fields}\n---\n\n{row.summary.strip() or row.title.strip()}\n"
+        if name not in map(_linked, lines):
+            lines.append(f"- [{name[:-3].replace('_', ' ').capitalize()}]({name}) — {words_of(row.title)}{ending}")
+    if index.after is not None or lines:
+        index.after = ended_like(edits.scrub("".join(lines)), text)
+    if edits.additions and len(lines) > _INDEX_LINES:
+        edits.notes.append(f"Claude Code loads only the first {_INDEX_LINES} lines of {index.source.name}.")
+
+
+def _edited(text: str, was: Row, row: Row) -> str:
+    ending, body = ending_of(text), front_matter(text)[1]
+    if not (head := text[: len(text) - len(body)]):
+        # Without front matter, the file's first heading is its title.
+        text = body.replace(body.strip(), row.summary.strip().replace("\n", ending) or row.title, 1)
+        heading = re.compile(rf"^(#++[ \t]++){re.escape(was.title)}(?=\s*?$)", re.MULTILINE)
+        text, found = heading.subn(lambda match: match[1] + words_of(row.title), text, 1)
+        return text if found or row.title == was.title else f"# {words_of(row.title)}{ending * 2}{text}"
+    if row.title != was.title:
+        head = _with_field(head, "description", row.title, ending)
+    if (kind := next(filter(_TYPES.__contains__, row.tags), None)) and kind not in was.tags:
+        head = _with_field(head, "type", kind, ending)
+    if row.summary != was.summary or (body.strip() and not was.summary):
+        new = (row.summary.strip() or row.title.strip()).replace("\r\n", "\n").replace("\n", ending)
+        body = body.replace(body.strip(), new, 1) if body.strip() else f"{ending * 2}{new}{ending}"
+    return head + body
+
+
+def _with_field(head: str, name: str, value: str, ending: str) -> str:
+    """A value may run on over lines that are indented further."""
+    field = re.compile(rf"(?<=[\r\n])(([ \t]*+){name}:)[^\r\n]*+(?:[\r\n]++\2[ \t][^\r\n]*+)*+")
+    head, found = field.subn(lambda match: f"{match[1]} {_scalar(value)}", head, 1)
+    return head if found else f"{head.rstrip().removesuffix('---')}{name}: {_scalar(value)}{ending}---"
+
+
+def _scalar(text: str) -> str:
+    written = yaml.safe_dump([words_of(text)], allow_unicode=True, width=math.inf)[2:].strip()
+    return written if written == words_of(text) else json.dumps(words_of(text), ensure_ascii=False)
+
+
+def _linked(line: str) -> str | None:
+    link = _LINK.match(line.lstrip(" \t-*+.0123456789"))
+    return link and link[1]
+
+
+def _index_line(line: str, was: Row, row: Row | None) -> str:
+    """The hint follows the description, and so does a caption that was the description."""
+    if row is None or row.title == was.title:
+        return line if row else ""
+    link, title = _LINK.search(line), words_of(row.title)
+    assert link is not None
+    start, rest = line[: link.end()], line[link.end() :]
+    if not {*"[]"} & {*title}:
+        start = start.replace(f"[{was.title}]", f"[{title}]")
+    dash = re.match(r"\**+\s*+[-–—:]++[ \t]*+", rest)
+    return start + (dash[0] if dash else f"{'*' * rest.count('*', 0, 2)} — ") + title + rest[len(rest.rstrip()) :]
+
+
+def _places() -> Iterator[tuple[Path, list[Path]]]:
+    for folder in sorted(home_of("CLAUDE_CONFIG_DIR", "~/.claude").glob("projects/*/memory")):
+        yield folder, sorted(folder.glob("*.md"))
+
+
 FORMAT = Format(
     "Claude Code",
     lambda source: _is_memory(source) or _is_index(source) or _is_transcript(source),
     _read,
     NAME,
     finds=_finds,
+    writer=Writer(_write, markdown.WRITER.check, by_folder=True, holds_tag=_TYPES.__contains__),
+    places=_places,
 )

@@ -11,17 +11,19 @@ from store.base.errors import UdmError
 from store.base.limits import parse_json
 from store.base.text_files import read_data
 from store.base.times import from_unix
-from store.formats.assistants.markdown import Items
+from store.formats.assistants.markdown import WRITER, Items
 from store.formats.assistants.memories import (
     Message,
     TextIds,
     by_conversation,
+    home_of,
     memory_row,
     memory_text,
     text_in,
     words_of,
 )
-from store.formats.batch import Batch, Edits, Format
+from store.formats.batch import Batch, Format
+from store.formats.edits import Edits, RefusedError, ending_of
 from store.formats.source import Source
 from store.merge.intake import IncomingRow
 from store.model.documents import Budget
@@ -33,6 +35,7 @@ _FILES = ("MEMORY.md", "USER.md")
 _SEPARATOR = "\n§\n"
 # Hermes itself does not split where an editor has left spaces after the sign.
 _WRITTEN_SEPARATOR = re.compile(r"\n§[ \t]*+\n")
+_SEPARATOR_AS_WRITTEN = re.compile(r"((?:\r\n?|\n)§[ \t]*+(?:\r\n?|\n))")
 _STRUCTURED = "\0json:"
 # Hermes files its own summary of earlier turns under the user's name.
 _SUMMARIES = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]")
@@ -79,19 +82,22 @@ def _entries(source: Source) -> list[IncomingRow]:
     return rows
 
 
+def _limit(source: Source) -> int:
+    settings = _Settings.model_validate({})
+    if source.path and source.folders[-1:] == ("memories",):
+        with suppress(UdmError, ValidationError):
+            settings = _Settings.model_validate(read_data(source.path.resolve().parent.parent / "config.yaml"))
+    return settings.user if source.file_name == "USER.md" else settings.memory
+
+
 def _read(batch: Batch, source: Source) -> None:
     if source.is_sqlite:
         batch.add_conversations(source, by_conversation(NAME, source.file_name, _messages(source)))
         return
-    settings = _Settings.model_validate({})
     if source.folders[-1:] == ("memories",):
         source.short_name = f"memories/{source.file_name}"
-        with suppress(UdmError, ValidationError):
-            config = read_data(source.path.resolve().parent.parent / "config.yaml") if source.path else {}
-            settings = _Settings.model_validate(config)
-    rows = _entries(source)
+    rows, limit = _entries(source), _limit(source)
     size = len(_SEPARATOR.join(row.values["title"] for row in rows))
-    limit = settings.user if source.file_name == "USER.md" else settings.memory
     batch.add_memories(source, NAME, rows, Budget("Hermes", size, limit, "characters"))
     if any(separator != _SEPARATOR for separator in _WRITTEN_SEPARATOR.findall(_text(source))):
         batch.warn(f"{source.name}: a section sign has spaces after it, so Hermes reads two entries as one.")
@@ -113,11 +119,31 @@ def _messages(source: Source) -> Iterator[tuple[str, Message]]:
         yield session, Message(role, text if is_kept and is_new else "", from_unix(time), str(id))
 
 
-def _rewrite(source: Source, edits: Edits) -> str:
-    texts = [text for text in edits.texts_for(_entries(source)) if text is not None]
-    there = {*map(words_of, texts)}
-    text = _joined([*texts, *(text for text in map(memory_text, edits.additions) if words_of(text) not in there)])
-    return text.replace("\n", "\r\n") if "\r\n" in source.text else text
+def _write(source: Source, edits: Edits) -> None:
+    file = edits.file(source)
+    text = file.before or ""
+    ending, limit = ending_of(text), _limit(source)
+    # Entries and separators alternate.
+    pieces = _SEPARATOR_AS_WRITTEN.split(text)
+    places = [at for at in range(0, len(pieces), 2) if pieces[at].strip()]
+    for row in (*edits.changed.values(), *edits.additions):
+        if row and len(memory_text(row)) > limit:
+            raise RefusedError(row, f"Hermes would refuse to change a file with an entry of over {limit:,} characters")
+    for position, row in sorted(edits.changed.items(), reverse=True):
+        at = places[position]
+        if row:
+            pieces[at] = pieces[at].replace(pieces[at].strip(), _joined([memory_text(row)]).replace("\n", ending), 1)
+        else:
+            del pieces[max(at - 1, 0) : max(at + 1, 2)]
+    # Hermes keeps one of two equal entries.
+    there = {*map(words_of, pieces)}
+    added = _joined(dict.fromkeys(each for each in map(memory_text, edits.additions) if words_of(each) not in there))
+    kept = "".join(pieces).rstrip()
+    whole = _SEPARATOR.replace("\n", ending).join(filter(None, (kept, added.replace("\n", ending))))
+    if whole != text.rstrip():
+        file.after = whole and whole + text[len(text.rstrip()) :]
+        if len(whole.replace(ending, "\n")) > limit:
+            edits.notes.append(f"{source.name} will be over its {limit:,} characters, so Hermes can add no entry.")
 
 
 def _rebuild(rows: Sequence[Row], additions: Sequence[Row]) -> str:
@@ -129,4 +155,18 @@ def _joined(texts: Iterable[str]) -> str:
     return _SEPARATOR.join(re.sub(r"(?m)(?<=\n)§(?=[ \t\r]*+$)", " §", text.strip()) for text in texts if text.strip())
 
 
-FORMAT = Format("Hermes", _recognises, _read, NAME, known_by="file", finds=_finds, rewrite=_rewrite, rebuild=_rebuild)
+def _copies(path: Path) -> Iterator[Path]:
+    """Hermes sets a file aside when it finds it changed in a way that it cannot read."""
+    yield from (*path.parent.glob(f"{path.name}.bak.*"), *path.parent.parent.glob("state.db*"))
+
+
+def _places() -> Iterator[tuple[Path, list[Path]]]:
+    home = home_of("HERMES_HOME", "~/.hermes")
+    for each in (home, *sorted(home.glob("profiles/*"))):
+        yield each, [path for _, path in _finds(each) if path.suffix == ".md"]
+
+
+_WRITER = WRITER._replace(
+    write=_write, lock=lambda path: path.with_name(f"{path.name}.lock"), copies=_copies, rebuild=_rebuild
+)
+FORMAT = Format("Hermes", _recognises, _read, NAME, known_by="file", finds=_finds, writer=_WRITER, places=_places)

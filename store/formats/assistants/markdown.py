@@ -8,10 +8,12 @@ from itertools import pairwise
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from store.base.errors import UdmError
 from store.base.limits import MAX_JSON_DEPTH, LimitError
 from store.base.wording import counted
 from store.formats.assistants.memories import TextIds, memory_row, memory_text, words_of
-from store.formats.batch import Batch, Edits
+from store.formats.batch import Batch
+from store.formats.edits import Edits, Writer, ended_like, ending_of
 from store.formats.source import Source
 from store.merge.intake import IncomingRow
 from store.model.documents import Budget
@@ -245,40 +247,98 @@ def add_file(
         batch.note(f"{source.name}: left out {counted(superseded, 'item')} marked superseded.")
 
 
-def rewrite(source: Source, edits: Edits) -> str:
+def _check(source: Source) -> None:
+    if not source.is_markdown:
+        raise UdmError(f"{source.name} is not Markdown.")
+
+
+def _write(source: Source, edits: Edits) -> None:
     """Every line that no decision touches stays as it is."""
-    lines, ending = split_lines(source.text), "\r\n" if "\r\n" in source.text else "\n"
-    items = [item for item in Items(source.text, source.name).found if not _SUPERSEDED.search(item.comments)]
-    texts = edits.texts_for(rows_of(items, Origin(format=NAME), source.short_name))
-    pieces, reached = [], 0
-    for item, text in zip(items, texts, strict=True):
-        if text == item.text:
-            continue
-        pieces += lines[reached : item.comments_from if text is None else item.start]
-        if text is not None:
-            body = "".join(lines[item.start : item.end])
-            trailing = _SCORES.findall(_COMMENT.sub("", body)) + _COMMENT.findall(body)
-            pieces.append(" ".join([item_line(item.marker, text), *trailing]) + ending)
-        reached = item.end
-    there = {words_of(text) for text in texts if text}
-    added = [text for text in map(memory_text, edits.additions) if words_of(text) not in there]
-    return _with_section(edits.scrub("".join([*pieces, *lines[reached:]])), _ADDITIONS, added, ending)
+    file = edits.file(source)
+    text = file.before or ""
+    ending, items = ending_of(text), {item.start: item for item in Items(text, source.name).found}
+    lines = split_lines(text if text.endswith(("\n", "\r")) or not text else text + ending)
+    held = [items[memory.origin.record["line"] - 1] for memory in edits.memories]
+    # From the end, so that each item finds its lines as they were read.
+    for position in sorted(edits.changed, reverse=True):
+        item, row = held[position], edits.changed[position]
+        if row is None:
+            _lift_children(lines, item)
+        first = item.start if row else item.comments_from
+        body = _reworded("".join(lines[item.start : item.end]), item, memory_text(row)) if row else ""
+        lines[first : item.end] = [body, *[""] * (item.end - first - 1)]
+    rest = []
+    for row in edits.additions:
+        if sibling := _sibling(row, held):
+            lines[_end_of(lines, sibling) - 1] += item_line(sibling.marker, memory_text(row)) + ending
+        else:
+            rest.append(memory_text(row))
+    if file.before is not None or rest:
+        file.after = ended_like(edits.scrub(_with_additions("".join(lines), rest, ending)), text)
 
 
-def rebuild(rows: Sequence[Row], additions: Sequence[Row]) -> str:
+def _reworded(body: str, item: Item, text: str) -> str:
+    rest = body[len(item.marker) :]
+    if rest.startswith(item.text):
+        return item_line(item.marker, text) + rest[len(item.text) :]
+    trailing = _SCORES.findall(_COMMENT.sub("", body)) + _COMMENT.findall(body)
+    return " ".join([item_line(item.marker, text), *trailing]) + body[len(body.rstrip()) :]
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip(" \t"))
+
+
+def _end_of(lines: Sequence[str], item: Item) -> int:
+    """Where a list item ends, with all that is nested in it."""
+    end = item.end
+    for at in range(item.end, len(lines) if item.marker.strip("> \t") else 0):
+        if lines[at].strip():
+            if _indent(lines[at]) <= _indent(item.marker):
+                break
+            end = at + 1
+    return end
+
+
+def _lift_children(lines: list[str], item: Item) -> None:
+    """Left where they are, they would pass to the item above, and be said of something else."""
+    nested = [at for at in range(item.end, _end_of(lines, item)) if lines[at].strip()]
+    depth = min((_indent(lines[at]) for at in nested), default=0) - _indent(item.marker)
+    for at in nested:
+        lines[at] = lines[at][depth:]
+
+
+def _sibling(row: Row, items: Sequence[Item]) -> Item | None:
+    """A row that stood in the file before, or is part of one that did, goes back among the same list items."""
+    if row.origin.format != NAME:
+        return None
+    alike = [item for item in items if item.marker.strip("> \t") and item.context.path == row.context.path]
+    record = row.origin.record if isinstance(row.origin.record, dict) else {}
+    whole = [item for item in alike if item.markdown == record.get("markdown")]
+    above = [item for item in alike if item.start + 1 < record.get("line", 0)]
+    return next(iter(whole or above[-1:] or alike), None)
+
+
+def _with_additions(text: str, texts: Sequence[str], ending: str) -> str:
+    """At the end, under a heading of their own, so that they are not taken for part of the last topic."""
+    _, heading, section = text.rpartition(_ADDITIONS)
+    is_open = bool(heading) and not re.search(r"[\r\n]#", section)
+    there = section.splitlines() if is_open else []
+    lines = [line for each in texts if (line := item_line("- ", each)) not in there]
+    if not lines:
+        return text
+    gap = [""] if text.strip() and not text.endswith(ending * 2) else []
+    return text + ending.join([*([] if is_open else [*gap, _ADDITIONS]), *lines, ""])
+
+
+def _rebuild(rows: Sequence[Row], additions: Sequence[Row]) -> str:
     sections: dict[str, list[str]] = {"": []}
     for row in rows:
         heading = row.origin.record.get("heading") if isinstance(row.origin.record, dict) else None
         sections.setdefault(f"## {words_of(heading)}" if heading else "", []).append(memory_text(row))
     sections.setdefault(_ADDITIONS, []).extend(map(memory_text, additions))
-    return "\n".join(_with_section("", heading, texts, "\n") for heading, texts in sections.items() if texts)
-
-
-def _with_section(text: str, heading: str, texts: Sequence[str], ending: str) -> str:
-    if not texts:
-        return text
-    before = [text.rstrip("\r\n"), ""] if text.strip() else []
-    return ending.join([*before, *([heading] if heading else []), *(item_line("- ", each) for each in texts), ""])
+    filled = ([heading, *(item_line("- ", each) for each in texts)] for heading, texts in sections.items() if texts)
+    return "\n".join("\n".join(filter(None, lines)) + "\n" for lines in filled)
 
 
 def item_line(marker: str, text: str) -> str:
@@ -287,3 +347,6 @@ def item_line(marker: str, text: str) -> str:
     if re.match(r"#{1,6}(?: |$)|[-*+](?: |$)|>|```|~~~|[-*_= ]++$", text):
         text = f"\\{text}"
     return marker + re.sub(r"^(\d{1,9})([.)] )", r"\1\\\2", text)
+
+
+WRITER = Writer(_write, _check, rebuild=_rebuild)

@@ -3,31 +3,37 @@
 `memory` is the title and the categories are the tags. No summary, evidence, model or confidence is made up.
 """
 
+import json
+import logging
 import os
 import re
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from pydantic import AliasPath, BaseModel, Field
 
 from store.base.errors import UdmError
-from store.base.jsontext import as_text
+from store.base.jsontext import as_text, dump
 from store.base.limits import parse_json
 from store.base.pgarray import parse_array
 from store.base.text_files import parse_data
 from store.base.times import parse_time
 from store.base.wording import counted, excerpt
-from store.formats.assistants.memories import Message, by_conversation, memory_row
+from store.formats.assistants.memories import Message, by_conversation, home_of, memory_row, memory_text
 from store.formats.batch import Batch, Format
+from store.formats.edits import Edits, RefusedError, Rewritten, Writer
 from store.formats.json_text import LineCounter
 from store.formats.source import Source
 from store.formats.tables.csv_cells import Cells, Header, find_header
 from store.merge.intake import IncomingRow
 from store.model.provenance import Origin, RowContext
+from store.model.rows import Row
 from store.model.scope import Scope
 
 NAME = "mem0"
@@ -35,6 +41,7 @@ NAME = "mem0"
 _DEFAULT_LIMITS = (20, 100)
 _LISTS = ("results", "memories")
 _OWNERS = ("user_id", "userId", "agent_id", "agentId")
+_IDS = ("user_id", "agent_id", "run_id")
 _BLOCK = re.compile(
     r"^---[ \t]*+\n(?=(?:(?!---).*+\n){0,50}?(?:id|created_at):)((?:\w++:.*+\n|[ \t]*+- .*+\n){1,200}+)---[ \t]*+$",
     re.MULTILINE,
@@ -254,33 +261,48 @@ class _Settings(BaseModel):
 
     provider: str = Field("qdrant", validation_alias=AliasPath("vector_store", "provider"))
     config: dict[str, Any] = Field({}, validation_alias=AliasPath("vector_store", "config"))
+    embedder: str = Field("openai", validation_alias=AliasPath("embedder", "provider"))
+
+
+def _settings(source: Source) -> tuple[_Settings, dict[str, Any]]:
+    data = parse_data(source.text, source.name, is_json=source.is_json)
+    return source.checked(_Settings, data, "is not mem0's settings"), data
+
+
+@contextmanager
+def _library(source: Source, doing: str) -> Iterator[ExitStack]:
+    """mem0, with its telemetry off, its warnings off the screen, and its errors as messages."""
+    os.environ["MEM0_TELEMETRY"] = "False"
+    logging.getLogger("mem0").addHandler(logging.NullHandler())
+    if find_spec("mem0") is None:
+        raise UdmError(f"To {doing} the mem0 that {source.name} sets up, install the extra mem0: pip install mem0ai")
+    try:
+        with ExitStack() as closing:
+            yield closing
+    except Exception as error:
+        # Each of mem0's twenty stores and embedders raises errors of its own.
+        advice = " A store in a folder admits one program at a time, so the assistant has to be stopped."
+        raise UdmError(
+            f"Cannot {doing} the mem0 that {source.name} sets up: {excerpt(str(error), 200)}"
+            + (advice if "already accessed" in str(error) else "")
+        ) from error
+
+
+def _close(vectors: Any) -> None:
+    getattr(getattr(vectors, "client", None), "close", lambda: None)()
 
 
 def _stored_records(source: Source) -> _Records:
     """Straight from the vector store: that needs no model and no key, and gives every owner's memories."""
-    data = parse_data(source.text, source.name, is_json=source.is_json)
-    settings = source.checked(_Settings, data, "is not mem0's settings")
-    os.environ["MEM0_TELEMETRY"] = "False"
-    try:
+    settings, _ = _settings(source)
+    with _library(source, "read") as closing:
         configs, factory = import_module("mem0.vector_stores.configs"), import_module("mem0.utils.factory")
-    except ImportError as error:
-        raise UdmError(
-            f"To read the mem0 that {source.name} sets up, install the extra mem0: pip install mem0ai"
-        ) from error
-    try:
         config = configs.VectorStoreConfig(provider=settings.provider, config=dict(settings.config)).config
         # Opening a store that is not there would create it.
         if settings.provider == "qdrant" and not (config.url or config.host):
             (Path(config.path) / "collection" / config.collection_name).stat()
-        vectors = factory.VectorStoreFactory.create(settings.provider, config)
+        closing.callback(_close, vectors := factory.VectorStoreFactory.create(settings.provider, config))
         listed = vectors.list(top_k=_MOST_MEMORIES)
-        getattr(getattr(vectors, "client", None), "close", lambda: None)()
-    except Exception as error:
-        # Each of mem0's twenty stores raises errors of its own.
-        raise UdmError(
-            f"Cannot read the mem0 that {source.name} sets up: {excerpt(str(error), 200)} "
-            "A store in a folder admits one program at a time, so the assistant has to be stopped."
-        ) from error
     points = listed[0] if listed and isinstance(listed[0], list | tuple) else listed
     return [(_as_exported(str(point.id), dict(point.payload)), None) for point in points]
 
@@ -295,4 +317,94 @@ def _as_exported(id: str, payload: dict[str, Any]) -> dict[str, Any]:
     return record | {"metadata": payload or None}
 
 
-FORMAT = Format("mem0", _recognises, _read, NAME, finish=_finish)
+def _check(source: Source) -> None:
+    if not (source.read_bytes(1) and source.may_be_data and _is_settings(source)):
+        raise UdmError(
+            f"{source.name} is only a record of mem0's memories. To change mem0 itself, import a JSON file "
+            'with its settings, such as {"vector_store": {"provider": "qdrant", "config": {"path": "…"}}}'
+        )
+
+
+def _write(source: Source, edits: Edits) -> None:
+    """The texts are exports from before and after, so the backup can be imported."""
+    old = [memory.origin.record for memory in edits.memories]
+    new = {at: _changed(old[at], edits.memories[at], row) if row else None for at, row in edits.changed.items()}
+    kept = [record for at, each in enumerate(old) if (record := new.get(at, each))]
+    added: list[dict[str, Any]] = []
+    for row in edits.additions:
+        record = {"memory": memory_text(row), **_owner_for(row, old)}
+        if not any(record.items() <= each.items() for each in (*kept, *added)):
+            added.append(record | {"metadata": {"categories": row.tags} if row.tags else None})
+    before, after = ("".join(dump(each) + "\n" for each in records) for records in (old, [*kept, *added]))
+    send = partial(_send, source, [(old[at], record) for at, record in new.items() if record != old[at]], added)
+    assert source.path is not None
+    edits.files[source.path] = Rewritten(source, before, after, _outline, send)
+    if new:
+        edits.notes.append("mem0 keeps the old text of what is changed or deleted in its history.db.")
+    if added or any(new.values()):
+        edits.notes.append(f"New text goes to mem0's embedder, {_settings(source)[0].embedder}.")
+
+
+def _changed(record: dict[str, Any], memory: IncomingRow, row: Row) -> dict[str, Any]:
+    tags = {"metadata": (record["metadata"] or {}) | {"categories": row.tags}}
+    return record | {"memory": memory_text(row)} | (tags if row.tags != memory.values["tags"] else {})
+
+
+def _owner_for(row: Row, records: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """An owner that mem0 knows as an agent goes back as one."""
+    was = row.origin.record if row.origin.format == NAME and isinstance(row.origin.record, dict) else {}
+    if ids := {name: was[name] for name in _IDS if was.get(name)}:
+        return ids
+    owners = {next(((name, each[name]) for name in _IDS if each.get(name)), None) for each in records} - {None}
+    if user := row.scope.user:
+        return {"agent_id" if ("agent_id", user) in owners and ("user_id", user) not in owners else "user_id": user}
+    if len(owners) != 1:
+        raise RefusedError(row, "mem0 has to know whose memory it is; set the row's user")
+    return dict(filter(None, owners))
+
+
+def _outline(text: str) -> list[str]:
+    records = map(json.loads, text.split("\n")[:-1])
+    tags = ((record, as_text((record["metadata"] or {}).get("categories"))) for record in records)
+    return [f"{first_text(record, *_IDS)}: {record['memory']}  {each}".rstrip() for record, each in tags]
+
+
+def _send(source: Source, changes: Sequence[tuple[Any, Any]], additions: Sequence[dict[str, Any]]) -> None:
+    # No language model is asked anything, but mem0 sets one up and wants a key for it.
+    settings = _settings(source)[1] | {"llm": {"provider": "openai", "config": {"api_key": "unused"}}, "reranker": None}
+    with _library(source, "change") as closing:
+        memory = import_module("mem0").Memory.from_config(settings)
+        closing.callback(_close, memory.vector_store)
+        closing.callback(memory.close)
+        for old, new in changes:
+            # mem0 cannot compare and set in one step, so the old value is checked as late as it can be.
+            if (memory.get(old["id"]) or {}).get("memory") != old["memory"]:
+                raise UdmError(f"the assistant changed {old['id']} at the same moment")
+            if new is None:
+                memory.delete(old["id"])
+            else:
+                tags = None if new["metadata"] == old["metadata"] else {"categories": new["metadata"]["categories"]}
+                memory.update(old["id"], new["memory"], metadata=tags)
+        for record in additions:
+            memory.add(record["memory"], infer=False, **{name: record.get(name) for name in (*_IDS, "metadata")})
+
+
+def _copies(path: Path) -> Iterator[Path]:
+    """Its history, and the unused pages of a store in a folder."""
+    source = Source.on_disk(path)
+    if not source.is_sqlite and _is_settings(source):
+        settings, data = _settings(source)
+        yield Path(data.get("history_db_path") or _history())
+        yield from Path(settings.config.get("path") or "/tmp/qdrant").glob("collection/*/storage.sqlite")
+    else:
+        yield _history()
+
+
+def _history() -> Path:
+    return home_of("MEM0_DIR", "~/.mem0") / "history.db"
+
+
+_WRITER = Writer(_write, _check, connects=True, holds_tag=bool, copies=_copies)
+FORMAT = Format(
+    "mem0", _recognises, _read, NAME, finish=_finish, writer=_WRITER, places=lambda: [(_history(), [_history()])]
+)

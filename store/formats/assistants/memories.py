@@ -1,11 +1,13 @@
 """Another tool's memory as a profile row labelled ML-INFERRED, and its messages as a conversation."""
 
+import os
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from store.base.jsontext import as_text, digest
@@ -46,6 +48,16 @@ def memory_text(row: Row) -> str:
 def words_of(text: object) -> str:
     """Markdown keeps an item's words, and not its line breaks or the marks of a quotation."""
     return " ".join(word for word in str(text).split() if word != ">")
+
+
+def wording_of(text: object) -> str:
+    """For knowing our own text again, which may have been escaped on its way into Markdown."""
+    return words_of(str(text).replace("\\", ""))
+
+
+def home_of(variable: str, usual: str) -> Path:
+    """A program's folder on this machine."""
+    return Path(os.path.expanduser(os.environ.get(variable) or usual))  # noqa: PTH111 - Path's raises for ~nobody
 
 
 class TextIds:

@@ -17,6 +17,7 @@ from store.base.text_files import read_data
 from store.base.wording import counted
 from store.formats.assistants import markdown
 from store.formats.assistants.markdown import DATE, Item, Items
+from store.formats.assistants.memories import home_of
 from store.formats.batch import Batch, Format
 from store.formats.source import NotOursError, Source
 from store.model.documents import Budget
@@ -151,6 +152,17 @@ def _budget(source: Source, state: Path | None) -> Budget | None:
     return Budget("OpenClaw", len(text), limit, "characters", first, last)
 
 
+def _indexes(path: Path) -> Iterator[Path]:
+    """OpenClaw's search index holds its own copy of the text, until the file is indexed again."""
+    if state := _state_folder(Source.on_disk(path)):
+        yield from (*state.glob("memory/*.sqlite*"), *state.glob("agents/*/agent/*.sqlite*"))
+
+
+def _places() -> Iterator[tuple[Path, list[Path]]]:
+    for state in (home_of("OPENCLAW_STATE_DIR", "~/.openclaw"), *sorted(Path.home().glob(".openclaw*"))):
+        yield state, [path for _, path in _finds(state)]
+
+
 FORMAT = Format(
     "OpenClaw or other Markdown",
     lambda source: source.is_markdown and (not source.found or _is_memory_file(source)),
@@ -158,6 +170,6 @@ FORMAT = Format(
     markdown.NAME,
     known_by="file",
     finds=_finds,
-    rewrite=markdown.rewrite,
-    rebuild=markdown.rebuild,
+    writer=markdown.WRITER._replace(copies=_indexes),
+    places=_places,
 )

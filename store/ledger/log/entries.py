@@ -9,7 +9,8 @@ from store.model.rows import RowChange
 
 # Entries that record what came from or went to the outside, as opposed to a person's decisions.
 INTAKE_ACTIONS = ("import", "pull")
-TRANSFER_ACTIONS = (*INTAKE_ACTIONS, "push")
+WRITE_BACK = "write-back"
+TRANSFER_ACTIONS = (*INTAKE_ACTIONS, "push", WRITE_BACK)
 
 
 @dataclass(frozen=True, slots=True)
