@@ -2,13 +2,31 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint format screenshots docs bench
+PROGRAMS := $(VENV)/programs
+UDM_OPENCLAW ?= $(VENV)/openclaw
+NPM_INSTALL := npm install --silent --ignore-scripts --omit=optional --no-audit --no-fund
+
+.PHONY: demo programs test-openclaw test lint format screenshots docs bench
 
 demo: $(VENV)/.app
 	$(BIN)/udm-tui --demo
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(PYTEST_ARGS)
+
+# The real mem0, MCP memory server and Hermes memory classes, for tests/real.
+programs: $(VENV)/.dev
+	$(NPM_INSTALL) --prefix $(PROGRAMS) @modelcontextprotocol/server-memory@2026.8.31
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile --editable '.[mem0]'
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile --no-deps --upgrade --target $(PROGRAMS)/hermes hermes-agent==0.19.0
+
+test-openclaw: $(VENV)/.dev $(UDM_OPENCLAW)/node_modules/openclaw/openclaw.mjs
+	UDM_OPENCLAW=$(UDM_OPENCLAW) UDM_TEST_REQUIRE=openclaw $(BIN)/pytest tests/real/test_openclaw*.py $(PYTEST_ARGS)
+
+# OpenClaw needs Node 24, which micromamba fetches from conda-forge.
+$(UDM_OPENCLAW)/node_modules/openclaw/openclaw.mjs:
+	micromamba create --yes --quiet --prefix $(abspath $(UDM_OPENCLAW))/node --channel conda-forge nodejs=24
+	PATH="$(abspath $(UDM_OPENCLAW))/node/bin:$$PATH" $(NPM_INSTALL) --prefix $(UDM_OPENCLAW) openclaw@2026.9.6
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

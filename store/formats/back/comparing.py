@@ -41,6 +41,8 @@ class Target:
     steps: list["Step"] = field(default_factory=list)
     # Once it has been read.
     batch: Batch | None = None
+    # The files, such as exports of it, of which it still holds some row.
+    holds: set[str | None] = field(default_factory=set)
     # By position: the memories that hold purged text, without it, or None where all of it was purged.
     erasures: dict[int, Row | None] = field(default_factory=dict)
 
@@ -173,6 +175,7 @@ class Comparison:
             self._pair_strays(pairs)
             pairs.by_likeness()
         self._missing |= {known.base.id for known in pairs.known}
+        target.holds = {known.base.origin.source for known, _ in pairs.matches.values()}
         matches = {known.base.id: (position, said) for position, (known, said) in pairs.matches.items()}
         for step in target.steps:
             step.position, said = matches.get(step.row.id, (None, None))
@@ -227,7 +230,7 @@ class Comparison:
             step.leave_out(_IMPORT_AGAIN)
         elif raw is None and origin.format != target.format.name:
             step.leave_out("it is a piece that an earlier version cut from its file; change the file by hand")
-        elif raw is None and self._by_name.get(origin.source or "") is not target:
+        elif raw is None and self._by_name.get(origin.source or "") is not target and origin.source not in target.holds:
             step.leave_out(f"it came from {origin.source}, and the memory that {target.path} sets up does not hold it")
         if step.status == "left out":
             return
