@@ -54,6 +54,8 @@ class Target:
     @cached_property
     def failure(self) -> str | None:
         """Why it cannot be changed."""
+        if self.source.path is None:
+            return f"{self.source.name} lay in an archive; unpack it and import that"
         try:
             if not self.path.parent.is_dir():
                 return f"the folder {self.path.parent} is not there"
@@ -155,7 +157,7 @@ class Comparison:
         elif not origin.is_foreign:
             step.leave_out("no file that the store came from can take an addition")
         elif (format := BY_NAME.get(origin.format)) and format.writer:
-            step.leave_out(f"it is not known where {origin.source} lies; import it again, and not from an archive")
+            step.leave_out(f"it is not known where {origin.source} lies; import it again")
         else:
             step.leave_out(f"{origin.source} can only be read; make the change in the assistant itself")
 
@@ -324,16 +326,18 @@ class Comparison:
 
 def _targets(documents: Mapping[str, Document], progress: Progress) -> dict[str, Target]:
     """By each name that rows know it by."""
-    names: dict[tuple[str, Path], list[str]] = defaultdict(list)
+    names: dict[object, list[str]] = defaultdict(list)
     for name, document in documents.items():
-        if document.path and (format := BY_NAME.get(document.format)) and format.writer:
-            path = Path(document.path)
-            names[document.format, path.parent if format.writer.by_folder else path].append(name)
+        if (format := BY_NAME.get(document.format)) and format.writer:
+            path = document.path and Path(document.path)
+            names[document.format, path.parent if path and format.writer.by_folder else path or name].append(name)
     targets: dict[str, Target] = {}
     for each in names.values():
         document, format = documents[each[-1]], BY_NAME[documents[each[-1]].format]
         options = ImportOptions(encoding=document.encoding)
-        source = Source.on_disk(Path(document.path or ""), each[-1], options=options, progress=progress)
+        source = Source(
+            document.path or each[-1], each[-1], options, progress, Path(document.path) if document.path else None
+        )
         assert format.writer is not None
         targets |= dict.fromkeys(each, Target(format, format.writer, source))
     return targets

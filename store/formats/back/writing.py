@@ -201,7 +201,7 @@ def _described(comparison: Comparison, bases: Bases, lens: Lens) -> WriteBack:
         sorted(
             each.writer.lock(each.path)
             for each in comparison.targets
-            if each.writer.lock and each.path in comparison.files
+            if each.writer.lock and each.source.path in comparison.files
         ),
     )
 
