@@ -10,6 +10,7 @@ from typing import Any, Literal, TypedDict, Unpack
 from rules.base.context import Context
 from rules.base.finding import Flag, Severity
 from rules.base.index import Index
+from rules.base.row_kinds import RowKind
 from store.model.rows import Row
 from store.model.tables import Table
 
@@ -50,6 +51,13 @@ class Description:
     good: str
     # Its findings are about whether a row can be believed, and not about its form.
     about_truth: bool = False
+    tables: Sequence[Table] = tuple(Table)
+    # It is not checked for these rows, and the audit says so.
+    not_for: Sequence[RowKind] = ()
+    # It compares one table with another.
+    across_tables: bool = False
+    # It judges what a row means, which it can do only in English.
+    reads_meaning: bool = False
 
 
 class Documentation(TypedDict):
@@ -75,6 +83,8 @@ class Options(TypedDict, total=False):
     without_models: str
     reads_logs: bool
     native_only: bool
+    not_for: Sequence[RowKind]
+    across_tables: bool
     mutual: bool
     unavailable: Callable[[Context], str | None]
     prepare: Callable[[Sequence[Row], Context], None]
@@ -94,7 +104,6 @@ class Rule(Description):
     check_item: Callable[..., Iterable[Flag]] = _no_flags
     # The columns that it reads. A dismissal lasts until one of them changes.
     reads: Sequence[str] = ()
-    tables: Sequence[Table] = tuple(Table)
     # The indexes through which it sees other rows.
     needs: Sequence[Index] = ()
     # False for a judgement rule that asks no model, and so need not wait for one.
@@ -114,8 +123,12 @@ class Rule(Description):
     # Called with each batch of rows before they are checked, so that a model can work in bulk.
     prepare: Callable[[Sequence[Row], Context], None] | None = None
 
+    def __post_init__(self) -> None:
+        if self.native_only:
+            object.__setattr__(self, "not_for", [RowKind.OTHER_TOOL])
+
     def applies_to(self, row: Row) -> bool:
-        return row.table in self.tables and not (self.native_only and row.origin.is_foreign)
+        return row.table in self.tables and not any(kind.includes(row) for kind in self.not_for)
 
     def finds(self, row: Row, context: Context) -> bool:
         """For a rule that needs no index."""
@@ -144,6 +157,7 @@ def row_rule(
             fix=fix,
             reads=reads,
             check_row=check_row,
+            reads_meaning=stage in (Stage.JUDGEMENT, Stage.DUPLICATES),
             **documentation(check),
             **options,
         )

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from rules.base.context import Context
 from rules.base.finding import Certainty, Flag, Severity
+from rules.base.row_kinds import RowKind
 from rules.base.rule import Stage, row_rule
 from rules.base.thresholds import threshold
 from rules.checks.placeholders import placeholder_sign
@@ -63,6 +64,7 @@ def _prepare_titles(rows: Sequence[Row], context: Context) -> None:
     reads=("title",),
     tables=_MODEL_TABLES,
     prepare=_prepare_titles,
+    not_for=[RowKind.IN_A_FILE],
     fix="Write a short title that says what the row is about.",
 )
 def title_clarity(row: Row, context: Context) -> Iterator[Flag]:

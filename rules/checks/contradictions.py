@@ -71,6 +71,7 @@ def words(row: Row, context: Context) -> Iterator[Key]:
     about_truth=True,
     uses_models=False,
     mutual=True,
+    across_tables=True,
     fix="Find out which is true now, and correct or delete the row that is not.",
 )
 def no_contradiction(row: Row, context: Context) -> Iterator[Flag]:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from rules.base.context import Context
 from rules.base.finding import Flag, Severity
 from rules.base.index import Key, Step, index
+from rules.base.row_kinds import RowKind
 from rules.base.rule import store_rule
 from rules.base.thresholds import threshold
 from rules.checks.citations import has_evidence
@@ -45,11 +46,11 @@ def _topics_of_tag(tag: str) -> set[str]:
 
 @index(counted=True)
 def covered(row: Row, context: Context) -> Iterator[Key]:
-    """The row's dimensions; whether it covers none, in a language in which we could not tell; whether it is cited."""
+    """The row's dimensions; whether it is another tool's or in a language that hides them; whether it is cited."""
     dimensions = tuple(dimensions_of(row))
     # Rows from a tool whose format has no evidence count only if they have some.
     is_cited = has_evidence(row) or (None if row.origin.is_foreign else False)
-    yield Key((dimensions, not dimensions and not is_english(prose_of(row)), is_cited))
+    yield Key((dimensions, row.origin.is_foreign or not (dimensions or is_english(prose_of(row))), is_cited))
 
 
 @index(Step.LINKS, counted=True)
@@ -68,11 +69,12 @@ def row_counts(row: Row, context: Context) -> Iterator[Key]:
     "Life dimensions",
     Severity.LOW,
     needs=(covered,),
+    not_for=[RowKind.OTHER_PURPOSE],
     fix="Ask the user about it. Nothing in the store needs to change.",
 )
 def life_dimensions(context: Context) -> Iterator[Flag]:
     """For information: some row touches each of health, work, relationships, finance, personal development and living
-    situation. A store that is largely in another language is not judged.
+    situation. A store that is largely another tool's, or in another language, is not judged.
 
     Bad: two hundred rows, and none about money.
     Good: at least one row for each of the six.

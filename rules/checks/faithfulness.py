@@ -5,6 +5,7 @@ from itertools import combinations
 
 from rules.base.context import Context
 from rules.base.finding import Flag, Severity
+from rules.base.row_kinds import RowKind
 from rules.base.rule import Stage, row_rule
 from rules.base.thresholds import threshold
 from rules.checks.shared.fixes import noting, own_words
@@ -93,6 +94,7 @@ def _entailed_conflict(row: Row, one: Passage, other: Passage, context: Context)
     about_truth=True,
     without_models="only days, times and amounts were compared, as meaning needs the models",
     prepare=_prepare_pairs,
+    not_for=[RowKind.UNCITED],
     fix="Find out which holds, and start the other quote with [superseded], or remove it.",
 )
 def evidence_agrees(row: Row, context: Context) -> Iterator[Flag]:

@@ -131,6 +131,7 @@ def _whole_series(row: Row, context: Context) -> Span | None:
     Severity.LOW,
     source="1.1",
     needs=(unrecorded,),
+    across_tables=True,
     fix="Move those that happened to history, as rule 9.1 offers, and delete the others.",
 )
 def unrecorded_events(context: Context) -> Iterator[Flag]:

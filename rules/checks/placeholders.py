@@ -46,7 +46,8 @@ def placeholder_sign(row: Row) -> tuple[str, bool] | None:
     """What shows the row to be a placeholder, and whether the row holds nothing else."""
     title, summary = title_of(row), summary_of(row)
     is_quoted = bool(row.quotes)
-    if is_in_a_file(row) and row.prose and _has_more_to_say(prose_of(row)):
+    # A task is about what is not yet done or known.
+    if row.context.ticked is not None or (is_in_a_file(row) and row.prose and _has_more_to_say(prose_of(row))):
         return None
     if _is_empty(title) and _is_empty(summary):
         if not (title.words or summary.words):

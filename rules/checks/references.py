@@ -9,6 +9,7 @@ from rapidfuzz.fuzz import token_set_ratio, token_sort_ratio
 from rules.base.context import Context
 from rules.base.finding import Certainty, Flag, Severity
 from rules.base.index import Key, index
+from rules.base.row_kinds import RowKind
 from rules.base.rule import Stage, row_rule
 from rules.base.thresholds import threshold
 from rules.checks.shared.fixes import edit
@@ -99,6 +100,7 @@ def _meant(missing: str, own_key: str, context: Context) -> str | None:
     Stage.MECHANICAL,
     reads=PROSE_COLUMNS,
     needs=(keys, key_parts),
+    not_for=[RowKind.OTHER_TOOL],
     fix="Point the reference at a row that exists, or take it out.",
 )
 def orphaned_reference(row: Row, context: Context) -> Iterator[Flag]:

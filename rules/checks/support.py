@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from rules.base.context import Context
 from rules.base.finding import Flag, Severity
+from rules.base.row_kinds import RowKind
 from rules.base.rule import Stage, row_rule
 from rules.checks.clarity import description_specificity
 from rules.checks.noise import machine_noise
@@ -33,6 +34,7 @@ _ADVICE = {
     about_truth=True,
     reads_logs=True,
     without_models="numbers, dates, times, speakers and plain grammar were compared, but meaning needs the models",
+    not_for=[RowKind.UNCITED],
     fix="Cite the turn in which the user says it, or cut the row down to what they said.",
 )
 def true_to_what_was_said(row: Row, context: Context) -> Iterator[Flag]:

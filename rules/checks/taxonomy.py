@@ -104,6 +104,7 @@ def proliferation(context: Context) -> Iterator[Flag]:
     Severity.LOW,
     source="1.1",
     needs=(tag_use,),
+    across_tables=True,
     fix="Rename one of the tags, so that both tables use the same.",
 )
 def consistent_across_tables(context: Context) -> Iterator[Flag]:

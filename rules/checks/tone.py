@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from rules.base.context import Context
 from rules.base.finding import Flag, Severity
+from rules.base.row_kinds import RowKind
 from rules.base.rule import Stage, row_rule
 from rules.base.thresholds import threshold
 from rules.checks.shared.likeness import Opinion, prepare_texts
@@ -105,6 +106,7 @@ def _prepare(rows: Sequence[Row], context: Context) -> None:
     reads_logs=True,
     unavailable=_unavailable,
     prepare=_prepare,
+    not_for=[RowKind.UNCITED],
     fix="Rewrite it to say what the user said, as strongly as they said it and no more.",
 )
 def no_editorialising(row: Row, context: Context) -> Iterator[Flag]:

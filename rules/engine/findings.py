@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 from rules.base.context import Context
 from rules.base.finding import Finding, Severity
 from rules.base.index import Key, Step, index
+from rules.base.row_kinds import RowKind
 from rules.base.rule import Description
 from store.base.wording import counted
 from store.db.audit_cache import BACKLOG, STORE, DamagedCacheError
@@ -89,7 +90,8 @@ class Summary:
 
 @index(counted=True)
 def origins(row: Row, context: Context) -> Iterator[Key]:
-    yield Key((row.table.value, row.origin.is_foreign, context.settings.lens.sees(row.scope)))
+    kinds = tuple(kind.name for kind in RowKind if kind.includes(row))
+    yield Key((row.table.value, kinds, context.settings.lens.sees(row.scope)))
 
 
 class Findings:
@@ -147,15 +149,16 @@ class Findings:
         ranks = {step: cache.ranks(step) for step, begun in steps.items() if begun.stamp}
         seen_all = {step for step in ranks if BACKLOG not in ranks[step]}
         final = {step for step in seen_all if seen_all.issuperset(steps[step].after)}
-        counts, rules = cache.counts(), {}
+        counts, kinds, rules = cache.counts(), origins.totals(context), {}
         for each in planned:
             name, begun = each.rule.id, steps.get(each.step)
             reason = begun.unavailable.get(name) if begun else None
             reason = "disabled in the settings" if name in context.settings.rules.disabled else reason
             status: Status = "not_checked" if reason else "pending"
             if not reason and each.step in final:
-                status, reason = self._status(each, counts[name, Band.OPEN], counts[name, Band.FAILURE])
-                reason = reason or steps[each.step].partly.get(name)
+                status, reason = self._status(each, counts[name, Band.OPEN], counts[name, Band.FAILURE], kinds)
+                reasons = (reason, None if status == "not_checked" else steps[each.step].partly.get(name))
+                reason = "; ".join(filter(None, reasons)) or None
             found, dismissed, doubtful = (counts[name, band] for band in (Band.OPEN, Band.DISMISSED, Band.DOUBTFUL))
             is_wide, is_final = each.step.is_store_wide, status != "pending"
             rules[name] = RuleState(each.rule, is_wide, status, reason, found, dismissed, doubtful, is_final)
@@ -168,16 +171,27 @@ class Findings:
         label, done, total = cache.fact("progress", (Summary().label, 0, 0))
         return Summary(cache.fact("revision", 0), is_complete, label, done, total, cache.fact("models", "none"), rules)
 
-    def _status(self, planned: Planned, found: int, failures: int) -> tuple[Status, str | None]:
+    def _status(self, planned: Planned, found: int, failures: int, kinds: dict[Any, int]) -> tuple[Status, str | None]:
         context, cache = self._context, self._context.audit_cache
         if planned.step.is_store_wide and context.settings.lens.restricted:
             return "not_checked", "it reads the whole store, and a scope is set"
-        reason = cache.loads(cache.findings_of(planned.rule.id, Band.FAILURE, 1)[0]) if failures else None
-        foreign = native = 0
-        for (table, is_foreign, _), count in origins.totals(context).items() if planned.native_only else ():
-            if table in planned.native_only:
-                foreign, native = foreign + count * is_foreign, native + count * (not is_foreign)
-        is_unchecked = reason or (foreign and not native)
-        if foreign and not reason:
-            reason = f"not checked for {counted(foreign, 'row')} from another tool, whose format cannot meet it"
-        return "failed" if found else "not_checked" if is_unchecked else "passed", reason
+        is_checked, reason = _passed_over(planned.rule, kinds)
+        if failures:
+            is_checked, reason = False, cache.loads(cache.findings_of(planned.rule.id, Band.FAILURE, 1)[0])
+        return "failed" if found else "passed" if is_checked else "not_checked", reason
+
+
+def _passed_over(rule: Description, totals: dict[Any, int]) -> tuple[bool, str | None]:
+    """Whether any row was the rule's to judge, and which were not. `totals` are those of `origins`."""
+    seen = [(table, kinds, count) for (table, kinds, is_seen), count in totals.items() if is_seen]
+    unfit = [*rule.not_for, *[RowKind.OTHER_LANGUAGE] * rule.reads_meaning]
+    rows = Counter[RowKind | None]()
+    for table, kinds, count in seen:
+        if table in rule.tables:
+            rows[next((kind for kind in unfit if kind.name in kinds), None)] += count
+    is_all_foreign = seen and all(RowKind.OTHER_TOOL.name in kinds for _, kinds, _ in seen)
+    if is_all_foreign and (not rows or rule.across_tables):
+        return False, "another tool's memory has no schedule or history table"
+    if not (parts := [f"{counted(rows[kind], 'row')} {kind}" for kind in unfit if rows[kind]]):
+        return True, None
+    return bool(rows[None]), f"not checked for {', nor for '.join(parts)}"

@@ -5,6 +5,8 @@ from collections.abc import Hashable, Iterable, Iterator
 from rules.base.context import Context
 from rules.base.index import Key, Step, index
 from rules.evidence.artefacts import Artefact, artefacts
+from rules.text.vagueness import specifics
+from rules.text.words import read
 from store.conversations.logs import row_pointers
 from store.conversations.pointers import parse_pointer
 from store.model.references import row_mentions
@@ -28,6 +30,10 @@ def artefacts_of(row: Row) -> list[Artefact]:
     return artefacts(mask(text)) if artefacts(text) else []
 
 
+def telling_words(row: Row) -> list[Hashable]:
+    return [("word", each) for each in sorted(specifics(read(row.prose)))]
+
+
 def ties_of(row: Row) -> set[Hashable]:
     return {
         *turns_cited(row),
@@ -41,3 +47,4 @@ def ties_of(row: Row) -> set[Hashable]:
 def ties(row: Row, context: Context) -> Iterator[Key]:
     if context.settings.lens.sees(row.scope):
         yield from map(Key, sorted(ties_of(row), key=repr))
+        yield from map(Key, telling_words(row) if row.is_note else ())

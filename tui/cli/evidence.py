@@ -7,6 +7,7 @@ import click
 
 from rules.evidence.addresses import addresses_of
 from rules.evidence.fetching import fetch, recall_fetched
+from rules.evidence.notes import notes_behind
 from rules.evidence.pack import build_pack, pack_markdown
 from rules.evidence.remembering import remember_verified
 from rules.evidence.replay import find_conversation, list_conversations, replay
@@ -34,6 +35,7 @@ def show(invocation: Invocation, address: str) -> None:
     row, lens = workspace.find(address), workspace.lens
     found = workspace.audit.check_row(row, invocation.progress)
     evidence = evidence_of(workspace, row, progress=invocation.progress)
+    notes = notes_behind(workspace, row, invocation.progress)
     remember_verified(workspace, invocation.progress, [row])
 
     def lines() -> Iterator[str]:
@@ -58,6 +60,9 @@ def show(invocation: Invocation, address: str) -> None:
                 yield one_line(
                     f"  {'›' if each.is_cited else ' '} L{each.turn.line} {each.turn.actor}: {each.text[:300]}"
                 )
+        yield from ["\nDaily notes with the same words:"] if notes else []
+        for note in notes:
+            yield one_line(f"  {note.context.date or note.origin.source}  {note.name}: {lens.text(note.title)[:300]}")
 
     fields = {
         column: {"value": lens.cell(row.values, column), "provenance": row.provenance(column).to_json()}
@@ -70,6 +75,7 @@ def show(invocation: Invocation, address: str) -> None:
         "findings": [finding.to_json() for finding in found if not finding.dismissal],
         "dismissed": [finding.to_json() for finding in found if finding.dismissal],
         "evidence": [view.to_json() for view in evidence],
+        "daily_notes": [note.reference() | {"date": note.context.date, "title": note.title} for note in notes],
     }
     invocation.report(data, lines)
 

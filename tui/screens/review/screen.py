@@ -244,6 +244,10 @@ class ReviewScreen(Tab):
         )
         if self._inspected == row.id:
             self.violations.take_evidence(views)
+        if row.origin.format == "markdown" and not (row.is_note or views):
+            notes: list[Row] = await self.app.in_worker("rules.evidence.notes:notes_behind", row)
+            if self._inspected == row.id:
+                self.violations.take_evidence(views, notes)
 
     def _no_rows(self, stored: int) -> Content:
         summary, query = self.app.summary, self.view

@@ -16,7 +16,7 @@ from tui.widgets.evidence import BREVITIES, WITHOUT_NEIGHBOURS, said_blocks, ver
 from tui.widgets.faults import fault
 from tui.widgets.keys import hint, key_of
 from tui.widgets.pane import BLANK, Block, Pane, paragraph, said_once
-from tui.widgets.text import KEY, MUTED, label, label_under_rule, minute, muted, shown, shown_line
+from tui.widgets.text import HEADING, KEY, MUTED, derived, label, label_under_rule, minute, muted, shown, shown_line
 
 if TYPE_CHECKING:
     from rules.evidence.viewing import EvidenceView
@@ -38,6 +38,7 @@ class Violations(Pane):
         self._selected = 0
         self._nothing: Sequence[Block] = ()
         self._evidence: Sequence[EvidenceView] = ()
+        self._notes: Sequence[Row] = ()
         self._can_write = True
 
     @property
@@ -61,11 +62,11 @@ class Violations(Pane):
 
     def forget(self) -> None:
         """Call before showing another row."""
-        self.findings = self._evidence = ()
+        self.findings = self._evidence = self._notes = ()
         self.scroll_to(y=0, animate=False, immediate=True, force=True)
 
-    def take_evidence(self, views: Sequence["EvidenceView"]) -> None:
-        self._evidence = views
+    def take_evidence(self, views: Sequence["EvidenceView"], notes: Sequence[Row] = ()) -> None:
+        self._evidence, self._notes = views, notes
         self._draw()
 
     def select(self, index: int) -> None:
@@ -111,7 +112,7 @@ class Violations(Pane):
         head, below = lines[: at + 1] or list(self._nothing), lines[at + 1 :]
         message, advice = (self._message(finding), self._advice(finding)) if finding else ([], [])
         if not views:
-            yield [*head, *message, *advice], [BLANK, *below]
+            yield [*head, *message, *advice], [BLANK, *below, *self._note_blocks()]
             return
         others = [block for view in views[1:] for block in (BLANK, *self._said(view, 0), *verdict_blocks(view))]
         verdict = verdict_blocks(views[0])
@@ -124,6 +125,11 @@ class Violations(Pane):
         if is_about_words:
             yield [*head, *message, *said], [*advice, *below, *verdict, *others]
             yield [*head, *said], [*message, *advice, *below, *verdict, *others]
+
+    def _note_blocks(self) -> list[Block]:
+        title = Block((Content.styled("In the daily notes", HEADING),), note=derived("shared words"))
+        notes = [Block((shown(each.title, limit=300),), muted(f"{each.context.date or ''} ")) for each in self._notes]
+        return [title, *notes] if notes else []
 
     def _said(self, view: "EvidenceView", brevity: int) -> list[Block]:
         assert self._row
