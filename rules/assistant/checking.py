@@ -88,7 +88,7 @@ def check(
     workspace.audit.get_ready(progress)
     stored = list(_against_stored(workspace, row, progress))
     findings = caused_by(workspace, plan)
-    reasons = [*stored, *_of_findings(findings, row, stored)]
+    reasons = [*stored, *_of_findings(workspace, findings, row, stored)]
     # Of two copies a person deletes one, and that says nothing against the fact.
     if not any(each.verdict == "duplicate" for each in stored):
         reasons += _against_decisions(workspace, row)
@@ -193,8 +193,9 @@ def _against_stored(workspace: Workspace, row: Row, progress: Progress) -> Itera
             yield Reason("duplicate", f"It is known already, as {named}. There is no need to store it.", (other,))
 
 
-def _of_findings(findings: list[Finding], row: Row, known: list[Reason]) -> Iterator[Reason]:
+def _of_findings(workspace: Workspace, findings: list[Finding], row: Row, known: list[Reason]) -> Iterator[Reason]:
     """By what a finding is about and not by its rule, so that a new rule counts without a change here."""
+    house = {rule.id for rule in workspace.settings.house_rules}
     named = {each.id for reason in known for each in reason.rows}
     for finding in findings:
         rows = [each for each in (finding.row, *finding.related) if each]
@@ -204,8 +205,8 @@ def _of_findings(findings: list[Finding], row: Row, known: list[Reason]) -> Iter
             # A repeat has been judged more closely above.
             if finding.disputes_row and not named.issuperset(each.id for each in others):
                 yield Reason("conflict", words, others)
-        elif rows and not is_about_filing(finding):
-            is_grave = finding.disputes_row and finding.severity.rank <= Severity.HIGH.rank
+        elif rows and (finding.rule in house or not is_about_filing(finding)):
+            is_grave = (finding.disputes_row or finding.rule in house) and finding.severity.rank <= Severity.HIGH.rank
             yield Reason("refused" if is_grave and finding.flag.kind not in _UNPROVEN else "review", words)
 
 

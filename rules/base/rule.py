@@ -14,11 +14,12 @@ from rules.base.row_kinds import RowKind
 from store.model.rows import Row
 from store.model.tables import Table
 
-Source = Literal["1.0", "1.1", "extension", "factoid"]
+Source = Literal["1.0", "1.1", "extension", "house", "factoid"]
 SOURCES: dict[Source, str] = {
     "1.0": "benchmark 1.0",
     "1.1": "benchmark 1.1",
     "extension": "our extension",
+    "house": "house rule",
     "factoid": "for the inbox",
 }
 RowCheck = Callable[[Row, Context], Iterable[Flag]]
@@ -58,6 +59,10 @@ class Description:
     across_tables: bool = False
     # It judges what a row means, which it can do only in English.
     reads_meaning: bool = False
+
+    @property
+    def is_benchmark(self) -> bool:
+        return self.source in ("1.0", "1.1")
 
 
 class Documentation(TypedDict):

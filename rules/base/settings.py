@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from rules.base.finding import Severity
+from rules.base.house_rule import HouseRule
 from rules.base.thresholds import Threshold
 from store.base.times import parse_time, parse_zone
 from store.model.lens import Lens
@@ -29,6 +30,12 @@ def _time(value: Any) -> Any:
 
 def _split(value: Any) -> Any:
     return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
+
+
+def _distinct(rules: tuple[HouseRule, ...]) -> tuple[HouseRule, ...]:
+    if len({rule.id.upper() for rule in rules}) < len(rules):
+        raise ValueError("must each have an id of their own")
+    return rules
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_split)]
@@ -86,6 +93,7 @@ class Settings(_Section):
     evidence_sources: Names = ()
     thresholds: dict[str, Annotated[float, Field(ge=0, allow_inf_nan=False)]] = {}
     rules: RuleSettings = RuleSettings()
+    house_rules: Annotated[tuple[HouseRule, ...], Field(max_length=100), AfterValidator(_distinct)] = ()
     addresses: AddressSettings = AddressSettings()
 
     theme: str | None = None

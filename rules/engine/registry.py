@@ -8,6 +8,7 @@ from functools import cache
 from rules import checks
 from rules.base.rule import Rule
 from rules.base.settings import Settings
+from rules.checks.house import house_rule
 
 
 def order(rule_id: str) -> tuple[str, list[int]]:
@@ -24,10 +25,14 @@ def all_rules() -> dict[str, Rule]:
     return {rule_id: found[rule_id] for rule_id in sorted(found, key=order)}
 
 
+def rules_with_house(settings: Settings) -> list[Rule]:
+    return [*all_rules().values(), *map(house_rule, settings.house_rules)]
+
+
 def configured_rules(settings: Settings, *, for_inbox: bool = False) -> dict[str, Rule]:
-    """The chosen benchmark's rules and the extensions, or the inbox's rules, with the settings' severities."""
+    """The chosen benchmark's rules, extensions and house rules, or the inbox's rules, with the settings' severities."""
     return {
         rule.id: replace(rule, severity=settings.rules.severity.get(rule.id, rule.severity))
-        for rule in all_rules().values()
+        for rule in rules_with_house(settings)
         if (rule.source == "factoid") == for_inbox and not (rule.source == "1.1" and settings.benchmark == "1.0")
     }

@@ -3,12 +3,14 @@
 import importlib
 
 from rules.base.rule import Description
+from rules.base.settings import Settings
 from rules.base.thresholds import DECLARED, Threshold
-from rules.engine.registry import all_rules
+from rules.engine.registry import rules_with_house
 
 
-def descriptions() -> dict[str, Description]:
-    return dict(sorted(all_rules().items(), key=lambda each: each[1].source == "factoid"))
+def descriptions(settings: Settings | None = None) -> dict[str, Description]:
+    rules = rules_with_house(settings or Settings())
+    return {rule.id: rule for rule in sorted(rules, key=lambda rule: rule.source == "factoid")}
 
 
 def thresholds() -> dict[str, Threshold]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 
 from rules.base.finding import Finding
+from rules.base.rule import SOURCES
 from rules.engine.result import RuleResult
 from rules.reports.inert import inert
 from rules.reports.report import Report
@@ -50,15 +51,15 @@ def _lines(report: Report, most: int, text: Callable[[str], str]) -> Iterator[st
             yield from ("", f"And {more:,} more, which `--format json` lists.")
     if unchecked := [result for result in report.results if result.reason]:
         yield from ("", "## Not checked, or not for every row", "")
-        yield from (f"- {each.rule.id} {each.rule.title}: {text(each.reason or '')}" for each in unchecked)
+        yield from (f"- {each.rule.id} {inert(each.rule.title)}: {text(each.reason or '')}" for each in unchecked)
     if passed := [result.rule.id for result in report.results if result.status == "passed"]:
         yield from ("", "## Passed", "", f"Rules {', '.join(passed)}.")
 
 
 def _heading(result: RuleResult) -> str:
     rule = result.rule
-    ours = ", our extension" if rule.source == "extension" else ""
-    return f"## {rule.id} {rule.title} ({rule.severity}{ours}): {counted(len(result.findings), 'finding')}"
+    ours = "" if rule.is_benchmark else f", {SOURCES[rule.source]}"
+    return f"## {inert(f'{rule.id} {rule.title}')} ({rule.severity}{ours}): {counted(len(result.findings), 'finding')}"
 
 
 def _where(finding: Finding) -> str:

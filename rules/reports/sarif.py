@@ -61,7 +61,7 @@ def _rule(rule: Rule) -> dict[str, Any]:
         "fullDescription": {"text": rule.explanation},
         "help": {"text": rule.fix},
         "defaultConfiguration": {"level": _LEVELS[rule.severity]},
-        "properties": {"severity": rule.severity.value, "extension": rule.source == "extension"},
+        "properties": {"severity": rule.severity.value, "extension": not rule.is_benchmark},
     }
 
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from rules.base.finding import Finding, Severity
-from rules.base.rule import Rule
+from rules.base.rule import SOURCES, Rule
 from rules.reports.report import Report
 from store.base.visible import one_line
 from store.base.wording import counted
@@ -15,7 +15,7 @@ def text_lines(report: Report, *, doubtful: bool = False) -> Iterator[str]:
     yield f"{one_line(report.store_name)}: {rows} rows; benchmark {report.benchmark}; models: {report.models}"
     for result in report.failed:
         rule = result.rule
-        ours = ", our extension" if rule.source == "extension" else ""
+        ours = "" if rule.is_benchmark else f", {SOURCES[rule.source]}"
         yield ""
         yield f"{rule.id} {rule.title} ({rule.severity}{ours}): {counted(len(result.findings), 'finding')}"
         shared_fix = len({finding.fix for finding in result.findings}) == 1

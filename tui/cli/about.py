@@ -1,6 +1,7 @@
 """The commands that need no store: `rules` and `completion`."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import click
 from click.shell_completion import get_completion_class
@@ -14,15 +15,17 @@ from tui.cli.options import command
 
 
 @command("rules")
-@click.argument("rule_id", metavar="[ID]", required=False)
-def rules(invocation: Invocation, rule_id: str | None) -> None:
-    """List the rules, or explain one."""
-    settings = invocation.settings
+@click.argument("words", metavar="[STORE] [ID]", nargs=-1)
+def rules(invocation: Invocation, words: tuple[str, ...]) -> None:
+    """List the rules, or explain one. With a STORE, also the house rules that are set beside it."""
+    if len(words) > 1 or (words and Path(words[0]).is_file()):
+        invocation.store_path, words = Path(words[0]), words[1:]
+    settings, rule_id = invocation.settings, " ".join(words)
     known = {
-        each.id: replace(each, severity=settings.rules.severity.get(each.id, each.severity))
-        for each in descriptions().values()
+        each.id.upper(): replace(each, severity=settings.rules.severity.get(each.id, each.severity))
+        for each in descriptions(settings).values()
     }
-    if rule_id is not None:
+    if rule_id:
         if (rule := known.get(rule_id.upper())) is None:
             raise UdmError(f"There is no rule {rule_id}. To list the rules, run: udm-tui rules")
         invocation.report(manual.to_json(rule), lambda: manual.explain(rule))
