@@ -329,6 +329,31 @@ def test_mem0_directly(tmp_path, monkeypatch):
         read(settings.parent)
 
 
+def test_a_topic_file_without_front_matter_is_one_memory(tmp_path):
+    files = {"memory/MEMORY.md": "- [Hives](hives.md) — where", "memory/hives.md": "# The hives\n- Two\n- On the roof"}
+    (row,) = read(write_all(tmp_path, files)).memories
+    assert (row.origin.format, row.values["title"]) == ("claude-code", "The hives")
+    assert row.values["summary"] == files["memory/hives.md"]
+
+
+def test_a_log_with_a_heading_for_each_day_is_history(tmp_path):
+    log = "- Runs on Fridays\n## 2027-01-04 Backup\n- Failed"
+    rows = read(write_all(tmp_path, {"MEMORY.md": log, "memory/backups.md": log})).memories
+    assert [row.origin.context.is_note for row in rows] == [False, False, False, True]
+
+
+def test_an_odd_line_does_not_stop_an_mcp_file_and_is_written_back_as_it_was(udm, tmp_path):
+    odd = lines({"type": "relation", "from_entity": "Noor", "relationType": "knows"}, {"type": "version", "is": 2})
+    entity = {"type": "entity", "name": "Noor", "entityType": "person", "observations": ["Swims", "Rows"]}
+    path, store = write(tmp_path, "memory.jsonl", odd + lines(entity)), tmp_path / "s.db"
+    run = udm("import", store, path)
+    assert "line 1: left out 2 lines" in run.out + run.err
+    udm("propose", store, write(tmp_path, "changes.json", lines([{"op": "delete", "row": "profile/noor_rows"}])))
+    udm("approve", store, 1, "--by", "Noor", "--models", "none")
+    assert udm("write-back", store, "--yes", "--by", "Noor").code == 0
+    assert path.read_text() == odd + lines(entity | {"observations": ["Swims"]})
+
+
 def test_an_mcp_tool_result(tmp_path):
     records = [json.loads(line) for line in GRAPH.split("\n")]
     graph = {"entities": records[:3], "relations": records[3:]}

@@ -58,9 +58,23 @@ def _fields(source: Source) -> dict[str, str]:
 
 
 def _is_memory(source: Source) -> bool:
-    fields = _fields(source).keys() if source.is_markdown and source.file_name != INDEX else set()
-    in_place = source.folders[-1:] == ("memory",) and {"name", "description"} <= fields
+    if not source.is_markdown or source.file_name == INDEX:
+        return False
+    fields = _fields(source).keys()
+    in_place = source.folders[-1:] == ("memory",) and ({"name", "description"} <= fields or _is_a_topic(source))
     return in_place or ("type" in fields and bool({"name", "description"} & fields)) or "originSessionId" in fields
+
+
+def _is_a_topic(source: Source) -> bool:
+    """A file without front matter is one memory too, where its place or the index shows that it is Claude Code's."""
+    if source.folders[-3:-2] == ("projects",) and (
+        source.folders[-4:-3] == (".claude",) or source.folders[-2].startswith("-")
+    ):
+        return True
+    with suppress(UdmError):
+        index = source.neighbour(INDEX)
+        return bool(index and f"{source.file_name})" in index.text and not markdown.DATE.match(source.file_name))
+    return False
 
 
 def _is_index(source: Source) -> bool:
@@ -100,7 +114,8 @@ def _read(batch: Batch, source: Source) -> None:
 
 
 def _read_memory(batch: Batch, source: Source) -> None:
-    fields, body = _fields(source), front_matter(source.text)[1].replace("\r\n", "\n").strip()
+    fields, body = _fields(source), re.sub(r"\r\n?", "\n", front_matter(source.text)[1]).strip()
+    heading = re.match(r"#++[ \t]++(.++)", body)
     origin = Origin(
         source=source.short_name,
         timestamp=fields.get("modified"),
@@ -110,14 +125,14 @@ def _read_memory(batch: Batch, source: Source) -> None:
     )
     session = fields.get("originSessionId")
     row = memory_row(
-        fields.get("description") or fields.get("name") or source.file_name,
+        fields.get("description") or fields.get("name") or (heading[1].strip() if heading else source.file_name),
         origin,
         key_text=Path(source.file_name).stem,
         summary=body if body and words_of(body) != fields.get("description") else None,
         tags=[fields["type"]] if "type" in fields else [],
         evidence=[{"source": f"convo:{quote(session, safe='', errors='replace')}"}] if session else [],
     )
-    batch.add_memories(source, NAME, [row])
+    batch.add_memories(source, NAME, [row] if fields or body else [])
 
 
 def _read_index(batch: Batch, source: Source) -> None:

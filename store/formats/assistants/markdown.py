@@ -206,11 +206,14 @@ def _stand_apart(lines: tuple[str, str]) -> bool:
 def rows_of(items: Iterable[Item], origin: Origin, place: str) -> list[IncomingRow]:
     """`origin` has what the items share, and `place` starts their ids."""
     ids, shared, rows = TextIds(), origin.context or RowContext(), []
+    # Some files in memory/ are logs, with a heading for each day.
+    is_searched = "memory/" in place and not place.endswith(("MEMORY.md", "USER.md"))
     for item in items:
         own = item.context
         observed = own.date if _OBSERVED.search(item.comments) else None
         date = observed or shared.date or own.date
-        context = replace(own, headings=shared.headings + own.headings, date=date, is_note=shared.is_note)
+        is_note = shared.is_note or (is_searched and any(DATE.match(each.lstrip("[*")) for each in own.headings))
+        context = replace(own, headings=shared.headings + own.headings, date=date, is_note=is_note)
         record = {"line": item.start + 1, "heading": own.headings[-1] if own.headings else None}
         each = replace(
             origin,

@@ -32,6 +32,7 @@ NAME = "mcp"
 _RELATION_PARTS = ("from", "relationType", "to")
 # Holds the additions that name no entity. Guessing one would put words in the wrong person's record.
 _UNATTRIBUTED = "Added in udm-tui"
+_OTHER = "other"
 _FAULT = "is neither an entity with a name and a list of observations, nor a relation"
 # A line that holds something: what stands before it, itself, and the rest with the line break.
 _RECORD = re.compile(r"^([ \t]*+)(\S(?:.*\S)?)([^\S\n]*+\n?)", re.MULTILINE)
@@ -94,10 +95,20 @@ def _records(source: Source) -> Iterator[tuple[Any, int]]:
                 yield {"type": kind, **record} if isinstance(record, dict) else record, each.line
 
 
+def _is_passed_over(record: Any) -> bool:
+    """The server loads a file in spite of lines of other types, and of relations that lack a part."""
+    kind = record.get("type") if isinstance(record, dict) else None
+    is_relation = kind == "relation" and all(isinstance(record.get(part), str) for part in _RELATION_PARTS)
+    return isinstance(kind, str) and kind != "entity" and not is_relation
+
+
 def _nodes(source: Source) -> Iterator[tuple[dict[str, Any], list[IncomingRow]]]:
     """Each entity or relation, with its rows."""
     ids = TextIds()
     for record, line in _records(source):
+        if _is_passed_over(record):
+            yield {"type": _OTHER, "line": line}, []
+            continue
         node = source.checked(_shape(record), record, _FAULT, line)
         if isinstance(node, _Entity):
             subject, texts, context = node.name, node.observations or [], RowContext(headings=(node.name,))
@@ -121,7 +132,9 @@ def _nodes(source: Source) -> Iterator[tuple[dict[str, Any], list[IncomingRow]]]
 def _read(batch: Batch, source: Source) -> None:
     nodes = list(_nodes(source))
     batch.add_memories(source, NAME, [row for _, rows in nodes for row in rows])
-    if silent := sum(not rows for _, rows in nodes):
+    if others := [record["line"] for record, _ in nodes if record["type"] == _OTHER]:
+        batch.warn(f"{source.at(others[0])}: left out {counted(len(others), 'line')} with neither entity nor relation.")
+    if silent := sum(not rows for _, rows in nodes) - len(others):
         batch.note(f"{source.name}: no row for {counted(silent, 'entity', 'entities')} without observations.")
 
 
@@ -224,6 +237,8 @@ def _spelled(record: _Record, was: _Record | None = None, line: str = "") -> str
 def _outline(text: str) -> list[str]:
     lines = []
     for record in (json.loads(line) for _, line, _ in _RECORD.findall(text)):
+        if _is_passed_over(record):
+            continue
         if record["type"] == "relation":
             lines.append(" → ".join(record[part] for part in _RELATION_PARTS))
         else:
