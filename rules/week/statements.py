@@ -13,7 +13,7 @@ from rules.support.scopes import scoped_words, sentences
 from rules.text.english import is_english
 from rules.text.lists import word_list, word_set
 from rules.text.phrases import Phrases
-from rules.text.verbs import AUXILIARIES, BASES, is_past, third_person
+from rules.text.verbs import AUXILIARIES, BASES, could_be_finite, is_past, third_person
 from rules.text.words import read
 from store.base.progress import Progress
 
@@ -21,20 +21,24 @@ _FLEETING, _LASTING = (Phrases(word_list(f"statements.{name}")) for name in ("fl
 _TALKING, _ADVERBS = word_set(word_list("statements.talking")), word_set(word_list("verbs.adverbs"))
 _SUBJECTS = frozenset(["i", "my", "we", "our"])
 # A statement with one of these early on leans on something said before.
-_POINTING = frozenset(["it", "this", "that", "these", "those", "them", "they", "there", "here", "one", "he", "she"])
+_POINTING = word_set("it this that these those them they there here he she him her")
+_ASKING = word_set("what how why where which who please let")
 _FIRST_PERSON = re.compile(r"\b(?:i|my|we|our|im|ive)\b", re.IGNORECASE)
+_NAME_OR_YEAR = re.compile(r" (?:[A-Z]\w|(?:19|20)\d\d\b)")
 # Where a fact ends and a request or a remark begins, or the other way round.
 _BREAK = re.compile(
-    r"[;:]\s|\s*[–—]\s*|\s?-\s|,? (?:so|but|because|since|as|and) (?=(?:i|we|my|our|it|please|can|could|do|don't)\b)"
-    r"|, (?:so|but|which) |, (?=(?:i|we|my|our|it|please|can|could|would|what|how|any)\b)|\b(?:remember|note) that ",
+    r"[;:]\s|\s*[–—]\s*|\s?-\s|,? (?:so|but|because|and) (?=(?:i|we|my|our|it|please|can|could|do|don't|need|want)\b)"
+    r"|, (?:so|but|which) |, (?!my [\w-]+,)(?=(?:i|we|my|our|it|please|can|could|would|what|how|any)\b)|\b(?:remember|note) that ",
     re.IGNORECASE,
 )
 _OPENING = re.compile(
-    r"^(?:(?:\w+ ){0,2}\w+, )*(?:(?:and|but|so|also|oh|well|plus|btw|fyi) )*(?=(?:i|we|my|our)\b)", re.I
+    r"^(?:(?:\w+ ){0,2}\w+, )*(?:(?:and|but|so|also|oh|ok|well|plus|btw|fyi) )*(?!my [\w-]+,)(?=(?:i|we|my|our)\b)",
+    re.I,
 )
 # A longer turn is mostly something pasted.
 _LONGEST_TURN, _MOST_WORDS, _LATEST_SUBJECT = 2000, 40, 4
-LASTS_FROM = 0.25
+_MOST_IN_A_TITLE = 10
+LASTS_FROM, _FOR_LASTING_WORDS, _FOR_A_NAME = 0.2, 0.2, 0.1
 
 
 def first_person(said: Said) -> Iterator[str]:
@@ -47,7 +51,11 @@ def first_person(said: Said) -> Iterator[str]:
         unmeant = {each.text for each in words if each.sentence == number and (each.supposed or each.staged)}
         for part in _BREAK.split(sentence):
             stretch = _OPENING.sub("", part.strip()).rstrip(" .!,")
-            if _stands_alone(stretch) and unmeant.isdisjoint(read(stretch).words) and not _is_quoted(stretch, text):
+            if (
+                _stands_alone(stretch)
+                and unmeant.isdisjoint(read(stretch.partition(", ")[0]).words)
+                and not _is_quoted(stretch, text)
+            ):
                 yield stretch
 
 
@@ -63,18 +71,33 @@ def _stands_alone(stretch: str) -> bool:
     if at is None or not 2 < len(words) <= _MOST_WORDS or "?" in stretch or _FLEETING.search(passage):
         return False
     # "Every Tuesday I swim" has its subject late, and "Cancel my order" has none.
-    if at and (words[at] in ("my", "our") or words[0] in BASES | AUXILIARIES or words[at - 1] in AUXILIARIES):
+    if at and (words[0] in BASES | AUXILIARIES | _ASKING or is_past(words[0])):
+        return False
+    if words[at] in ("my", "our"):
+        # "My coat" says nothing, and "Pip is my dog" has its verb first.
+        has_verb = any(word == "s" or could_be_finite(word) for word in words[at + 2 : -1])
+        if not (has_verb or (at > 1 and words[at - 1] in ("is", "are"))):
+            return False
+    elif at and words[at - 1] in AUXILIARIES:
         return False
     verb = next((word for word in words[at + 1 :] if word not in _ADVERBS and word not in ("do", "not")), "")
     is_talk = words[at] in ("i", "we") and verb in _TALKING
-    return not is_talk and _POINTING.isdisjoint(words[: at + 5]) and passage.vocabulary.isdisjoint(("you", "your"))
+    return (
+        not is_talk
+        and _POINTING.isdisjoint([*words[: at + 5], *words[:8][-1:]])
+        and passage.vocabulary.isdisjoint(("you", "your"))
+    )
 
 
 def lasting(stretches: Sequence[str], models: Models, progress: Progress) -> list[float]:
     """Above `LASTS_FROM` for what is worth remembering."""
+    worded = np.array([bool(_LASTING.search(read(each))) for each in stretches], dtype=float)
     if models.tier == "none" or not stretches:
-        return [float(bool(_LASTING.search(read(each)))) for each in stretches]
-    return [float(each) for each in models.embed(stretches, progress) @ _direction(models)]
+        return list(worded)
+    named = np.array([bool(_NAME_OR_YEAR.search(each)) for each in stretches])
+    return list(
+        models.embed(stretches, progress) @ _direction(models) + _FOR_LASTING_WORDS * worded + _FOR_A_NAME * named
+    )
 
 
 @lru_cache(maxsize=4)
@@ -85,8 +108,19 @@ def _direction(models: Models) -> NDArray[np.float64]:
     return np.asarray(vectors.T @ np.linalg.solve(vectors @ vectors.T + 0.5 * np.eye(len(vectors)), wanted))
 
 
-_VERBS = {"am": "is", "have": "has", "don't": "doesn't", "haven't": "hasn't", "'m": "is", "'ve": "has"}
-_OPENS_WITH_I = re.compile(rf"i(?: |(?='))((?:(?:{'|'.join(sorted(_ADVERBS))}|\w{{3,}}ly) )*)([\w']+)(.*)", re.I | re.S)
+_VERBS = {
+    "am": "is",
+    "are": "is",
+    "'re": "is",
+    "have": "has",
+    "don't": "doesn't",
+    "haven't": "hasn't",
+    "'m": "is",
+    "'ve": "has",
+}
+_OPENS_WITH_I = re.compile(
+    rf"(?:i|we)(?: |(?='))((?:(?:{'|'.join(sorted(_ADVERBS))}|\w{{3,}}ly) )*)([\w']+)(.*)", re.I | re.S
+)
 _OWN_WORDS = {
     "my": "their",
     "our": "their",
@@ -103,6 +137,9 @@ _OWN_WORD = re.compile(rf"\b(?!US\b)(?i:{'|'.join(sorted(_OWN_WORDS, key=len, re
 def as_title(stretch: str) -> str:
     """ "I keep bees on my roof" becomes "Keeps bees on their roof"."""
     text = stretch.replace("’", "'")
+    if len(text.split()) > _MOST_IN_A_TITLE and len((first := text.partition(", ")[0]).split()) > 1:
+        # What follows a whole statement is detail, which the quote keeps.
+        text = first if _stands_alone(first) else text
     if opened := _OPENS_WITH_I.fullmatch(text):
         adverbs, verb, rest = opened[1], opened[2].lower(), opened[3]
         is_kept = verb != "do" and (verb in AUXILIARIES or is_past(verb) or verb == "quit")

@@ -144,15 +144,19 @@ def _holds(row: Row, statement: Statement, context: Context) -> bool:
     said = read(statement.words).stems
     if is_someone_else(row.scope, statement.turn.scope):
         return False
-    quotes = (read(each).stems for each in row.quotes)
-    if any(each and len(said & each) >= _WORDS * max(len(said), len(each)) for each in quotes):
-        return True
+    for quoted in (read(each).stems for each in row.quotes):
+        if len(said & quoted) >= max(_WORDS * len(quoted), min(2, len(said)), 1):
+            return True
     share = len(said & read(" ".join([*row.context.path, row.prose])).stems) / max(len(said), 1)
     if share >= _WORDS or context.models.tier == "none":
         return share >= 0.5
     vectors = context.models.embed([statement.words, as_title(statement.words), row.title, row.prose])
     nearness = float((vectors[:2] @ vectors[2:].T).max())
-    return nearness >= _MEANING or nearness + share >= _BOTH
+    return nearness >= _MEANING or (nearness + share >= _BOTH and row.table is not Table.HISTORY)
+
+
+def _figures(statement: Statement) -> set[str]:
+    return set(filter(str.isdigit, read(statement.words).words))
 
 
 def _once(statements: list[Statement], context: Context) -> Iterator[Statement]:
@@ -160,5 +164,6 @@ def _once(statements: list[Statement], context: Context) -> Iterator[Statement]:
     first = [each for each in statements if each.id not in by_id and by_id.setdefault(each.id, each)]
     vectors = context.models.embed([each.words for each in first]) if first and context.models.tier != "none" else None
     for at, each in enumerate(first):
-        if vectors is None or not at or (vectors[:at] @ vectors[at]).max() < _SAME_STATEMENT:
+        alike = [] if vectors is None else (vectors[:at] @ vectors[at] >= _SAME_STATEMENT).nonzero()[0]
+        if all(_figures(first[other]) != _figures(each) for other in alike):
             yield each

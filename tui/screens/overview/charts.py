@@ -25,43 +25,41 @@ class Chart(Pane):
         values: list[int | None] = [each.measured and getattr(each.measured, self._count) for each in points]
         if not values:
             return
-        self.set_title(self._headline(values), muted("DERIVED"))
+        self.set_title(self._headline(points, values), muted("by import · DERIVED" if self.width > 22 else "DERIVED"))
+        if len(points) > 1 and points[-1].measured == points[-2].measured:
+            # Nothing was decided since the latest import, so its bar is the present.
+            points, values = points[:-1], values[:-1]
         has_dates, room = self.height > 4, self.width - 2
         figures = ["–" if each is None else _short(each) for each in values]
-        step = max(min(room // len(values), _WIDEST_BAR + 1), max(map(len, figures)) + 1, 6 * has_dates)
+        if points[-1].intake is None and not has_dates:
+            figures[-1] = "now"
+        step = max(min((room + 1) // len(values), _WIDEST_BAR + 1), max(map(len, figures)) + 1, 6 * has_dates)
         shown = slice(-max((room + 1) // step, 1), None)
-        # Trusted rows stand within all the rows, so that a share is seen as one.
-        wholes = [each.measured.rows if each.measured and self._count == "trusted" else 0 for each in points[shown]]
-        top, height = max([*filter(None, values[shown]), *wholes, 1]), max(self.height - 1 - has_dates, 1)
-        lines = [
-            [
-                self._cell(value, whole, top / height, level, step - 1)
-                for value, whole in zip(values[shown], wholes, strict=True)
-            ]
-            for level in reversed(range(height))
-        ]
+        top, height = max([*filter(None, values[shown]), 1]), max(self.height - 1 - has_dates, 1)
+        levels = reversed(range(height))
+        lines = [[self._cell(each, top / height, level, step - 1) for each in values[shown]] for level in levels]
         lines.append([Content(each.center(step - 1)) for each in figures[shown]])
         if has_dates:
             days = (each.intake.timestamp[5:10] if each.intake else "now" for each in points[shown])
             lines.append([muted(each.center(step - 1)) for each in days])
         self.show(paragraph(Content(" ").join(line).rstrip()) for line in lines)
 
-    def _headline(self, values: list[int | None]) -> Content:
+    def _headline(self, points: Sequence[Point], values: list[int | None]) -> Content:
         """The count now, and how far it has moved since the import before the latest."""
         if (now := values[-1]) is None:
             return Content(f"{self._title} …")
+        whole = points[-1].measured if self._count == "trusted" else None
+        title = f"{self._title} {now:,}" + (f"/{whole.rows:,}" if whole else "")
         if len(values) < 3 or (before := values[-3]) is None or before == now:
-            return Content(f"{self._title} {now:,}")
+            return Content(title)
         is_better = (now > before) == (self._count == "trusted")
         moved = f" {'↑' if now > before else '↓'}{abs(now - before):,}"
-        return Content.assemble(f"{self._title} {now:,}", (moved, GOOD if is_better else BAD))
+        return Content.assemble(title, (moved, GOOD if is_better else BAD))
 
-    def _cell(self, value: int | None, whole: int, per_line: float, level: int, width: int) -> Content:
+    def _cell(self, value: int | None, per_line: float, level: int, width: int) -> Content:
         if value is None:
             return Content.styled(("·" if level == 0 else "").center(width), MUTED)
         eighths = max(round(8 * value / per_line), value > 0) - 8 * level
-        if eighths <= 0 and whole / per_line >= level + 0.5:
-            return Content.styled("░" * width, "$frame")
         return Content.styled(_EIGHTHS[min(max(eighths, 0), 8)] * width, self._colour)
 
     def on_resize(self) -> None:

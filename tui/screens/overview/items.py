@@ -1,11 +1,14 @@
 """A line of the week, and what the pane below it says."""
 
+from os.path import commonprefix
+
 from textual.content import Content
 
 from rules.reports.week import title_of, value_words
 from rules.week.news import Item, Kind
 from rules.week.statements import as_title
-from tui.widgets.diff import change_blocks, word_diff
+from tui.widgets.diff import field_diff, word_diff
+from tui.widgets.faults import fault
 from tui.widgets.keys import hint
 from tui.widgets.pane import Block, paragraph
 from tui.widgets.rows import field_lead
@@ -37,9 +40,10 @@ KINDS: dict[Kind, tuple[str, str, str]] = {
     "missing": ("»", "in no row", "$text-primary"),
     "decisions": ("✓", "decided", MUTED),
 }
-_LEAD, _CAPTION = 12, 8
-# How much of an unchanged opening stays before the first changed word.
-_CONTEXT = 16
+_LEAD, _CAPTION = 13, 8
+_ARROW_AND_END = 14
+# An unchanged opening of up to this many characters is not worth leaving out.
+_CONTEXT = 6
 
 
 def item_line(item: Item, width: int) -> Content:
@@ -54,12 +58,16 @@ def item_line(item: Item, width: int) -> Content:
     elif item.statement:
         text, end = shown_line(f"“{item.statement.words}”"), muted(item.statement.day or "")
     elif item.row and item.kind in ("clashes", "decisions"):
-        end = shown_line(item.what, MUTED).truncate(width // 3, ellipsis=True)
+        end = shown_line(item.what, MUTED).truncate(
+            max(width * 2 // 5, width - _LEAD - text.cell_length - 2), ellipsis=True
+        )
     if item.kind in ("new", "changed", "vanished"):
         if not item.is_there:
             end = muted("deleted")
         elif item.findings:
-            end = mark(item.findings[0].severity, f"{len(item.findings)} to fix")
+            first = item.findings[0]
+            has_room = text.cell_length + (words := fault(first, first.rule)).cell_length < width - _LEAD
+            end = words if has_room else mark(first.severity, first.rule)
         else:
             end = Content.styled("✓", GOOD) if item.decided else muted("kept" * (item.kind == "vanished"))
     return spread(lead + text, end, width)
@@ -75,15 +83,16 @@ def _old_to_new(item: Item, title: Content, width: int) -> Content:
     start = (
         Content() if column == own else title.truncate(width // 3, ellipsis=True) + shown_line(f"  {column} ", MUTED)
     )
-    room = (width - start.cell_length - 13) // 2
-    if max(old.cell_length, new.cell_length) > room:
-        same = next(
-            (at for at, pair in enumerate(zip(old.plain, new.plain, strict=False)) if len(set(pair)) > 1),
-            min(len(old), len(new)),
-        )
-        if (cut := same - min(_CONTEXT, room // 2)) > 1:
-            old, new = (muted("…") + each[cut:] for each in (old, new))
-    return start + old.truncate(max(room, 8), ellipsis=True) + muted(" → ") + new
+    room = width - start.cell_length - _ARROW_AND_END
+    if old.cell_length + new.cell_length > room:
+        # Of the words that both share, the new side keeps only the last.
+        same = commonprefix([old.plain, new.plain])
+        if (cut := same.rfind(" ", 0, max(len(same) - 1, 0))) > _CONTEXT:
+            new = muted("…") + new[cut:]
+        if (over := old.cell_length - (left := max(room - new.cell_length, room // 2, 8))) > 0:
+            cut = min(cut, same.find(" ", over + 1) % (len(same) + 1))
+            old = (muted("…") + old[cut:] if cut > 0 else old).truncate(left, ellipsis=True)
+    return start + old + muted(" → ") + new
 
 
 def _fact(caption: str, text: Content, note: Content | None = None) -> Block:
@@ -143,6 +152,12 @@ def _what_happened(item: Item) -> list[Block]:
                         label(each.provenance(column)) if each else None,
                     )
                 )
-    if item.change and item.change.fields:
-        blocks += change_blocks(item.change)[1:]
+    if (change := item.change) and change.before and change.after:
+        sides = change.before, change.after
+        for column in change.fields:
+            values, notes = (
+                [lens().cell(each.values, column) for each in sides],
+                [label(each.provenance(column)) for each in sides],
+            )
+            blocks += field_diff(column, _CAPTION, *values, *notes)
     return blocks

@@ -46,7 +46,7 @@ class OverviewScreen(ListTab[Item]):
         super().__init__("The week")
         self._tally, self._totals = Pane("The week", id="counts"), Pane("Totals", id="totals")
         self._tally.can_focus = False
-        self._charts = Chart("Findings", "findings", "$warning"), Chart("Trusted rows", "trusted", "$success")
+        self._charts = Chart("Findings", "findings", "$warning"), Chart("Trusted", "trusted", "$success")
         self._week: Week | None = None
         self._row_totals: RowTotals | None = None
         # None until they have been looked for.

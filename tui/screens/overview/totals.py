@@ -28,7 +28,7 @@ _SECTIONS = {
 }
 _SEVERITY_BARS = ("$error", "$warning", "$primary", "$secondary")
 _LABEL_BARS = {Label.HUMAN_LABELED: "$success", Label.ML_INFERRED: "$secondary", Label.RAW: "$secondary"}
-_NAME_WIDTH, _FIGURE_WIDTH = 16, 8
+_NAME_WIDTH, _FIGURE_WIDTH = 20, 7
 
 
 def total_blocks(summary: Summary, totals: RowTotals | None, width: int) -> list[Block]:
