@@ -32,7 +32,8 @@ _BREAK = re.compile(
     re.IGNORECASE,
 )
 _OPENING = re.compile(
-    r"^(?:(?:\w+ ){0,2}\w+, )*(?:(?:and|but|so|also|oh|ok|well|plus|btw|fyi) )*(?!my [\w-]+,)(?=(?:i|we|my|our)\b)",
+    r"^(?:(?:\w+ ){0,2}\w+, )*(?:(?:and|but|so|also|oh|ok|well|plus|btw|fyi) )*"
+    r"(?!my [\w-]+,)(?=(?:i|we|my|our)\b)",
     re.I,
 )
 # A longer turn is mostly something pasted.

@@ -37,7 +37,7 @@ SCENES = {
     "merge": Scene(("2", "down", "enter"), "Text that would be lost"),
     "inbox": Scene(("3", "down"), "F1"),
     "log": Scene((*FIX, "2", "down", "f", "enter", "4"), "merge by Noor"),
-    "overview": Scene((*FIX, "5"), "By section"),
+    "overview": Scene((*FIX, "5"), "Findings by severity"),
     "search": Scene(("6", '"honey or bees'), "keeps_bees"),
     "recall": Scene(("6", '"What is she allergic to?', "ctrl+r", "enter", "escape", "7"), "✓ found"),
     "sync": Scene((*FIX, "8"), "1 unpushed change"),

@@ -184,7 +184,7 @@ def visit_every_tab(terminal, *, until_loaded=False):
         "2": "─ Duplicates",
         "3": "─ Inbox",
         "4": "Audit log",
-        "5": "By severity",
+        "5": "Since the import",
         "7": "Recall checks",
         "8": "─ Sync",
     }

@@ -1,6 +1,6 @@
 """A line of the week, and what the pane below it says."""
 
-from os.path import commonprefix
+from itertools import takewhile
 
 from textual.content import Content
 
@@ -86,7 +86,9 @@ def _old_to_new(item: Item, title: Content, width: int) -> Content:
     room = width - start.cell_length - _ARROW_AND_END
     if old.cell_length + new.cell_length > room:
         # Of the words that both share, the new side keeps only the last.
-        same = commonprefix([old.plain, new.plain])
+        same = "".join(
+            a for a, _ in takewhile(lambda pair: pair[0] == pair[1], zip(old.plain, new.plain, strict=False))
+        )
         if (cut := same.rfind(" ", 0, max(len(same) - 1, 0))) > _CONTEXT:
             new = muted("…") + new[cut:]
         if (over := old.cell_length - (left := max(room - new.cell_length, room // 2, 8))) > 0:
