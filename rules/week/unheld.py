@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from rules.base.context import Context
@@ -20,7 +20,7 @@ from store.base.progress import Progress
 from store.base.wording import excerpt
 from store.conversations.pointers import source_of
 from store.conversations.turns import Turn
-from store.ledger.changes import Add, WaveAway
+from store.ledger.changes import Add, Edit, WaveAway
 from store.ledger.log.reading import removed_rows
 from store.ledger.proposals import proposals
 from store.ledger.tombstones import Tombstones, is_someone_else
@@ -54,13 +54,6 @@ class Statement:
     def day(self) -> str | None:
         return self.turn.time.date().isoformat() if self.turn.time else None
 
-    def as_row(self, workspace: Workspace) -> Add:
-        title, accepted = as_title(self.words), workspace.settings.tags
-        topic = [name for name, _ in topics(read(self.words)).most_common(1)]
-        tags = [each for each in accepted if topic_of_tag(each) in topic][:1] if accepted else topic
-        values = {"title": title, "tags": tags, "evidence": [{"source": self.source, "content": self.words}]}
-        return Add(Table.PROFILE, values, scope=self.turn.scope if self.turn.scope != Scope() else None)
-
     def waved_away(self) -> WaveAway:
         return WaveAway(self.id, excerpt(self.words, 300))
 
@@ -70,6 +63,19 @@ class Statement:
             "timestamp": self.turn.time and self.turn.time.isoformat(),
             "provenance": self.provenance.to_json(),
         }
+
+
+def as_row(workspace: Workspace, said: Statement, progress: Progress) -> Add:
+    """With its topic's tag, and those that the rules would at once ask for."""
+    accepted, topic = workspace.settings.tags, [name for name, _ in topics(read(said.words)).most_common(1)]
+    tags = [each for each in accepted if topic_of_tag(each) in topic][:1] if accepted else topic
+    values = {"title": as_title(said.words), "tags": tags, "evidence": [{"source": said.source, "content": said.words}]}
+    add = Add(Table.PROFILE, values, scope=said.turn.scope if said.turn.scope != Scope() else None)
+    (planned,) = workspace.plan([add]).rows
+    for fix in (fix for finding in workspace.audit.effect([planned]).caused for fix in finding.changes):
+        if isinstance(fix, Edit) and fix.row == planned.row.id and fix.set.keys() == {"tags"}:
+            values["tags"] = fix.set["tags"]
+    return replace(add, set=values)
 
 
 def _id(words: str) -> str:

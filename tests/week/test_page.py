@@ -1,5 +1,5 @@
 from tests.app.driving import running
-from tests.postgres import database, postgres  # noqa: F401
+from tests.postgres import PASSWORD, database, postgres  # noqa: F401
 from tests.store.files import write_export
 from tests.week.rows import BEES, CHOIR, DENTIST, KIWI, SAID, VIOLA, changed
 
@@ -32,12 +32,12 @@ async def test_one_key_pulls_again(weeks, database):  # noqa: F811
     async with running(weeks.store, size=SMALL) as user:
         await user.press("I")
         assert "It is never stored" in user.screen
-        await user.type(database.password)
+        await user.type(PASSWORD)
         await user.press("enter")
         assert "− vanished   Allergic to kiwi" in user.screen
         await user.press("a", "enter")
         assert "kiwi_allergy" in user.keys
-    assert database.password.encode() not in weeks.store.read_bytes()
+    assert PASSWORD.encode() not in weeks.store.read_bytes()
 
 
 async def test_parking_a_question(weeks):

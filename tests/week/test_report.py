@@ -44,11 +44,13 @@ def test_another_file_of_the_same_table_drops_nothing(weeks, tmp_path):
 @pytest.mark.parametrize("is_moved", [False, True])
 def test_a_line_and_a_file_that_vanish_from_a_folder(weeks, tmp_path, is_moved):
     (folder := tmp_path / "workspace" / "memory").mkdir(parents=True)
-    (folder.parent / "MEMORY.md").write_text("- Keeps bees\n- Is allergic to kiwi\n- Takes 20 mg of statin at night\n")
+    (folder.parent / "MEMORY.md").write_text(
+        "- Rows\n- Keeps bees\n- Is allergic to kiwi\n- Takes 20 mg of statin at night\n"
+    )
     (folder / "2027-01-04.md").write_text("- Went to the dentist\n")
     weeks.run("import", folder := folder.parent)
     folder = shutil.copytree(folder, tmp_path / "later") if is_moved else folder
-    (folder / "MEMORY.md").write_text("- Keeps bees\n- Takes 40 mg of statin at night\n- Plays the viola\n")
+    (folder / "MEMORY.md").write_text("- Rows\n- Keeps bees\n- Takes 40 mg of statin at night\n- Plays the viola\n")
     (folder / "memory" / "2027-01-04.md").unlink()
     weeks.run("import", folder)
     assert sorted(weeks.titles("vanished")) == ["Is allergic to kiwi", "Went to the dentist"]

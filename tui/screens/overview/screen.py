@@ -14,7 +14,7 @@ from rules.reports.week import period, save_report
 from rules.review.listing import Query
 from rules.review.tally import RowTotals, row_totals
 from rules.week.news import HEADINGS, Item, Kind, Week, week
-from rules.week.unheld import Statement, unheld
+from rules.week.unheld import Statement, as_row, unheld
 from store.base.errors import UdmError
 from store.base.times import parse_time
 from store.ledger.changes import Add, Delete
@@ -196,7 +196,7 @@ class OverviewScreen(ListTab[Item]):
     async def _addition(self) -> Add:
         item = await self.selected()
         if item.statement:
-            return item.statement.as_row(self.workspace)
+            return await self.app.in_worker(as_row, item.statement)
         if item.row is None or item.is_there:
             raise UdmError("There is nothing to add here.")
         return Add(item.row.table, dict(item.row.values), "It had vanished upstream", scope=item.row.assigned_scope)
