@@ -1,17 +1,21 @@
 import json
 import os
 from dataclasses import dataclass
+from functools import partial
 
 import pytest
 
 from rules.base.settings import Settings
+from rules.models import runtime
 from rules.workspace import Workspace
+from store.db.cache import files_stamp
 from store.db.store import Store
 from tests.support import NOW, ZONE, fill
 from tui.cli.main import main
 
 # Models are downloaded once per machine, not once per test.
 os.environ.setdefault("HF_HOME", os.path.expanduser("~/.cache/huggingface"))  # noqa: PTH111
+_OPENED = {}
 
 
 @pytest.fixture(autouse=True)
@@ -35,6 +39,19 @@ def _own_folders(tmp_path_factory, monkeypatch):
         "MEMORY_FILE_PATH",
     ):
         monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(autouse=True)
+def models_opened_once(monkeypatch):
+    """Opening a model takes longer than most tests. Each workspace still has its own cache of answers."""
+
+    def opening(model, files, threads):
+        if (key := (model, files_stamp(files), threads)) not in _OPENED:
+            _OPENED[key] = model(files, threads)
+        return _OPENED[key]
+
+    for name in ("Embedder", "Entailer"):
+        monkeypatch.setattr(runtime, name, partial(opening, getattr(runtime, name)))
 
 
 @pytest.fixture

@@ -21,6 +21,11 @@ MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 @pytest.fixture
+def models_opened_once():
+    """Opening them is what these tests are about, so each does it for itself."""
+
+
+@pytest.fixture
 def load(tmp_path):
     def loaded(**settings):
         notices = []

@@ -1,5 +1,7 @@
 """Every rule against its named cases. Every ready fix has to clear its finding."""
 
+from functools import partial
+
 import pytest
 
 from rules.base.settings import Settings
@@ -18,9 +20,10 @@ def test_every_rule_has_each_kind_of_case_and_is_documented(rule):
     assert len(rule.title) <= 22
 
 
-@pytest.mark.parametrize("case", [case for case in CASES if case.rule not in NEED_MODELS], ids=str)
+@pytest.mark.parametrize("case", CASES, ids=str)
 def test_case(case, make_workspace, tmp_path):
-    workspace, expected = case.open(make_workspace, tmp_path)
+    models = "small" if case.rule in NEED_MODELS else "none"
+    workspace, expected = case.open(partial(make_workspace, models=models), tmp_path)
     workspace.audit.run(only=[case.rule])
     if workspace.context.models.tier != workspace.settings.models:
         pytest.skip(f"--models {workspace.settings.models} cannot be had")
