@@ -9,6 +9,7 @@ from rules.base.rule import Stage, row_rule
 from rules.checks.clarity import description_specificity
 from rules.checks.noise import machine_noise
 from rules.checks.placeholders import placeholder
+from rules.checks.planted import planted_instruction
 from rules.checks.precision import no_invented_precision
 from rules.checks.shared.fixes import edit
 from rules.checks.tone import no_editorialising
@@ -32,6 +33,7 @@ _ADVICE = {
     source="extension",
     reads=("title", "summary", "description", "starts_at", "ends_at", "start_ts", "end_ts", "timezone", "evidence"),
     about_truth=True,
+    yields_to=(planted_instruction, machine_noise, placeholder),
     reads_logs=True,
     without_models="numbers, dates, times, speakers and plain grammar were compared, but meaning needs the models",
     not_for=[RowKind.UNCITED],
@@ -65,15 +67,9 @@ def true_to_what_was_said(row: Row, context: Context) -> Iterator[Flag]:
 
 
 def _is_another_rules(answer: Judgement, row: Row, context: Context) -> bool:
-    """One fault gives one finding. Spin, noise and an over-exact time are unsupported too, and have closer rules."""
+    """One fault gives one finding. Spin, vagueness and an over-exact time are unsupported too, and have their rules."""
     if answer.field == "starts_at":
         closer = [] if answer.corrected else [no_invented_precision]
     else:
-        closer = (
-            [] if answer.is_plain_fault else [machine_noise, placeholder, description_specificity, no_editorialising]
-        )
-    return any(
-        rule.check_row and rule.applies_to(row) and any(rule.check_row(row, context))
-        for rule in closer
-        if rule.id not in context.settings.rules.disabled
-    )
+        closer = [] if answer.is_plain_fault else [description_specificity, no_editorialising]
+    return any(rule.finds(row, context) for rule in closer)

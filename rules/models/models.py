@@ -29,6 +29,8 @@ EMBEDDER_FILES = (
 # For an embedding model that is not published as ONNX.
 _UNCONVERTED_FILES = (("tokenizer.json",), ("model.safetensors",), ("config.json",))
 ENTAILER_FILES = (("config.json",), ("tokenizer.json",), ("model.safetensors",))
+# What turns the small entailment model into rule X6's. `tests/tools/tune_support.py` writes it.
+SUPPORT_CHANGES = Path(__file__).with_name("support.npz")
 # The models read only the start of a text, so the rest need not be tokenised.
 _MOST_CHARACTERS = 2000
 
@@ -44,6 +46,7 @@ class Models:
         # The model behind `embed(…, any_language=True)`, if the settings name one that reads many languages.
         self.multilingual_name: str | None = None
         self.entailment_name = _entailment_name(settings)
+        self.support_name = f"{settings.small_entailment_model}, tuned"
         # Changes whenever the models' answers could; for caches of what was concluded from them.
         self.signature = ""
         self.is_loaded = settings.models == "none"
@@ -53,12 +56,17 @@ class Models:
         self._embeddings: Remembered[str] | None = None
         self._multilingual: Remembered[str] | None = None
         self._entailments: Remembered[tuple[str, str]] | None = None
+        self._supports: Remembered[tuple[str, str]] | None = None
         self._has_tried_entailment = self.is_loaded
         self._embedder_lock, self._entailer_lock = threading.Lock(), threading.Lock()
 
     @property
     def can_entail(self) -> bool:
         return self._entailments is not None
+
+    @property
+    def can_judge_support(self) -> bool:
+        return self._supports is not None
 
     def load(self, progress: Progress | None = None, *, entailment: bool = True) -> None:
         """Settle `tier`, downloading if need be. Later calls cost nothing.
@@ -74,6 +82,7 @@ class Models:
             with _held(self._entailer_lock, progress):
                 if not self._has_tried_entailment and self.tier != "none":
                     self._settle_entailment(progress)
+                    self._settle_support(progress)
                 self._has_tried_entailment = True
 
     def load_if_downloaded(self, progress: Progress | None = None) -> None:
@@ -94,6 +103,11 @@ class Models:
         assert self._entailments, "no entailment model is loaded"
         questions = [(_readable(premise), _readable(hypothesis)) for premise, hypothesis in pairs]
         return self._entailments.answers(questions, "Checking entailment", progress or Progress())
+
+    def support(self, said: str, memory: str) -> NDArray[np.float32]:
+        """The chances that it is supported, and of each kind of fault. Only if `can_judge_support`."""
+        assert self._supports, "no support model is loaded"
+        return self._supports.answers([(_readable(said), _readable(memory))], "Judging", Progress()).ravel()
 
     def _settle_embeddings(self, progress: Progress) -> None:
         if problem := _problem_with(self._load_embedder, progress):
@@ -116,6 +130,11 @@ class Models:
                 "Set small_entailment_model to a folder that holds it."
             )
 
+    def _settle_support(self, progress: Progress) -> None:
+        if self.can_entail and (problem := _problem_with(self._load_support, progress)):
+            name = self._settings.small_entailment_model
+            self._notify(f"Rule X6 will not check meaning: {name} cannot be used, as {problem}.")
+
     def _load_embedder(self, progress: Progress) -> None:
         """The rules were fitted to the default model, so it stays for English beside a multilingual one."""
         if self._open_embedder(self.embedding_name, progress):
@@ -134,12 +153,18 @@ class Models:
         return model.is_multilingual
 
     def _load_entailer(self, progress: Progress) -> None:
+        self._entailments = self._open_entailer(self.entailment_name, progress)
+
+    def _load_support(self, progress: Progress) -> None:
+        self._supports = self._open_entailer(self._settings.small_entailment_model, progress, SUPPORT_CHANGES)
+
+    def _open_entailer(self, name: str, progress: Progress, *changes: Path) -> Remembered[tuple[str, str]]:
         from rules.models.remembered import Remembered
         from rules.models.runtime import Entailer
 
-        files = model_files(self.entailment_name, ENTAILER_FILES, progress)
+        files = [*model_files(name, ENTAILER_FILES, progress), *changes]
         model = in_background(lambda: Entailer(files, self.threads), lambda: progress.step("Loading models"))
-        self._entailments = Remembered(self._cache, self._kind("entailment", files), 3, model.entail, batch=16)
+        return Remembered(self._cache, self._kind("entailment", files), model.size, model.entail, batch=16)
 
     def _kind(self, task: str, files: Sequence[Path]) -> str:
         """A model that is replaced under its old name must not inherit the old one's answers."""

@@ -4,6 +4,7 @@ Each token is quantised by its own scale and nothing is padded, so an answer nev
 """
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,15 +18,25 @@ from rules.models.files import ModelUnavailableError
 Array = NDArray[Any]
 
 
-def convert(config_file: Path, weights_file: Path, target: Path, most_tokens: int, *, classifies: bool) -> None:
-    """The graph gives a cross-encoder's logits if it `classifies`, and else a vector for each token."""
+def convert(files: Sequence[Path], target: Path, most_tokens: int, *, classifies: bool) -> None:
+    """The graph gives a cross-encoder's logits if it `classifies`, and else a vector for each token.
+
+    The files are the config, the weights and, for a tuned model, our changes to the weights.
+    """
+    config_file, weights_file, *tuning = files
+    changes = {name: each.astype(np.float32) for path in tuning for name, each in np.load(path).items()}
     config = json.loads(config_file.read_bytes())
     if config.get("model_type") not in ("bert", "roberta", "xlm-roberta") and not (
         config.get("model_type") == "deberta-v2" and config.get("share_att_key") and not config.get("conv_kernel_size")
     ):
         raise ModelUnavailableError("it is no BERT, RoBERTa or DeBERTa-v3 model")
     with safe_open(weights_file, "numpy") as tensors:
-        model = _Network(config, tensors, most_tokens).build(classifies)
+        if changes and not (
+            "classifier.weight" in tensors.keys()  # noqa: SIM118
+            and np.array_equal(tensors.get_tensor("classifier.weight")[0], changes["made_for"])
+        ):
+            raise ModelUnavailableError("it is not the model that was tuned for it")
+        model = _Network(config, tensors, changes, most_tokens).build(classifies)
     # Weights in a file of their own are mapped into memory, and so shared between processes.
     onnx.save(model, target, save_as_external_data=True, location="weights")
 
@@ -37,8 +48,8 @@ def _quantised(matrix: Array) -> tuple[Array, Array]:
 
 
 class _Network:
-    def __init__(self, config: dict[str, Any], tensors: Any, most_tokens: int) -> None:
-        self.config, self.tensors, self.most = config, tensors, most_tokens
+    def __init__(self, config: dict[str, Any], tensors: Any, changes: dict[str, Array], most_tokens: int) -> None:
+        self.config, self.tensors, self.changes, self.most = config, tensors, changes, most_tokens
         self.is_deberta = config["model_type"] == "deberta-v2"
         self.heads = config["num_attention_heads"]
         self.names = {name.split(".", 1)[1] if "bert" in name else name: name for name in tensors.keys()}  # noqa: SIM118
@@ -47,7 +58,10 @@ class _Network:
         self.length = self.op("Shape", "input_ids", start=1)
 
     def weight(self, name: str) -> Array:
-        return np.asarray(self.tensors.get_tensor(self.names[name]), dtype=np.float32)
+        """A change replaces a weight, or is added to it as the product of two thin matrices."""
+        weight = np.asarray(self.changes.get(name, self.tensors.get_tensor(self.names[name])), dtype=np.float32)
+        up, down = self.changes.get(f"{name}.up"), self.changes.get(f"{name}.down")
+        return weight if up is None or down is None else weight + up @ down
 
     def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
         """Adds a node. An input is another node's name, or a constant."""

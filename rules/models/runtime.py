@@ -2,8 +2,10 @@
 
 import json
 import shutil
+import zlib
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -28,13 +30,18 @@ _FITTED_VECTOR_STARTS = (0.007, 0.059, 0.06, 0.001, -0.029, -0.01, 0.118, -0.103
 _LEAST_GAIN_FOR_A_TRANSLATION = 0.4
 
 
+@lru_cache(maxsize=1)
+def open_tokenizer(path: Path, most_tokens: int) -> Any:
+    """Set up through its JSON, which tokenizers 0.x and 1.x both read. A model and its tuned form share one."""
+    truncation = {"direction": "Right", "max_length": most_tokens, "strategy": "LongestFirst", "stride": 0}
+    described = json.loads(path.read_bytes()) | {"padding": None, "truncation": truncation}
+    read: Any = Tokenizer.from_str(json.dumps(described))
+    return read.compile() if hasattr(read, "compile") else read
+
+
 class _Model:
     def __init__(self, tokenizer: Path, graph: Path, most_tokens: int, threads: int) -> None:
-        # Set up through its JSON, which tokenizers 0.x and 1.x both read.
-        truncation = {"direction": "Right", "max_length": most_tokens, "strategy": "LongestFirst", "stride": 0}
-        described = json.loads(tokenizer.read_bytes()) | {"padding": None, "truncation": truncation}
-        read: Any = Tokenizer.from_str(json.dumps(described))
-        self._tokenizer = read.compile() if hasattr(read, "compile") else read
+        self._tokenizer = open_tokenizer(tokenizer, most_tokens)
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4
@@ -56,7 +63,7 @@ class Embedder(_Model):
     def __init__(self, files: Sequence[Path], threads: int) -> None:
         """A tokenizer and either a graph, or safetensors with their config."""
         tokenizer, graph, *config = files
-        graph = _converted(config[0], graph, classifies=False) if config else graph
+        graph = _converted([*config, graph], classifies=False) if config else graph
         super().__init__(tokenizer, graph, _MOST_EMBEDDED_TOKENS, threads)
         english, *translated, unrelated = self.embed([*_ONE_SENTENCE, "Die Miete ist am Montag fällig."])
         self.size = len(english)
@@ -72,29 +79,34 @@ class Embedder(_Model):
 
 class Entailer(_Model):
     def __init__(self, files: Sequence[Path], threads: int) -> None:
-        config, tokenizer, weights = files
+        """A config, a tokenizer and weights. With a file of changes too, it answers in that file's classes."""
+        config, tokenizer, weights, *changes = files
         labels = json.loads(config.read_bytes()).get("id2label", {})
         columns = {name.lower(): int(column) for column, name in labels.items()}
         if not columns.keys() >= set(_LABELS):
             raise ModelUnavailableError("its labels are not contradiction, entailment and neutral")
-        self._order = [columns[label] for label in _LABELS]
-        super().__init__(tokenizer, _converted(config, weights, classifies=True), _MOST_PAIR_TOKENS, threads)
+        self.size = len(np.load(changes[0])["classifier.bias"]) if changes else len(_LABELS)
+        self._order = list(range(self.size)) if changes else [columns[label] for label in _LABELS]
+        graph = _converted([config, weights, *changes], classifies=True)
+        super().__init__(tokenizer, graph, _MOST_PAIR_TOKENS, threads)
 
     def entail(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float32]:
         encodings = self._tokenizer.encode_batch(list(pairs))
         by_length = defaultdict(list)
         for place, encoding in enumerate(encodings):
             by_length[len(encoding.ids)].append(place)
-        odds = np.empty((len(pairs), len(_LABELS)), dtype=np.float32)
+        odds = np.empty((len(pairs), self.size), dtype=np.float32)
         for places in by_length.values():
             odds[places] = np.exp(self._run([encodings[place] for place in places])[:, self._order])
         return np.asarray(odds / odds.sum(axis=1, keepdims=True), dtype=np.float32)
 
 
-def _converted(config: Path, weights: Path, *, classifies: bool) -> Path:
+def _converted(files: Sequence[Path], *, classifies: bool) -> Path:
     """The graph, built once beside the hub's cache. It takes its name only when whole, so a kill leaves no half."""
     home = cached_assets_path("udm-tui", "entailment" if classifies else "embedding", _GRAPH_VERSION)
-    folder, unfinished = home / files_stamp([config, weights]), home / "unfinished"
+    # Our own file is told by its content, so that installing again does not build the graph again.
+    name = files_stamp(files[:2]) + "".join(f"-{zlib.crc32(each.read_bytes()):x}" for each in files[2:])
+    folder, unfinished = home / name, home / "unfinished"
     if not folder.is_dir():
         with FileLock(home / "lock"):
             if not folder.is_dir():
@@ -102,6 +114,6 @@ def _converted(config: Path, weights: Path, *, classifies: bool) -> Path:
 
                 shutil.rmtree(unfinished, ignore_errors=True)
                 unfinished.mkdir()
-                convert(config, weights, unfinished / "model.onnx", _MOST_PAIR_TOKENS, classifies=classifies)
+                convert(files, unfinished / "model.onnx", _MOST_PAIR_TOKENS, classifies=classifies)
                 unfinished.rename(folder)
     return folder / "model.onnx"

@@ -9,10 +9,10 @@ from rules.text.amounts import Amount, amounts
 from rules.text.clocks import Clock, clocks
 from rules.text.dates import Date, dates
 from rules.text.lists import word_list
-from rules.text.people import RELATIONS
+from rules.text.people import RELATIONS, names
 from rules.text.phrases import Phrases
 from rules.text.relative_dates import relative_dates
-from rules.text.verbs import AUXILIARIES, BASES, could_be_finite, ends_like_present, is_past, opening
+from rules.text.verbs import AUXILIARIES, BASES, PRESENT_VERBS, could_be_finite, ends_like_present, is_past, opening
 from rules.text.words import FUNCTION_WORDS, Passage, fold, read
 
 _MOST_SENTENCES = 6
@@ -51,12 +51,20 @@ def claims(text: str, user: str | None, said: Passage, is_a_name: Callable[[str]
     name = leading_name(opens_with.text)
     has_another = not RELATIONS.isdisjoint(opens_with.vocabulary) or bool(name and is_a_name(name))
     details = (_claim(each, user, said, is_a_name) for each in sentences[1:_MOST_SENTENCES])
-    if has_another and not first.is_personal:
-        # "She is 21" then goes on about that person.
+    if has_another or names(opens_with):
+        # "She is 21" may then go on about that person.
         details = (
-            each._replace(passage=read(_without_values(each.written, said)), is_personal=False) for each in details
+            each._replace(passage=read(f"{_without_values(each.written, said)}."), is_personal=False)
+            if (has_another and not first.is_personal) or _has_the_turns_pronoun(each.written.partition(" ")[0], said)
+            else each
+            for each in details
         )
     return [first, *(each._replace(is_detail=True, is_of_another=has_another) for each in details)]
+
+
+def _has_the_turns_pronoun(text: str, said: Passage) -> bool:
+    """The user's own "he" or "she" is somebody else."""
+    return bool(read(text).vocabulary & said.vocabulary & {"he", "she"})
 
 
 def leading_name(text: str) -> str | None:
@@ -82,7 +90,7 @@ def _claim(written: str, user: str | None, said: Passage, is_a_name: Callable[[s
         text = f"I am {text[0].lower()}{text[1:]}"
     is_personal = read(text).words[:1] == ["i"]
     text = re.sub(rf"\b(?:{aliases})\b", "me", text, flags=re.IGNORECASE)
-    if is_personal or re.match("(?:her|his|their) ", text, re.IGNORECASE):
+    if (is_personal or re.match("(?:her|his|their) ", text, re.IGNORECASE)) and not _has_the_turns_pronoun(text, said):
         text = _PRONOUN.sub(_my_pronoun, text)
     return Claim(written, read(f"{text[0].upper()}{text[1:]}."), is_personal, bool(guess))
 
@@ -120,8 +128,13 @@ def _is_verb(text: str) -> bool:
 def _said_by_me(predicate: str) -> str:
     rest = _after_adverbs(predicate)
     verb, _, after = rest.partition(" ")
-    after = re.sub(r"\b(and|but) (is|has|does)\b", lambda match: f"{match[1]} {_FIRST_PERSON[match[2]]}", after)
+    after = re.sub(r"(?:(?<= and )|(?<= but ))[a-z]+s\b(?= )", _joined_verb, after)
     return f"I {predicate.removesuffix(rest)}{_first_person(verb)} {after}".rstrip()
+
+
+def _joined_verb(match: re.Match[str]) -> str:
+    is_verb = match[0] in _FIRST_PERSON or match[0] in PRESENT_VERBS or opening(read(match[0])).present
+    return _first_person(match[0]) if is_verb else match[0]
 
 
 def _first_person(verb: str) -> str:

@@ -69,7 +69,7 @@ class Judgement:
     def is_plain_fault(self) -> bool:
         """The turn has words that show it. A wish turned into a fact outside the title is also a matter of tone."""
         is_hardened = self.kind is Kind.NOT_ASSERTED and self.field != "title"
-        return self.is_fault and bool(self.spoken) and not is_hardened
+        return self.is_fault and (bool(self.spoken) or self.kind is Kind.OTHER_PERSON) and not is_hardened
 
     @property
     def gravity(self) -> tuple[int, float]:
@@ -97,6 +97,9 @@ class Judgement:
             "turn_words": list(self.spoken),
             "provenance": self.provenance.to_json(),
         }
+
+
+SUPPORTED = Judgement(Support.SUPPORTED, "The user's words bear it out.")
 
 
 def places_of(words: Iterable[str], text: str) -> tuple[tuple[int, int], ...]:

@@ -45,6 +45,10 @@ class Word(NamedTuple):
     ended: str
     denied: str
 
+    @property
+    def is_plain(self) -> bool:
+        return not (self.other or self.supposed or self.staged or self.asked or self.ended or self.denied)
+
 
 def sentences(text: str) -> list[str]:
     return [each.strip() for line in read(text).text.split("\n") for each in SENTENCE_END.split(line) if each.strip()]
@@ -57,11 +61,16 @@ def question_of(said: Said) -> str:
     return " ".join(asked or (last if len(read(said.words).words) <= _LONGEST_ANSWER else ()))
 
 
+def sets_a_scene(said: Said) -> str:
+    """The words by which the turn before began a game or a story."""
+    return _STAGING.find(read(said.before[-400:])) or ""
+
+
 def scoped_words(said: Said, is_person: Callable[[str], bool]) -> list[Word]:
     """The words that carry meaning, those of the question that the turn answers included."""
     words: list[Word] = []
     parts = [read(each) for each in sentences(said.words)]
-    staged = _STAGING.find(read(said.before[-400:])) if "?" not in said.before[-400:] else None
+    staged = sets_a_scene(said) if "?" not in said.before[-400:] else None
     for number, sentence in enumerate(parts):
         staged = staged or _STAGING.find(sentence)
         words += _of_sentence(sentence, number, staged or _taken_back(parts[number + 1 : number + 2]), is_person)
@@ -93,7 +102,7 @@ def _of_sentence(sentence: Passage, number: int, staged: str, is_person: Callabl
     retracting = _RETRACTING.search(sentence) or _SARCASM.search(text)
     denials = [(start := text.find(part), start + len(part), part.split()[0]) for part in denied_parts(sentence)]
     is_question = (text.endswith("?") or _QUESTION.match(text)) and not _REQUEST.search(text)
-    asks_from = max(text.rfind(", "), 0) if is_question else len(text)
+    asks_from = max(text.rfind(", "), text.rfind(": "), 0) if is_question else len(text)
     names = {
         read(name).folded for clause in sentence.clauses() if (name := leading_name(clause.text)) and is_person(name)
     }

@@ -6,23 +6,33 @@ the memory leaves unused. A value that the turn simply lacks is left to the judg
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date, timedelta, tzinfo
 from itertools import permutations
 from typing import NamedTuple
 
 from rules.support.judgement import Said
 from rules.support.scopes import sentences
+from rules.support.standing import without_others, without_taken_back
 from rules.text.amounts import Amount, amounts
 from rules.text.clocks import Clock, clocks
 from rules.text.dates import MONTH_NAMES, WEEKDAY_NAMES, Date, dates, weekdays
+from rules.text.people import RELATIVES
 from rules.text.phrases import Phrases
 from rules.text.relative_dates import Period, relative_dates
+from rules.text.verbs import past_verb
 from rules.text.words import FUNCTION_WORDS, Passage, read, stem
 
 ROUGHLY = Phrases("about/around/roughly/approximately/nearly/almost/over/under/ish, or so")
 # With one of these, the memory's day or time may have been worked out from the one that was said.
-OFFSET = Phrases("before/after/early/earlier/later/ahead/following/prior/until/till/except/through")
+OFFSET = re.compile(
+    r"\b(?:before(?! yesterday)|after(?! tomorrow)"
+    r"|earl(?:y|ier)|later|ahead|following|prior|(?:un)?till?|except|through)\b"
+)
 _DAY_RANGE = Phrases("weekday/weekdays/weekend/weekends/through/thru/except/daily, every day")
+_EARLIER = Phrases("previous/previously/formerly/originally/old/before/was/were, used to")
+_RATE = re.compile(r"(?: \w+)? (?:an?|per|each|every) (day|week|month|year|hour)\b")
+_MINUTES = {"minute": 1, "hour": 60}
 _ORDINAL = ("st", "nd", "rd", "th")
 _PART_OF_DAY = re.compile(r"\b(?:(?P<early>morning|breakfast)|afternoon|evening|tonight|dinner)s?\b")
 # Just after midnight, "today" and "tomorrow" are often counted from the day before.
@@ -38,6 +48,10 @@ class Difference(NamedTuple):
 
 def differences(claim: Passage, memory: Passage, said: Said, zone: tzinfo) -> Iterator[Difference]:
     """`memory` is the whole text of which `claim` is a sentence."""
+    if not (dates(claim) or weekdays(claim) or amounts(claim) or clocks(claim)):
+        return
+    tells_the_past = _EARLIER.search(memory) or past_verb(claim)
+    said = replace(said, words=without_others(said.words if tells_the_past else without_taken_back(said.words), memory))
     turn, near = read(said.words), on_the_matter(memory, said)
     yield from _amounts(claim, memory, turn, near)
     yield from _dates(claim, memory, said, near, zone)
@@ -84,7 +98,8 @@ def _quantities(passage: Passage) -> list[Amount]:
 
 
 def _counts(amount: Amount) -> str:
-    return amount.unit or ("" if amount.counted in FUNCTION_WORDS else stem(amount.counted))
+    is_no_thing = amount.counted in FUNCTION_WORDS or amount.counted in ("last", "next", "now", "today", "yesterday")
+    return amount.unit or ("" if is_no_thing else stem(RELATIVES.get(amount.counted, amount.counted)))
 
 
 def _amounts(claim: Passage, memory: Passage, turn: Passage, near: Passage) -> Iterator[Difference]:
@@ -98,6 +113,11 @@ def _amounts(claim: Passage, memory: Passage, turn: Passage, near: Passage) -> I
         same = [each for each in heard if _is_close(mine, each, bool(ROUGHLY.find(claim, near)))]
         if same and mine.unit and all(each.unit not in ("", mine.unit) for each in same):
             yield Difference(_as_written(claim, mine), _as_written(turn, same[0]))
+        rates = [
+            _RATE.match(text.figures, each.end) for text, each in ((claim, mine), *((turn, each) for each in same))
+        ]
+        if len(rates) == 2 and rates[0] and rates[1] and rates[0][1] != rates[1][1]:
+            yield Difference(claim.written(mine.start, rates[0].end()), turn.written(same[0].start, rates[1].end()))
         # "2 cats" is not borne out by "2 dogs and 5 cats".
         if same and not (counts and all(_counts(each) not in ("", counts) for each in same)):
             continue
@@ -116,6 +136,9 @@ def _amounts(claim: Passage, memory: Passage, turn: Passage, near: Passage) -> I
 def _is_close(one: Amount, other: Amount, is_rough: bool) -> bool:
     if isinstance(one.value, str) or isinstance(other.value, str):
         return one.value == other.value
+    if 1900 < one.value < 2100 and one.value % 100 == other.value and not (one.unit or other.unit):
+        # A year, shortened.
+        return True
     return abs(one.value - other.value) <= is_rough * 0.05 * abs(other.value)
 
 
@@ -123,11 +146,17 @@ def _may_rival(one: Amount, other: Amount) -> bool:
     """Two numbers of which at least one does not say what it counts."""
     if isinstance(one.value, str) or isinstance(other.value, str):
         return isinstance(one.value, str) and isinstance(other.value, str) and one.before == other.before
+    if one.unit in _MINUTES and other.unit in _MINUTES:
+        ratio = one.value * _MINUTES[one.unit] / (other.value * _MINUTES[other.unit] or 1)
+        return ratio != 1 and 0.4 < ratio < 2.5
+    if one.unit == "km" and not other.unit and other.value % 1000 == 0:
+        # "5k" was read as 5,000.
+        other = other._replace(value=other.value / 1000)
     if (one.unit and other.unit) or (one.counted in _ORDINAL) != (other.counted in _ORDINAL):
         return False
     is_large = min(one.value, other.value) >= 100
     is_alike = is_large or not (_counts(one) and _counts(other)) or stem(one.before) == stem(other.before)
-    return is_alike and one.value > 0 and 0.09 < other.value / one.value < 11
+    return is_alike and one.value > 0 and 0.09 < float(other.value) / one.value < 11
 
 
 def _dates(claim: Passage, memory: Passage, said: Said, near: Passage, zone: tzinfo) -> Iterator[Difference]:
@@ -146,14 +175,19 @@ def _dates(claim: Passage, memory: Passage, said: Said, near: Passage, zone: tzi
             yield Difference(
                 _as_written(claim, mine), spoken, spoken if len(rivals) == 1 and parts[0] == parts[1] else None
             )
-        elif mine.day and not dates(near) and len(dates(memory)) == 1 and not OFFSET.search(near):
+        elif not (dates(near) or dates(memory)[1:] or OFFSET.search(near.folded) or _is_the_turns_own(mine, said)):
             yield from _relative(mine, claim, near, periods(near, said, zone))
+
+
+def _is_the_turns_own(named: Date, said: Said) -> bool:
+    """As in "as of April 2027", which dates the saying."""
+    return bool(said.time and not named.day and falls_on(named, said.time.date()))
 
 
 def _relative(mine: Date, claim: Passage, near: Passage, meant: list[Period]) -> Iterator[Difference]:
     # "Today" is as often when a thing was arranged, and a bare weekday may be that of any week.
     meant = [each for each in meant if _as_written(near, each).title() not in (*WEEKDAY_NAMES, "Today")]
-    if meant:
+    if meant := [each for each in meant if mine.day or (each.last - each.first).days >= 27]:
         days = {day for each in meant for day in (each.first, each.last)}
         year = f" {meant[0].first.year}" * bool(mine.year)
         corrected = f"{meant[0].first.day} {MONTH_NAMES[meant[0].first.month - 1]}{year}" if len(days) == 1 else None
@@ -194,4 +228,6 @@ def _clocks(claim: Passage, memory: Passage, turn: Passage, near: Passage) -> It
         if rivals and mine.is_sure and not is_heard:
             spoken, meant = _as_written(near, rivals[0]), readings(rivals[0], near)
             corrected = f"{meant[0] // 60:02}:{meant[0] % 60:02}" if len(rivals) == len(meant) == 1 else None
+            # "At 12 Elm Road" is no time at all.
+            corrected = corrected if mine.is_marked else spoken if len(rivals) == 1 else None
             yield Difference(_as_written(claim, mine), spoken, corrected)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from dateutil.relativedelta import relativedelta
 
-from rules.text.dates import WEEKDAYS
+from rules.text.dates import SHORT_WEEKDAYS, WEEKDAYS
 from rules.text.words import Passage
 
 _DAYS_AHEAD = {"day before yesterday": -2, "yesterday": -1, "last night": -1, "today": 0, "tonight": 0}
@@ -15,9 +15,12 @@ _DAYS_AHEAD |= {f"this {part}": 0 for part in ("morning", "afternoon", "evening"
 _DAYS_AHEAD |= {"tomorrow": 1, "tmrw": 1, "day after tomorrow": 2}
 _STEPS = {"last": -1, "this": 0, "next": 1}
 _COUNT = r"(?:an?|\d{1,3}) (?:day|week|fortnight|month|year)s?"
+_DAYS = WEEKDAYS | {name: day for name, day in SHORT_WEEKDAYS.items() if name not in ("sat", "sun", "wed")}
 _RELATIVE = re.compile(
-    rf"\b(?:(?P<named>{'|'.join(_DAYS_AHEAD)})"
-    rf"|(?:(?P<step>last|this|next) (?:coming )?)?(?P<weekday>{'|'.join(WEEKDAYS)})"
+    rf"\b(?:(?P<weeks>a|\d) weeks? (?:on |from )?(?=today|tomorrow|{'|'.join(WEEKDAYS)}))?"
+    rf"(?:(?P<named>{'|'.join(_DAYS_AHEAD)})"
+    rf"|(?:(?P<step>last|this|next) (?:coming )?)?(?P<weekday>{'|'.join(_DAYS)})"
+    r"(?: (?P<week>last|this|next) week)?"
     r"|(?P<whole>(?:last|this|next) (?:weekend|week|month|year))"
     rf"|in (?P<ahead>{_COUNT})|(?P<from_now>{_COUNT}) from (?:now|today)|(?P<ago>{_COUNT}) ago)\b"
 )
@@ -37,7 +40,8 @@ def relative_dates(passage: Passage, today: date) -> list[Period]:
     found = []
     for match in _RELATIVE.finditer(passage.figures):
         with suppress(OverflowError, ValueError):  # Beyond the calendar.
-            found += [Period(first, last, *match.span()) for first, last in _readings(match, today)]
+            later = timedelta(weeks=int((match["weeks"] or "0").replace("a", "1")))
+            found += [Period(first + later, last + later, *match.span()) for first, last in _readings(match, today)]
     return found
 
 
@@ -45,7 +49,9 @@ def _readings(match: re.Match[str], today: date) -> list[tuple[date, date]]:
     if match["named"]:
         return [(today + timedelta(_DAYS_AHEAD[match["named"]]),) * 2]
     if match["weekday"]:
-        ahead = WEEKDAYS[match["weekday"]] - today.weekday()
+        ahead = _DAYS[match["weekday"]] - today.weekday()
+        if match["week"]:
+            return [(today + timedelta(ahead + 7 * _STEPS[match["week"]]),) * 2]
         coming, past = (ahead - 1) % 7 + 1, ahead % 7 - 7
         days = {"next": {coming, ahead + 7}, "last": {past, ahead - 7}, "this": {ahead, ahead % 7}}
         return [(today + timedelta(each),) * 2 for each in sorted(days.get(match["step"], {past, ahead, coming}))]

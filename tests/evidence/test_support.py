@@ -7,7 +7,8 @@ import pytest
 from rules.base.settings import Settings
 from rules.evidence.viewing import evidence_of
 from rules.models.models import Models
-from rules.review.consequences import consequences
+from rules.review.consequences import consequences, ready_fixes
+from rules.review.listing import Query, findings_of
 from rules.support.judge import judge
 from rules.support.judgement import Said, Support
 from store.base.progress import Progress
@@ -15,7 +16,7 @@ from store.db.cache import Cache
 from store.ledger.changes import Edit
 from tests.evidence.logs import assistant, findings, user, write_log
 from tests.support import DATA, cite, profile
-from tests.tools.fit_support import pairs
+from tests.tools.support_cases import cases_in
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +49,9 @@ def cited(make_workspace, tmp_path):
     ("memory", "words", "kind", "marked"),
     [
         ("Has eczema", "my lodger has eczema", "other_person", "my lodger"),
-        ("Drinks alcohol", "I don't drink alcohol", "contradicted", "don't"),
+        ("Eats pork", "I never eat pork", "contradicted", "never"),
+        ("Wants news at breakfast", "I don't want news at breakfast", "contradicted", "don't"),
+        ("Earns 46,000", "I'm on 36,000", "contradicted", "36,000"),
         ("Allergic to peanuts", "I'm allergic to eggs", "contradicted", "eggs"),
         ("Is moving to Norway", "if I were rich I'd move to Norway", "not_asserted", "if"),
         ("Went swimming", "meant to swim but didn't", "not_asserted", None),
@@ -77,7 +80,7 @@ def test_look_alikes_are_left(context, memory, words):
 
 
 def test_held_out_plain_cases(context):
-    cases = pairs(DATA / "support" / "held_out.txt")
+    cases = cases_in(DATA / "support" / "held_out.txt")
     flagged = {True: [], False: []}
     for memory, said, name, kind in cases:
         flagged[kind is not None].append(judge(memory, said, context, name).is_fault)
@@ -144,12 +147,31 @@ def test_an_edit_is_checked_in_its_preview(cited):
     assert "X6" in {each.rule for each in caused}
 
 
+def test_a_contradiction_is_no_fault_of_tone(make_workspace):
+    row = profile("allergy", "Food allergy", "Reacts badly to peanuts.", evidence=[cite("I'm allergic to eggs")])
+    workspace = make_workspace(row, models="small")
+    (finding,) = findings(workspace, "X6")
+    assert ("peanuts" in finding.flag.marks, finding.flag.field, findings(workspace, "3.3")) == (True, "summary", [])
+
+
+def test_a_row_that_may_be_untrue_is_not_tidied_unread(make_workspace):
+    row = profile("eats_pork", "Eats pork", tags=["Food"], evidence=[cite("I never eat pork")])
+    workspace = make_workspace(row, models="none")
+    workspace.audit.run()
+    found = findings_of(workspace, workspace.find("profile/eats_pork").id, Query())
+    assert found[0].rule == "X6"
+    assert {fix.doubt for fix in ready_fixes(workspace, found, Progress())} == {"may be untrue: X6 is open"}
+
+
 def test_a_doubt_is_listed_and_is_no_finding(cited, udm, tmp_path):
     words = "eu não bebo café à noite porque não consigo dormir"
     workspace = cited("Avoids coffee in the evening", words, user(words))
     audit = udm("--readonly", workspace.store.path, "--sessions", tmp_path / "sessions", "--format", "json").json
     rule = next(each for each in audit["rules"] if each["id"] == "X6")
     assert (rule["status"], rule["findings"], rule["doubtful"][0]["kind"]) == ("passed", [], "other_language")
+    options = ("--readonly", workspace.store.path, "--sessions", tmp_path / "sessions")
+    assert "add --doubtful" in udm(*options).out
+    assert "the translation cannot be checked" in udm(*options, "--doubtful").out
 
 
 def test_without_models_it_says_what_it_could_not_check(cited, udm):
@@ -157,7 +179,7 @@ def test_without_models_it_says_what_it_could_not_check(cited, udm):
     (view,) = evidence_of(workspace, workspace.find("profile/the_row"))
     assert (view.verdict, view.support.support) == ("verified", Support.NOT_CHECKED)
     audit = udm("--readonly", workspace.store.path, "--models", "none", "--format", "json").json
-    assert "meaning" in next(each for each in audit["rules"] if each["id"] == "X6")["reason"]
+    assert {"X6", "6.6"} <= {each["id"] for each in audit["rules"] if "meaning" in each.get("reason", "")}
 
 
 def test_a_secret_in_the_turn_stays_out_of_the_finding(cited):

@@ -19,6 +19,15 @@ X6:
     tomorrow from the turn's date: {schedule: Vet, starts_at: "2027-05-02T10:00:00+01:00", quote: vet tomorrow at 10am, log: [[user, vet tomorrow at 10am]], fixed: {starts_at: "2027-04-21T10:00:00+01:00"}}
     yesterday in history: {history: Swam at the lido, quote: swam at the lido yesterday, log: [[user, swam at the lido yesterday]], fixed: {start_ts: "2027-04-19T09:00:00+01:00"}}
     a wrong end: {history: Swam at the lido, quote: "swam at the lido 09:00-11:00", fixed: {end_ts: "2027-04-20T11:00:00+01:00"}}
+    the time that was taken back: {schedule: Call with Ravi, starts_at: "2027-06-04T15:00:00+01:00", quote: call with Ravi on 4 June moved from 3pm to 5pm, fixed: {starts_at: "2027-06-04T17:00:00+01:00"}}
+    the time of another matter: {schedule: Dentist, starts_at: "2027-06-04T16:00:00+01:00", quote: dentist on 4 June at 10am and then a haircut at 4pm, fixed: {starts_at: "2027-06-04T10:00:00+01:00"}}
+    the age of another child: {profile: Son is 12, quote: my son is 9 and my daughter is 12, fixed: {title: Son is 9}}
+    a rate: {profile: Pays 40 a month for the gym, quote: the gym is 40 a week}
+    a last day: {schedule: Holiday, starts_at: "2027-07-10T00:00:00+01:00", ends_at: "2027-07-28T00:00:00+01:00", quote: away 10 to 24 July, fixed: {ends_at: "2027-07-24T00:00:00+01:00"}}
+    a length: {schedule: Workshop, starts_at: "2027-06-04T10:00:00+01:00", ends_at: "2027-06-04T16:00:00+01:00", quote: workshop on 4 June at 10am for three hours, fixed: {ends_at: "2027-06-04T13:00:00+01:00"}}
+    a routine on another weekday: {schedule: Yoga every Monday, starts_at: "2027-04-27T18:00:00+01:00", quote: yoga every Monday at 6pm}
+    a weekday of next week: {schedule: Review, starts_at: "2027-04-22T10:00:00+01:00", quote: review Thursday next week at 10, log: [[user, review Thursday next week at 10]], fixed: {starts_at: "2027-04-29T10:00:00+01:00"}}
+    last month from the turn's date: {profile: Moved in January 2027, quote: we moved last month, log: [[user, we moved last month]]}
     another language: {profile: Trinkt keinen Kaffee und ist nicht gern früh auf, quote: "I don't drink coffee and I hate early starts"}
   near miss:
     the relative is named: {profile: Sister has eczema, quote: my sister has eczema}
@@ -32,5 +41,8 @@ X6:
     next Friday either way: {schedule: Vet, starts_at: "2027-04-30T10:00:00+01:00", quote: vet next Friday at 10, log: [[user, vet next Friday at 10]]}
     the time where it happens: {schedule: Museum tour, starts_at: "2027-06-04T10:00:00+09:00", timezone: Asia/Tokyo, quote: museum tour on 4 June at 10am}
     time to get there: {schedule: Be at the airport, starts_at: "2027-06-04T08:00:00+01:00", quote: flight on 4 June at 10am so be at the airport two hours before}
+    the change itself: {profile: Dose went from 20 mg to 40 mg, quote: the dose went up from 20 mg to 40 mg}
+    the date of what was booked: {history: Booked the dentist, quote: just booked the dentist for 4 June at 3pm}
+    a week tomorrow: {schedule: Review, starts_at: "2027-04-28T10:00:00+01:00", quote: review is a week tomorrow at 10, log: [[user, review is a week tomorrow at 10]]}
     a note of ours: {schedule: Dentist, summary: Time unknown., starts_at: "2027-06-04T00:00:00+01:00", quote: dentist on 4 June}
     the user's own language: {profile: Não bebe café à noite, quote: eu não bebo café à noite}
