@@ -8,14 +8,18 @@ from rules.evidence.matching import split_marker
 from rules.evidence.verdicts import Checked, Verdict, check_row, quote_of
 from rules.support.judge import judge
 from rules.support.judgement import Judgement, Said, Support
+from rules.support.meaning import is_apart
 from rules.support.speakers import Speakers
 from rules.support.times import judge_times
+from rules.support.values import OWN_MATTER
+from rules.text.words import read
 from store.conversations.pointers import Pointer
 from store.conversations.turns import Turn
 from store.ledger.tombstones import Tombstones
 from store.model.rows import Row
 
 NO_GROUNDS = Judgement(Support.NOT_CHECKED, "There are no words of the user's to hold it against.")
+_APART = Judgement(Support.NOT_CHECKED, "It is not in the words of its quote, and meaning needs the models.")
 _MOST_ENTRIES = 12
 # Tool calls may lie between a question and its answer.
 _LINES_BACK = 6
@@ -37,7 +41,8 @@ def grounds(row: Row, context: Context, verdicts: Sequence[Checked]) -> dict[int
 
     It is empty where rule 6.4 already has the fault: the log shows that the user did not say a quote.
     """
-    found, purged = {}, Tombstones.of(context.store) if verdicts else Tombstones()
+    found = {}
+    purged = context.answer("purged", lambda: Tombstones.of(context.store)) if verdicts else Tombstones()
     for position, checked in list(enumerate(verdicts))[-_MOST_ENTRIES:]:
         entry = row.evidence[position]
         quote = quote_of(entry)
@@ -61,8 +66,16 @@ def _around(words: str, quote: str) -> str:
     return words[start : start + 3000]
 
 
+def _has_nothing_to_compare(row: Row) -> bool:
+    """Its quotes have a matter of their own, and words alone cannot tell whether it is the row's."""
+    quotes = [read(each) for each in row.quotes]
+    return bool(quotes) and all(len(each.stems) >= OWN_MATTER for each in quotes) and is_apart(read(row.prose), *quotes)
+
+
 def judge_row(row: Row, context: Context, said: Mapping[int, Said] | None = None) -> Judgement:
     """The gravest of the judgements on its times, title and summary. `corrected` holds new values by column."""
+    if not context.models.can_judge_support and _has_nothing_to_compare(row):
+        return _APART
     if said is None:
         return context.answer(
             ("support", row.id, row.digest),
@@ -81,7 +94,7 @@ def judge_row(row: Row, context: Context, said: Mapping[int, Said] | None = None
         corrected = {name: text for name, text in mended if text != columns[name]}
     answer = replace(answer, field=field or row.table.title_column, corrected=tuple(corrected.items()))
     own = [each for each in turns if not each.other_sender] or turns
-    if (times := judge_times(row, own, context.zone)) is None:
+    if answer.is_unrelated or (times := judge_times(row, own, context.zone)) is None:
         return answer
     if times.is_fault and answer.corrected:
         # A wrong day or time often stands in the text as well, and is one fault.

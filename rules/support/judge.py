@@ -7,7 +7,7 @@ from dataclasses import replace
 from rules.base.context import Context
 from rules.support.claims import Claim, claims
 from rules.support.judgement import SUPPORTED, Judgement, Kind, Said, Support
-from rules.support.meaning import judge_meaning
+from rules.support.meaning import judge_meaning, unrelated
 from rules.support.personhood import is_a_name
 from rules.support.values import OFFSET, Difference, differences
 from rules.text.english import is_english
@@ -35,6 +35,8 @@ def judge(text: str, said: Said | Sequence[Said], context: Context, user: str | 
             return Judgement(Support.NOT_SUPPORTED, reason, Kind.OTHER_PERSON)
         user = sender.split()[0]
     joined = Said("\n".join(each.words for each in turns), "\n".join(each.before for each in turns).strip())
+    if apart := unrelated(memory, joined, context.models):
+        return apart
     heard = read(joined.words)
     sentences = claims(memory.text, user, heard, lambda word: is_a_name(word, context.models))
     if not (sentences and heard.words):

@@ -60,6 +60,8 @@ class Judgement:
     # Where a model judged: its name, and the chance that the memory is not supported.
     model: str | None = None
     chance: float | None = None
+    # The turn is on another matter altogether.
+    is_unrelated: bool = False
 
     @property
     def is_fault(self) -> bool:
@@ -69,7 +71,8 @@ class Judgement:
     def is_plain_fault(self) -> bool:
         """The turn has words that show it. A wish turned into a fact outside the title is also a matter of tone."""
         is_hardened = self.kind is Kind.NOT_ASSERTED and self.field != "title"
-        return self.is_fault and (bool(self.spoken) or self.kind is Kind.OTHER_PERSON) and not is_hardened
+        is_shown = bool(self.spoken) or self.kind is Kind.OTHER_PERSON or self.is_unrelated
+        return self.is_fault and is_shown and not is_hardened
 
     @property
     def gravity(self) -> tuple[int, float]:

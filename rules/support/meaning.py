@@ -13,11 +13,13 @@ from rules.support.comparison import SCOPES, Comparison
 from rules.support.judgement import SUPPORTED, Judgement, Kind, Said, Support
 from rules.support.reading import pair_of, roots
 from rules.support.scopes import scoped_words, sets_a_scene
+from rules.support.values import OWN_MATTER
+from rules.text.english import is_english
 from rules.text.people import RELATIONS
-from rules.text.words import FUNCTION_WORDS, WORD, fold, read
+from rules.text.words import FUNCTION_WORDS, WORD, Passage, fold, read
 from store.base.wording import excerpt, listed
 
-FAULT = threshold("untrue_chance", 0.5, "X6: the chance of a fault from which it is a finding")
+FAULT = threshold("untrue_chance", 0.6, "X6: the chance of a fault from which it is a finding")
 DOUBT = threshold("doubtful_chance", 0.25, "X6: the chance from which it is listed as doubtful")
 
 # In the order of the model's answers, after "supported".
@@ -48,12 +50,11 @@ _LEAST_INVENTED = 3
 def judge_meaning(claims: Sequence[Claim], said: Said, context: Context) -> Judgement:
     models = context.models
     if not models.can_judge_support:
-        by_grammar = (_by_grammar(Comparison(each, said, models)) for each in claims)
-        return max(by_grammar, key=lambda each: each.gravity)
+        heard = roots(f"{said.words} {said.before[-400:]}")
+        near = (Comparison(each, said, models) for each in claims if roots(each.written) & heard)
+        return max(map(_by_grammar, near), key=lambda each: each.gravity, default=_WITHOUT_MODELS)
     if all(_is_repeated(each, said) for each in claims):
         return SUPPORTED
-    if unrelated := _unrelated(claims, said, models):
-        return unrelated
     chance, kind = _ask(claims, said, models)
     if chance < context.settings.threshold(DOUBT):
         return replace(SUPPORTED, model=models.support_name, chance=chance)
@@ -97,26 +98,31 @@ def _is_repeated(claim: Claim, said: Said) -> bool:
     return is_plain and any(each.words[: len(own)] == own for each in turn.clauses())
 
 
-def _unrelated(claims: Sequence[Claim], said: Said, models: Models) -> Judgement | None:
-    memory = " ".join(each.passage.text for each in claims)
-    wanted, heard = roots(memory), roots(f"{said.words} {said.before[-400:]}")
-    if len(wanted) < _LONG or len(wanted & heard) > _FEW_SHARED * len(wanted):
+def is_apart(memory: Passage, *heard: Passage) -> bool:
+    """The memory is long and has hardly a word from what was heard, nor has its first line."""
+    if len(memory.stems) < _LONG:
+        return False
+    wanted, said = roots(memory.text), set[str]().union(*(roots(each.text) for each in heard))
+    if len(shared := wanted & said) > _FEW_SHARED * len(wanted):
+        return False
+    return not shared or 2 * len(shared & (title := roots(memory.text.partition("\n")[0]))) <= len(title)
+
+
+def unrelated(memory: Passage, said: Said, models: Models) -> Judgement | None:
+    """The fault, if the turn is plainly on another matter."""
+    heard = read(said.words)
+    if not (models.can_judge_support and is_apart(memory, heard, read(said.before[-400:]))):
         return None
-    if 2 * len(roots(claims[0].written) & heard) > len(roots(claims[0].written)):
+    if not (is_english(memory) and is_english(heard)):
         return None
     model, chance = None, None
-    # Twice as long, it needs no second opinion.
-    if len(wanted) < 2 * _LONG:
-        vectors = models.embed([memory, said.words])
+    if len(memory.stems) < 2 * _LONG or len(heard.stems) < OWN_MATTER:
+        vectors = models.embed([memory.text, said.words])
         if (cosine := float(vectors[0] @ vectors[1])) > _UNLIKE:
             return None
         model, chance = models.embedding_name, min(1, 1 - cosine)
-    claim = claims[0]
-    lacking = [word for word in WORD.findall(claim.written) if roots(word) - heard]
     reason = f"The user spoke of something else: {excerpt(said.words, 90)}."
-    return Judgement(
-        Support.NOT_SUPPORTED, reason, Kind.UNSUPPORTED, claim.written, tuple(lacking[:6]), model=model, chance=chance
-    )
+    return Judgement(Support.NOT_SUPPORTED, reason, Kind.UNSUPPORTED, model=model, chance=chance, is_unrelated=True)
 
 
 def _by_grammar(compared: Comparison) -> Judgement:

@@ -23,6 +23,8 @@ from rules.text.relative_dates import Period, relative_dates
 from rules.text.verbs import past_verb
 from rules.text.words import FUNCTION_WORDS, Passage, read, stem
 
+# A sentence of fewer words that carry meaning, such as "I'm on 36,000", may be about anything.
+OWN_MATTER = 5
 ROUGHLY = Phrases("about/around/roughly/approximately/nearly/almost/over/under/ish, or so")
 # With one of these, the memory's day or time may have been worked out from the one that was said.
 OFFSET = re.compile(
@@ -63,7 +65,9 @@ def on_the_matter(memory: Passage, said: Said) -> Passage:
     """The sentences that share a word with the memory, and those too short to have a matter of their own."""
     parts = [read(each) for each in sentences(said.words)]
     return read(
-        "\n".join(each.text for each in parts if len(parts) == 1 or len(each.stems) < 5 or each.stems & memory.stems)
+        "\n".join(
+            each.text for each in parts if len(parts) == 1 or len(each.stems) < OWN_MATTER or each.stems & memory.stems
+        )
     )
 
 
@@ -151,12 +155,12 @@ def _may_rival(one: Amount, other: Amount) -> bool:
         return ratio != 1 and 0.4 < ratio < 2.5
     if one.unit == "km" and not other.unit and other.value % 1000 == 0:
         # "5k" was read as 5,000.
-        other = other._replace(value=other.value / 1000)
+        return one.value * 1000 != other.value and other.value < 100_000
     if (one.unit and other.unit) or (one.counted in _ORDINAL) != (other.counted in _ORDINAL):
         return False
     is_large = min(one.value, other.value) >= 100
     is_alike = is_large or not (_counts(one) and _counts(other)) or stem(one.before) == stem(other.before)
-    return is_alike and one.value > 0 and 0.09 < float(other.value) / one.value < 11
+    return is_alike and one.value > 0 and 0.09 < other.value / one.value < 11
 
 
 def _dates(claim: Passage, memory: Passage, said: Said, near: Passage, zone: tzinfo) -> Iterator[Difference]:
