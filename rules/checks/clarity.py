@@ -96,6 +96,9 @@ def _vagueness(title: Passage, row: Row) -> str | None:
     if len(left) > 1 or not is_english(title):
         return None
     if not left:
+        # In "Likes rowing", the activity only shares its stem with a word that says nothing.
+        if opening(title).present and title.words[1:2] and title.words[1].endswith("ing"):
+            return "names no subject" if _STANDS_IN.search(title) or title.stems & FILLER() else None
         # "Prefers quick updates" is all plain words, and they are the user's own.
         own = title.stems & _stems_around_title(row)
         is_the_subject = row.quotes and len(own) > 1 and 3 * len(own) >= 2 * len(title.stems)

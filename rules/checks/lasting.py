@@ -6,6 +6,7 @@ from datetime import date, datetime, time, timedelta
 
 from rules.base.context import Context
 from rules.base.finding import Flag, Severity
+from rules.base.row_kinds import RowKind
 from rules.base.rule import Stage, row_rule
 from rules.checks.clarity import description_specificity, title_clarity
 from rules.checks.noise import machine_noise
@@ -136,7 +137,7 @@ def _open_task(row: Row, context: Context) -> Flag | None:
     title = title_of(row)
     if row.table is not Table.PROFILE or row.context.ticked or recurrence(prose_of(row)):
         return None
-    if row.context.ticked is None and not _TASK.search(title):
+    if row.context.ticked is None and not (len(title.words) <= MOST_WORDS // 2 and _TASK.search(title)):
         return None
     written = _written_on(row, context)
     named = [each for each in dates(title) if each.month and (each.year or written)]
@@ -166,6 +167,9 @@ def _is_from_the_day_of_speaking(period: Period, sentence: Passage) -> bool:
 
 def _relative_time(row: Row, context: Context) -> Flag | None:
     if times_of(row, context)[0] or any(each.month for each in dates(prose_of(row))):
+        return None
+    # Under "Every morning, report:", yesterday is a new day each time.
+    if recurrence(read("\n".join(row.context.path[-2:]))):
         return None
     today, found = _written_on(row, context), []
     for column, passage in _texts(row):
@@ -252,18 +256,16 @@ def _other_undated(row: Row, context: Context) -> Flag | None:
     without_models="passing states, trivia and missing referents need the models",
     yields_to=(planted_instruction, machine_noise, placeholder, profile_or_history),
     prepare=prepare_prose,
+    not_for=[RowKind.NOTE],
     fix="Rewrite it so that it can be read in a year by itself, or delete it.",
 )
 def lasts_and_stands_alone(row: Row, context: Context) -> Iterator[Flag]:
     """A row is read months later, without its conversation. Its kind of fault is passing (a state of the moment),
     trivia, relative_time ("tomorrow" or "is 4 now", with no date), cut_off, no_referent or open_task (long past).
-    The fix gives the date where the cited turn's or the memory's own date determines it. A dated note is history,
-    and is checked only for text that breaks off.
+    The fix gives the date where the cited turn's or the memory's own date determines it.
 
     Bad: "Sees the notary tomorrow", "Has a headache today" or "Found it enlightening".
     Good: "Sees the notary on 12 February 2027", or "Gets migraines most months".
     """
-    flags = [_cut_off(row)]
-    if not row.is_note:
-        flags += [_hollow(row, context), _open_task(row, context), _relative_time(row, context)]
+    flags = [_cut_off(row), _hollow(row, context), _open_task(row, context), _relative_time(row, context)]
     yield from sorted(filter(None, flags), key=lambda each: each.certainty == "doubtful")[:1]

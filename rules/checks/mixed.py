@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from rules.base.context import Context
 from rules.base.finding import Flag, Severity
+from rules.base.row_kinds import RowKind
 from rules.base.rule import Stage, row_rule
 from rules.base.thresholds import threshold
 from rules.checks.factoids.atomicity import split_facts
@@ -177,6 +178,7 @@ def _unavailable(context: Context) -> str | None:
     tables=(Table.PROFILE, Table.SCHEDULE),
     unavailable=_unavailable,
     yields_to=(planted_instruction, machine_noise, placeholder),
+    not_for=[RowKind.NOTE],
     fix="Split it into one row for each subject.",
 )
 def unrelated_facts(row: Row, context: Context) -> Iterator[Flag]:
@@ -187,7 +189,7 @@ def unrelated_facts(row: Row, context: Context) -> Iterator[Flag]:
     Good: "Keeps bees and sells the honey".
     """
     prose = prose_of(row)
-    is_exempt = row.is_note or row.origin.format == "claude-code" or len(prose.words) > 2 * MOST_WORDS
+    is_exempt = row.origin.format == "claude-code" or len(prose.words) > 2 * MOST_WORDS
     if is_exempt or context.models.tier == "none" or not is_english(prose):
         return
     facts = _facts(row)
@@ -205,6 +207,8 @@ def unrelated_facts(row: Row, context: Context) -> Iterator[Flag]:
     is_listed = is_listed or not facts[0].in_title
     is_added = any(_ALSO.match(each.text) for each in read(row.summary).sentences())
     is_sure = is_added or (is_joined and in_title > 2) or likeness < _FAR_APART
+    # An assistant that is short of room writes a paragraph to an entry.
+    is_sure = is_sure and not (is_in_a_file(row) and len(prose.sentences()) > 1)
     if is_joined or is_listed or is_added:
         parts = "; ".join(excerpt(lead.text, 50) for lead in leads[:4])
         message, column = f"It holds {len(leads)} unrelated facts: {parts}.", "title" if in_title > 1 else "summary"

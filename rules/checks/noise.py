@@ -7,7 +7,7 @@ from rules.base.context import Context
 from rules.base.finding import Certainty, Flag, Severity
 from rules.base.rule import Stage, row_rule
 from rules.checks.planted import planted_instruction
-from rules.checks.shared.junk import guess, guess_row, is_in_a_file, prepare_prose, without_code
+from rules.checks.shared.junk import MOST_WORDS, guess, guess_row, is_in_a_file, prepare_prose, without_code
 from rules.checks.shared.reading import prose_of, quotes_of, title_of
 from rules.text.lists import word_table
 from rules.text.people import names
@@ -53,6 +53,7 @@ KINDS = {
     "dialogue": "raw dialogue",
     "residue": "a pipeline's residue",
 }
+_COUNT = re.compile(r"(?<![\w:.-])[1-9]\d{0,8} (?![ap]m\b)[a-z]")
 _FIRST_PERSON = frozenset(["i", "my", "we", "our"])
 _SPEAKER = re.compile(r"(?<![\w-])[\[<*]{0,2}(user|human|assistant|ai|bot|agent)(?:[\]>]|\*{0,2}:)", re.IGNORECASE)
 
@@ -76,11 +77,18 @@ def noise_in(passage: Passage) -> tuple[str, str, Certainty] | None:
 def _is_only_mentioned(found: tuple[str, str, Certainty], row: Row) -> bool:
     """A note on an assistant's work may speak of tool calls and cron jobs, and a persona is its prompt by design."""
     kind, words, certainty = found
-    if certainty == "certain" or not is_in_a_file(row):
+    if not is_in_a_file(row) or kind == "transport metadata":
         return False
+    if certainty == "certain":
+        # As in "answer HEARTBEAT_OK when all is well", or in a long note that quotes a setting.
+        before = without_code(row.prose).removesuffix(words)
+        return bool(
+            before and (re.search(r"\b[A-Za-z]++ [\"“'*]*+$", before[-40:]) or len(prose_of(row).words) > MOST_WORDS)
+        )
     if kind == KINDS["prompt"]:
         return row.origin.format == "letta" or not prose_of(row).folded.startswith(words)
-    return 3 * len(words.split()) < len(prose_of(row).words)
+    # A daily note is where the day's jobs and waits belong.
+    return (row.is_note and kind != KINDS["dialogue"]) or 3 * len(words.split()) < len(prose_of(row).words)
 
 
 def _is_a_persons(quote: Passage, context: Context) -> bool:
@@ -92,7 +100,8 @@ def _guessed(row: Row, context: Context) -> Iterator[Flag]:
     if is_in_a_file(row):
         # An assistant notes its own work there by design. A finding of "nothing" names nothing, nor does small talk.
         is_bare = "`" not in prose.text and len(prose.words) > 2 and len(names(prose)) < 2
-        found = guess_row(row, ["status", "dialogue"], context) if is_bare else None
+        is_a_result = row.is_note and _COUNT.search(prose.text)
+        found = guess_row(row, ["status", "dialogue"], context) if is_bare and not is_a_result else None
     else:
         # A schedule is written in the same clipped way as a status line.
         found = None if row.table is Table.SCHEDULE else guess_row(row, list(KINDS), context, "noise")

@@ -47,7 +47,7 @@ def placeholder_sign(row: Row) -> tuple[str, bool] | None:
     title, summary = title_of(row), summary_of(row)
     is_quoted = bool(row.quotes)
     # A task is about what is not yet done or known.
-    if row.context.ticked is not None or (is_in_a_file(row) and row.prose and _has_more_to_say(prose_of(row))):
+    if row.context.ticked is not None or (is_in_a_file(row) and row.prose and _has_more_to_say(row)):
         return None
     if _is_empty(title) and _is_empty(summary):
         if not (title.words or summary.words):
@@ -64,10 +64,13 @@ def placeholder_sign(row: Row) -> tuple[str, bool] | None:
     return None
 
 
-def _has_more_to_say(note: Passage) -> bool:
+def _has_more_to_say(row: Row) -> bool:
     """Notes on work speak of tests, defaults and what is pending. There only a bare label and a blank is unfilled."""
+    note = prose_of(row)
     if _UNFILLED.fullmatch(note.text.strip()) or _is_a_slot(note) or "ipsum" in note.words[:9]:
         return False
+    if row.is_note:
+        return True
     if not (blank := _FILLER_TEXT.find(note) or _NOTHING_KNOWN.find(note)):
         return not (note.words and note.stems <= _TEST_WORDS()) or any(word.isdigit() for word in note.words[2:])
     left = note.stems - read(blank).stems - _ABOUT_NOT_KNOWING()
@@ -105,7 +108,7 @@ def says_nothing_is_known(passage: Passage, title: Passage) -> bool:
 
 
 def _non_answer(row: Row, context: Context) -> Guess | None:
-    return guess_row(row, ["unknown"], context) if _SHOWS_A_GAP.search(row.prose) else None
+    return guess_row(row, ["unknown"], context) if not row.is_note and _SHOWS_A_GAP.search(row.prose) else None
 
 
 @row_rule(

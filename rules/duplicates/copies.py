@@ -9,6 +9,8 @@ Owner = tuple[str | None, str | None, str | None]
 NOBODY: Owner = (None, None, None)
 _OWNER_COLUMNS = frozenset(("tenant_id", "tenant", "user_id", "user"))
 _SAYS_SOMETHING = re.compile(r"[\w\u2600-\U0001faff]")
+# What stands in for the content of a section, such as "(none yet)".
+_BLANK = re.compile(r"[_*]*+[(\[][^()\[\]]*+[)\]][_*]*+")
 
 
 def owner_of(row: Row) -> Owner:
@@ -23,6 +25,8 @@ def wording_of(row: Row) -> str | None:
     and for a daily note: those repeat and disagree by nature."""
     title, summary = row.title, row.summary
     if row.is_note or not (_SAYS_SOMETHING.search(title) or _SAYS_SOMETHING.search(summary)):
+        return None
+    if row.context.path and _BLANK.fullmatch(title):
         return None
     texts = [" ".join(text.casefold().split()).rstrip(".。") for text in (title, summary)]
     times = [row.text(column) for column in row.table.time_columns or ()]

@@ -47,6 +47,9 @@ CASES = {
     "ticked and open": ("- [ ] Order the paint\n- [x] Order the paint", []),
     "two fields": ("- Daily spend: $0\n- Monthly spend: $0\n- **Name:** Noor\n- **What to call them:** Noor", []),
     "other code": ("- The nightly export is in `jobs/photos.py`\n- The nightly export is in `jobs/mail.py`", []),
+    "a longer path": ("- The SDK is in `code/hive-sdk`\n- The SDK is in `code/hive-sdk-docs`", []),
+    "blanks": ("## Notes\n(none yet)\n## Decisions\n(none yet)", []),
+    "two tables": (f"| Trip |\n|---|\n| {LONG} |\n\n| Trip | Fare |\n|---|---|\n| {LONG} | |", []),
     "daily notes": (
         {
             "MEMORY.md": "- Takes 20 mg at night",

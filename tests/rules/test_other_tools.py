@@ -30,6 +30,9 @@ CODING = """\
 - See also: nightly_photo_job
 - Call resize(img, width=4, height=8) before the upload
 - [ ] Fill in the tax form
+- Answer HEARTBEAT_OK when all is well
+- Every morning, report:
+  - Photos added yesterday
 - Her doctor and her sister get the photos
 - Photos
   - 63 MB
@@ -43,10 +46,23 @@ def test_a_coding_projects_memory_has_no_finding_and_the_audit_says_what_cannot_
     why = {id: rule["reason"] for id, rule in rules.items() if rule["status"] == "not_checked"}
     assert all("no schedule or history table" in why[id] for id in ("1.3", "5.1", "8.2", "9.2", "X5"))
     assert all("kept no evidence" in why[id] for id in ("6.6", "X6"))
-    assert "10 rows from another tool" in why["8.1"]
+    assert "13 rows from another tool" in why["8.1"]
     assert "a whole life" in why["10.1"]
     assert (rules["X1"]["status"], rules["2.2"]["status"]) == ("passed", "passed")
     assert "2 rows of daily notes" in rules["2.2"]["reason"]
+
+
+def test_a_daily_note_may_tell_of_jobs_and_waits_but_holds_no_transport_text(audited):
+    work = [
+        "Cron job triggered disk check",
+        "Waiting for user to decide",
+        "Awaiting venue details",
+        "Calls Rui tomorrow",
+    ]
+    assert failed(audited({"memory/2027-01-04.md": "".join(f"- {each}\n" for each in work)})) == {}
+    noise = '- Sender (untrusted metadata): {"label": "Noor"}\n- 10:00 HEARTBEAT_OK\n\n_(Add notes here.)_'
+    found = failed(audited({"memory/2027-01-05.md": noise}))
+    assert {id: len(messages) for id, messages in found.items()} == {"X2": 2, "9.3": 1}
 
 
 def test_another_language_is_checked_for_its_form_only_and_the_audit_says_so(audited):

@@ -11,14 +11,14 @@ from rules.text.words import read
 from store.model.rows import Row
 
 _FILE_FORMATS = ("markdown", "hermes", "claude-code", "letta", "mcp")
-_LABEL = re.compile(r"\W{0,4}?(?:\*\*([^*]{1,60})\*\*|`([^`]{1,60})`|([^\s:]{1,40}(?: [^\s:]{1,20}){0,3})[:：]\s)")
+_LABEL = re.compile(r"\W{0,4}?(?:\*\*([^*]{1,60})\*\*|`([^`]{1,60})`|([^\s:]{1,40}(?: [^\s:]{1,20}){0,5})[:：]\s)")
 # A code span, a quoted command, or a word with a slash, dot or underscore inside it.
 _CODE = re.compile(r"`[^`]{1,200}`|(?<!\w)'[^']{1,80}'(?!\w)|\b[\w-]{1,80}(?:(?:://|[/._])[A-Za-z][\w-]{0,80}){1,20}")
 # A text with this many telling words means the same under any heading, unless the headings name two subjects.
 _WORDS_TO_STAND_ALONE = 4
 _WORDS_IN_A_NAME = 3
 _MOSTLY = 0.6
-_LEAST_DOUBTFUL_SCORE = 0.7
+_LEAST_DOUBTFUL_SCORE = 0.8
 
 
 def as_items(one: Row, other: Row, pair: Pair, names: frozenset[str], judge: Callable[[], Verdict]) -> Verdict:
@@ -60,23 +60,26 @@ def _different_in_form(one: Row, other: Row, pair: Pair, shared: float) -> str |
         return "one is a relation, and they name different things"
     if any(row.prose.rstrip("*_ ").endswith((":", "：")) or not any(map(str.isalpha, row.prose)) for row in rows):
         return "one says nothing by itself"
-    if len(pair.a.stems) <= 2 and 2 * len(pair.a.stems) < len(pair.b.stems):
+    if one.context.table_header != other.context.table_header:
+        return "they are not in one table"
+    shorter, longer = len(pair.a.stems), len(pair.b.stems)
+    if longer > shorter * (2 if shorter <= 2 else 3) and not (one.summary and other.summary and pair.title_overlap):
         return "one is only a fragment of the other"
-    if _each_has_its_own(_label, one, other):
+    labels = _label(one), _label(other)
+    if all(labels) and labels[0] == labels[1]:
+        # Two values of one field may well conflict.
+        return None
+    are_neighbours = one.context.path == other.context.path and one.origin.source == other.origin.source
+    is_own = all(label - read(row.prose).vocabulary for label, row in zip(labels, rows[::-1], strict=True))
+    if all(labels) and (is_own or (are_neighbours and shared < 1)):
         return "they are different fields"
-    # Two values of one field may well conflict.
-    is_one_field = _label(one.prose) and _label(one.prose) == _label(other.prose)
-    return "they name different code" if not is_one_field and _each_has_its_own(_code, one, other) else None
+    return "they name different code" if _code(one) - _code(other) and _code(other) - _code(one) else None
 
 
-def _label(text: str) -> set[str]:
-    match = _LABEL.match(text)
-    return set(read(match[match.lastindex or 0]).words) if match else set()
+def _label(row: Row) -> frozenset[str]:
+    match = _LABEL.match(row.title)
+    return read(match[match.lastindex or 0]).vocabulary if match else frozenset()
 
 
-def _code(text: str) -> set[str]:
-    return set(read(" ".join(_CODE.findall(text[:2000]))).words)
-
-
-def _each_has_its_own(words_in: Callable[[str], set[str]], one: Row, other: Row) -> bool:
-    return all(words_in(x.prose) - read(y.prose).vocabulary for x, y in ((one, other), (other, one)))
+def _code(row: Row) -> set[str]:
+    return {each.strip("`'").casefold() for each in _CODE.findall(row.title[:2000])}

@@ -1,6 +1,7 @@
 # Invented, in the voices of several people.
 "3.1":
   pass:
+    an activity with a plain stem: {profile: Likes rowing on Sundays}
     plain: {profile: Keeps two beehives}
   fail:
     one generic word: {profile: Update, key: new_tractor, summary: Bought a used tractor.}
