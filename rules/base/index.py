@@ -30,6 +30,8 @@ class Step(IntEnum):
     SURVEY = auto()
     PAIRS = auto()
     GROUPS = auto()
+    CONFLICTS = auto()
+    LATER = auto()
     LINKS = auto()
 
     @property

@@ -10,8 +10,9 @@ from rules.checks.placeholders import placeholder_sign
 from rules.checks.shared.entries import FIELDS, LOG_POINTER, as_pointer, mended_entry
 from rules.checks.shared.fixes import edit
 from rules.checks.shared.reading import title_of
-from rules.checks.shared.user_turns import UserTurns
+from rules.checks.sources import with_source
 from rules.checks.structure import kind_of
+from rules.evidence.user_turns import UserTurns
 from rules.text.lists import word_list
 from rules.text.phrases import Phrases
 from store.base.jsontext import as_text
@@ -38,6 +39,7 @@ def has_evidence(row: Row) -> bool:
     Severity.HIGH,
     Stage.MECHANICAL,
     reads=("evidence", "title", "description"),
+    reads_logs=True,
     native_only=True,
     fix="Cite the message in which the user said it, or delete the row if they never did.",
 )
@@ -55,7 +57,9 @@ def evidence_present(row: Row, context: Context) -> Iterator[Flag]:
     if _FOUNDATIONAL.search(title_of(row)) or row.key in _FOUNDATIONAL_KEYS or not _SEED_TAGS.isdisjoint(row.tags):
         return
     # A history row may come from a calendar or a tracker, and not from a conversation.
-    yield Flag("Nothing is cited for it.", "evidence", certainty="likely" if row.table is Table.HISTORY else "certain")
+    flag = Flag("Nothing is cited for it.", "evidence", certainty="likely" if row.table is Table.HISTORY else "certain")
+    # Where the evidence is not even a list, rule 1.4 offers the source.
+    yield with_source(flag, row, context) if row.values.get("evidence") == [] else flag
 
 
 @row_rule(
@@ -155,7 +159,7 @@ def _mended(entry: Any, row: Row, context: Context) -> Any:
 
 def _pointer_from_logs(entry: dict[str, Any], row: Row, context: Context) -> str | None:
     content = entry.get("content")
-    return context.kept(UserTurns).source_of(content, row) if isinstance(content, str) else None
+    return context.kept(UserTurns).pointer_for(content, row) if isinstance(content, str) else None
 
 
 def _pointer_of_twin(entry: dict[str, Any], row: Row) -> str | None:

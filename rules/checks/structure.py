@@ -13,7 +13,7 @@ from rules.checks.shared.entries import mended_entry
 from rules.checks.shared.fixes import edit
 from rules.checks.shared.key_faults import format_fault
 from rules.checks.shared.reading import HOUR, prose_of, quotes_of, seconds_between, shown, summary_of, times_of
-from rules.checks.shared.user_turns import UserTurns
+from rules.checks.sources import with_source
 from rules.text.clocks import ranges
 from rules.text.vagueness import PADDING, specifics
 from rules.text.words import read
@@ -158,10 +158,8 @@ def evidence_is_a_list(row: Row, context: Context) -> Iterator[Flag]:
     inner = _unwrapped(value)
     entries = inner if isinstance(inner, list) else [mended_entry(inner)] if inner else []
     kind = "broken JSON" if isinstance(inner, str) and inner.lstrip().startswith(("[", "{")) else kind_of(value)
-    fix = None
-    if not entries and not row.origin.is_foreign and (entry := context.kept(UserTurns).entry_for(row)):
-        entries, fix = [entry], f"Cite the message in which the user said {excerpt(entry['content'])}."
-    yield Flag(f"evidence is {kind}, not an array.", "evidence", fix=fix, changes=edit(row, evidence=entries))
+    flag = Flag(f"evidence is {kind}, not an array.", "evidence", changes=edit(row, evidence=entries))
+    yield flag if entries or row.origin.is_foreign else with_source(flag, row, context)
 
 
 @row_rule(

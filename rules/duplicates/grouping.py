@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import NamedTuple
 
 from rules.base.context import Context
 from rules.base.index import Key, Step, index
@@ -53,31 +52,8 @@ class KeptApart:
         return max((each for each in counts if counts[each] > 1), key=lambda each: each.timestamp, default=None)
 
 
-class Contradiction(NamedTuple):
-    """Two wordings that cannot both be true, each with all its rows."""
-
-    own: list[Row]
-    other: list[Row]
-    verdict: Verdict
-    earlier: Decision | None
-
-
 def rows_with(wording: int, context: Context) -> list[Row]:
     return list(context.rows.many(each.row for each in wordings.find(wording, context)).values())
-
-
-def conflicts_of(row: Row, context: Context) -> Iterator[Contradiction]:
-    """Among the rows in scope, unless a person has kept both. Each comes up once, for its first row."""
-    if (wording := own_wording(row, context)) is None:
-        return
-    apart, lens = KeptApart(context), context.settings.lens
-    for other, verdict in links_of(wording, "conflict", context).items():
-        if (first_with(other, context) or 0) > row.id:
-            one, two = (
-                [each for each in rows_with(side, context) if lens.sees(each.scope)] for side in (wording, other)
-            )
-            if one and two and not apart.holding(one) & apart.holding(two):
-                yield Contradiction(one, two, verdict, apart.earlier(one + two))
 
 
 def groups_led_by(row: Row, context: Context) -> list[Group]:
@@ -106,12 +82,11 @@ def groups_led_by(row: Row, context: Context) -> list[Group]:
 
 @index(Step.GROUPS, needs=(pairs,))
 def groups(row: Row, context: Context) -> Iterator[Key]:
-    """All that the Duplicates screen lists."""
+    """For the Duplicates screen."""
     lens = context.settings.lens
     for group in groups_led_by(row, context):
         if len(seen := tuple(each for each in group.rows if lens.sees(each.scope))) > 1:
             yield Key("group", replace(group, rows=seen))
-    yield from (Key("conflict", each) for each in conflicts_of(row, context))
 
 
 def _groups(by_first: dict[int, int], links: dict[tuple[int, int], Verdict], context: Context) -> list[Group]:

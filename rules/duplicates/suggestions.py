@@ -3,15 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
-from rules.base.context import Context
 from rules.base.index import Entry
 from rules.base.settings import Tier
+from rules.conflicts.rivals import Conflict, conflicts_under, reworded_rivals, rivals
 from rules.duplicates.finding.survey import people_of, survey
-from rules.duplicates.group import Conflict, Group, Side
-from rules.duplicates.grouping import Contradiction, groups, rows_with
+from rules.duplicates.group import Group
+from rules.duplicates.grouping import groups, rows_with
 from rules.duplicates.judging.verdict import IDENTICAL, Verdict
 from rules.duplicates.links import Wording
-from rules.evidence.dates import said_at
 from rules.workspace import Workspace
 from store.base.progress import Progress
 from store.model.rows import Row
@@ -45,32 +44,15 @@ def suggestions(workspace: Workspace, progress: Progress | None = None) -> Sugge
     """The groups and conflicts in scope, best first."""
     context = workspace.context
 
-    def read() -> tuple[list[Entry], list[Entry]]:
-        return groups.find("group", context), groups.find("conflict", context)
+    def read() -> tuple[list[Entry], list[Conflict]]:
+        return groups.find("group", context), conflicts_under("all", context)
 
-    grouped, contradicting = workspace.audit.reading(read, groups, progress=progress)
+    grouped, conflicts = workspace.audit.reading(read, groups, rivals, progress=progress)
     best_first = sorted(
         (each.data for each in grouped),
         key=lambda each: (each.is_doubtful, -each.score, -len(each.rows), each.survivor.id),
     )
-    conflicts = [
-        _conflict(each.data, context) for each in (progress or Progress()).track(contradicting, "Dating conflicts")
-    ]
-    # Those that can be settled by date come first.
-    conflicts.sort(key=lambda conflict: (conflict.older is None, [row.id for row in conflict.rows]))
     return Suggestions(context.models.tier, best_first, conflicts)
-
-
-def _conflict(found: Contradiction, context: Context) -> Conflict:
-    first, second = _side(found.own, context), _side(found.other, context)
-    if first.said_at and second.said_at and second.said_at < first.said_at:
-        first, second = second, first
-    return Conflict((first, second), found.verdict.reasons, found.earlier)
-
-
-def _side(rows: list[Row], context: Context) -> Side:
-    times = filter(None, (said_at(row, context) for row in rows))
-    return Side(tuple(sorted(rows, key=lambda row: row.id)), max(times, default=None))
 
 
 def resembling(
@@ -86,11 +68,16 @@ def resembling(
         if (wording := people_of(context).wording(row)) is None:
             return []
         own = Wording(row, wording, context)
-        near = filter(None, (Wording.stored(each, context) for each in own.near()))
+        near = list(filter(None, (Wording.stored(each, context) for each in own.near())))
         verdicts = {wording: IDENTICAL} | {other.wording: own.verdict(other) for other in near}
+        for each in reworded_rivals(own, near, context):
+            known = verdicts.get(each.other)
+            if each.verdict.is_borne_out and (not known or (known.kind != "conflict" and known.is_doubtful)):
+                verdicts[each.other] = each.verdict
         linked = (each for each in verdicts if different_too or verdicts[each].kind != "different")
         return [Match(other, verdicts[each]) for each in linked for other in rows_with(each, context)]
 
+    context.models.load_if_downloaded(progress)
     matches = workspace.audit.reading(read, survey, progress=progress)
     matches = [match for match in matches if match.row.id != row.id and workspace.sees(match.row)]
     return sorted(matches, key=lambda match: (-match.verdict.score, match.row.id))

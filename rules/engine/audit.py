@@ -31,7 +31,7 @@ _SECONDS_FOR_A_HELPER = 1.5
 # From here a survey is long, so a helper makes it while changes are still followed.
 _ROWS_FOR_A_LONG_SURVEY = 20_000
 # They call models for every row, and no other row's findings rest on them.
-_SLOW_STEPS = (Step.EVIDENCE, Step.RECENCY, Step.JUDGEMENT)
+_SLOW_STEPS = (Step.EVIDENCE, Step.RECENCY, Step.JUDGEMENT, Step.LATER)
 _LABELS = {
     Step.LIST: "Listing rows",
     Step.ROWS: "Checking rows",
@@ -41,6 +41,8 @@ _LABELS = {
     Step.EVIDENCE: "Checking evidence",
     Step.RECENCY: "Checking the whole store",
     Step.JUDGEMENT: "Judging rows",
+    Step.CONFLICTS: "Finding conflicts",
+    Step.LATER: "Reading what was said later",
     Step.LINKS: "Linking rows",
 }
 

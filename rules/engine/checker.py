@@ -39,7 +39,8 @@ class Checker:
         self._generation = None
 
     def uses_models(self, step: Step) -> bool:
-        return step in (Step.EVIDENCE, Step.JUDGEMENT, *DUPLICATE_STEPS) and self.context.settings.models != "none"
+        steps = (Step.EVIDENCE, Step.JUDGEMENT, *DUPLICATE_STEPS, Step.CONFLICTS, Step.LATER)
+        return step in steps and self.context.settings.models != "none"
 
     def has_models(self, step: Step) -> bool:
         """`load_models` would not have to wait for a download."""

@@ -16,12 +16,14 @@ from rules.engine.findings import Band, Begun, Planned
 from rules.engine.steps import step_of
 from store.base.jsontext import digest
 from store.base.progress import Progress
+from store.conversations import imported
 from store.db.audit_cache import BACKLOG, CHANGED, NEIGHBOUR, STORE, Results
 
 # The duplicate search rests on a survey of the whole store, such as how rare each word is. It is made again when
 # this share of the rows has changed, and in a small store whenever it is opened after any change.
 _SURVEY_SHARE, _FEWEST_FOR_A_SURVEY, _SMALL_STORE = 0.05, 20, 2000
 _ROWS_PER_COMPARISON = 5000
+_READING_LOGS = (Step.EVIDENCE, Step.RECENCY, Step.LATER)
 FOLLOWING = "Looking for changes"
 
 
@@ -34,6 +36,7 @@ class Queue:
         # Logs, models and the zone are looked at once by each process, since two may see them differently.
         self._confirmed: set[Step] = set()
         self._time_seen = -math.inf
+        self._turns_seen = imported.revision(self._context.store)
 
     def steps(self) -> dict[Step, Begun]:
         steps: dict[Step, Begun] = self._cache.fact("steps", {})
@@ -50,6 +53,7 @@ class Queue:
         """Queue the rows that have changed, those that read them, and those for which time has run out."""
         cache, store = self._cache, self._context.store
         cache.reopen_if_gone()
+        self._follow_new_turns()
         while (mark := cache.fact("mark")) is None or mark != store.mark():
             if mark is None:
                 new_mark, changed, present = store.mark(), set[int](), store.memory.ids()
@@ -69,6 +73,16 @@ class Queue:
             self._follow_the_logs()
             if self._context.settings.now is None:
                 self._follow_the_clock()
+
+    def _follow_new_turns(self) -> None:
+        """They may bear on any row. An assistant writes to its logs all the time, so a large store follows only
+        imports, and looks at the folder when it is next opened."""
+        context, seen = self._context, self._turns_seen
+        self._turns_seen = imported.revision(context.store)
+        is_watched = Step.LATER in self._confirmed and self._cache.highest_id() <= _SMALL_STORE
+        if seen != self._turns_seen or (is_watched and context.kept(_logs) != context.logs.signature(afresh=False)):
+            context.forget()
+            self._confirmed.difference_update(_READING_LOGS)
 
     def _differing(self, progress: Progress) -> Iterator[int]:
         self._context.reread_decisions()
@@ -136,7 +150,7 @@ class Queue:
         reasons = {rule.id: rule.unavailable(context) for rule in work.rules if rule.unavailable}
         unavailable = {rule_id: reason for rule_id, reason in reasons.items() if reason}
         zone = context.kept(_zone)
-        logs = context.kept(_logs) if step in (Step.EVIDENCE, Step.RECENCY) else None
+        logs = context.kept(_logs) if step in _READING_LOGS else None
         stamp = digest([str(zone), logs, self._checker.models_stamp(step), unavailable])
         with cache.writing():
             steps = self.steps()

@@ -7,13 +7,14 @@ from rules.base.index import Index, Step
 from rules.base.rule import Rule, Stage
 from rules.base.settings import Settings
 from rules.checks.coverage import row_counts
+from rules.conflicts.rivals import rivals
 from rules.duplicates.grouping import groups
 from rules.engine.findings import origins
 from rules.engine.listed import tag_counts
 from rules.evidence.ties import ties
 
 # No rule needs these; the screens and commands do.
-_FOR_SCREENS = (origins, groups, ties, row_counts, tag_counts)
+_FOR_SCREENS = (origins, groups, rivals, ties, row_counts, tag_counts)
 DUPLICATE_STEPS = (Step.NAMES, Step.WORDINGS, Step.SURVEY, Step.PAIRS, Step.GROUPS)
 
 
@@ -30,6 +31,8 @@ def step_of(rule: Rule, settings: Settings) -> Step:
     latest = max((index.step for index in rule.needs), default=None)
     if rule.check_store:
         return Step.RECENCY if latest is Step.EVIDENCE else Step.STORE
+    if latest is Step.CONFLICTS:
+        return Step.LATER
     if rule.stage is Stage.DUPLICATES or latest in DUPLICATE_STEPS:
         return Step.GROUPS
     if latest is Step.EVIDENCE:

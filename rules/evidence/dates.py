@@ -4,8 +4,10 @@ from datetime import datetime
 from typing import Any
 
 from rules.base.context import Context
+from store.base.times import parse_time
 from store.conversations.verified import remembered
 from store.model.rows import Row
+from store.model.tables import Table
 
 
 def entry_said_at(entry: Any, context: Context) -> datetime | None:
@@ -21,3 +23,13 @@ def entry_said_at(entry: Any, context: Context) -> datetime | None:
 def said_at(row: Row, context: Context) -> datetime | None:
     """The latest time among a row's evidence."""
     return max(filter(None, (entry_said_at(entry, context) for entry in row.evidence)), default=None)
+
+
+def known_since(row: Row, context: Context) -> datetime | None:
+    """When a history row happened, or when a row was said. Failing that, when its own tool says that it was written."""
+    own = row.values.get("start_ts") if row.table is Table.HISTORY else None
+    if known := parse_time(own, context.zone) or said_at(row, context):
+        return known
+    stated = [row.context.date, row.origin.timestamp if row.origin.is_foreign else None]
+    stated += [entry.get("extracted_at") for entry in reversed(row.evidence) if isinstance(entry, dict)]
+    return next(filter(None, (parse_time(each, context.zone) for each in stated)), None)

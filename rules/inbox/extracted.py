@@ -13,9 +13,9 @@ from rules.checks.factoids.standard import Standard
 from rules.checks.habits import habits_tag
 from rules.engine.registry import configured_rules
 from rules.evidence.paraphrase import nearest_passage
+from rules.evidence.user_turns import cited_folder
 from rules.evidence.verdicts import holds, quote_of
 from rules.inbox.reviewed import FieldUpdate, Reviewed
-from rules.review.citing import cited_folder
 from rules.workspace import Workspace
 from store.base.jsontext import as_text, digest, dump
 from store.base.wording import excerpt
@@ -80,7 +80,7 @@ class ItemReviewer:
 
     @cached_property
     def _folder(self) -> str:
-        return cited_folder(self._workspace)
+        return cited_folder(self._workspace.store)
 
     def review(self, proposal: Proposal, item: Item) -> Reviewed:
         workspace = self._workspace

@@ -6,13 +6,13 @@ from functools import partial
 from typing import Any
 
 from rules.checks.factoids.standard import Standard
+from rules.evidence.user_turns import cited_folder
 from rules.evidence.verdicts import quote_of
 from rules.inbox.extracted import current_profile
 from rules.llm import extraction_prompt as prompt
 from rules.llm.client import Answer, Client, Question, UnansweredError, tokens
 from rules.llm.pieces import Piece, is_quiz, pieces
 from rules.llm.quality import Dropped, controlled
-from rules.review.citing import cited_folder
 from rules.workspace import Workspace
 from store.base.errors import UdmError
 from store.base.jsontext import digest
@@ -92,7 +92,7 @@ def extract(
     progress, result = progress or Progress(), into or Extraction()
     standard = standard or extraction_standard(workspace)
     tombstones = Tombstones.of(workspace.store)
-    folder = cited_folder(workspace)
+    folder = cited_folder(workspace.store)
     seen: set[str] = set()
     with Client(workspace.settings, workspace.context.cache) as client:
         jobs = list(_jobs(workspace, conversations, standard, client, progress, result))

@@ -9,7 +9,8 @@ from weakref import WeakKeyDictionary
 
 from rules.base.finding import Finding
 from rules.checks.routing import schedule_values
-from rules.duplicates.group import Conflict, Group
+from rules.conflicts.rivals import Conflict
+from rules.duplicates.group import Group
 from rules.duplicates.suggestions import suggestions
 from rules.evidence.dates import said_at
 from rules.inbox.extracted import not_checked

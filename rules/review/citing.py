@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import islice
 
+from rules.evidence.user_turns import cited_folder
 from rules.workspace import Workspace
 from store.base.progress import Progress
 from store.conversations.pointers import parse_pointer, source_of
@@ -12,8 +12,6 @@ from store.conversations.turns import Turn
 
 _BEST = 40
 _STEM = 5
-_ROWS_ASKED = 500
-_LOG_SOURCE = re.compile(r"file:(.*/sessions)/[^/]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,18 +22,10 @@ class Quotable:
     folded: str
 
 
-def cited_folder(workspace: Workspace) -> str:
-    """The log folder as the store's evidence names it. A local copy's path would mean nothing upstream."""
-    rows = list(islice(workspace.store.memory.rows.values(), _ROWS_ASKED))
-    sources = (entry.get("source") for row in rows for entry in row.evidence if isinstance(entry, dict))
-    folders = Counter(match[1] for each in sources if isinstance(each, str) and (match := _LOG_SOURCE.fullmatch(each)))
-    return folders.most_common(1)[0][0] if folders else "/sessions"
-
-
 def quotable_turns(workspace: Workspace, progress: Progress) -> list[Quotable]:
     """Every turn in scope in which the user speaks."""
     logs = workspace.context.logs
-    folder = cited_folder(workspace)
+    folder = cited_folder(workspace.store)
     return [
         Quotable(turn, source_of(turn, copy.format, folder), _folded(turn.user_words[:2000]))
         for copy in logs.conversations(progress)

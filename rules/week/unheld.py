@@ -7,7 +7,7 @@ from typing import Any
 
 from rules.base.context import Context
 from rules.evidence.answers import user_turns
-from rules.review.citing import cited_folder
+from rules.evidence.user_turns import cited_folder
 from rules.search.searching import WORTH_WAITING_FOR, prepare_search, search
 from rules.support.judgement import Said
 from rules.support.speakers import Speakers
@@ -115,7 +115,7 @@ def _provenance(context: Context) -> Provenance:
 
 
 def _said(workspace: Workspace, progress: Progress) -> Iterator[tuple[str, Turn, str, str]]:
-    context, folder, purged = workspace.context, cited_folder(workspace), Tombstones.of(workspace.store)
+    context, folder, purged = workspace.context, cited_folder(workspace.store), Tombstones.of(workspace.store)
     for turn, before, conversation in user_turns(context, progress):
         if not workspace.lens.sees(turn.scope) or not (stretches := list(first_person(Said(turn.words, before)))):
             continue

@@ -6,8 +6,9 @@ from typing import ClassVar
 from textual.binding import BindingType
 from textual.content import Content
 
+from rules.conflicts.rivals import Conflict, Side
 from rules.duplicates.differences import Differences
-from rules.duplicates.group import Conflict, Group, Side
+from rules.duplicates.group import Group
 from rules.llm.judge import judge_group
 from rules.review.answers import best_suggestions, merges_of_copies
 from store.base.errors import UdmError
@@ -60,7 +61,7 @@ class DuplicatesScreen(ListTab[Suggestion]):
 
     def draw(self, item: Suggestion, width: int) -> Content:
         if isinstance(item, Conflict):
-            lead, sign = Content.styled("conflict", BAD), " ≠ "
+            lead, sign = Content.styled(*(("doubtful", WARNING) if item.is_doubtful else ("conflict", BAD))), " ≠ "
         else:
             kind = "same" if item.is_identical else f"{item.score:.2f}"
             lead, sign = Content.assemble((kind, WARNING if item.is_doubtful else GOOD), f" ×{len(item.rows)}"), " ≈ "
@@ -131,7 +132,7 @@ class DuplicatesScreen(ListTab[Suggestion]):
 
 def _said(side: Side, conflict: Conflict) -> Content:
     if side.said_at is None:
-        return Content.styled("no dated message", f"italic {MUTED}")
+        return Content.styled("no date", f"italic {MUTED}")
     age = "" if conflict.older is None else " older" if conflict.older is side else " newer"
     copies = f", with {counted(len(side.rows) - 1, 'copy', 'copies')}" if len(side.rows) > 1 else ""
     return Content.assemble(f"{side.said_at:%Y-%m-%d %H:%M}", (age, f"bold {WARNING}"), muted(f"{copies} RAW"))

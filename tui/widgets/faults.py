@@ -70,6 +70,7 @@ FAULTS = {
     "X10": "Will not last",
     "X11": "Several facts in one",
     "X12": "File over its budget",
+    "X13": "Cites no conversation",
 }
 
 

@@ -9,6 +9,7 @@ from rules.duplicates.reading.words import stem
 from rules.text.amounts import UNITS
 
 _DATE_KINDS = (DAY, YEAR, "month", "weekday")
+_YEAR_FOLLOWS = {"in", "since", "until", "till", "by", "from", "before", "after"}
 _VALUE_FOLLOWS = {"is", "are", "at", "of", "aged", "age", "size", "about", "around", "costs", "weighs", "to"}
 
 
@@ -37,8 +38,10 @@ def _are_rivals(x: Quantity, y: Quantity, pair: Pair) -> bool:
     if x.kind == y.kind or (x.value == y.value and x.is_measure):
         return not (x.kind == "time of day" and pair.same_start)
     if YEAR in (x.kind, y.kind):
-        # The 2000 of "wants to save 2000" only looks like a year.
-        return x.after == y.after and bool(stem(x.after))
+        # The 2000 of "wants to save 2000" only looks like a year. A real one follows a word such as "since".
+        year, other = (x, y) if x.kind == YEAR else (y, x)
+        is_in_its_place = stem(x.after) == stem(y.after) if stem(x.after) else x.after == y.after
+        return year.after not in _YEAR_FOLLOWS and (other.kind == PLAIN or (is_in_its_place and other.kind != DAY))
     in_titles = x in pair.a.title_quantities and y in pair.b.title_quantities
     numeric = x.kind not in known.CLASSES and y.kind not in known.CLASSES
     return numeric and ((in_titles and pair.title_overlap >= 0.6) or (x.after == y.after and bool(stem(x.after))))

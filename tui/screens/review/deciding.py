@@ -12,7 +12,7 @@ from rules.review.consequences import ready_fixes
 from store.base.errors import InvalidValueError, UdmError
 from store.base.progress import Progress
 from store.base.wording import counted, listed
-from store.ledger.changes import Add, Change, Confirm, Delete, Edit, Merge, Move, SetScope
+from store.ledger.changes import Add, Change, Confirm, Delete, Distinct, Edit, Merge, Move, SetScope
 from store.model.rows import Row
 from store.model.tables import Table
 from tui.dialogs.asking import Option, Question, ask_scope, choose, prompt
@@ -34,6 +34,7 @@ _TABLE_MEANINGS = {
     Table.HISTORY: "what happened, and when",
 }
 _MOST_RELATED = 2
+_OUTDATING = ("X7", "X8")
 
 
 async def action_fix(screen: ReviewScreen) -> None:
@@ -41,11 +42,14 @@ async def action_fix(screen: ReviewScreen) -> None:
         await action_fix_all(screen)
         return
     app, finding = screen.app, await screen.finding()
-    row, flag, changes = finding.row, finding.flag, finding.changes
+    changes: list[Change] | None = finding.changes
+    row, flag = finding.row, finding.flag
     title = f"Fix {finding.rule} on {row.name if row else 'the store'}"
     if finding.rule == SECRETS_RULE and row:
         await ask_purge(app, row.id, secrets_only=True)
-    elif len(changes) == 1:
+    elif row and finding.rule in _OUTDATING and (changes := await _retire_or_update(app, row, finding)) is None:
+        return
+    elif changes and len(changes) == 1:
         await _preview_or_ask(app, title, changes[0], finding)
     elif changes:
         await preview(app, title, changes)
@@ -55,6 +59,27 @@ async def action_fix(screen: ReviewScreen) -> None:
         await app.ask(Form(replace(spec, advice=await _advice(app, finding), finding=finding)))
     else:
         app.warn(finding.fix)
+
+
+async def _retire_or_update(app: Shell, row: Row, finding: Finding) -> list[Change] | None:
+    """The ready fix comes first. No changes means the form."""
+    ready, title = finding.changes, shown_line(row.title)
+    edits: list[Change] = [each for each in ready if isinstance(each, Edit)]
+    retiring: list[Change] = (
+        ready if ready and not edits else [Delete(row.id, reason=f"retired under rule {finding.rule}")]
+    )
+    options: list[Option[list[Change]]] = [
+        Option(retiring, Content("Retire ") + title),
+        Option(edits, Content("Update ") + title),
+    ]
+    if edits or not ready:
+        options.reverse()
+    for other in finding.related[:1] if finding.rule == "X8" else ():
+        options.append(
+            Option([Delete(other.id, reason="retired under rule X8")], Content("Retire ") + shown_line(other.title))
+        )
+        options.append(Option([Distinct((row.id, other.id), reason="keep both")], Content("Keep both")))
+    return await choose(app, "Retire it, or update it?", options)
 
 
 async def _preview_or_ask(app: Shell, title: str, change: Change, finding: Finding | None = None) -> bool | None:

@@ -1,0 +1,263 @@
+"""Whether one sentence rules another out: evidence from words, grammar and models, weighed by fitted heads.
+
+Entailment alone takes any two facts on one topic for a contradiction, and it is slow. So it is asked last, and
+only about the few pairs that the cheaper evidence leaves open.
+"""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import dropwhile, takewhile
+from typing import NamedTuple
+
+import numpy as np
+
+from rules.base.thresholds import threshold
+from rules.conflicts.sentence import HEADS, SOLE, Cue, Sentence, is_telling, root, topic_of
+from rules.models.models import Models
+from rules.support.judgement import Said
+from rules.support.personhood import is_a_name, is_a_person
+from rules.support.scopes import scoped_words
+from rules.text.amounts import amounts
+from rules.text.dates import weekdays
+from rules.text.lists import word_list
+from rules.text.people import RELATIONS, names
+from rules.text.phrases import Phrases
+from rules.text.words import Stems
+
+SURE = threshold("conflict_chance", 0.65, "X7, X8: the chance from which one statement is taken to rule out another")
+DOUBT = threshold("doubtful_conflict_chance", 0.4, "X7, X8: the chance from which the two are listed as doubtful")
+Features = dict[str, float]
+# Below these chances, the next stage is not worth its time.
+_WORTH = {"change words": 0.04, "change topic": 0.12, "states topic": 0.08}
+_PASSING, _NARROWING = (Phrases(word_list(f"changes.{name}")) for name in ("passing", "narrowing"))
+_FEELINGS = Stems(word_list("denials.attitudes"))
+# Cosines between single words: unrelated up to the first, and interchangeable from the second.
+_UNRELATED, _SYNONYM = 0.3, 0.65
+
+
+class Answer(NamedTuple):
+    chance: float
+    model: str | None = None
+
+
+class Comparison:
+    """A row's sentence against a later one. With `are_states`, both say how things stand, and either may be older."""
+
+    def __init__(
+        self, row: Sentence, later: Sentence, models: Models, *, are_states: bool = False, is_event: bool = False
+    ) -> None:
+        self.row, self.later, self.models, self.are_states, self.is_event = row, later, models, are_states, is_event
+        self.kind = "states" if are_states else "change"
+
+    @classmethod
+    def of_rows(cls, one: Sentence, other: Sentence, models: Models) -> "Comparison":
+        """The one that tells of a change is taken for the later."""
+        row, later = sorted((one, other), key=lambda each: (each.is_news, each.negativity, each.text))
+        return cls(row, later, models, are_states=not later.is_news)
+
+    def weigh(self) -> Answer:
+        if self.is_beside_the_point:
+            return Answer(0)
+        found: Features = {}
+        for stage, more in self.stages():
+            found |= more
+            weights = HEADS.fitted["heads"][head := f"{self.kind} {stage}"]
+            chance = 1 / (1 + math.exp(-sum(weights[name] * value for name, value in found.items())))
+            if chance < _WORTH.get(head, 0):
+                break
+        model = {"none": None, "entailment": self.models.entailment_name}.get(stage, self.models.embedding_name)
+        return Answer(round(chance, 2), model)
+
+    def stages(self) -> Iterator[tuple[str, Features]]:
+        found = self._of_words() | (self._of_states() if self.are_states else self._of_change())
+        yield "words" if self.row.models else "none", found
+        if self.row.models:
+            yield "topic", (found := found | self._of_topic(found))
+            if self.models.can_entail:
+                yield "entailment", self._of_entailment(found)
+
+    @property
+    def is_beside_the_point(self) -> bool:
+        """What the grammar settles: the later sentence is about somebody else, or asserts no change."""
+        row, later, cue = self.row, self.later, self.cue
+        if not (row.words and later.words):
+            return True
+        if self.are_states:
+            if row.subject and later.subject:
+                return not (row.subject <= later.subject or later.subject <= row.subject)
+            # Of a relative's rows, only "Wife is called Dora" bears on the user's own, by saying that there is one.
+            return any(each.subject and not {"called", "named", "name"} & {*each.tokens} for each in (row, later))
+        if row.subject and self._roots(later).isdisjoint(map(root, row.subject)):
+            return True
+        if cue and any(0 < cue.place - place < 4 for place in later.denials) and not later.is_lasting:
+            return True
+        if self._has_arrived:
+            return True
+        words = scoped_words(Said(later.text), self._is_person)
+        focus = [each for each in words if cue and each.text == later.tokens[cue.place]] or words
+        # "The GP put my dose up" is about the user.
+        others = {
+            each.other.split()[-1]
+            for each in focus
+            if each.other.startswith(("my ", "our ")) or each.other in RELATIONS
+        }
+        is_anothers = not self._is_done_to_the_user and any(self._near(each) < 0.8 for each in others)
+        return is_anothers or all(each.supposed or each.staged or each.asked for each in focus)
+
+    @property
+    def _has_arrived(self) -> bool:
+        """ "We moved to Lisbon" is how "Lives in Lisbon" came about."""
+        tokens, cue = self.later.tokens, self.cue
+        if not cue or cue.moving < cue.ending or "to" not in tokens[cue.place :]:
+            return False
+        after = tokens[tokens.index("to", cue.place) + 1 :]
+        goal = list(takewhile(is_telling, dropwhile(("a", "an", "the").__contains__, after)))
+        return bool(goal) and self._roots(self.row).issuperset(map(root, goal))
+
+    @property
+    def _is_left_behind(self) -> float:
+        """As the old thing in "from X to Y" or "Y instead of X"."""
+        tokens = self.later.tokens
+        places = (n for n, word in enumerate(tokens) if word == "instead" or (word == "from" and "to" in tokens[n:]))
+        return max((self._aim(place)[1] for place in places), default=0)
+
+    @property
+    def _is_done_to_the_user(self) -> bool:
+        return bool(self.cue and not {"me", "my", "our", "us"}.isdisjoint(self.later.tokens[self.cue.place :]))
+
+    @staticmethod
+    def _roots(sentence: Sentence) -> set[str]:
+        return set(map(root, sentence.tokens))
+
+    def _is_person(self, word: str) -> bool:
+        return is_a_person(word, self.models) or (word[:1].isupper() and is_a_name(word, self.models))
+
+    @cached_property
+    def _nearness(self) -> dict[str, list[float]]:
+        """For each later word, how near it is to each of the row's, from 0 to 1."""
+        own, later = self.row.words, self.later.words
+        near = np.array([[float(root(x) == root(y)) for x in own] for y in later])
+        if self.row.models:
+            vectors = self.models.embed([*later, *own])
+            cosines = vectors[: len(later)] @ vectors[len(later) :].T
+            near = np.maximum(near, np.clip((cosines - _UNRELATED) / (_SYNONYM - _UNRELATED), 0, 0.9))
+        return dict(zip(later, near.tolist(), strict=True))
+
+    def _near(self, word: str) -> float:
+        return max(self._nearness.get(word) or [0])
+
+    def _aim(self, place: int) -> tuple[float, float, float]:
+        """How near the row the object's last, nearest and farthest word are: "the scooter key" is not the scooter."""
+        near = [self._near(word) for word in self.later.object_of(place)] or [0]
+        return near[-1], max(near), min(near)
+
+    @cached_property
+    def cue(self) -> Cue | None:
+        """The likeliest to be about the row."""
+        own = self._roots(self.row)
+        cues = [each for each in self.later.cues if root(self.later.tokens[each.place]) not in own]
+        return max(cues, key=lambda each: sum(each[1:]) * (0.5 + sum(self._aim(each.place))), default=None)
+
+    def _of_words(self) -> Features:
+        row, later = self.row, self.later
+        cued = {later.tokens[each.place] for each in later.cues}
+        rest = [self._near(word) for word in later.words if word not in cued] or [0]
+        covered = np.array(list(self._nearness.values())).max(axis=0)
+        mine, theirs = ({each.value for each in amounts(side.passage)} for side in (row, later))
+        named, other_names = set(names(row.passage)), set(names(later.passage))
+        return {
+            "bias": 1,
+            "nearest": max(rest),
+            "covered": float(covered.mean()),
+            "left_over": math.log1p(len(rest) - sum(rest)),
+            "row_length": math.log1p(len(row.words)),
+            "opposed": abs(row.negativity - later.negativity),
+            "both_negative": min(row.negativity, later.negativity),
+            "denies_it": max((self._aim(place)[1] for place in later.denials), default=0) * (1 - row.negativity),
+            "narrowed": any(each.negativity > 0.5 and _NARROWING.search(each.passage) for each in (row, later)),
+            "other_amount": bool(mine - theirs and theirs - mine) * max(rest),
+            "other_name": bool(named - other_names and other_names - named),
+        }
+
+    def _of_change(self) -> Features:
+        row, later, cue = self.row, self.later, self.cue
+        _, ending, moving, disliking = cue or Cue(0, 0, 0, 0)
+        head, part, whole = self._aim(cue.place) if cue else (0, 0, 0)
+        nearest, days = max(map(self._near, later.words)), weekdays(row.passage)
+        return {
+            "ending": ending + disliking,
+            "moving": moving,
+            "ends_it": (ending + disliking) * head,
+            "ends_part": (ending + disliking) * part,
+            "moves_it": moving * head,
+            "moves_part": moving * part,
+            "changes_all_of_it": (ending + moving) * whole,
+            "changes_event": (ending + moving) * part * self.is_event,
+            "lasting": later.is_lasting * nearest,
+            "passing": bool(_PASSING.search(later.passage)) * (not later.is_lasting),
+            "row_is_past": row.is_past * (not self.is_event),
+            "no_sign": not (cue or later.denials or later.is_lasting),
+            "restates": all(word in later.tokens for word in row.words)
+            * (not cue)
+            * (1 - later.negativity * (not row.negativity)),
+            "replaces_it": self._is_left_behind,
+            "row_is_feeling": not _FEELINGS().isdisjoint(row.passage.stems),
+            "row_is_news": row.is_news,
+            "other_day": bool(days and weekdays(later.passage) - days) * nearest,
+            "of_another": any(self._near(each) < 0.8 for each in later.subject) * (not self._is_done_to_the_user),
+        }
+
+    def _of_states(self) -> Features:
+        row, later = self.row, self.later
+        denied = [self._near(word) for word in later.words if later.negativity > 0.5] or [0]
+        sole = [SOLE.search(each.passage) for each in (row, later)]
+        things = [each.string[each.end() :].split()[:1] for each in sole if each]
+        return {
+            "denies_all_of_it": min(denied) * (1 - row.negativity),
+            "denies_last_word": denied[-1] * (1 - row.negativity),
+            "one_is_sole": any(sole),
+            "same_sole_thing": len(things) == 2 and things[0] == things[1],
+            "one_is_named": bool(names(row.passage)) != bool(names(later.passage)),
+            "same_verb": root(row.words[0]) == root(later.words[0]),
+            "one_is_past": row.is_past != later.is_past,
+        }
+
+    def _of_topic(self, found: Features) -> Features:
+        mine, theirs = self.row.matters, self.later.matters
+        pairs = [(x, y, min(mine[x], theirs[y])) for x in mine for y in theirs]
+        same = max((each for x, y, each in pairs if x == y and ":" not in x), default=0)
+        cosine = float(self.row.vector @ self.later.vector)
+        features = {
+            "cosine": 2 * cosine,
+            "opposed_on_topic": found["opposed"] * cosine,
+            "one_matter": same,
+            "one_side": max((each for x, y, each in pairs if x == y and ":" in x), default=0),
+            "two_sides": max((each for x, y, each in pairs if _are_two_sides(x, y)), default=0),
+        }
+        if self.are_states:
+            return features
+        topic = max((each for x, y, each in pairs if topic_of(x) == topic_of(y)), default=0)
+        change = min(1, found["ending"] + found["moving"] + self.later.is_lasting)
+        news = self.later.tells_of_a_change
+        return features | {"news": news, "news_of_it": news * cosine, "matter_changes": topic * change}
+
+    @property
+    def claim(self) -> str:
+        """The row as a sentence that can be true or false."""
+        return f"{self.row.text.rstrip('.')} is going ahead as planned." if self.is_event else self.row.text
+
+    def _of_entailment(self, found: Features) -> Features:
+        answers = self.models.entail([(self.later.text, self.claim), (self.claim, self.later.text)])
+        odds = np.clip(np.log(answers + 1e-6) - np.log(1 + 1e-6 - answers), -8, 8) / 4
+        return {
+            "contradicts": float(odds[0, 0]),
+            "is_contradicted": float(odds[1, 0]),
+            "entails": float(answers[:, 1].max()),
+            "both_ways_on_one_matter": float(answers[:, 0].min()) * found["one_matter"],
+        }
+
+
+def _are_two_sides(one: str, other: str) -> bool:
+    is_idle = "idle" in (one, other) and not {"occupation", "employer"}.isdisjoint((one, other))
+    return is_idle or (one != other and one.partition(":")[0] == other.partition(":")[0])

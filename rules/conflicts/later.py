@@ -1,0 +1,167 @@
+"""What was said after a row, in turns, notes and history rows, and whether any of it overturns the row."""
+
+import pickle
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime
+from typing import NamedTuple
+
+import numpy as np
+
+from rules.base.context import Context
+from rules.base.index import Key, Step, index
+from rules.conflicts.judge import DOUBT, Comparison
+from rules.conflicts.rivals import sentences_of
+from rules.conflicts.sentence import HEADS, Sentence, root, topics_of
+from rules.duplicates.finding.survey import people, people_of, vector_of
+from rules.duplicates.reading.place import own_subjects
+from rules.evidence.dates import known_since
+from rules.evidence.grounds import said_in
+from rules.evidence.user_turns import Spoken, spoken_sentences
+from rules.text.english import is_english
+from store.base.jsontext import digest
+from store.conversations.logs import row_pointers
+from store.model.rows import Row
+from store.model.tables import Table
+
+# Embedding is slow, so only the latest sentences are found by meaning: this many of any sort, and as many more
+# that may tell of a change. Older ones are found by their words.
+_BY_MEANING = 1000
+_CLOSE = 0.4
+# Of the sentences that change one of a row's words, the latest are looked at.
+_PER_WORD = 12
+_MOST_JUDGED = 3
+
+
+class Later(NamedTuple):
+    """A sentence of a turn, or else a note or a history row."""
+
+    sentence: Sentence
+    time: datetime | None
+    spoken: Spoken | None = None
+    row: Row | None = None
+
+
+class Overturn(NamedTuple):
+    by: Later
+    compared: Comparison
+    chance: float
+    model: str | None
+
+
+class LaterTurns:
+    """The user's sentences that could overturn a row, oldest first. Get it with `context.kept(later_turns)`."""
+
+    def __init__(self, context: Context) -> None:
+        models, progress = context.models, context.checking.progress
+        read = ((each, Sentence(each.text, models)) for each in spoken_sentences(context))
+        every = sorted(((each, own.changed) for each, own in read if own.words), key=lambda each: each[0].order)
+        older = [each for each in every[:-_BY_MEANING] if each[1]]
+        self.sentences = [each for each, _ in older + every[-_BY_MEANING:]]
+        self.by_word: dict[str, list[int]] = defaultdict(list)
+        for number, (_, changed) in enumerate(older + every[-_BY_MEANING:]):
+            for word in changed:
+                self.by_word[word].append(number)
+        self.first_embedded = max(0, len(self.sentences) - 2 * _BY_MEANING)
+        texts = [each.text for each in self.sentences[self.first_embedded :]] if HEADS.suit(models) else []
+        self.vectors = models.embed(texts, progress) if texts else None
+        self.by_topic: dict[str, list[int]] = defaultdict(list)
+        for number, vector in enumerate(() if self.vectors is None else self.vectors, self.first_embedded):
+            for topic in topics_of(vector):
+                self.by_topic[topic].append(number)
+
+    def near(self, row: Row, words: set[str], context: Context) -> Iterator[Spoken]:
+        """Those that may be on the row's matter, likeliest first."""
+        scores: dict[int, float] = defaultdict(float)
+        for holders in filter(None, map(self.by_word.get, sorted(words))):
+            for number in holders[-_PER_WORD:]:
+                scores[number] += 0.4 / len(holders) ** 0.3
+        if self.vectors is not None and (vector := vector_of(row, context)) is not None:
+            closeness = self.vectors @ vector
+            for topic in topics_of(vector) if row.table is Table.PROFILE else ():
+                for number in self.by_topic.get(topic, ())[-_PER_WORD:]:
+                    scores[number] += 0.25
+            for number in {*scores, *(np.flatnonzero(closeness >= _CLOSE) + self.first_embedded).tolist()}:
+                scores[number] += (
+                    float(closeness[number - self.first_embedded]) if number >= self.first_embedded else 0.2
+                )
+        least = _CLOSE if self.vectors is not None else 0.2
+        ranked = sorted((each for each in scores if scores[each] >= least), key=lambda each: (-scores[each], -each))
+        return (self.sentences[each] for each in ranked)
+
+
+def later_turns(context: Context) -> LaterTurns:
+    """Kept in the cache, so that a process which checks one row need not read every log."""
+    stamp = digest([context.audit_cache.name, context.logs.signature(), context.models.signature]).encode()
+    if (kept := context.cache.get("later turns", "")) and kept.startswith(stamp):
+        return context.audit_cache.loads(kept[len(stamp) :])  # type: ignore[no-any-return]
+    made = LaterTurns(context)
+    context.cache.put("later turns", "", stamp + pickle.dumps(made))
+    return made
+
+
+@index(Step.WORDINGS, needs=(people,))
+def happenings(row: Row, context: Context) -> Iterator[Key]:
+    """Notes and history rows, by what they may change. Ticked checkboxes, by all their words."""
+    owner = people_of(context).owner(row)
+    if row.context.ticked:
+        yield Key((owner, "ticked", task_of(row, context)))
+    elif row.context.ticked is None and (row.is_note or row.table is Table.HISTORY):
+        changed = sentences_of(row, context)[0].changed
+        if changed and (time := known_since(row, context)):
+            yield from (Key((owner, word), at=time.timestamp()) for word in sorted(changed))
+
+
+def task_of(row: Row, context: Context) -> str:
+    return " ".join(sorted({root(word) for each in sentences_of(row, context) for word in each.words}))
+
+
+def ticked_later(row: Row, context: Context) -> Row | None:
+    """The ticked twin of an open checkbox. A task that was ticked earlier has come round again."""
+    if row.context.ticked is not False or not (task := task_of(row, context)):
+        return None
+    found = happenings.find((people_of(context).owner(row), "ticked", task), context, last=_PER_WORD)
+    since = known_since(row, context)
+    for other in context.rows.many(each.row for each in found).values():
+        is_earlier = since and (time := known_since(other, context)) and time < since
+        if not (is_earlier or all(own_subjects(row, other, people_of(context).names))):
+            return other
+    return None
+
+
+def said_after(row: Row, since: datetime | None, context: Context) -> Iterator[Later]:
+    """A few on the row's matter. For a row without a date, anything may be later."""
+    words = {root(word) for each in sentences_of(row, context) for word in each.words}
+    cited = {
+        pointer.conversation: pointer.line or 0 for pointer in sorted(row_pointers(row), key=lambda p: p.line or 0)
+    }
+    count = 0
+    for each in context.kept(later_turns).near(row, words, context):
+        if each.conversation in cited and (each.time is None or since is None or each.time <= since):
+            is_later = each.line > cited[each.conversation] and each.time in (None, since or each.time)
+        else:
+            is_later = since is None or bool(each.time and each.time > since)
+        if is_later and each.may_be_shown_with(row, context):
+            yield Later(Sentence(each.text, context.models), each.time, each)
+            if (count := count + 1) == _MOST_JUDGED:
+                break
+    owner, low = people_of(context).owner(row), since.timestamp() + 1 if since else -np.inf
+    found = [each for word in sorted(words) for each in happenings.find((owner, word), context, low, last=2)]
+    ids = [each.row for each in sorted(found, key=lambda each: (-sum(e.row == each.row for e in found), -each.at))]
+    for other in context.rows.many([*dict.fromkeys(ids)][:2]).values():
+        if other.id != row.id:
+            yield Later(sentences_of(other, context)[0], known_since(other, context), row=other)
+
+
+def overturns(row: Row, later: Iterator[Later], context: Context) -> Iterator[Overturn]:
+    for each in later:
+        for own in sentences_of(row, context) if is_english(each.sentence.passage) else ():
+            compared = Comparison(own, each.sentence, context.models, is_event=row.table is Table.SCHEDULE)
+            chance, model = compared.weigh()
+            if chance >= context.settings.threshold(DOUBT) and not _is_a_strangers(each, context):
+                yield Overturn(each, compared, chance, model)
+
+
+def _is_a_strangers(later: Later, context: Context) -> bool:
+    turn = later.spoken and context.logs.cited(later.spoken.source())
+    return bool(turn and said_in(turn, context).other_sender)

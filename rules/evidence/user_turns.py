@@ -1,0 +1,176 @@
+"""Finding the user's own words in the logs, for a row or an entry that does not point at them."""
+
+import math
+import re
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from datetime import datetime
+from functools import cached_property, partial
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
+
+from rules.base.context import Context
+from rules.evidence.grounds import judge_row, said_in
+from rules.evidence.matching import Quote
+from rules.support.judgement import Judgement, Support
+from rules.support.scopes import sentences
+from rules.text.words import Passage, read
+from store.conversations.pointers import source_of
+from store.conversations.turns import Turn
+from store.db.store import Store
+from store.ledger.tombstones import Tombstones, is_someone_else
+from store.model.rows import Row
+from store.model.scope import Scope
+from store.secrets import mask
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+_LOG_SOURCE = re.compile(r"file:(.*/sessions)/[^/]+")
+_LEANING = re.compile(r"\b(?:it|that|them|he|she|they)\b", re.IGNORECASE)
+_ROWS_ASKED = 500
+_LONGEST_TURN, _LONGEST_SENTENCE = 3000, 300
+# "Yes, please" is said about many things.
+_FEWEST_WORDS = 3
+# Of the sentences with a word, the latest are looked at. Only the very latest are also found by their meaning.
+_PER_WORD, _BY_MEANING = 200, 3000
+_MOST_JUDGED = 3
+# The share of a row's words, and the closeness in meaning, that together make a sentence worth judging.
+_WORTH_JUDGING = 0.45
+
+
+class Spoken(NamedTuple):
+    """A sentence of the user's, with its secrets masked and without what was purged."""
+
+    text: str
+    conversation: str
+    line: int
+    time: datetime | None
+    scope: Scope
+    format: str
+
+    @property
+    def order(self) -> tuple[float, str, int]:
+        return self.time.timestamp() if self.time else 0, self.conversation, self.line
+
+    def source(self, folder: str = "/sessions") -> str:
+        return source_of(Turn(self.conversation, self.line, "user", "", ""), self.format, folder)
+
+    def entry(self, context: Context) -> dict[str, str]:
+        return {"source": self.source(context.kept(_folder)), "content": self.text}
+
+    def may_be_shown_with(self, row: Row, context: Context) -> bool:
+        """It could be this row's user's, and the row's readers may see it."""
+        own, its = self.scope, row.scope
+        is_theirs = own.audience[0] == its.audience[0] and not is_someone_else(its, own)
+        return is_theirs and context.settings.lens.sees(own)
+
+
+def cited_folder(store: Store) -> str:
+    """The log folder as the store's evidence names it. A local copy's path would mean nothing upstream."""
+    rows = islice(store.memory.stream(), _ROWS_ASKED)
+    sources = (entry.get("source") for row in rows for entry in row.evidence if isinstance(entry, dict))
+    folders = Counter(match[1] for each in sources if isinstance(each, str) and (match := _LOG_SOURCE.fullmatch(each)))
+    return folders.most_common(1)[0][0] if folders else "/sessions"
+
+
+def _folder(context: Context) -> str:
+    return cited_folder(context.store)
+
+
+def spoken_sentences(context: Context) -> Iterator[Spoken]:
+    purged = Tombstones.of(context.store)
+    for log in context.logs.conversations(context.checking.progress):
+        for turn in (each for each in log.turns if each.user_words):
+            words, before = mask(turn.user_words[: 2 * _LONGEST_TURN])[:_LONGEST_TURN], ""
+            for text in sentences(purged.scrub(words) if purged else words):
+                # "Sold it." needs the sentence before it.
+                is_leaning = before and len(Passage(text).stems) <= _FEWEST_WORDS and _LEANING.search(text)
+                whole, before = f"{before} {text}" if is_leaning else text, text
+                yield Spoken(
+                    whole[-_LONGEST_SENTENCE:] if is_leaning else whole[:_LONGEST_SENTENCE],
+                    turn.conversation,
+                    turn.line,
+                    turn.time,
+                    turn.scope,
+                    log.format,
+                )
+
+
+class Source(NamedTuple):
+    spoken: Spoken
+    judgement: Judgement
+
+    @property
+    def supports(self) -> bool:
+        return self.judgement.support is Support.SUPPORTED or self.judgement.support is Support.NOT_CHECKED
+
+
+class UserTurns:
+    """Get it with `context.kept`, so that the logs are read only where evidence is missing or broken."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self.sentences = sorted(spoken_sentences(context), key=lambda each: each.order)
+        self._by_stem: defaultdict[str, array[int]] = defaultdict(partial(array, "I"))
+        for number, each in enumerate(self.sentences):
+            for stem in Passage(each.text).stems:
+                self._by_stem[stem].append(number)
+
+    @cached_property
+    def _vectors(self) -> "NDArray[np.float32]":
+        texts = [each.text for each in self.sentences[-_BY_MEANING:]]
+        return self._context.models.embed(texts, self._context.checking.progress)
+
+    def _shares(self, text: Passage) -> Counter[int]:
+        """For each sentence, the share of the text's words that it has, where rare words count for more."""
+        holders = [self._by_stem.get(stem, ()) for stem in sorted(text.stems)]
+        weights = [math.log(2 + len(self.sentences) / max(1, len(each))) for each in holders]
+        shares = Counter[int]()
+        for numbers, weight in zip(holders, weights, strict=True):
+            shares.update(dict.fromkeys(numbers[-_PER_WORD:], weight / sum(weights)))
+        return shares
+
+    def pointer_for(self, content: str, row: Row) -> str | None:
+        """The source of the line on which the user said these very words."""
+        quote, context = Quote(content), self._context
+        if len((text := read(quote.text)).words) < _FEWEST_WORDS:
+            return None
+        for each in (self.sentences[number] for number, _ in self._shares(text).most_common(20)):
+            turn = context.logs.cited(each.source())
+            if turn and each.may_be_shown_with(row, context) and quote.spans_in(turn.user_words):
+                return each.entry(context)["source"]
+        return None
+
+    def source_of(self, row: Row) -> Source | None:
+        """The turn that supports the row, or else the nearest one that was judged not to."""
+        context, found = self._context, []
+        for each in islice(self._nearest(row), _MOST_JUDGED):
+            if turn := context.logs.cited(each.source()):
+                said = said_in(turn, context)
+                found.append(Source(each, judge_row(row, context, {0: said})))
+                if found[-1].supports:
+                    return found[-1]
+        return found[0] if found else None
+
+    def _nearest(self, row: Row) -> Iterator[Spoken]:
+        models, scores = self._context.models, self._shares(read(row.title))
+        least = _WORTH_JUDGING
+        if models.can_entail and self.sentences:
+            closeness = self._vectors @ models.embed([row.title])[0]
+            first = len(self.sentences) - len(closeness)
+            for number in {*scores, *(first + closeness.argsort()[-10:]).tolist()}:
+                scores[number] += float(closeness[number - first]) if number >= first else scores[number] / 2  # type: ignore[assignment]
+        else:
+            # Meaning cannot be judged, so nearly all the words must be there.
+            least = 0.75
+        seen = set()
+        for number in sorted(
+            (each for each in scores if scores[each] >= least), key=lambda each: (-scores[each], -each)
+        ):
+            each = self.sentences[number]
+            if each[1:3] not in seen and each.may_be_shown_with(row, self._context):
+                seen.add(each[1:3])
+                yield each
