@@ -12,7 +12,16 @@ from rules.text.lists import word_list
 from rules.text.people import RELATIONS, names
 from rules.text.phrases import Phrases
 from rules.text.relative_dates import relative_dates
-from rules.text.verbs import AUXILIARIES, BASES, PRESENT_VERBS, could_be_finite, ends_like_present, is_past, opening
+from rules.text.verbs import (
+    AUXILIARIES,
+    BASES,
+    PRESENT_VERBS,
+    could_be_finite,
+    ends_like_present,
+    is_past,
+    opening,
+    third_person,
+)
 from rules.text.words import FUNCTION_WORDS, Passage, fold, read
 
 _MOST_SENTENCES = 6
@@ -50,7 +59,8 @@ def claims(text: str, user: str | None, said: Passage, is_a_name: Callable[[str]
     opens_with = read(first.passage.text.replace("'s", " is").replace("’s", " is"))
     name = leading_name(opens_with.text)
     has_another = not RELATIONS.isdisjoint(opens_with.vocabulary) or bool(name and is_a_name(name))
-    details = (_claim(each, user, said, is_a_name) for each in sentences[1:_MOST_SENTENCES])
+    # After a label such as "Pottery class", "Starts in May" is not said of the user.
+    details = (_claim(each, user, said, is_a_name, first.is_personal) for each in sentences[1:_MOST_SENTENCES])
     if has_another or names(opens_with):
         # "She is 21" may then go on about that person.
         details = (
@@ -76,7 +86,9 @@ def leading_name(text: str) -> str | None:
     return match[1] if not _ADVERB.fullmatch(f"{first} ") and (match[2] or could_be_finite(following)) else None
 
 
-def _claim(written: str, user: str | None, said: Passage, is_a_name: Callable[[str], bool]) -> Claim:
+def _claim(
+    written: str, user: str | None, said: Passage, is_a_name: Callable[[str], bool], implies_me: bool = True
+) -> Claim:
     guess = None if user else leading_name(written)
     if guess and (read(guess).stems & said.stems or not is_a_name(guess)):
         guess = None
@@ -84,9 +96,9 @@ def _claim(written: str, user: str | None, said: Passage, is_a_name: Callable[[s
     text = re.sub(rf"\b(?:{aliases})['’]s\b", "my", _without_values(written, said), flags=re.IGNORECASE)
     if subject := re.match(rf"(?:{aliases}|s?he)\b ", text, re.IGNORECASE):
         text = _said_by_me(text[subject.end() :])
-    elif _is_verb(text):
+    elif implies_me and _is_verb(text):
         text = _said_by_me(text[0].lower() + text[1:])
-    elif _ADJECTIVE.match(text) and not any(word in AUXILIARIES for word in read(text).words[:5]):
+    elif implies_me and _ADJECTIVE.match(text) and not any(word in AUXILIARIES for word in read(text).words[:5]):
         text = f"I am {text[0].lower()}{text[1:]}"
     is_personal = read(text).words[:1] == ["i"]
     text = re.sub(rf"\b(?:{aliases})\b", "me", text, flags=re.IGNORECASE)
@@ -118,6 +130,9 @@ def _after_adverbs(text: str) -> str:
 def _is_verb(text: str) -> bool:
     """Does it open with a verb whose subject is left out?"""
     first, second, *_ = [*fold(_after_adverbs(text)).split(), "", ""]
+    if ends_like_present(first) and first not in AUXILIARIES and third_person(second) in PRESENT_VERBS:
+        # A plural and its verb, as in "Orders come by post".
+        return False
     if first in AUXILIARIES or first in _OPENERS or (opening(read(first)).present and second not in AUXILIARIES):
         return True
     if not second or second in AUXILIARIES or first in RELATIONS or first.removesuffix("s") in RELATIONS:
