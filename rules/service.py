@@ -17,15 +17,35 @@ from rules.review.listing import Pages, Query
 from rules.workspace import Workspace
 from store.base.errors import CancelledError, UdmError
 from store.base.progress import Progress
-from store.db.audit_cache import DamagedCacheError
+from store.db.audit_cache import AuditCache, DamagedCacheError
 from store.db.cache import Cache
 from store.db.store import Store
 from store.model.lens import Lens
 
-_SECONDS_BETWEEN_LOOKS = 0.1
+_SECONDS_BETWEEN_LOOKS, _SECONDS_BETWEEN_NOTES = 0.1, 0.5
 # A long question, such as a first search, must not stop the audit.
 _LONGEST_GIVING_WAY = 0.3
 _LARGEST_WEEK, _BATCH = 2000, 32
+
+
+class _Loading(Progress):
+    """Notes in the cache how far the models' download is, for the status line."""
+
+    def __init__(self, cache: AuditCache, lifetime: Progress) -> None:
+        super().__init__()
+        self._cache, self._lifetime, self._next = cache, lifetime, time.monotonic() + _SECONDS_BETWEEN_NOTES
+
+    def show(self, label: str, done: int, total: int | None) -> None:
+        self._lifetime.step(label)
+        if time.monotonic() > self._next:
+            self._next = time.monotonic() + _SECONDS_BETWEEN_NOTES
+            self.note((label, done, total or 0))
+
+    def note(self, state: tuple[str, int, int] | None) -> None:
+        with suppress(DamagedCacheError, UdmError):
+            if state != self._cache.fact("loading"):
+                with self._cache.writing():
+                    self._cache.note(loading=state, revision=time.time_ns())
 
 
 class Service(Progress):
@@ -145,7 +165,9 @@ class Service(Progress):
     def _errands(self) -> None:
         with suppress(UdmError):
             # Early, so that the row under the cursor can be judged in full.
-            self._workspace.context.models.load(self._lifetime)
+            loading = _Loading(self._workspace.context.audit_cache, self._lifetime)
+            self._workspace.context.models.load(loading)
+            loading.note(None)
             self._audited.wait()
             remember_verified(self._workspace, self._lifetime)
 

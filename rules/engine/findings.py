@@ -168,7 +168,7 @@ class Findings:
             and not any(waiting for step, waiting in ranks.items() if step is not Step.LINKS)
             and cache.fact("mark") == context.store.mark()
         )
-        label, done, total = cache.fact("progress", (Summary().label, 0, 0))
+        label, done, total = cache.fact("loading") or cache.fact("progress", (Summary().label, 0, 0))
         return Summary(cache.fact("revision", 0), is_complete, label, done, total, cache.fact("models", "none"), rules)
 
     def _status(self, planned: Planned, found: int, failures: int, kinds: dict[Any, int]) -> tuple[Status, str | None]:

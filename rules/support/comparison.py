@@ -12,11 +12,11 @@ from rules.support.claims import Claim, leading_name
 from rules.support.judgement import Kind, Said
 from rules.support.personhood import is_a_name, is_a_person
 from rules.support.scopes import Word, scoped_words, sentences
-from rules.text.lists import word_list
+from rules.text.lists import word_list, word_set
 from rules.text.negation import denied_parts
 from rules.text.people import RELATIONS, RELATIVES, names
 from rules.text.verbs import past_verb
-from rules.text.words import FUNCTION_WORDS, Stems, read, stem
+from rules.text.words import FUNCTION_WORDS, WORD, Stems, read, stem
 
 # The scopes in which a word may lie, and the fault that each makes.
 SCOPES = {
@@ -28,6 +28,7 @@ SCOPES = {
     "denied": Kind.CONTRADICTED,
 }
 _HEDGES = Stems(word_list("support.hedges"))
+_OTHERS = word_set("he she him his her they them their you your who someone somebody everyone")
 # Cosines between single words: unrelated up to the first, and interchangeable from the second.
 _UNRELATED, _SYNONYM = 0.3, 0.7
 _MOST_WORDS = 200
@@ -85,6 +86,14 @@ class Comparison:
         if any(each.denied for matches in self.matches.values() for each in matches):
             return 0
         return sum(self.nearness[word] for word in self.claimed if word in self._denied) / max(1, len(self.claimed))
+
+    @property
+    def has_another_person(self) -> bool:
+        """The turn speaks of somebody besides the user, or passes on a text."""
+        turn = read(self.said.words)
+        if not _OTHERS.isdisjoint(turn.vocabulary) or re.search(r'["“]|: ', turn.text) or names(turn):
+            return True
+        return any(self._is_person(word) for word in WORD.findall(turn.text)[:_MOST_WORDS] if read(word).stems)
 
     @cached_property
     def _denied(self) -> frozenset[str]:

@@ -13,6 +13,7 @@ from rules.support.comparison import SCOPES, Comparison
 from rules.support.judgement import SUPPORTED, Judgement, Kind, Said, Support
 from rules.support.reading import pair_of, roots
 from rules.support.scopes import scoped_words, sets_a_scene
+from rules.support.standing import matter_of
 from rules.support.values import OWN_MATTER
 from rules.text.english import is_english
 from rules.text.people import RELATIONS
@@ -65,7 +66,8 @@ def judge_meaning(claims: Sequence[Claim], said: Said, context: Context) -> Judg
     if answer.kind is Kind.UNSUPPORTED and claim.is_detail:
         # A summary often adds a word or two that was understood.
         is_sure = is_sure and len(compared.missing) >= _LEAST_INVENTED
-    is_sure = is_sure and not (answer.kind is Kind.OTHER_PERSON and claim.is_guess)
+    if answer.kind is Kind.OTHER_PERSON and (claim.is_guess or not compared.has_another_person):
+        answer, is_sure = answer if claim.is_guess else _explained(compared, Kind.UNSUPPORTED), False
     support = Support.NOT_SUPPORTED if is_sure else Support.DOUBTFUL
     return replace(answer, support=support, model=models.support_name, chance=chance)
 
@@ -90,12 +92,13 @@ def _at_fault(claims: Sequence[Claim], said: Said, models: Models) -> Claim:
 
 
 def _is_repeated(claim: Claim, said: Said) -> bool:
-    """The turn is a short, plain statement, and one of its clauses begins with the claim."""
+    """The turn is a short, plain statement, and a clause begins with the claim, or it only adds a time to it."""
     own, turn = claim.passage.words, read(said.words)
-    if len(turn.sentences()) > 1 or turn.words[:1] != own[:1] or sets_a_scene(said) or re.search(r'[?:"“]', turn.text):
+    is_timed = not claim.is_personal and matter_of(turn) == matter_of(claim.passage) and " ".join(own) in turn.folded
+    begins_so = turn.words[:1] == own[:1] and any(each.words[: len(own)] == own for each in turn.clauses())
+    if not (is_timed or begins_so) or turn.sentences()[1:] or sets_a_scene(said) or re.search(r'[?"“]|: ', turn.text):
         return False
-    is_plain = all(each.is_plain for each in scoped_words(said, RELATIONS.__contains__))
-    return is_plain and any(each.words[: len(own)] == own for each in turn.clauses())
+    return all(each.is_plain for each in scoped_words(said, RELATIONS.__contains__))
 
 
 def is_apart(memory: Passage, *heard: Passage) -> bool:

@@ -36,17 +36,18 @@ def without_others(text: str, memory: Passage) -> str:
 def _own_clauses(sentence: str, memory: Passage) -> str:
     pieces = ["", *_JOINT.split(sentence)]
     clauses = [(joint, read(clause)) for joint, clause in zip(pieces[::2], pieces[1::2], strict=True)]
-    own = {sort for _, each in clauses if _matter(each) & memory.stems for sort in _sorts(each)}
+    own = {sort for _, each in clauses if matter_of(each) & memory.stems for sort in _sorts(each)}
 
     def is_another(joint: str, clause: Passage) -> bool:
         # After a mere comma, one word is a detail, as in "at 9, doors at 8".
-        has_a_matter = len(_matter(clause)) > (joint == ", ") and not _matter(clause) & memory.stems
+        has_a_matter = len(matter_of(clause)) > (joint == ", ") and not matter_of(clause) & memory.stems
         return has_a_matter and bool(_sorts(clause)) and _sorts(clause) <= own
 
     return "".join(joint + each.text for joint, each in clauses if not is_another(joint, each))
 
 
-def _matter(clause: Passage) -> frozenset[str]:
+def matter_of(clause: Passage) -> frozenset[str]:
+    """The stems of its words, without its days, times and numbers."""
     return frozenset(each for each in read(re.sub(_ONE, " ", clause.figures)).stems if each.isalpha())
 
 
