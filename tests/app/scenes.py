@@ -27,9 +27,10 @@ class Scene:
 
 
 SCENES = {
-    "review": Scene((*FIX, "@morning_swim"), "wrong speaker"),
-    "review-80x24-light": Scene((), "f fix: Swap", SMALL, {"theme": "light"}),
-    "review-no-colour": Scene(("@learning_japanese",), "moved", SMALL, no_colour=True),
+    "review": Scene(("@drinks_alcohol", "escape"), "The user said otherwise", (96, 27)),
+    "review-wide": Scene((*FIX, "@morning_swim", "escape"), "wrong speaker"),
+    "review-80x24-light": Scene(("@has_eczema", "escape"), "About someone else", SMALL, {"theme": "light"}),
+    "review-no-colour": Scene(("@learning_japanese", "escape"), "Cites the wrong line", SMALL, no_colour=True),
     "preview": Scene(("@ines_visit", "f"), "Clears 1 violation"),
     "fix-all": Scene(("F", "down"), "ticked"),
     "form": Scene(("@studio_job", "f"), "enter preview", SMALL),

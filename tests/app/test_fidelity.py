@@ -121,9 +121,9 @@ async def test_everything_is_labelled():
 
 async def test_a_count_that_is_being_worked_out_never_reads_as_zero(store_of):
     async with running(store_of(BEES, FLAT), paused=True) as user:
-        await user.press("5")
         assert "✖ … critical" in user.screen
-        assert not re.search(r" 0\b", "\n".join(line[:70] for line in user.lines))
+        assert "… to decide" in user.screen
+        assert not re.search(r" 0\b(?!%)", user.screen)
         await user.press("ctrl+x")
         await user.until("✖ 0 critical")
 

@@ -297,6 +297,8 @@ async def test_the_log_is_searched_by_what_its_entries_hold_and_never_by_a_secre
     async with running(store_of(BEES, FLAT, SHOP, REVERSED_CLASS)) as user:
         await user.go_to("pottery_class")
         await user.press("x", "enter")
+        await user.go_to("honey_shop")
+        await user.press("c", "enter")
         await user.go_to("rents_flat")
         await user.press("d", "enter", "4")
 
@@ -304,11 +306,10 @@ async def test_the_log_is_searched_by_what_its_entries_hold_and_never_by_a_secre
             await user.type_at_once("escape", "/", *typed, "enter")
             return [entry.action for entry in user.app.page.list.items]
 
-        assert await found("GRAÇA") == ["delete", "import"]
+        assert await found("GRAÇA") == ["delete"]
         assert await found("noor dismiss pottery") == ["dismiss"]
         assert await found(SECRET[5:12]) == []
-        assert await found("allotment") == ["import"]
-        assert "rents_flat" not in user.screen
+        assert await found("SHOP_API_KEY") == ["confirm"]
 
 
 async def test_the_key_of_search_returns_to_its_box(store_of):

@@ -78,7 +78,7 @@ class Bench:
             self.report(
                 "Then `e` until the form is open", rows, f"{key_until(terminal, 'e', 'preview') * 1000:,.0f} ms"
             )
-            key_until(terminal, "\x1b", "All rows")
+            key_until(terminal, "\x1b", "to decide")
             terminal.wait_for(lambda text: re.search(r"[✖▲●○] [\dX]\S* +\w", text), PATIENCE_SECONDS)
             self.cursor_keys("Cursor key, during the first audit", rows, terminal, while_auditing=True)
             pairs = [(approve_an_edit(terminal), write_from_outside(terminal, path)) for _ in range(WRITES)]
@@ -137,7 +137,7 @@ def app(path):
 
 
 def shows_review(text):
-    return "All rows" in text and "┃›" in text and re.search(r"key +mem_", text)
+    return "to decide" in text and "┃›" in text and re.search("─ (profile|schedule|history)/", text)
 
 
 def is_auditing(text):
