@@ -113,7 +113,7 @@ def said_blocks(view: "EvidenceView", total: int, brevity: int = 0) -> list[Bloc
 def verdict_blocks(view: "EvidenceView") -> list[Block]:
     """Whether the quote is in the log, and whether it supports the row."""
     support = view.support
-    blocks = [Block((verdict_text(view.verdict),), note=label_under_rule(view.provenance))]
+    blocks = [Block((verdict_text(view.verdict) + muted(" (the quote)"),), note=label_under_rule(view.provenance))]
     if not (view.turns or view.withheld):
         blocks.append(paragraph(muted(view.reason), indent=2))
     if support.support is not Support.NOT_CHECKED:

@@ -28,7 +28,7 @@ _PAGE, _AHEAD = 40, 15
 _FOLDED = {"pending": "being checked", "not_checked": "not checked", "passed": "pass"}
 _SIGNS = {"pending": muted("…"), "not_checked": muted("–"), "passed": Content.styled("✓", GOOD)}
 # The columns of a row's line. What comes second appears as the list gets wider.
-_FAULT, _RULES, _ROOM_FOR_FAULTS, _ROOM_FOR_KEYS = 25, 7, 60, 90
+_FAULT, _RULES, _ROOM_FOR_FAULTS, _ROOM_FOR_KEYS, _ROOM_FOR_TABLES = 25, 7, 60, 90, 130
 
 
 @dataclass(frozen=True)
@@ -260,7 +260,8 @@ class RowList(Picker[Line | None]):
             numbers = shown_line(findings[0].rule + (f" +{more}" if more else ""), MUTED)
             end = fit(fault(findings[0], rules[findings[0].rule].rule.title), _FAULT) + " " + fit(numbers, _RULES)
         if width >= _ROOM_FOR_KEYS:
-            end = fit(end, _FAULT + _RULES + 2) + fit(shown_line(line.address, MUTED), width // 5)
+            key = line.address.partition("/")[2] if width < _ROOM_FOR_TABLES else line.address
+            end = fit(end, _FAULT + _RULES + 2) + fit(shown_line(key, MUTED), width // 5)
         title, notes = muted("The whole store"), []
         if row:
             title = shown_line(row.title) if row.title.strip() else shown_line(line.address, f"italic {MUTED}")

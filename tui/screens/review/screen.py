@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, ClassVar, cast
 from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Input
 
@@ -99,9 +98,7 @@ class ReviewScreen(Tab):
         return self.place.query
 
     def body(self) -> ComposeResult:
-        yield Horizontal(self.rule_list, self.rows, id="lists")
-        yield Horizontal(self.fields, self.violations)
-        yield self._find
+        yield from (self.rule_list, self.rows, self.fields, self.violations, self._find)
 
     def on_resize(self) -> None:
         self._place_rules()
@@ -111,6 +108,7 @@ class ReviewScreen(Tab):
         """A narrow screen shows the rules only while the person is choosing among them."""
         is_choosing = self.focused is self.rule_list or self._is_stepping
         self.rule_list.display = is_choosing or self.app.size.width >= WIDE
+        self.rows.set_class(not self.rule_list.display, "-alone")
         self._title_rows()
 
     def reload(self) -> None:

@@ -143,8 +143,8 @@ class Violations(Pane):
             rule.id,
             "asked" if finding.is_parked else "dismissed" if finding.dismissal else finding.flag.certainty,
         ]
-        notes += ["extension"] if rule.source == "extension" and self.width > 50 else []
-        title = fault(finding, rule.title).stylize("bold" if is_open else "") + muted(f"  {' '.join(notes)}")
+        notes += ["our extension"] if rule.source == "extension" and self.width > 52 else []
+        title = fault(finding, rule.title).stylize("bold" if is_open else "") + muted(f"  {', '.join(notes)}")
         lead = Content.styled("›" if is_open else " ", KEY) if len(self.findings) > 1 else Content()
         return Block((title,), lead, label_under_rule(finding.provenance), at)
 
