@@ -108,10 +108,12 @@ class Pane(Lines):
         return any(owner == item for _, owner in self._lines[self.scroll_offset.y :][: self.height])
 
     def fitted(self, label: Content) -> Content:
-        """A label for the frame. If it is too long, the name in it gives way, and its score or date stays."""
+        """A label for the frame. If need be, a model's name gives way to its score, and a date to a person's name."""
         room, cut = self.width - 3, label.plain.rfind(",")
         if label.cell_length <= room or cut < 0:
             return label
+        if "-" in label.plain[cut:]:
+            return label[:cut] + label[-1:]
         return fit(label[:cut], room - label[cut:].cell_length) + label[cut:]
 
     def lines_of(self, block: Block) -> list[Content]:

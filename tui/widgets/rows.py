@@ -98,6 +98,9 @@ def field_blocks(row: Row, words: Sequence[str] = (), marks: Sequence[str] = ())
     """What the row says comes first, and its key last. `marks` are the words that a finding disputes."""
     origin, prose = row.origin, (row.table.title_column, "summary")
     columns = [column for column in {**dict.fromkeys(row.table.columns), **row.values} if column in row.values]
+    if origin.is_foreign:
+        # Another tool's format has no such fields, so they are not missing either.
+        columns = [name for name in columns if name == prose[0] or row.values[name] not in (None, [])]
     columns.sort(key=lambda column: (column not in prose, column == "key"))
     known = {"owner": origin.owner, "its id": origin.original_id, "scope": str(row.scope)}
     around, known = dict(row.context.details), known | dict(extraction_details(row)) | {"from": origin.source}
