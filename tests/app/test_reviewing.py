@@ -32,8 +32,10 @@ async def test_the_worst_comes_first_and_two_keys_fix_it_and_move_on(store_of):
         assert (user.listed, "1 to decide" in user.screen) == (["owns_kayak"], True)
         await user.press("d", "enter")
         assert "Nothing is left to decide" in user.screen
-        assert "write back 2 changes" in user.screen
-        await user.press("right")
+        assert "B write back 2 changes" in user.screen
+        await user.press("B", "enter")
+        assert "Push to Postgres" in user.screen
+        await user.press("escape", "1", "right")
         assert sorted(user.listed) == ["keeps_bees", "pottery_class"]
 
 

@@ -19,6 +19,7 @@ from rules.review.history import undoable
 from store.base.errors import UdmError
 from store.base.progress import Progress
 from store.base.wording import counted
+from store.formats.back.writing import can_write_back
 from store.formats.exporting import ExportFormat
 from store.formats.importing import ImportSummary, import_paths
 from store.formats.source import ImportOptions
@@ -192,7 +193,18 @@ async def action_export(page: Page) -> None:
 
 
 async def action_write_back(page: Page) -> None:
-    await ask_write_back(page.app)
+    """To wherever the rows came from: an assistant's files, or Postgres. Of an export, only the person can say."""
+    app, store = page.app, page.app.workspace.store
+    if can_write_back(store):
+        await ask_write_back(app)
+        return
+    ways = [Option("push", Content("Postgres"), muted("after a preview")), Option("export", Content("New files"))]
+    way = "push" if last_address(store) else await choose(app, "Write the changes to", ways)
+    if way == "push":
+        await app.go_to("sync")
+        await app.run_action("push", app.page)
+    elif way:
+        await action_export(page)
 
 
 async def action_health(page: Page) -> None:

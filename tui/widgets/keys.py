@@ -39,7 +39,7 @@ GROUPS: dict[str, dict[str, Action]] = {
         "import": Action("i", "import", "Import files or folders", WRITES),
         "again": Action("I", "import again", "Repeat the last import or pull", WRITES),
         "export": Action("O", "export", "Export the store to a folder"),
-        "write_back": Action("B", "write back", "Preview, then make the changes in the assistant's own memory", WRITES),
+        "write_back": Action("B", "write back", "Preview, then make the changes where the rows came from", WRITES),
         "health": Action("H", "health", "Check the store's integrity and state"),
         "addresses": Action("W", "addresses", "Hold evidence addresses against the allow-list, and fetch on request"),
         "secrets": Action("S", "secrets", "Show or mask secrets"),

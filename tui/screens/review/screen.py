@@ -35,7 +35,7 @@ from tui.screens.review.lists import (
 from tui.screens.review.violations import SECRETS_RULE, Violations
 from tui.screens.tab import FindBox, Tab
 from tui.widgets.bars import KeyBar
-from tui.widgets.keys import bind, hidden, hint
+from tui.widgets.keys import GROUPS, hidden, hint
 from tui.widgets.lists import Picker
 from tui.widgets.pane import BLANK, Block, Pane, paragraph, said_once
 from tui.widgets.rows import field_blocks
@@ -49,34 +49,8 @@ _MOST_EVIDENCE_SHOWN = 8
 
 
 class ReviewScreen(Tab):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        *map(bind, ("fix", "fix_all", "edit", "dismiss_finding", "confirm", "delete", "undo", "find", "filter")),
-        *map(bind, ("raw", "replay", "history", "links")),
-        *hidden(
-            "retag",
-            "split",
-            "ask_user",
-            "push",
-            "editor",
-            "add",
-            "rename",
-            "move",
-            "merge_marked",
-            "pack",
-            "scope",
-            "judge",
-            "purge",
-            "other_row",
-        ),
-        *hidden("next_rule", "previous_rule", "next_finding", "weekly", "sort", "clear", "mark", "mark_all", "accept"),
-    ]
-    FLOWS = (
-        "tui.screens.review.deciding",
-        "tui.screens.review.inspecting",
-        "tui.screens.review.asking",
-        "tui.screens.review.splitting",
-        *Tab.FLOWS,
-    )
+    BINDINGS: ClassVar[list[BindingType]] = hidden(*GROUPS["Review"], "accept")
+    FLOWS = (*(f"tui.screens.review.{each}" for each in ("deciding", "inspecting", "asking", "splitting")), *Tab.FLOWS)
     AUTO_FOCUS = "#rows"
 
     def __init__(self) -> None:
@@ -281,9 +255,10 @@ class ReviewScreen(Tab):
         app, rules = self.app, self.app.summary.rules.values()
         lines = [Content(), Content.styled("✓ Nothing is left to decide.", f"bold {GOOD}"), Content()]
         if waiting := app.counts["sync"]:
-            lines.append(hint("sync", f"write back {counted(waiting, 'change')}, after a preview"))
-        for tab, noun in (("inbox", "proposal"), ("duplicates", "possible duplicate")):
-            lines += [hint(tab, f"see {counted(count, noun)}")] if (count := app.counts[tab]) else []
+            lines.append(hint("write_back", f"write back {counted(waiting, 'change')}, after a preview"))
+        for tab, noun in (("inbox", "proposal"), ("duplicates", "pair")):
+            words = f"see {counted(count, noun)} in {tab.capitalize()}" if (count := app.counts[tab]) else None
+            lines += [hint(tab, words)] if words else []
         doubtful = sum(each.doubtful for each in rules)
         rest = f", and {counted(doubtful, 'doubtful finding')} if you have time" if doubtful else ""
         return Content("\n").join([*lines, hint("next_rule", f"browse all rows{rest}")])
@@ -301,7 +276,7 @@ class ReviewScreen(Tab):
         elif self.app.is_readonly:
             names = ["replay", "raw", "find", "filter", "quit"]
         elif not self.rows.items:
-            names = ["undo", "import", "add", "quit"]
+            names = ["write_back", "undo", "quit"] if self.app.counts["sync"] else ["import", "add", "quit"]
         elif finding and not finding.dismissal:
             names = ["fix", "delete", "dismiss_finding", "other_row" if finding.related else "replay", "fix_all"]
             names[1:1] = ["split"] if finding.rule == "X11" else []
