@@ -185,7 +185,8 @@ def _against_stored(workspace: Workspace, row: Row, progress: Progress) -> Itera
             yield Reason("conflict", f"It contradicts {named}: {why}. Ask the user which holds now.", (other,))
         elif not says_again(other, row, context, match.verdict):
             continue
-        elif doubts := disputes(workspace, [other.id], progress)[other.id]:
+        elif row.quotes and (doubts := disputes(workspace, [other.id], progress)[other.id]):
+            # The user's words may be what settles it.
             yield Reason("review", f"It repeats {named}, which may be untrue (rule {doubts[0].rule}).", (other,))
         elif adds_to(other, row, context):
             yield Reason("review", f"It adds to {named}. A person may want to join the two.", (other,))

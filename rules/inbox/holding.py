@@ -38,6 +38,7 @@ def hold_back(workspace: Workspace, reviewed: Sequence[Reviewed], progress: Prog
     workspace.audit.get_ready(progress)
     undone = undone_approvals(workspace.store)
     for each in progress.track(reviewed, "Checking proposals"):
+        each.is_compared = True
         add_resembling(workspace, each)
         if each.id in undone:
             # An undo puts its proposals back in the inbox, and the next approval of all must not redo them.
@@ -200,5 +201,6 @@ def _hold_together(workspace: Workspace, reviewed: Sequence[Reviewed], progress:
             behind = sorted({each.id: each for row in rows for each in by_row[row.id]}.items())
             for _, each in behind[1:] or behind:
                 each.causes += [finding] if _is_its_fault(each, finding) else []
-        if all(each.is_clean for each in clean):
+        # Fewer new rows cause no finding that more did not.
+        if all(each.is_clean for each in clean) or all(each.op == "add" for each in clean):
             return

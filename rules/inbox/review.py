@@ -39,6 +39,8 @@ from store.model.scope import Scope
 from store.secrets import name_of, restore_masked, secrets_in
 
 __all__ = ["Reviewed", "not_checked", "pending", "review", "review_alone", "revise"]
+# So many proposals are compared with the store and each other in about a second.
+FEW = 25
 
 
 def pending(workspace: Workspace, only: Collection[int] | None = None) -> list[Proposal]:
@@ -46,12 +48,24 @@ def pending(workspace: Workspace, only: Collection[int] | None = None) -> list[P
     return [proposal for proposal in proposals(workspace.store, only=only) if _in_scope(workspace, proposal)]
 
 
-def review(workspace: Workspace, progress: Progress | None = None) -> list[Reviewed]:
-    """Every pending proposal in scope. The clean ones can be approved together."""
+def review(
+    workspace: Workspace, progress: Progress | None = None, only: Collection[int] | None = None
+) -> list[Reviewed]:
+    """Every pending proposal in scope, or `only` those. The clean ones can be approved together."""
     progress = progress or Progress()
-    reviewed = review_alone(workspace, pending(workspace), progress)
+    reviewed = review_alone(workspace, pending(workspace, only), progress)
     hold_back(workspace, reviewed, progress)
     return reviewed
+
+
+def review_for_a_list(workspace: Workspace, known: Collection[int], progress: Progress) -> list[Reviewed | int]:
+    """A few proposals are reviewed in full. Of many, the `known` come as their ids, and the rest are not compared."""
+    waiting = pending(workspace)
+    if len(waiting) <= FEW:
+        return list(review(workspace, progress))
+    new = review_alone(workspace, [each for each in waiting if each.id not in known], progress)
+    by_id = {each.id: each for each in new}
+    return [by_id.get(each.id, each.id) for each in waiting]
 
 
 def review_alone(workspace: Workspace, waiting: Sequence[Proposal], progress: Progress) -> list[Reviewed]:

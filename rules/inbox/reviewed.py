@@ -74,6 +74,8 @@ class Reviewed:
     update: FieldUpdate | None = None
     # The audit findings that approval would cause.
     causes: list[Finding] = field(default_factory=list)
+    # It has been held against the store, without which `is_clean` says nothing.
+    is_compared: bool = False
 
     @property
     def id(self) -> int:

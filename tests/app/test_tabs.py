@@ -3,7 +3,11 @@
 import json
 
 from store.db.store import Store
+from store.ledger.changes import Add
 from store.ledger.log import reading
+from store.ledger.proposals import Draft, propose
+from store.model.provenance import ASSISTANT, Origin
+from store.model.tables import Table
 from tests.app.driving import running
 from tests.app.rows import AFRAID, BEES, FLAT, REVERSED_CLASS, SCARED, SECRET, SHOP, fact
 from tests.inbox.stub import Stub
@@ -317,3 +321,19 @@ async def test_the_key_of_search_returns_to_its_box(store_of):
         await user.press("6", "escape", "6")
         await user.type("bees")
         assert "keeps_bees" in user.screen
+
+
+async def test_a_large_inbox_is_compared_where_the_cursor_is(store_of):
+    path = store_of(BEES)
+    titles = [f"Owns {count} {thing}" for count, thing in enumerate(("kites", "maps", "drums", "lamps") * 8, 2)]
+    titles[0] = titles[-1] = "Plays the viola"
+    with Store(path) as store:
+        adds = (Add(Table.PROFILE, {"key": f"new_{n}_fact", "title": title}) for n, title in enumerate(titles))
+        propose(store, [Draft(each, Origin(source=ASSISTANT)) for each in adds])
+    async with running(path) as user:
+        await user.press("3")
+        assert [each.is_compared for each in user.app.page.list.items].count(True) == 8
+        await user.press("a", "end")
+        assert "repeats profile/new_0_fact" in user.screen
+        await user.press("A", "enter")
+        assert len(user.keys) > 2 and "new_31_fact" not in user.keys

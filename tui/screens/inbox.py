@@ -8,7 +8,7 @@ from textual.binding import BindingType
 from textual.content import Content
 
 from rules.base.finding import Severity
-from rules.inbox.review import review, revise
+from rules.inbox.review import FEW, review, review_for_a_list, revise
 from rules.inbox.reviewed import Reviewed
 from rules.review.answers import unchecked_inbox_rules
 from rules.review.consequences import Consequences, consequences
@@ -20,9 +20,10 @@ from store.ledger.approval import approve
 from store.ledger.changes import Add, Change, Edit, Merge, Move, rows_of
 from store.ledger.planning import Plan
 from store.ledger.proposals import reject
+from store.ledger.tombstones import Tombstones
 from store.model.extracted import Item
 from tui.dialogs.conversation import open_turn
-from tui.dialogs.dialog import Viewer
+from tui.dialogs.dialog import Viewer, work_on
 from tui.dialogs.form import Form, FormSpec, form_for
 from tui.dialogs.preview import PreviewItem, approved, preview
 from tui.screens.tab import ListTab
@@ -36,6 +37,7 @@ from tui.widgets.text import BAD, GOOD, WARNING, fit, label, mark, muted, shown,
 
 _AROUND = 400
 _MOST_RESEMBLING = 5
+_AHEAD = 8
 
 
 class InboxScreen(ListTab[Reviewed]):
@@ -48,13 +50,20 @@ class InboxScreen(ListTab[Reviewed]):
         super().__init__("Inbox")
         # The plan that the pane shows for each proposal, so that exactly that is approved.
         self._previewed: dict[int, tuple[Plan, Consequences]] = {}
+        self._read_under: object = None
 
     async def read(self) -> Sequence[Reviewed]:
-        reviewed = await self.app.in_worker(review)
+        # After a purge, or with other masking, nothing that was read earlier may be shown again.
+        state = self.app.lens, await self.app.in_thread(lambda _: len(Tombstones.of(self.workspace.store).stones))
+        known = {each.id: each for each in self.list.items} if state == self._read_under else {}
+        found = await self.app.in_worker(review_for_a_list, set(known))
+        reviewed, self._read_under = [known[each] if isinstance(each, int) else each for each in found], state
         unchecked = (
             listed(await self.app.in_worker(unchecked_inbox_rules)) if any(each.item for each in reviewed) else ""
         )
-        self.heading = f"Inbox: {sum(each.is_clean for each in reviewed):,} clean" if reviewed else "Inbox"
+        self.heading = (
+            f"Inbox: {sum(each.is_clean for each in reviewed)} clean" if 0 < len(reviewed) <= FEW else "Inbox"
+        )
         self.heading += f" · not checked: {unchecked} (see --nickname, --categories)" if unchecked else ""
         return reviewed
 
@@ -62,7 +71,7 @@ class InboxScreen(ListTab[Reviewed]):
         return item.id
 
     def nothing(self) -> Content:
-        how = "Proposals come from udm-tui propose and udm-tui extract, or from extraction files: "
+        how = "Proposals come from an assistant (udm-tui serve), from propose and extract, or from extraction files: "
         return Content.styled("✓ Nothing awaits a decision.\n", GOOD) + muted(how) + hint("import")
 
     def draw(self, item: Reviewed, width: int) -> Content:
@@ -73,12 +82,22 @@ class InboxScreen(ListTab[Reviewed]):
 
     async def describe(self, item: Reviewed) -> tuple[str, list[Block]]:
         workspace = self.workspace
+        if len(self.list.items) > FEW:
+            await self._compare_from(item)
         plan = await self.app.in_worker(plan_changes, item.changes, skip_problems=True)
         known = await self.app.in_worker(consequences, plan.rows, plan.decisions)
         self._previewed = {item.id: (plan, known)}
         blocks = [*warning_blocks(known), *_proposal_blocks(item, can_write=not self.app.is_readonly), BLANK]
         blocks += [block for step in plan.steps for block in step_blocks(step, workspace)]
         return f"Proposal {item.id}", [*blocks, BLANK, *effect_blocks(known, workspace)]
+
+    async def _compare_from(self, item: Reviewed) -> None:
+        """In a large inbox, only the proposal under the cursor is reviewed afresh, and the next few once."""
+        ahead = self.list.items[self.list.cursor :][:_AHEAD]
+        wanted = {each.id: each for each in (item, *ahead) if each is item or not each.is_compared}
+        for fresh in await self.app.in_worker(review, only=list(wanted)):
+            vars(wanted[fresh.id]).update(vars(fresh))
+        self.list.redraw()
 
     async def _decide(self, write: Callable[[Progress], Content]) -> None:
         async with self.app.writing():
@@ -112,7 +131,10 @@ class InboxScreen(ListTab[Reviewed]):
 
     async def action_approve_clean(self) -> None:
         await self.app.loaded(self)
-        if not (clean := [PreviewItem(each.changes, each.id) for each in self.list.items if each.is_clean]):
+        reviewed = self.list.items
+        if len(reviewed) > FEW:
+            reviewed = await work_on(self.app, "Checking every proposal", self.app.question(review))
+        if not (clean := [PreviewItem(each.changes, each.id) for each in reviewed if each.is_clean]):
             raise UdmError("No proposal is clean." if self.list.items else self.NOTHING_SELECTED)
         await preview(self.app, "Approve the clean proposals", clean)
 
@@ -161,6 +183,8 @@ def _verdict(item: Reviewed) -> Content:
         return Content.styled("! stale", BAD)
     if item.findings:
         return mark(item.findings[0].severity, " ".join(dict.fromkeys(finding.rule for finding in item.findings)))
+    if not item.is_compared:
+        return muted("…")
     if like := next((each for each in item.resembling if not each.is_doubtful), None):
         return Content.styled(*(("≈ repeats", WARNING) if like.kind == "repeats" else ("≠ contradicts", BAD)))
     if item.causes and not item.held:
