@@ -67,6 +67,13 @@ def test_x3_finds_a_deleted_row_that_comes_back_in_other_words(make_workspace):
     assert [(each.row.key, each.disputes_row) for each in findings(workspace, "X3")] == [("plot", True)]
 
 
+def test_deleting_a_vague_row_says_nothing_against_an_exact_one(make_workspace):
+    workspace = make_workspace(profile("pet", "Has a pet"), models="small")
+    decide(workspace, Delete(row_id(workspace, "pet")))
+    assert verdict(workspace, "Has a greyhound called Biscuit") == "ok"
+    assert verdict(workspace, "The user owns a pet") == "refused"
+
+
 def test_deleting_one_of_two_copies_says_nothing_against_the_fact(make_workspace):
     workspace = make_workspace(profile("tea", "Prefers oolong tea"), profile("tea_again", "Prefers oolong tea"))
     decide(workspace, Delete(row_id(workspace, "tea_again")))

@@ -25,7 +25,7 @@ _MOST_COMPARED = 3
 _LEAST_SHARE = 1 / 3
 _NEAR = 0.45
 # A vague sentence follows from almost any on its topic, so one that only follows must be close in meaning too.
-_IMPLIES, _FOLLOWS, _CLOSE = 0.8, 0.9, 0.55
+_IMPLIES, _FOLLOWS, _CLOSE, _VERY_CLOSE = 0.8, 0.9, 0.55, 0.7
 # Below this both ways, the model overrules the duplicate judge.
 _UNRELATED = 0.3
 
@@ -36,16 +36,19 @@ def says_again(earlier: Row, row: Row, context: Context, verdict: Verdict | None
     same = verdict if verdict.kind == "duplicate" else None
     if verdict.kind == "conflict" or verdict.score == 1 or not _model_can_tell(earlier, row, context):
         return same
-    implies = implied(earlier, row, context)
-    if implies < _IMPLIES:
-        follows = implied(row, earlier, context)
-        if same:
-            return same if max(implies, follows) >= _UNRELATED else None
-        one, other = context.models.embed([_spoken(_point(each), context) for each in (earlier, row)])
-        if (implies := follows) < _FOLLOWS or float(one @ other) < _CLOSE:
-            return None
-    reasons = ("one implies the other",)
-    return same or Verdict("duplicate", round(min(implies, 0.99), 3), reasons, context.models.entailment_name)
+    implies, follows = implied(earlier, row, context), implied(row, earlier, context)
+    if max(implies, follows) < (_UNRELATED if same else _IMPLIES):
+        return None
+    one, other = context.models.embed([_spoken(_point(each), context) for each in (earlier, row)])
+    cosine, stems = float(one @ other), read(_point(earlier)).stems
+    if follows < _UNRELATED:
+        # Whoever deletes "Has a pet" as too vague has said nothing against "Has a greyhound".
+        is_again = cosine >= _VERY_CLOSE or 2 * len(stems & read(row.prose).stems) > len(stems)
+    else:
+        is_again = bool(same) or implies >= _IMPLIES or (follows >= _FOLLOWS and cosine >= _CLOSE)
+    score = round(min(max(implies, follows), 0.99), 3)
+    found = same or Verdict("duplicate", score, ("one implies the other",), context.models.entailment_name)
+    return found if is_again else None
 
 
 def adds_to(earlier: Row, row: Row, context: Context) -> bool:
