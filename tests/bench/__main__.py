@@ -14,6 +14,7 @@ from pathlib import Path
 from statistics import median
 
 from store.model.tables import Table
+from tests.bench import assistant
 from tests.tools import make_rows, pty_timing
 
 PROGRAM = [sys.executable, "-m", "tui"]
@@ -109,7 +110,6 @@ class Bench:
             self.memory("The app's process on every tab, after the audit, `--models none`", rows, terminal)
 
     def measure(self, sizes):
-        print("| With an empty cache | Rows | Measured | At most | |\n|---|---|---|---|---|")
         smallest = None
         for rows in sizes:
             path = self.store(rows)
@@ -201,6 +201,8 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m tests.bench", description=__doc__)
     parser.add_argument("--rows", type=int, nargs="+", default=[10_000, 100_000, 1_000_000], help="the sizes of store")
     parser.add_argument("--stores", type=Path, help="a folder that keeps the generated stores between runs")
+    parser.add_argument("--only", choices=["app", "assistant"], help="measure one part")
+    parser.add_argument("--serve-models", default="none", help="the server's --models; small must embed every row")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="udm-bench-") as folder:
         scratch = Path(folder)
@@ -218,7 +220,12 @@ def main():
         )
         (stores := (given.stores or scratch).resolve()).mkdir(parents=True, exist_ok=True)
         bench = Bench(stores, scratch)
-        bench.measure(sorted(given.rows))
+        print("| With an empty cache | Rows | Measured | At most | |\n|---|---|---|---|---|")
+        if given.only != "assistant":
+            bench.measure(sorted(given.rows))
+        if given.only != "app":
+            rows = max((each for each in given.rows if each <= MOST_ROWS_AUDITED), default=min(given.rows))
+            assistant.measure(bench, rows, [*OPTIONS, "--models", given.serve_models], run)
     return 1 if bench.misses else 0
 
 
