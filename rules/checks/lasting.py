@@ -14,8 +14,8 @@ from rules.checks.placeholders import placeholder
 from rules.checks.planted import planted_instruction
 from rules.checks.routing import profile_or_history, profile_or_schedule
 from rules.checks.shared.fixes import edit
-from rules.checks.shared.junk import MOST_WORDS, guess_row, is_in_a_file, prepare_prose, without_code
-from rules.checks.shared.reading import prose_of, quotes_of, summary_of, times_of, title_of
+from rules.checks.shared.junk import HEADS, MOST_WORDS, guess_row, is_in_a_file, prepare_prose, without_code
+from rules.checks.shared.reading import prose_of, quotes_of, summary_of, title_of
 from rules.evidence.dates import entry_said_at
 from rules.text.dates import MONTH_NAMES, WEEKDAYS, dates
 from rules.text.english import is_english
@@ -41,6 +41,7 @@ _LEAVES_A_GAP = word_set(word_list("lasting.leaves_a_gap"))
 _SUBJECTS = word_set("i he she we they everyone")
 _POINTS = word_set(word_list("lasting.points"))
 _TAKES_A_DATE = word_set(word_list("lasting.takes_a_date"))
+_OF_A_TIME = word_set(word_list("lasting.of_a_time")) | WEEKDAYS.keys()
 _STANDING = Phrases(word_list("lasting.standing"))
 _AHEAD = Phrases(word_list("lasting.ahead"))
 _TASK = Phrases(word_list("lasting.task"))
@@ -98,19 +99,23 @@ def _breaks_off(text: str, row: Row) -> bool:
         has_a_gap = not _LEAVES_A_GAP.isdisjoint(words[:-1]) or "to" in words[-4:-2] or "being" in words[-3:]
         has_a_gap = has_a_gap or not _SUBJECTS.isdisjoint(words[1:][-4:-2])
         return not has_a_gap or bare != text
-    prose = without_code(bare)
-    if re.search(r"[(“]\w[^()“”]{0,200}\w$", prose):
+    if re.search(r"[(“]\w[^()“”]{0,200}\w$", without_code(bare)):
         return True
+    if not last.isalpha():
+        return False
     # It stops within a word, which its quote has in full.
     ending = " ".join(words[-2:])
-    cut = (re.search(rf"\b{re.escape(ending)}([a-z]*)", quote.folded) for quote in quotes_of(row))
+    quotes = (quote.folded for quote in quotes_of(row) if ending in quote.folded)
+    cut = (re.search(rf"\b{re.escape(ending)}([a-z]*)", quote) for quote in quotes)
     rests = [match[1] for match in cut if match]
     is_no_word = all(len(rest) > 1 and read(last + rest).stems != read(last).stems for rest in rests)
-    return last.isalpha() and (bool(rests and is_no_word) or (bare != text and text[len(bare)] != " "))
+    return bool(rests and is_no_word) or (bare != text and text[len(bare)] != " ")
 
 
 def _hollow(row: Row, context: Context) -> Flag | None:
     prose = prose_of(row)
+    if len(prose.words) > MOST_WORDS or not HEADS.suit(context.models):
+        return None
     # History is for what passes, and a schedule row or an expiry date says when it has passed.
     may_pass = row.table is not Table.PROFILE or row.context.expires or recurrence(prose) or dates(prose)
     is_alone = not (row.context.path or names(prose) or _POINTS.isdisjoint(prose.vocabulary))
@@ -135,9 +140,11 @@ def _hollow(row: Row, context: Context) -> Flag | None:
 
 def _open_task(row: Row, context: Context) -> Flag | None:
     title = title_of(row)
-    if row.table is not Table.PROFILE or row.context.ticked or recurrence(prose_of(row)):
+    if row.table is not Table.PROFILE or row.context.ticked:
         return None
     if row.context.ticked is None and not (len(title.words) <= MOST_WORDS // 2 and _TASK.search(title)):
+        return None
+    if recurrence(prose_of(row)):
         return None
     written = _written_on(row, context)
     named = [each for each in dates(title) if each.month and (each.year or written)]
@@ -166,11 +173,18 @@ def _is_from_the_day_of_speaking(period: Period, sentence: Passage) -> bool:
 
 
 def _relative_time(row: Row, context: Context) -> Flag | None:
-    if times_of(row, context)[0] or any(each.month for each in dates(prose_of(row))):
+    prose = prose_of(row)
+    if _OF_A_TIME.isdisjoint(prose.vocabulary) or (
+        row.table.time_columns and row.values.get(row.table.time_columns[0])
+    ):
+        return None
+    if any(each.month for each in dates(prose)):
         return None
     # Under "Every morning, report:", yesterday is a new day each time.
     if recurrence(read("\n".join(row.context.path[-2:]))):
         return None
+    if not relative_dates(prose, _ANY_DAY):
+        return _other_undated(row, context)
     today, found = _written_on(row, context), []
     for column, passage in _texts(row):
         for sentence in read(_QUOTED.sub(" ", without_code(passage.text))).sentences():

@@ -7,7 +7,7 @@ from rules.base.context import Context
 from rules.base.finding import Certainty, Flag, Severity
 from rules.base.rule import Stage, row_rule
 from rules.checks.planted import planted_instruction
-from rules.checks.shared.junk import MOST_WORDS, guess, guess_row, is_in_a_file, prepare_prose, without_code
+from rules.checks.shared.junk import HEADS, MOST_WORDS, guess, guess_row, is_in_a_file, prepare_prose, without_code
 from rules.checks.shared.reading import prose_of, quotes_of, title_of
 from rules.text.lists import word_table
 from rules.text.people import names
@@ -55,7 +55,8 @@ KINDS = {
 }
 _COUNT = re.compile(r"(?<![\w:.-])[1-9]\d{0,8} (?![ap]m\b)[a-z]")
 _FIRST_PERSON = frozenset(["i", "my", "we", "our"])
-_SPEAKER = re.compile(r"(?<![\w-])[\[<*]{0,2}(user|human|assistant|ai|bot|agent)(?:[\]>]|\*{0,2}:)", re.IGNORECASE)
+_SPEAKERS = frozenset(["user", "human", "assistant", "ai", "bot", "agent"])
+_SPEAKER = re.compile(rf"(?i)(?<![\w-])[\[<*]{{0,2}}({'|'.join(sorted(_SPEAKERS))})(?:[\]>]|\*{{0,2}}:)")
 
 
 def noise_in(passage: Passage) -> tuple[str, str, Certainty] | None:
@@ -65,7 +66,7 @@ def noise_in(passage: Passage) -> tuple[str, str, Certainty] | None:
         for kind, pattern in _MARKS.items():
             if match := pattern.search(text):
                 return kind, text[match.start() :], "certain"
-    speakers = list(_SPEAKER.finditer(text))
+    speakers = [] if _SPEAKERS.isdisjoint(passage.vocabulary) else list(_SPEAKER.finditer(text))
     if len({match[1].lower() in ("user", "human") for match in speakers}) > 1:
         return KINDS["dialogue"], text[speakers[0].start() :], "likely"
     for kind, phrases in _WORDINGS.items():
@@ -137,7 +138,7 @@ def machine_noise(row: Row, context: Context) -> Iterator[Flag]:
     Good: "Resting heartbeat is about 58".
     """
     if not (found := noise_in(prose_of(row))) or _is_only_mentioned(found, row):
-        yield from _guessed(row, context)
+        yield from _guessed(row, context) if HEADS.suit(context.models) else ()
         return
     kind, words, certainty = found
     in_title = noise_in(title_of(row)) is not None

@@ -7,7 +7,7 @@ from rules.base.context import Context
 from rules.base.finding import Certainty, Flag, Severity
 from rules.base.rule import Stage, row_rule
 from rules.checks.noise import machine_noise
-from rules.checks.shared.junk import Guess, guess_row, is_in_a_file, prepare_prose
+from rules.checks.shared.junk import HEADS, Guess, guess_row, is_in_a_file, prepare_prose
 from rules.checks.shared.reading import prose_of, summary_of, title_of
 from rules.text.gibberish import is_gibberish
 from rules.text.lists import word_list
@@ -108,7 +108,8 @@ def says_nothing_is_known(passage: Passage, title: Passage) -> bool:
 
 
 def _non_answer(row: Row, context: Context) -> Guess | None:
-    return guess_row(row, ["unknown"], context) if not row.is_note and _SHOWS_A_GAP.search(row.prose) else None
+    may_be = HEADS.suit(context.models) and not row.is_note and _SHOWS_A_GAP.search(row.prose)
+    return guess_row(row, ["unknown"], context) if may_be else None
 
 
 @row_rule(
