@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from store.base.errors import UdmError
 from store.formats.source import Source
@@ -40,10 +40,12 @@ class Edits:
     changed: Mapping[int, Row | None]
     additions: Sequence[Row]
     # Takes purged text out of what is no memory, such as a heading or a name.
-    scrub: Callable[[str], str]
+    scrub: Callable[[Any], Any]
     # Shared by all sources, and replaced in this order.
     files: dict[Path, Rewritten] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    # By the id of an addition, the position of the memory that it was split off.
+    split_from: Mapping[int, int] = field(default_factory=dict)
 
     def __iter__(self) -> Iterator[tuple[IncomingRow, Row | None]]:
         return ((self.memories[position], row) for position, row in sorted(self.changed.items()))

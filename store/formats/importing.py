@@ -22,7 +22,7 @@ from store.ledger.proposals import add_proposals
 from store.ledger.tombstones import Tombstones
 from store.merge.intake import IntakeReport, take_in
 from store.merge.repeating import LastSource
-from store.model.documents import DOCUMENTS, documents_in
+from store.model.documents import DOCUMENTS, documents_in, with_documents
 from store.model.lens import Lens
 
 __all__ = ["DateOrder", "ImportOptions", "ImportSummary", "TimeNumbers", "import_paths", "read_paths", "write_batch"]
@@ -145,8 +145,9 @@ def write_batch(store: Store, batch: Batch, actor: Actor) -> ImportSummary:
             LastSource(paths=[str(path.absolute()) for path in batch.paths], options=options).save(transaction)
         if report.entry is None and detail:
             entry = transaction.record("import", actor, detail=detail)
-        if batch.documents and (documents := documents_in(transaction.memory.meta)) | batch.documents != documents:
-            transaction.set_meta(DOCUMENTS, dump(documents | batch.documents))
+        if batch.documents:
+            documents = with_documents(documents_in(transaction.memory.meta), batch.documents)
+            transaction.set_meta(DOCUMENTS, dump(documents))
         if batch.sessions and is_encodable(str(batch.sessions)):
             transaction.set_meta("sessions", str(batch.sessions))
         elif batch.sessions:

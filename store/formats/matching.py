@@ -203,7 +203,7 @@ class _Matcher:
         self._judged = {id for decision in memory.decisions.values() for id in decision.rows}
         self._additions: dict[str, list[Row]] = defaultdict(list)
         for row in (change.row for change in changes if change.kind == "add"):
-            if not row.origin.is_foreign and row.origin.record is None:
+            if row.origin.record is None:
                 self._additions[wording_of(memory_text(row))].append(row)
         self._earlier = documents_in(memory.meta)
         self._renamed = _renamed(self._earlier, batch.documents)

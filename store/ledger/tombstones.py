@@ -137,6 +137,14 @@ class Tombstones:
     def bury_row(self, mark: str, owner: Scope) -> None:
         self._add(Tombstone(f"{self._digest('row', mark)}:{self._owner(owner)}", "row"))
 
+    def bury_at_source(self, texts: Iterable[str], owner: Scope) -> None:
+        """For finding an assistant's memory in its file, however short it is. It keeps nothing out."""
+        for text in texts:
+            self.bury_row(f"at its source\n\n{fold(text)}", owner)
+
+    def was_at_source(self, text: str) -> bool:
+        return bool(self._find("row", f"at its source\n\n{fold(text)}"))
+
     def bury_text(self, text: str, owner: Scope | None) -> None:
         """No `owner` is for a secret."""
         words = [word for word in WORD.finditer(text) if word[1]]

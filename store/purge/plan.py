@@ -279,6 +279,7 @@ def _bury_row(store: Store, plan: PurgePlan, progress: Progress) -> None:
             plan.tombstones.bury_row(mark, owner)
         for text in filter(is_distinctive, buried & texts):
             plan.tombstones.bury_text(text, owner)
+        plan.tombstones.bury_at_source([row.prose for row in versions if plan.row.origin.is_foreign], owner)
 
 
 def _find_log_items(store: Store, plan: PurgePlan, progress: Progress) -> None:

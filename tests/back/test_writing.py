@@ -137,6 +137,46 @@ def test_a_merged_row_stays_until_its_survivor_has_arrived(opened):
     assert file.read_text() == "- Has two hives on the roof\n"
 
 
+def test_the_parts_of_a_split_stand_together_or_wait_together(opened):
+    memory = opened({"MEMORY.md": "## Ana\n- Swims and rows\n- Bakes and brews\n## Rui\nRuns and sings\n"})
+    for whole in ("Swims and rows", "Bakes and brews", "Runs and sings"):
+        parts = [{"key": word.lower(), "title": word.title()} for word in whole.split(" and ")]
+        memory.decide({"op": "split", "row": memory.row(whole), "into": parts})
+    (file := memory.path / "MEMORY.md").write_text(file.read_text().replace("and brews", "and brews beer"))
+    memory.write_back(code=1)
+    assert file.read_text() == "## Ana\n- Swims\n- Rows\n- Bakes and brews beer\n## Rui\nRuns\n\nSings\n"
+    memory.run("resolve", "--all", "--ours")
+    memory.write_back()
+    assert "- Rows\n- Bakes\n- Brews\n## Rui" in file.read_text()
+    memory.assert_settled()
+
+
+def test_a_numbered_list_stays_a_list(opened):
+    memory = opened({"MEMORY.md": "Each morning:\n1. Swims\n2. Rows\n"})
+    memory.delete("Swims")
+    memory.write_back()
+    memory.assert_settled()
+
+
+def test_a_row_of_another_file_with_the_same_name_is_not_taken_for_gone(opened):
+    memory = opened({"a/MEMORY.md": "- Swims\n- Rows\n", "b/MEMORY.md": "- Bakes bread\n"}, "a")
+    memory.run("import", memory.path.with_name("b"))
+    memory.delete("Swims")
+    assert str(memory.path) in memory.write_back(code=1)["left_out"][0]["reason"]
+    memory.take_in()
+    memory.write_back()
+    assert (memory.path / "MEMORY.md").read_text() == "- Rows\n"
+
+
+def test_a_short_memory_that_was_reworded_and_then_purged_is_found(opened):
+    memory = opened({"MEMORY.md": "- Swims\n- Has gout\n"})
+    (file := memory.path / "MEMORY.md").write_text("- Swims\n- Had gout\n")
+    assert memory.take_in()["changed"] == 1
+    memory.run("purge", memory.row("Had gout"), "--yes")
+    memory.write_back()
+    assert file.read_text() == "- Swims\n"
+
+
 def test_a_moved_row_stays_moved(opened):
     memory = opened({"MEMORY.md": "- Saw the dentist\n"})
     times = {"start_ts": "2027-01-04T07:00:00Z", "end_ts": "2027-01-04T08:00:00Z"}
@@ -242,6 +282,24 @@ def test_claude_codes_files_and_index_change_together(opened):
     memory.edit("Plays the viola", "Plays the cello")
     memory.write_back()
     assert "viola\n" not in (folder / "plays_viola.md").read_text().partition("description")[2]
+    memory.assert_settled()
+
+
+def test_claude_codes_hint_does_not_keep_what_the_body_lost(opened):
+    index = "- [20 mg](dose.md) — takes 20 mg\n- [Bees](bees.md) — the roof\n"
+    files = {
+        "MEMORY.md": index,
+        "dose.md": claude_file("Her dose", "Takes 20 mg."),
+        "bees.md": "# Bees\n\nOn the roof.\n",
+    }
+    memory = opened({f"memory/{name}": text for name, text in files.items()})
+    memory.edit("Her dose", summary="Takes 40 mg.")
+    memory.edit("Bees", "Hives")
+    memory.write_back()
+    assert (
+        memory.path / "memory/MEMORY.md"
+    ).read_text() == "- [Her dose](dose.md) — Her dose\n- [Hives](bees.md) — Hives\n"
+    assert (memory.path / "memory/bees.md").read_text() == "# Hives\n\nOn the roof.\n"
     memory.assert_settled()
 
 

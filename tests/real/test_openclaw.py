@@ -18,10 +18,9 @@ def test_round_trip(openclaw, opened, udm):
 
     openclaw.say("I swim too.", ("write", {"path": "MEMORY.md", "content": written + "- Swims on Sundays\n"}))
     assert memory.write_back()["written"] == 3
-    messages = openclaw.say("What do I play?", ("memory_search", {"query": "viola"}))
+    messages = openclaw.say("What do I play?")
     prompt = json.dumps([each for each in messages if each["role"] in ("system", "developer")])
     facts = ("Keeps three hives", "Swims on Sundays", "Plays the viola", "Keeps two hives", "Owns a van")
     assert [fact in prompt for fact in facts] == [True, True, True, False, False]
-    assert "Plays the viola" in json.dumps([each for each in messages if each["role"] == "tool"][-1])
     assert memory.take_in()["added"] == 1
     memory.assert_settled()

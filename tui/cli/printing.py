@@ -18,7 +18,8 @@ def change_lines(change: RowChange, lens: Lens) -> Iterator[str]:
     before, after = change.before, change.after
     if before and after:
         moved = f"{before.name} → " if before.name != after.name else ""
-        yield one_line(f"  {'changed' if change.fields or moved else 'labelled'} {moved}{after.name}")
+        how = "changed" if change.fields or moved else "labelled" if before.origin == after.origin else "located"
+        yield one_line(f"  {how} {moved}{after.name}")
     else:
         yield one_line(f"  {'added' if after else 'deleted'} {change.row.name}")
     for column in change.fields:

@@ -43,7 +43,9 @@ class SyncScreen(ListTab[Waiting]):
 
     async def read(self) -> Sequence[Waiting]:
         clashing, changes = await self.app.in_worker(waiting_to_sync)
-        self.heading = f"Sync: {counted(len(changes), 'unpushed change')}, {counted(len(clashing), 'clash', 'clashes')}"
+        is_assistant = can_write_back(self.workspace.store)
+        waiting = f"{len(changes):,} to write back" if is_assistant else counted(len(changes), "unpushed change")
+        self.heading = f"Sync: {waiting}, {counted(len(clashing), 'clash', 'clashes')}"
         self.heading += f" · {address}" if (address := last_address(self.workspace.store)) else ""
         in_clash = {each.row.id for each in clashing}
         return [*clashing, *(each for each in changes if each.row.id not in in_clash)]

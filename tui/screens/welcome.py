@@ -29,7 +29,7 @@ from tui.widgets.shell import Page
 from tui.widgets.text import MUTED, fit, muted, shown_line
 
 _COMMANDS = {
-    "udm-tui FOLDER": "open an assistant's memory that lies elsewhere",
+    "udm-tui FOLDER": "open an assistant's memory",
     "udm-tui import memory.db FOLDER": "make a store from exports",
     "udm-tui pull memory.db --from DSN": "Postgres or Supabase",
     "udm-tui --help": "everything else",

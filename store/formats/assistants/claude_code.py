@@ -24,6 +24,7 @@ from store.formats.assistants.memories import home_of, key_from, memory_row, wor
 from store.formats.batch import Batch, Format
 from store.formats.edits import Edits, Writer, ended_like, ending_of
 from store.formats.source import Source
+from store.ledger.folding import folded_words
 from store.model.documents import Budget
 from store.model.provenance import Origin
 from store.model.rows import Row
@@ -161,7 +162,8 @@ def _write(source: Source, edits: Edits) -> None:
         file.after = edits.scrub(_edited(file.before or "", was, row)) if row else None
         lines = [_index_line(line, was, row) if _linked(line) == name else line for line in lines]
     for row in edits.additions:
-        stem = Path(row.origin.source or "").stem if row.origin.format == NAME else key_from(row.key or row.title)
+        is_restored = row.origin.format == NAME and row.origin.record is not None
+        stem = Path(row.origin.source or "").stem if is_restored else key_from(row.key or row.title)
         names = (f"{stem}_{number}.md" if number > 1 else f"{stem}.md" for number in count(1))
         # On some disks, memory.md is the index.
         files = (edits.file(source.beside(name)) for name in names if name.lower() != INDEX.lower())
@@ -214,14 +216,18 @@ def _linked(line: str) -> str | None:
 
 
 def _index_line(line: str, was: Row, row: Row | None) -> str:
-    """The hint follows the description, and so does a caption that was the description."""
-    if row is None or row.title == was.title:
-        return line if row else ""
+    """The hint follows the description. It and the caption also give way if they have words that the memory lost."""
+    if row is None:
+        return ""
     link, title = _LINK.search(line), words_of(row.title)
     assert link is not None
     start, rest = line[: link.end()], line[link.end() :]
-    if not {*"[]"} & {*title}:
-        start = start.replace(f"[{was.title}]", f"[{title}]")
+    lost = {*folded_words(was.prose)} - {*folded_words(row.prose)}
+    caption = link[0][link[0].index("[") + 1 : link[0].rindex("](")]
+    if lost & {*folded_words(caption)} or caption == was.title:
+        start = start.replace(f"[{caption}]", f"[{re.sub(r'[][]', '', title)}]", 1)
+    if row.title == was.title and not lost & {*folded_words(rest)}:
+        return start + rest
     dash = re.match(r"\**+\s*+[-–—:]++[ \t]*+", rest)
     return start + (dash[0] if dash else f"{'*' * rest.count('*', 0, 2)} — ") + title + rest[len(rest.rstrip()) :]
 

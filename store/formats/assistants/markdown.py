@@ -269,11 +269,14 @@ def _write(source: Source, edits: Edits) -> None:
             _lift_children(lines, item)
         first = item.start if row else item.comments_from
         body = _reworded("".join(lines[item.start : item.end]), item, memory_text(row)) if row else ""
+        if row is None and _opens_numbers(lines, item):
+            body = ending
         lines[first : item.end] = [body, *[""] * (item.end - first - 1)]
     rest = []
     for row in edits.additions:
-        if sibling := _sibling(row, held):
-            lines[_end_of(lines, sibling) - 1] += item_line(sibling.marker, memory_text(row)) + ending
+        if sibling := held[edits.split_from[row.id]] if row.id in edits.split_from else _sibling(row, held):
+            gap = "" if sibling.marker.strip() or sibling.context.table_header else ending
+            lines[_end_of(lines, sibling) - 1] += gap + item_line(sibling.marker, memory_text(row)) + ending
         else:
             rest.append(memory_text(row))
     if file.before is not None or rest:
@@ -303,6 +306,16 @@ def _end_of(lines: Sequence[str], item: Item) -> int:
     return end
 
 
+def _opens_numbers(lines: Sequence[str], item: Item) -> bool:
+    """Right below a line of text, only a list that starts at 1 is a list. Any other needs a blank line."""
+    above, below = (
+        lines[item.comments_from - 1] if item.comments_from else "",
+        next(filter(None, lines[item.end :]), ""),
+    )
+    follows_text = bool(above.strip()) and not above.startswith("#")
+    return follows_text and item.marker.strip() in ("1.", "1)") and bool(re.match(r"\s*+\d++[.)]\s", below))
+
+
 def _lift_children(lines: list[str], item: Item) -> None:
     """Left where they are, they would pass to the item above, and be said of something else."""
     nested = [at for at in range(item.end, _end_of(lines, item)) if lines[at].strip()]
@@ -312,14 +325,13 @@ def _lift_children(lines: list[str], item: Item) -> None:
 
 
 def _sibling(row: Row, items: Sequence[Item]) -> Item | None:
-    """A row that stood in the file before, or is part of one that did, goes back among the same list items."""
+    """A row that stood in the file before goes back among the same list items."""
     if row.origin.format != NAME:
         return None
     alike = [item for item in items if item.marker.strip("> \t") and item.context.path == row.context.path]
     record = row.origin.record if isinstance(row.origin.record, dict) else {}
-    whole = [item for item in alike if item.markdown == record.get("markdown")]
     above = [item for item in alike if item.start + 1 < record.get("line", 0)]
-    return next(iter(whole or above[-1:] or alike), None)
+    return next(iter(above[-1:] or alike), None)
 
 
 def _with_additions(text: str, texts: Sequence[str], ending: str) -> str:

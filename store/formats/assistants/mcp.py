@@ -165,6 +165,8 @@ def _write(source: Source, edits: Edits) -> None:
 
     def rewritten(line: re.Match[str]) -> str:
         was, now = next(pairs)
+        if was["type"] == _OTHER:
+            now = edits.scrub(was := json.loads(line[2]))
         return line[0] if was == now else _spelled(now, was, line[2]).join(line.group(1, 3)) if now else ""
 
     kept = _RECORD.sub(rewritten, text if text.endswith("\n") or not text else text + ending)

@@ -11,7 +11,8 @@ from typing import Any, Literal
 from store.base.errors import CancelledError, UdmError, os_message
 from store.base.progress import Progress
 from store.formats.assistants import markdown
-from store.formats.assistants.memories import key_from, memory_text, wording_of
+from store.formats.assistants.memories import memory_text, wording_of
+from store.formats.back.copies import holds
 from store.formats.batch import Batch, Format
 from store.formats.edits import Edits, RefusedError, Rewritten, Writer
 from store.formats.known import BY_NAME, FORMATS
@@ -37,12 +38,15 @@ class Target:
     format: Format
     writer: Writer
     source: Source
+    # Other files that were imported under its name.
+    earlier: list[Path]
     known: list[Known] = field(default_factory=list)
     steps: list["Step"] = field(default_factory=list)
     # Once it has been read.
     batch: Batch | None = None
     # The files, such as exports of it, of which it still holds some row.
     holds: set[str | None] = field(default_factory=set)
+    split_from: dict[int, int] = field(default_factory=dict)
     # By position: the memories that hold purged text, without it, or None where all of it was purged.
     erasures: dict[int, Row | None] = field(default_factory=dict)
 
@@ -182,6 +186,8 @@ class Comparison:
         for step in target.steps:
             step.position, said = matches.get(step.row.id, (None, None))
             if step.change.base is None:
+                if whole := matches.get(self._bases.split_from.get(step.row.id, 0)):
+                    target.split_from[step.row.id] = whole[0]
                 step.position, said = self._added_already(step.row, pairs), step.row
             if step.position is not None:
                 step.found = clean[step.position]
@@ -196,11 +202,11 @@ class Comparison:
         purged = {_words_or_id(target, each) for each in raw if each.identity in identities}
         for position, (memory, scrubbed) in enumerate(zip(raw, clean, strict=True)):
             tombstones, values = self._tombstones.of_owner(memory.owner), memory.values
-            keyed = (values, {**values, "key": key_from(str(values["title"]))}) if tombstones else ()
             is_unscrubbed = target.format.known_by != "id" and scrubbed.values == values
             if position in pairs.found and (
                 _words_or_id(target, memory) in purged
-                or any(tombstones.admit(memory.table, each) is None for each in keyed)
+                or tombstones.admit(memory.table, values) is None
+                or (self._purged and tombstones.was_at_source(memory_text(memory.version.as_row(0))))
             ):
                 target.erasures[position] = None
                 del pairs.found[position]
@@ -228,8 +234,13 @@ class Comparison:
         if base is None:
             step.wanted, step.status = ours, "there" if raw else "write"
             return
+        was = base.as_row(0)
         if raw is None and origin.format == markdown.NAME and origin.context is None:
             step.leave_out(_IMPORT_AGAIN)
+        elif raw is None and (path := next((each for each in target.earlier if holds(each, [was.title])), None)):
+            step.leave_out(
+                f"it stands in {path}, which has the name of a file that was imported later; import it again"
+            )
         elif raw is None and origin.format != target.format.name:
             step.leave_out("it is a piece that an earlier version cut from its file; change the file by hand")
         elif raw is None and self._by_name.get(origin.source or "") is not target and origin.source not in target.holds:
@@ -300,7 +311,8 @@ class Comparison:
         tombstones = self._tombstones
         tombstones = tombstones.of_owner(Scope(user=owners.pop())) if len(owners) == 1 else tombstones.of_secrets()
         if changed or additions or tombstones:
-            target.writer.write(target.source, Edits(memories, changed, additions, tombstones.scrub, files, notes))
+            edits = Edits(memories, changed, additions, tombstones.scrub, files, notes, target.split_from)
+            target.writer.write(target.source, edits)
 
     def _hold_back(self) -> None:
         for step in self.steps:
@@ -315,13 +327,22 @@ class Comparison:
                 step.leave_out(failed)
             elif step.status != "left out":
                 step.status = "write" if any(None in each.erasures.values() for each in ours) else "there"
-        # A row that was merged away must not go before its survivor has arrived.
+        self._keep_together()
+
+    def _keep_together(self) -> None:
+        """Half of a merge or split would lose a fact, or say it twice."""
+        absorbed, split_from = self._bases.absorbed, self._bases.split_from
         waiting = {step.row.id for step in self.steps if step.status in ("clash", "left out")}
-        waiting |= self._missing & self._bases.memory.get_many(self._missing & self._bases.absorbed.keys()).keys()
-        held = {row_id for keep in waiting for row_id in self._bases.absorbed.get(keep, ())}
-        for step in self.steps:
-            if step.status == "write" and step.target and step.wanted is None and step.row.id in held:
+        gone = self._bases.memory.get_many(self._missing & absorbed.keys())
+        merged = {row_id for keep in (*waiting, *gone) for row_id in absorbed.get(keep, ())}
+        split = waiting | {
+            split_from.get(step.row.id) for step in self.steps if step.row.id in waiting and not step.change.base
+        }
+        for step in (step for step in self.steps if step.status == "write" and step.target):
+            if step.wanted is None and step.row.id in merged:
                 step.leave_out("the row that it was merged into is not at the source as it stands here")
+            elif step.row.id in split or (not step.change.base and split_from.get(step.row.id, 0) in split):
+                step.leave_out("another part of its split has to wait")
 
 
 def _targets(documents: Mapping[str, Document], progress: Progress) -> dict[str, Target]:
@@ -339,7 +360,7 @@ def _targets(documents: Mapping[str, Document], progress: Progress) -> dict[str,
             document.path or each[-1], each[-1], options, progress, Path(document.path) if document.path else None
         )
         assert format.writer is not None
-        targets |= dict.fromkeys(each, Target(format, format.writer, source))
+        targets |= dict.fromkeys(each, Target(format, format.writer, source, [*map(Path, document.earlier)]))
     return targets
 
 
@@ -354,13 +375,10 @@ def _read(target: Target) -> Batch:
     """As an import would. A file that is gone holds nothing."""
     batch, format, main = Batch(target.source.progress), target.format, target.source
     if target.writer.by_folder:
-        sources = [main.beside(path.name) for path in sorted(target.path.parent.glob(f"*{main.suffix}"))]
-        for source in sources:
-            if source.path and source.path.is_file() and not source.file_name.startswith("."):
-                if format.recognises(source):
-                    format.read(batch, source)
-                elif any(known.base.origin.original_id == source.short_name for known in target.known):
-                    raise UdmError(f"{source.name} has lost the front matter of a memory.")
+        known = {each.base.origin.original_id for each in target.known}
+        for path in filter(Path.is_file, sorted(target.path.parent.glob(f"[!.]*{main.suffix}"))):
+            if (source := main.beside(path.name)).short_name in known or format.recognises(source):
+                format.read(batch, source)
         batch.memories = [each for each in batch.memories if each.origin.format == format.name]
     elif target.path.exists():
         if format.name == markdown.NAME:

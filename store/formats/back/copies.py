@@ -71,7 +71,7 @@ def erase_backups(store: Store, texts: Collection[str] | None) -> list[Path]:
     root = backup_folder(store.path)
     files = sorted(path for path in root.rglob("*") if path.is_file())
     encodings = {document.encoding for document in documents_in(store.memory.meta).values()} | {None}
-    deleted = [path for path in files if texts is None or _holds(path, texts, encodings) is not False]
+    deleted = [path for path in files if texts is None or holds(path, texts, encodings) is not False]
     for path in deleted:
         path.unlink()
     if deleted == files:
@@ -106,7 +106,8 @@ def copies_outside(store: Store, texts: Collection[str], source: str | None, pro
     for path, document in progress.track(documents.values(), "Looking for copies"):
         writer = BY_NAME[document.format].writer if document.format in BY_NAME else None
         with suppress(UdmError, OSError):
-            holding.update([path] if path.is_file() and _holds(path, texts, {document.encoding}) else [])
+            files = (path, *map(Path, document.earlier))
+            holding.update(each for each in files if holds(each, texts, {document.encoding}))
             others.update(writer.copies(path) if writer else ())
     own = [documents[source][0]] if source in documents else []
     return Remaining(
@@ -116,12 +117,14 @@ def copies_outside(store: Store, texts: Collection[str], source: str | None, pro
     )
 
 
-def _holds(path: Path, texts: Collection[str], encodings: Collection[str | None]) -> bool | None:
+def holds(path: Path, texts: Collection[str], encodings: Collection[str | None] = (None,)) -> bool | None:
     """However it is wrapped or escaped. None for a file that cannot be read."""
     answers = []
     for encoding in encodings:
         source = Source.on_disk(path, options=ImportOptions(encoding=encoding))
         with suppress(UdmError):
+            if not path.is_file():
+                return None
             if source.is_sqlite:
                 return _bytes_hold(path, texts)
             words = _spaced(re.sub(r"(?:\\u[0-9a-fA-F]{4})++", lambda match: json.loads(f'"{match[0]}"'), source.text))

@@ -32,7 +32,7 @@ from store.merge.bases import GENERATION, Base, Bases, Waiting, note_change
 from store.merge.clashes import Clash, clash_of
 from store.merge.merging import Version, differing, identity_of, same_version
 from store.merge.unpushed import Unpushed, all_unpushed
-from store.model.documents import DOCUMENTS, documents_in
+from store.model.documents import DOCUMENTS, documents_in, with_documents
 from store.model.lens import Lens
 from store.model.rows import RowChange
 
@@ -314,11 +314,9 @@ def _record(
             written += [row_id] if step.status == "write" else []
             there += step.status == "there"
     note_change(transaction, bases)
-    changed = (each.batch for each in after.targets if each.batch)
-    documents = documents_in(bases.memory.meta)
-    for batch in changed:
-        documents |= {name: each for name, each in batch.documents.items() if Path(each.path or "") in before.files}
-    transaction.set_meta(DOCUMENTS, dump(documents))
+    read = (item for target in after.targets if target.batch for item in target.batch.documents.items())
+    changed = {name: document for name, document in read if Path(document.path or "") in before.files}
+    transaction.set_meta(DOCUMENTS, dump(with_documents(documents_in(bases.memory.meta), changed)))
     if not (written or there or new_clashes or (before.files and is_whole)):
         return None
     clashes = sum(step.status == "clash" for step in before.steps)
