@@ -128,7 +128,8 @@ class Context:
         checking = self.checking
         checking.ids, checking.progress = set(ids), progress
         try:
-            yield
+            with self.store.memory.holding_meta():
+                yield
         finally:
             checking.ids, checking.rows, checking.answers, checking.reads = (), {}, {}, None
             checking.progress = Progress()

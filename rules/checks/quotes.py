@@ -1,10 +1,7 @@
 """Rules that hold each evidence entry against the conversation that it cites."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from rules.base.context import Context
 from rules.base.finding import Certainty, Flag, Severity
@@ -25,34 +22,6 @@ _ADVICE = {
     Verdict.WRONG_SPEAKER: "Cite a turn in which the user says it, or delete the row if they never did.",
     Verdict.INJECTED: "Cite the turn in which the user first said it, or delete the row: it only repeats a memory.",
 }
-
-
-@dataclass
-class _Batch:
-    """Both rules take the same rows in turn, so the verdicts are worked out once, outside the audit's lock."""
-
-    signature: str = ""
-    verdicts: dict[int, tuple[Row, list[Checked]]] = field(default_factory=dict)
-
-
-_batches: WeakKeyDictionary[Context, _Batch] = WeakKeyDictionary()
-
-
-def _prepare(rows: Sequence[Row], context: Context) -> None:
-    signature = context.logs.signature(afresh=False) + context.models.tier
-    if _batches.get(context, _Batch()).signature != signature:
-        _batches.pop(context, None)
-    verdicts = {}
-    for row in rows:
-        # The check meets the same failure again, where the audit reports it against this rule alone.
-        with suppress(Exception):
-            verdicts[row.id] = row, _verdicts(row, context)
-    _batches[context] = _Batch(signature, verdicts)
-
-
-def _verdicts(row: Row, context: Context) -> list[Checked]:
-    prepared = _batches[context].verdicts.get(row.id) if context in _batches else None
-    return prepared[1] if prepared and prepared[0] is row else check_row(row, context)
 
 
 def _no_logs(context: Context) -> str | None:
@@ -86,7 +55,6 @@ def _name(row: Row, position: int) -> str:
     reads=["evidence"],
     fix="Put the user's own words in the entry's content.",
     native_only=True,
-    prepare=_prepare,
 )
 def evidence_is_a_quote(row: Row, context: Context) -> Iterator[Flag]:
     """Each evidence entry holds the user's own words, so that it can be read without the log.
@@ -99,7 +67,7 @@ def evidence_is_a_quote(row: Row, context: Context) -> Iterator[Flag]:
     """
     faults = {
         position: (fault, checked)
-        for position, (entry, checked) in enumerate(zip(row.evidence, _verdicts(row, context), strict=True))
+        for position, (entry, checked) in enumerate(zip(row.evidence, check_row(row, context), strict=True))
         if isinstance(entry, dict) and (fault := _fault(row, entry, checked, context))
     }
     real = {at: words for at, (_, checked) in faults.items() if (words := _real_words(row, at, checked, context))}
@@ -177,7 +145,6 @@ def _real_words(row: Row, position: int, checked: Checked, context: Context) -> 
     about_truth=True,
     native_only=True,
     unavailable=_no_logs,
-    prepare=_prepare,
 )
 def quote_is_in_the_log(row: Row, context: Context) -> Iterator[Flag]:
     """The user said each quote on the cited line of the cited log.
@@ -189,7 +156,7 @@ def quote_is_in_the_log(row: Row, context: Context) -> Iterator[Flag]:
     Bad: the quote "You could swim before work", from a line that the assistant wrote.
     Good: the quote "I swim before work", from the line on which the user wrote it.
     """
-    verdicts = _verdicts(row, context)
+    verdicts = check_row(row, context)
     moved = {
         position: checked.pointer.to(checked.found.line)
         for position, checked in enumerate(verdicts)

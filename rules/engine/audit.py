@@ -24,8 +24,9 @@ from store.model.decisions import DecisionChange
 from store.model.rows import Row, RowChange
 
 T = TypeVar("T")
-_SECONDS_PER_BATCH = 0.1
-_FIRST_BATCH, _LARGEST_BATCH = 16, 500
+# In the app, a preview waits for the batch in hand.
+_SECONDS_PER_BATCH, _SECONDS_IN_THE_APP = 0.5, 0.1
+_FIRST_BATCH, _LARGEST_BATCH = 16, 250
 # About what starting a helper costs.
 _SECONDS_FOR_A_HELPER = 1.5
 # From here a survey is long, so a helper makes it while changes are still followed.
@@ -59,6 +60,7 @@ class Audit:
         self._queue, self._helpers = Queue(self._checker), Helpers(self._checker)
         self._turn = threading.RLock()
         self._runs = 0
+        self._batch_seconds = _SECONDS_PER_BATCH
         # By step: the seconds that a row takes, and the rows that wait.
         self._pace: dict[Step, float] = {}
         self._left: dict[Step, int] = {}
@@ -70,6 +72,7 @@ class Audit:
 
     def run_for_the_app(self, progress: Progress) -> None:
         """Also what the screens list, count and link."""
+        self._batch_seconds = _SECONDS_IN_THE_APP
         self._run(self._steps, progress)
 
     def reading(self, read: Callable[[], T], *indexes: Index, progress: Progress | None = None) -> T:
@@ -158,7 +161,7 @@ class Audit:
     def _take_a_batch(self, step: Step, progress: Progress, worst_rank: int) -> bool:
         """False if the helpers have all that is left."""
         pace = self._pace.get(step)
-        size = max(1, min(_LARGEST_BATCH, int(_SECONDS_PER_BATCH / pace))) if pace else _FIRST_BATCH
+        size = max(1, min(_LARGEST_BATCH, int(self._batch_seconds / pace))) if pace else _FIRST_BATCH
         if self._left.get(step, 0) <= 0:
             self._left[step] = self._cache.waiting(step)
         is_long_survey = step is Step.SURVEY and self._cache.highest_id() > _ROWS_FOR_A_LONG_SURVEY

@@ -4,6 +4,7 @@ import math
 import pickle
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import astuple
 from typing import Any
 
@@ -76,7 +77,8 @@ class Checker:
         work, unavailable = self.steps[step], begun.unavailable if begun else ()
         rules = [rule for rule in work.rules if rule.id not in unavailable and not (alone and rule.needs)]
         results = Results(step, ids, [], [], [], [], [] if step is Step.LIST else None)
-        with context.batch(ids, progress):
+        # A survey is long, and the journal would grow for as long as it read.
+        with nullcontext() if step.is_store_wide else cache.reading(), context.batch(ids, progress):
             rows = {STORE: None} if step.is_store_wide else context.rows.many(ids)
             self._check_rows(rows, rules, [] if alone else work.indexes, results)
         return results

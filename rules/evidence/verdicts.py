@@ -68,6 +68,10 @@ def quote_of(entry: Any) -> Quote | None:
 
 def check_row(row: Row, context: Context) -> list[Checked]:
     """A verdict per evidence entry, in order."""
+    return context.answer(("verdicts", row.id, id(row)), lambda: (row, _check_row(row, context)))[1]
+
+
+def _check_row(row: Row, context: Context) -> list[Checked]:
     checked = [check_entry(entry, context) for entry in row.evidence]
     if row.origin.is_foreign:
         unlinked = Checked(Verdict.NOT_CHECKED, "Another tool wrote this memory, and it cites no conversation log.")

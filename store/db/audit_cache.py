@@ -10,7 +10,7 @@ import sqlite3
 import threading
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -168,7 +168,9 @@ class AuditCache:
             sqlite.rollback()
 
     def reading(self) -> Any:
-        return self._transaction("BEGIN", "ROLLBACK")
+        """Also saves each query the locking of the file. Within another transaction it is that one."""
+        sqlite = getattr(self._local, "sqlite", None)
+        return nullcontext() if sqlite and sqlite.in_transaction else self._transaction("BEGIN", "ROLLBACK")
 
     def writing(self) -> Any:
         return self._transaction("BEGIN IMMEDIATE", "COMMIT")

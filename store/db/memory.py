@@ -4,6 +4,7 @@ Plain SQL: the first screen needs these, and importing SQLModel takes as long as
 """
 
 import json
+import threading
 import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, ItemsView, Iterable, Iterator, Mapping, Sequence, ValuesView
@@ -11,7 +12,7 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import lru_cache
 from itertools import accumulate, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from store.base.errors import UdmError
 from store.db.connection import DamagedError
@@ -45,6 +46,7 @@ class Memory:
     def __init__(self, read: Callable[[], AbstractContextManager[Tracker]], path: Path) -> None:
         self._path = path
         self._read = read
+        self._held = threading.local()
         self._in_file = {table: Origin(default_label(table), source=path.name) for table in Table}
         self.rows = _Rows(self)
         self.placements = _Placements(self)
@@ -52,8 +54,19 @@ class Memory:
     @property
     def meta(self) -> dict[str, str]:
         """Empty for a file that we have never written to."""
+        if (held := getattr(self._held, "meta", None)) is not None:
+            return cast(dict[str, str], held)
         with self._read() as file:
             return file.remembered("meta", lambda: dict(file.sqlite.execute("SELECT name, value FROM udm_meta")))
+
+    @contextmanager
+    def holding_meta(self) -> Iterator[None]:
+        """Meanwhile this thread reads `meta` once, and holds no lock. Checks ask for it several times a row."""
+        self._held.meta = self.meta
+        try:
+            yield
+        finally:
+            self._held.meta = None
 
     @property
     def decisions(self) -> Mapping[str, Decision]:
