@@ -13,6 +13,8 @@ from rules.base.context import Context
 from rules.base.finding import Flag, Severity
 from rules.base.rule import Stage, row_rule
 from rules.checks.contradictions import no_contradiction, words
+from rules.checks.noise import machine_noise
+from rules.checks.placeholders import placeholder
 from rules.checks.shared.fixes import edit
 from rules.checks.shared.reading import is_recurring, times_of
 from rules.checks.support import true_to_what_was_said
@@ -20,7 +22,7 @@ from rules.conflicts.judge import SURE
 from rules.conflicts.later import Later, Overturn, happenings, overturns, said_after, ticked_later
 from rules.conflicts.rivals import Conflict, conflicts_under, rivals, sentences_of
 from rules.duplicates.differences import Differences
-from rules.duplicates.finding.survey import people_of
+from rules.duplicates.finding.survey import people_of, wordings
 from rules.evidence.dates import known_since
 from rules.evidence.grounds import judge_row
 from rules.evidence.matching import split_marker
@@ -38,6 +40,7 @@ from store.model.tables import PROSE_COLUMNS, TIME_COLUMNS, Table
 
 _READS = (*PROSE_COLUMNS, *TIME_COLUMNS)
 _NEEDS = (rivals, happenings, words)
+_GRAVER = (placeholder, machine_noise, true_to_what_was_said)
 _MOST_RELATED = 3
 # What is said this long after an appointment is about another one.
 _AFTERWARDS = timedelta(days=2)
@@ -49,8 +52,7 @@ _RETIRE_OR_UPDATE = "Retire the row, or update it to what is true now."
 
 
 def _conflicts(row: Row, context: Context) -> list[Conflict]:
-    wording = people_of(context).wording(row)
-    return [] if wording is None else conflicts_under(wording, context)
+    return [each for own in wordings.of(row, context) for each in conflicts_under(own.data, context)]
 
 
 def _is_overturn(conflict: Conflict, context: Context) -> bool:
@@ -64,7 +66,7 @@ def _is_reported(rows: Sequence[Row], context: Context) -> bool:
     across = (row for row in rows if no_contradiction.finds(row, context))
     flags = (flag for row in across if no_contradiction.check_row for flag in no_contradiction.check_row(row, context))
     return any(ids.intersection(flag.related) for flag in flags) or any(
-        true_to_what_was_said.finds(row, context) for row in rows
+        rule.finds(row, context) for row in rows for rule in _GRAVER
     )
 
 
@@ -161,12 +163,13 @@ def _retire(row: Row) -> tuple[Change, ...]:
 
 
 def _later_flags(row: Row, context: Context) -> Iterator[Flag]:
+    if not (later := said_after(row, context)):
+        return
     since, end = known_since(row, context), next(filter(None, reversed(times_of(row, context))), None)
-    later = list(said_after(row, since, context))
     if end and not is_recurring(row):
         later = [each for each in later if not (each.time and each.time - _AFTERWARDS > end)]
-    found = sorted(overturns(row, iter(later), context), key=lambda each: -each.chance)
-    if not found or true_to_what_was_said.finds(row, context):
+    found = sorted(overturns(row, later, context), key=lambda each: -each.chance)
+    if not found or _is_reported([row], context):
         return
     if since is None and (source := context.kept(UserTurns).source_of(row)) and source.supports:
         since = source.spoken.time
@@ -202,11 +205,13 @@ def _flag(row: Row, since: datetime | None, found: Overturn, later: list[Later],
     if values and by.spoken:
         values["evidence"] = [*map(_superseded, row.evidence), by.spoken.entry(context)]
     is_moved = row.table is Table.SCHEDULE and not is_ended
-    where = f"{by.row.name}" if by.row else "what the user said"
+    text = by.spoken.text if by.spoken else by.row.title if by.row else ""
+    lead = f" after {excerpt(by.spoken.lead)}" if by.spoken and by.spoken.text != by.sentence.text else ""
+    where = by.row.name if by.row else f"what the user said{lead}"
     place = f", {by.spoken.conversation[:20]} line {by.spoken.line}" if by.spoken else ""
     return Flag(
         f"{_dated(row.title, since, context)} {'is' if is_sure else 'may be'} overturned by {where}: "
-        f"{_dated(by.row.title if by.row else by.sentence.text, by.time, context)[:-1]}{place}).",
+        f"{_dated(text, by.time, context)[:-1]}{place}).",
         "starts_at" if is_moved else "title",
         certainty="likely" if is_sure else "doubtful",
         related=(by.row.id,) if by.row else (),

@@ -31,9 +31,11 @@ Features = dict[str, float]
 # Below these chances, the next stage is not worth its time.
 _WORTH = {"change words": 0.04, "change topic": 0.12, "states topic": 0.08}
 _PASSING, _NARROWING = (Phrases(word_list(f"changes.{name}")) for name in ("passing", "narrowing"))
+_EXCEPTING = Phrases(word_list("denials.excepts"))
 _FEELINGS = Stems(word_list("denials.attitudes"))
 # Cosines between single words: unrelated up to the first, and interchangeable from the second.
 _UNRELATED, _SYNONYM = 0.3, 0.65
+_ALIKE = 0.5
 
 
 class Answer(NamedTuple):
@@ -84,6 +86,8 @@ class Comparison:
         if not (row.words and later.words):
             return True
         if self.are_states:
+            if any(each.denials and _EXCEPTING.search(each.passage) for each in (row, later)):
+                return True
             if row.subject and later.subject:
                 return not (row.subject <= later.subject or later.subject <= row.subject)
             # Of a relative's rows, only "Wife is called Dora" bears on the user's own, by saying that there is one.
@@ -92,7 +96,7 @@ class Comparison:
             return True
         if cue and any(0 < cue.place - place < 4 for place in later.denials) and not later.is_lasting:
             return True
-        if self._has_arrived:
+        if self._has_arrived or not self._bears_on_it:
             return True
         words = scoped_words(Said(later.text), self._is_person)
         focus = [each for each in words if cue and each.text == later.tokens[cue.place]] or words
@@ -104,6 +108,25 @@ class Comparison:
         }
         is_anothers = not self._is_done_to_the_user and any(self._near(each) < 0.8 for each in others)
         return is_anothers or all(each.supposed or each.staged or each.asked for each in focus)
+
+    @property
+    def _bears_on_it(self) -> bool:
+        """It changes or denies something like the row's words, or gives another answer in the row's matter."""
+        row, later = self.row, self.later
+        places = [*later.denials, *(each.place for each in later.cues)]
+        shared = max(map(self._near, later.words))
+        if any(self._aim(place)[1] >= _ALIKE for place in places) or (
+            shared == 1 and (later.change >= _ALIKE or later.denials)
+        ):
+            return True
+        if shared >= _ALIKE and (
+            later.is_lasting or (amounts(later.passage) and amounts(row.passage) and not self.is_event)
+        ):
+            return True
+        if not row.models:
+            return False
+        is_one_matter = not self.is_event and {*map(topic_of, row.matters)} & {*map(topic_of, later.matters)}
+        return bool(is_one_matter) or (shared >= _ALIKE and later.tells_of_a_change >= _ALIKE)
 
     @property
     def _has_arrived(self) -> bool:

@@ -4,21 +4,24 @@ import pickle
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from rules.base.context import Context
-from rules.base.index import Key, Step, index
+from rules.base.index import Entry, Key, Step, index
 from rules.conflicts.judge import DOUBT, Comparison
 from rules.conflicts.rivals import sentences_of
-from rules.conflicts.sentence import HEADS, Sentence, root, topics_of
-from rules.duplicates.finding.survey import people, people_of, vector_of
+from rules.conflicts.sentence import HEADS, Sentence, is_telling, may_tell_of_a_change, root, topics_of
+from rules.duplicates.finding.survey import people, people_of, survey_of, vector_of
 from rules.duplicates.reading.place import own_subjects
 from rules.evidence.dates import known_since
 from rules.evidence.grounds import said_in
 from rules.evidence.user_turns import Spoken, spoken_sentences
+from rules.models.models import Models
 from rules.text.english import is_english
+from rules.text.words import read
 from store.base.jsontext import digest
 from store.conversations.logs import row_pointers
 from store.model.rows import Row
@@ -31,6 +34,7 @@ _CLOSE = 0.4
 # Of the sentences that change one of a row's words, the latest are looked at.
 _PER_WORD = 12
 _MOST_JUDGED = 3
+_WORDS_READ, _WORDS_LOOKED_UP = 60, 3
 
 
 class Later(NamedTuple):
@@ -49,13 +53,20 @@ class Overturn(NamedTuple):
     model: str | None
 
 
+def _sentence(spoken: Spoken, models: Models) -> Sentence:
+    """With what it leans on, if it has a change of its own to tell."""
+    own = Sentence(spoken.text, models)
+    return Sentence(spoken.whole, models) if spoken.lead and (own.cues or own.denials) else own
+
+
 class LaterTurns:
     """The user's sentences that could overturn a row, oldest first. Get it with `context.kept(later_turns)`."""
 
     def __init__(self, context: Context) -> None:
         models, progress = context.models, context.checking.progress
-        read = ((each, Sentence(each.text, models)) for each in spoken_sentences(context))
-        every = sorted(((each, own.changed) for each, own in read if own.words), key=lambda each: each[0].order)
+        spoken = spoken_sentences(context, lambda words: may_tell_of_a_change(words, models))
+        sentences = ((each, _sentence(each, models)) for each in spoken)
+        every = sorted(((each, own.changed) for each, own in sentences if own.words), key=lambda each: each[0].order)
         older = [each for each in every[:-_BY_MEANING] if each[1]]
         self.sentences = [each for each, _ in older + every[-_BY_MEANING:]]
         self.by_word: dict[str, list[int]] = defaultdict(list)
@@ -63,14 +74,14 @@ class LaterTurns:
             for word in changed:
                 self.by_word[word].append(number)
         self.first_embedded = max(0, len(self.sentences) - 2 * _BY_MEANING)
-        texts = [each.text for each in self.sentences[self.first_embedded :]] if HEADS.suit(models) else []
+        texts = [each.whole for each in self.sentences[self.first_embedded :]] if HEADS.suit(models) else []
         self.vectors = models.embed(texts, progress) if texts else None
         self.by_topic: dict[str, list[int]] = defaultdict(list)
         for number, vector in enumerate(() if self.vectors is None else self.vectors, self.first_embedded):
             for topic in topics_of(vector):
                 self.by_topic[topic].append(number)
 
-    def near(self, row: Row, words: set[str], context: Context) -> Iterator[Spoken]:
+    def near(self, row: Row, words: set[str], context: Context) -> list[Spoken]:
         """Those that may be on the row's matter, likeliest first."""
         scores: dict[int, float] = defaultdict(float)
         for holders in filter(None, map(self.by_word.get, sorted(words))):
@@ -87,7 +98,7 @@ class LaterTurns:
                 )
         least = _CLOSE if self.vectors is not None else 0.2
         ranked = sorted((each for each in scores if scores[each] >= least), key=lambda each: (-scores[each], -each))
-        return (self.sentences[each] for each in ranked)
+        return [self.sentences[each] for each in ranked]
 
 
 def later_turns(context: Context) -> LaterTurns:
@@ -103,13 +114,13 @@ def later_turns(context: Context) -> LaterTurns:
 @index(Step.WORDINGS, needs=(people,))
 def happenings(row: Row, context: Context) -> Iterator[Key]:
     """Notes and history rows, by what they may change. Ticked checkboxes, by all their words."""
-    owner = people_of(context).owner(row)
+    owner, has_happened = people_of(context).owner(row), row.is_note or row.table is Table.HISTORY
     if row.context.ticked:
         yield Key((owner, "ticked", task_of(row, context)))
-    elif row.context.ticked is None and (row.is_note or row.table is Table.HISTORY):
-        changed = sentences_of(row, context)[0].changed
-        if changed and (time := known_since(row, context)):
-            yield from (Key((owner, word), at=time.timestamp()) for word in sorted(changed))
+    elif has_happened and row.context.ticked is None and may_tell_of_a_change(row.title, context.models):
+        sentence = sentences_of(row, context)[0]
+        if sentence.is_news and (time := known_since(row, context)):
+            yield from (Key((owner, word), at=time.timestamp()) for word in sorted(sentence.changed))
 
 
 def task_of(row: Row, context: Context) -> str:
@@ -129,31 +140,35 @@ def ticked_later(row: Row, context: Context) -> Row | None:
     return None
 
 
-def said_after(row: Row, since: datetime | None, context: Context) -> Iterator[Later]:
+def said_after(row: Row, context: Context) -> list[Later]:
     """A few on the row's matter. For a row without a date, anything may be later."""
-    words = {root(word) for each in sentences_of(row, context) for word in each.words}
-    cited = {
-        pointer.conversation: pointer.line or 0 for pointer in sorted(row_pointers(row), key=lambda p: p.line or 0)
-    }
-    count = 0
-    for each in context.kept(later_turns).near(row, words, context):
-        if each.conversation in cited and (each.time is None or since is None or each.time <= since):
-            is_later = each.line > cited[each.conversation] and each.time in (None, since or each.time)
-        else:
-            is_later = since is None or bool(each.time and each.time > since)
-        if is_later and each.may_be_shown_with(row, context):
-            yield Later(Sentence(each.text, context.models), each.time, each)
-            if (count := count + 1) == _MOST_JUDGED:
-                break
-    owner, low = people_of(context).owner(row), since.timestamp() + 1 if since else -np.inf
-    found = [each for word in sorted(words) for each in happenings.find((owner, word), context, low, last=2)]
-    ids = [each.row for each in sorted(found, key=lambda each: (-sum(e.row == each.row for e in found), -each.at))]
-    for other in context.rows.many([*dict.fromkeys(ids)][:2]).values():
-        if other.id != row.id:
-            yield Later(sentences_of(other, context)[0], known_since(other, context), row=other)
+    words = {root(word) for word in read(row.title).words[:_WORDS_READ] if is_telling(word)}
+    near, others = context.kept(later_turns).near(row, words, context), _happened_to(row, words, context)
+    if not (near or others):
+        return []
+    since = known_since(row, context)
+    cited = dict(sorted((each.conversation, each.line or 0) for each in row_pointers(row)))
+
+    def is_later(each: Spoken) -> bool:
+        if each.conversation in cited and (since is None or each.time in (None, since)):
+            return each.line > cited[each.conversation]
+        return since is None or bool(each.time and each.time > since)
+
+    turns = islice((each for each in near if is_later(each) and each.may_be_shown_with(row, context)), _MOST_JUDGED)
+    newer = context.rows.many([each.row for each in others if not since or each.at > since.timestamp()][:2])
+    return [Later(_sentence(each, context.models), each.time, each) for each in turns] + [
+        Later(sentences_of(each, context)[0], known_since(each, context), row=each) for each in newer.values()
+    ]
 
 
-def overturns(row: Row, later: Iterator[Later], context: Context) -> Iterator[Overturn]:
+def _happened_to(row: Row, words: set[str], context: Context) -> list[Entry]:
+    """The latest notes and history rows that change the row's rarest words."""
+    known, owner = survey_of(context), people_of(context).owner(row)
+    rarest = sorted(words, key=lambda word: (known.counts[word] if known else 0, word))[:_WORDS_LOOKED_UP]
+    return [each for word in rarest for each in reversed(happenings.find((owner, word), context, last=2))]
+
+
+def overturns(row: Row, later: list[Later], context: Context) -> Iterator[Overturn]:
     for each in later:
         for own in sentences_of(row, context) if is_english(each.sentence.passage) else ():
             compared = Comparison(own, each.sentence, context.models, is_event=row.table is Table.SCHEDULE)

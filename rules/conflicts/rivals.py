@@ -1,6 +1,6 @@
 """Pairs of rows that cannot both be true: those that the duplicate guards object to, and reworded ones."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -151,9 +151,9 @@ def matters(row: Row, context: Context) -> Iterator[Key]:
         yield from (Key(topic, wording) for topic in _topics(row, context))
 
 
-def reworded_rivals(own: Wording, near: list[Wording], context: Context) -> Iterator[Rivals]:
+def reworded_rivals(own: Wording, near: Iterable[Wording], context: Context) -> Iterator[Rivals]:
     """Among the `near` wordings and the earlier ones on its matter."""
-    if own.row.table is Table.HISTORY:
+    if own.row.table is Table.HISTORY or not HEADS.suit(context.models):
         return
     before = own.row.id - 1 if own.row.id in context.rows else float("inf")
     found = (matters.find(each, context, high=before, last=_MET_ON_A_MATTER) for each in _topics(own.row, context))
@@ -201,8 +201,7 @@ def rivals(row: Row, context: Context) -> Iterator[Key]:
     found = [
         Rivals(wording, other, each) for other, each in exact.items() if (first_with(other, context) or 0) > row.id
     ]
-    near = [] if row.table is Table.HISTORY else list(own.candidates())
-    found += [each for each in reworded_rivals(own, near, context) if each.other not in settled]
+    found += [each for each in reworded_rivals(own, own.candidates(), context) if each.other not in settled]
     yield from (Key(key, each) for each in found for key in (each.one, each.other, "all"))
 
 

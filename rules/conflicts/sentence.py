@@ -20,7 +20,7 @@ from rules.text.lists import word_list, word_set
 from rules.text.people import RELATIONS, RELATIVES, names
 from rules.text.phrases import Phrases
 from rules.text.verbs import is_past, past_verb
-from rules.text.words import FUNCTION_WORDS, IRREGULAR_PASTS, read, stem
+from rules.text.words import FUNCTION_WORDS, IRREGULAR_PASTS, LONGEST_READ, read, split_words, stem
 from store.secrets import mask
 
 HEADS = Heads(Path(__file__).with_name("weights.json"))
@@ -35,6 +35,7 @@ _DENYING = word_set(word_list("grammar.negators"))
 _LASTING = Phrases(word_list("changes.lasting"))
 SOLE = Phrases(word_list("changes.sole"))
 _CHECKBOX = re.compile(r"^\[[ xX]\] ")
+_LISTED = ENDINGS | REFUSALS | {verb for verb, _ in REFUSING_PHRASES} | {"longer", "anymore", "more", "instead"}
 _LONGEST = 300
 _LEAST_CUE, _LEAST_MATTER = 0.25, 0.2
 _ONE_TOPIC = dict.fromkeys(("occupation", "employer", "idle"), "work")
@@ -83,6 +84,11 @@ def _scores(words: str, models: Models | None) -> tuple[float, ...]:
     return (1, 0, 0) if is_listed and sum(scores) < 0.5 else tuple(scores)
 
 
+def may_tell_of_a_change(text: str, models: Models) -> bool:
+    """Without the models only the listed words can, and that is quick to see."""
+    return models.tier != "none" or not _LISTED.isdisjoint(split_words(text[:LONGEST_READ].lower()))
+
+
 class Sentence:
     """`text` is in the first person, as the user would say it."""
 
@@ -112,7 +118,8 @@ class Sentence:
                 after = takewhile(str.isalnum, self.tokens[place + 1 : place + 5])
                 particles = [each for n, each in enumerate(after) if each in PARTICLES and (each != "in" or not n)]
                 forms = [word, *(f"{word} {each}" for each in particles[:1])]
-                scores = max((_scores(each, self.models) for each in forms), key=sum)
+                # "Gone up" is not "gone".
+                scores = max((_scores(each, self.models) for each in forms[::-1]), key=lambda each: min(0.6, sum(each)))
                 found += [Cue(place, *scores)] if sum(scores) >= _LEAST_CUE else []
         return found
 
@@ -151,6 +158,8 @@ class Sentence:
     @cached_property
     def changed(self) -> set[str]:
         """The stems of what it may change or deny."""
+        if not (self.models or self.is_lasting):
+            return {root(word) for each in self.cues for word in self.object_of(each.place)[-1:]}
         places = [*self.denials, *(each.place for each in self.cues)]
         words = self.words if self.is_lasting else (word for place in places for word in self.object_of(place))
         return set(map(root, words))

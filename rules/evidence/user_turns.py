@@ -4,10 +4,10 @@ import math
 import re
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from functools import cached_property, partial
-from itertools import islice
+from itertools import islice, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from rules.base.context import Context
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _LOG_SOURCE = re.compile(r"file:(.*/sessions)/[^/]+")
-_LEANING = re.compile(r"\b(?:it|that|them|he|she|they)\b", re.IGNORECASE)
+_LEANING = re.compile(r"\b(?:it|them|he|she|they)\b", re.IGNORECASE)
 _ROWS_ASKED = 500
 _LONGEST_TURN, _LONGEST_SENTENCE = 3000, 300
 # "Yes, please" is said about many things.
@@ -45,11 +45,17 @@ class Spoken(NamedTuple):
     """A sentence of the user's, with its secrets masked and without what was purged."""
 
     text: str
+    # The sentence before it, the assistant's or the user's own, where it leans on that as "Sold it" does.
+    lead: str
     conversation: str
     line: int
     time: datetime | None
     scope: Scope
     format: str
+
+    @property
+    def whole(self) -> str:
+        return f"{self.lead} {self.text}".lstrip()
 
     @property
     def order(self) -> tuple[float, str, int]:
@@ -80,23 +86,24 @@ def _folder(context: Context) -> str:
     return cited_folder(context.store)
 
 
-def spoken_sentences(context: Context) -> Iterator[Spoken]:
+def spoken_sentences(context: Context, is_wanted: Callable[[str], bool] = bool) -> Iterator[Spoken]:
+    """Of the turns whose words are wanted."""
     purged = Tombstones.of(context.store)
+
+    def cleaned(words: str) -> list[str]:
+        words = mask(words[: 2 * _LONGEST_TURN])[:_LONGEST_TURN]
+        return [each[:_LONGEST_SENTENCE] for each in sentences(purged.scrub(words) if purged else words)]
+
     for log in context.logs.conversations(context.checking.progress):
-        for turn in (each for each in log.turns if each.user_words):
-            words, before = mask(turn.user_words[: 2 * _LONGEST_TURN])[:_LONGEST_TURN], ""
-            for text in sentences(purged.scrub(words) if purged else words):
-                # "Sold it." needs the sentence before it.
-                is_leaning = before and len(Passage(text).stems) <= _FEWEST_WORDS and _LEANING.search(text)
-                whole, before = f"{before} {text}" if is_leaning else text, text
-                yield Spoken(
-                    whole[-_LONGEST_SENTENCE:] if is_leaning else whole[:_LONGEST_SENTENCE],
-                    turn.conversation,
-                    turn.line,
-                    turn.time,
-                    turn.scope,
-                    log.format,
-                )
+        spoken = [turn for turn in log.turns if turn.words and turn.actor in ("user", "assistant")]
+        for earlier, turn in pairwise([None, *spoken]):
+            if turn and turn.user_words and is_wanted(turn.user_words):
+                is_answer = earlier and earlier.actor == "assistant" and earlier.scope == turn.scope
+                asked = cleaned(earlier.words)[-1:] if earlier and is_answer and earlier.words.endswith("?") else []
+                for before, text in pairwise([*(asked or [""]), *cleaned(turn.user_words)]):
+                    is_leaning = before and _LEANING.search(text) and len(read(text).stems) <= _FEWEST_WORDS
+                    lead = before[-_LONGEST_SENTENCE // 2 :] if is_leaning else ""
+                    yield Spoken(text, lead, turn.conversation, turn.line, turn.time, turn.scope, log.format)
 
 
 class Source(NamedTuple):
@@ -116,7 +123,7 @@ class UserTurns:
         self.sentences = sorted(spoken_sentences(context), key=lambda each: each.order)
         self._by_stem: defaultdict[str, array[int]] = defaultdict(partial(array, "I"))
         for number, each in enumerate(self.sentences):
-            for stem in Passage(each.text).stems:
+            for stem in Passage(each.whole).stems:
                 self._by_stem[stem].append(number)
 
     @cached_property
@@ -171,6 +178,6 @@ class UserTurns:
             (each for each in scores if scores[each] >= least), key=lambda each: (-scores[each], -each)
         ):
             each = self.sentences[number]
-            if each[1:3] not in seen and each.may_be_shown_with(row, self._context):
-                seen.add(each[1:3])
+            if each.order not in seen and each.may_be_shown_with(row, self._context):
+                seen.add(each.order)
                 yield each

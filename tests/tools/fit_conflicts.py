@@ -11,11 +11,12 @@ import zlib
 import numpy as np
 
 from rules.conflicts.judge import Comparison
-from rules.conflicts.sentence import HEADS, Sentence
+from rules.conflicts.sentence import HEADS, Sentence, topics_of
+from rules.support.scopes import sentences
 from rules.text.words import IRREGULAR_PASTS
 from tests.support import DATA
-from tests.tools.fit_support import pairs as supported
 from tests.tools.fitting import chances, loaded_models, logistic
+from tests.tools.support_cases import cases_in
 
 FOLDER = DATA / "changes"
 SHRINKAGE = 0.3
@@ -81,21 +82,40 @@ def comparisons(models):
             if truth and name == "turns":
                 other, is_event, *_ = found[(number + 151) % len(found)]
                 yield compare(other, later, is_row=False, is_event=is_event), False, fold
-    # Stores without a fault: the rows that come nearest to each other.
-    for path in sorted(DATA.glob("duplicates-none*/user_model_profile*.json")):
-        titles = [row["title"] for row in json.loads(path.read_text())]
-        vectors = loaded_models("small").embed(titles)
-        for place in np.argsort(-np.triu(vectors @ vectors.T, 1), axis=None)[:40]:
-            yield compare(*(titles[each] for each in divmod(place, len(titles))), is_row=True), False, place % FOLDS
-    # Sound memories of one life, each beside the memory and the sentence that come nearest to it.
-    sound = [each for each in supported(DATA / "support/long_turns.txt") if each[3] is None]
-    for number, (row, _, user, _) in enumerate(sound):
-        own = [each for each in sound if each[2] == user and each[0] != row]
-        said = [part.text for each in own for part in Sentence(each[1].words, models).passage.sentences()]
-        vectors = loaded_models("small").embed
-        for is_row, texts in ((True, [each[0] for each in own]), (False, said)):
-            nearest = texts[(vectors(texts) @ vectors([row])[0]).argmax()]
-            yield compare(row, nearest, is_row=is_row, user=user), False, number % FOLDS
+    # Sound rows of whole stores, each beside the rows and the sentences that come nearest to it.
+    for user, rows, said in sound_stores():
+        small, titles = loaded_models("small"), list(rows)
+        read = [Sentence(text, small) for text in said]
+        changing = np.array([bool(each.changed) for each in read])
+        vectors = small.embed(titles)
+        topics = [topics_of(each) for each in vectors]
+        closeness = np.triu(vectors @ vectors.T + [[0.3 * bool(x & y) for x in topics] for y in topics], 1)
+        for place in np.argsort(-closeness, axis=None)[: len(titles) // 2]:
+            yield (
+                compare(*(titles[n] for n in divmod(place, len(titles))), is_row=True, user=user),
+                False,
+                place % FOLDS,
+            )
+        for title, near in zip(titles, vectors @ small.embed(said).T, strict=True) if said else ():
+            for place in {*np.argsort(-near)[:2], *np.argsort(-near * changing)[:2]}:
+                yield compare(title, said[place], is_row=False, is_event=rows[title], user=user), False, fold_of(title)
+
+
+def sound_stores():
+    """(the user's name, for each title whether it is an appointment, the user's sentences)"""
+    for folder in (*sorted(DATA.glob("duplicates-none*")), DATA / "rules", DATA / "rules-second"):
+        clean = {each["key"] for each in json.loads((folder / "labels.json").read_text()).get("clean", ())}
+        rows = [row for path in sorted(folder.glob("user_model*.json")) for row in json.loads(path.read_text())]
+        rows = [row for row in rows if row["key"] in clean or not clean]
+        said = [
+            text for row in rows for entry in row["evidence"] or () for text in sentences(entry.get("content") or "")
+        ]
+        yield None, {row["title"]: "starts_at" in row for row in rows if clean or "starts_at" not in row}, said
+    sound = [each for each in cases_in(DATA / "support/long_turns.txt") if each.kind is None]
+    for user in sorted({each.user for each in sound}):
+        own = [each for each in sound if each.user == user]
+        said = sorted({text for each in own for text in sentences(each.said.words)})
+        yield user, dict.fromkeys((each.memory for each in own), False), said
 
 
 def main():
