@@ -21,7 +21,7 @@ from store.ledger.log.measurements import keep_measurements
 from store.ledger.proposals import add_proposals
 from store.ledger.tombstones import Tombstones
 from store.merge.intake import IntakeReport, take_in
-from store.merge.repeating import LastSource
+from store.merge.repeating import LastSource, last_source
 from store.model.documents import DOCUMENTS, documents_in, with_documents
 from store.model.lens import Lens
 
@@ -139,8 +139,9 @@ def write_batch(store: Store, batch: Batch, actor: Actor) -> ImportSummary:
             progress=progress,
             detail=detail,
         )
-        keep_measurements(store, transaction)
-        if batch.paths:
+        # An import that brings nothing leaves the file as it is.
+        if batch.paths and (entry or report.entry or not last_source(store)):
+            keep_measurements(store, transaction)
             options = asdict(batch.options) | {"sessions": batch.options.sessions and str(batch.sessions)}
             LastSource(paths=[str(path.absolute()) for path in batch.paths], options=options).save(transaction)
         if report.entry is None and detail:

@@ -44,7 +44,8 @@ def pull(
                 f"{doubt} Nothing was changed. If the address and the role are right, pull with --force."
             )
         transaction.set_meta(META_NAME, str(address))
-        keep_measurements(store, transaction)
+        if report.entry:
+            keep_measurements(store, transaction)
         LastSource(address=address.without_password).save(transaction)
     return report
 

@@ -53,6 +53,7 @@ READING = [
             "log --verify",
             "resolve",
             "status",
+            "report --since 2020-01-01 --missing",
             "search shop",
             "search fly --in turns",
             "replay",

@@ -29,7 +29,7 @@ from tui.screens.tab import ListTab
 from tui.widgets.keys import hidden, hint
 from tui.widgets.lists import Picker
 from tui.widgets.pane import BLANK, Block, Pane, paragraph, said_once
-from tui.widgets.text import GOOD, MUTED, fit, muted, shown_line
+from tui.widgets.text import GOOD, MUTED, count_so_far, fit, muted, shown_line
 
 _MOST_OF_A_KIND = 200
 # In a larger store the search index takes long to build, so that waits for its key.
@@ -64,6 +64,7 @@ class OverviewScreen(ListTab[Item]):
         super().reload()
         self.app.load(self, "totals", self._count_rows)
         self._wants_missing |= self.workspace.store.memory.count() <= _ROWS_SEARCHED_UNASKED
+        self.refresh_bindings()
         if self._wants_missing and self.app.summary.is_complete:
             self.app.load(self, "missing", self._look_for_missing)
 
@@ -110,6 +111,9 @@ class OverviewScreen(ListTab[Item]):
         if self._week is None:
             return
         counts = {kind: f"{count:,}" for kind, count in self._week.counts.items()}
+        counts["questions"] = count_so_far(
+            self._week.counts["questions"], is_final=self._week.trend[-1].measured is not None
+        )
         counts["missing"] = "…" if self._wants_missing else "–"
         counts |= {} if self._missing is None else {"missing": f"{len(self._missing):,}"}
 
