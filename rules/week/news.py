@@ -34,7 +34,7 @@ HEADINGS: dict[Kind, str] = {
     "missing": "Said, and in no row",
     "decisions": "Decided",
 }
-_PAGE = 500
+_PAGE, _MOST_READ = 500, 5000
 
 
 @dataclass
@@ -114,7 +114,13 @@ class _Reader:
                 self.more[item.kind] += 1
 
     def _read_intake(self, entry: Entry) -> None:
-        changes, _ = changes_in_scope(self._store, self._workspace.lens, entry.id)
+        """Where the lists are cut short anyway, the rest of a very large entry is counted and not read."""
+        limit = None if self._most is None or self._workspace.lens.restricted else _MOST_READ
+        changes, _ = changes_in_scope(self._store, self._workspace.lens, entry.id, limit=limit)
+        if len(changes.rows) == limit and not entry.detail.get("relinked"):
+            self.more["vanished"] += entry.detail.get("removed", 0) - sum(not each.after for each in changes.rows)
+            updated = sum(bool(each.before and each.after) for each in changes.rows)
+            self.more["changed"] += entry.detail.get("changed", 0) - updated
         for change in changes.rows:
             if change.after is None and change.reason != READ_ANEW:
                 self._removed[change.row.id] = change.row

@@ -23,6 +23,7 @@ from tui.widgets.text import (
     label_under_rule,
     lens,
     mark,
+    masked,
     minute,
     muted,
     shown,
@@ -103,7 +104,7 @@ def _fact(caption: str, text: Content, note: Content | None = None) -> Block:
 
 def item_blocks(item: Item) -> list[Block]:
     if said := item.statement:
-        asked = [_fact("before", shown(said.before[-300:], MUTED), muted("RAW"))] if said.before else []
+        asked = [_fact("before", shown(masked(said.before)[-300:], MUTED), muted("RAW"))] if said.before else []
         return [
             _fact("said", highlighted(shown(said.turn.words), [said.words]), muted("RAW")),
             _fact("as a row", shown(as_title(said.words), "bold"), label(said.provenance)),
@@ -127,7 +128,7 @@ def _what_happened(item: Item) -> list[Block]:
         finding, decision = question.finding, question.decision
         if question.has_returned:
             why = (
-                f"The user has since said “{question.answer.words[:600]}”"
+                f"The user has since said “{masked(question.answer.words)[:600]}”"
                 if question.answer
                 else "There is new evidence."
             )
