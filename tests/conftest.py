@@ -10,7 +10,7 @@ from rules.models import runtime
 from rules.workspace import Workspace
 from store.db.cache import files_stamp
 from store.db.store import Store
-from tests.support import NOW, ZONE, fill
+from tests.support import NOW, PLACES, ZONE, fill
 from tui.cli.main import main
 
 # Models are downloaded once per machine, not once per test.
@@ -32,11 +32,7 @@ def _own_folders(tmp_path_factory, monkeypatch):
         "GH_TOKEN",
         "GITHUB_API_URL",
         "NO_COLOR",
-        "OPENCLAW_STATE_DIR",
-        "CLAUDE_CONFIG_DIR",
-        "HERMES_HOME",
-        "MEM0_DIR",
-        "MEMORY_FILE_PATH",
+        *PLACES,
     ):
         monkeypatch.delenv(name, raising=False)
 

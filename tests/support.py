@@ -11,6 +11,8 @@ from store.model.tables import Table
 DATA = Path(__file__).parent / "data"
 NOW = "2027-05-01T12:00:00+01:00"
 ZONE = "Europe/Lisbon"
+# The variables that say where assistants keep their memories.
+PLACES = ("OPENCLAW_STATE_DIR", "CLAUDE_CONFIG_DIR", "HERMES_HOME", "MEM0_DIR", "MEMORY_FILE_PATH")
 NOOR = Actor("Noor", "script")
 
 

@@ -74,7 +74,7 @@ class Connection:
         if not path.exists():
             raise UdmError(f"{path} does not exist. To create a store, run: udm-tui import {path} FILE_OR_FOLDER")
         if not path.is_file():
-            raise UdmError(f"{path} is not a file. To read a folder of exports, run: udm-tui import STORE {path}")
+            raise UdmError(f"{path} is not a file. To open it, run udm-tui {path}, or udm-tui import STORE {path}")
         self.path = path
         self._wait = wait
         # True where this connection will never see another program's write.

@@ -10,6 +10,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from tests.app.driving import running
+from tests.support import PLACES
 
 WIDE, SMALL = (132, 36), (80, 24)
 FIX = ("@pottery_class", "f", "enter")
@@ -75,8 +76,11 @@ def _self_contained(svg):
 
 def main(folder):
     with tempfile.TemporaryDirectory() as home:
-        os.environ |= {"XDG_CONFIG_HOME": home, "XDG_CACHE_HOME": home}
-        os.environ.pop("NO_COLOR", None)
+        # The welcome lists the memories in the home folder, and nobody's own belong in a screenshot.
+        os.environ.setdefault("HF_HOME", str(Path.home() / ".cache/huggingface"))
+        os.environ |= dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"), home)
+        for name in ("NO_COLOR", *PLACES):
+            os.environ.pop(name, None)
         for name, scene in SCENES.items():
             (folder / f"{name}.svg").write_text(asyncio.run(play(scene))[1])
 

@@ -177,6 +177,16 @@ def test_a_short_memory_that_was_reworded_and_then_purged_is_found(opened):
     assert file.read_text() == "- Swims\n"
 
 
+def test_a_hermes_file_that_was_imported_as_markdown_is_not_edited_as_such(opened):
+    memory = opened({"USER.md": "Swims daily.\n"})
+    memory.edit("Swims daily.", "Swims weekly.")
+    (file := memory.path / "USER.md").write_text("Swims daily.\n§\nRows")
+    assert "import that again" in memory.write_back(code=1)["left_out"][0]["reason"]
+    memory.take_in()
+    memory.write_back()
+    assert file.read_text() == "Swims weekly.\n§\nRows"
+
+
 def test_a_moved_row_stays_moved(opened):
     memory = opened({"MEMORY.md": "- Saw the dentist\n"})
     times = {"start_ts": "2027-01-04T07:00:00Z", "end_ts": "2027-01-04T08:00:00Z"}

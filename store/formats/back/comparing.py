@@ -24,11 +24,11 @@ from store.merge.intake import IncomingRow
 from store.merge.merging import Version, merge, version_of, with_news
 from store.merge.unpushed import Unpushed, all_unpushed
 from store.model.documents import Document, documents_in
+from store.model.provenance import Origin
 from store.model.rows import Row
 from store.model.scope import Scope
 
 Status = Literal["write", "there", "clash", "left out"]
-_IMPORT_AGAIN = "an earlier version read this file in another way; import it again first"
 
 
 @dataclass(eq=False)
@@ -45,7 +45,7 @@ class Target:
     # Once it has been read.
     batch: Batch | None = None
     # The files, such as exports of it, of which it still holds some row.
-    holds: set[str | None] = field(default_factory=set)
+    exports: set[str | None] = field(default_factory=set)
     split_from: dict[int, int] = field(default_factory=dict)
     # By position: the memories that hold purged text, without it, or None where all of it was purged.
     erasures: dict[int, Row | None] = field(default_factory=dict)
@@ -181,7 +181,7 @@ class Comparison:
             self._pair_strays(pairs)
             pairs.by_likeness()
         self._missing |= {known.base.id for known in pairs.known}
-        target.holds = {known.base.origin.source for known, _ in pairs.matches.values()}
+        target.exports = {known.base.origin.source for known, _ in pairs.matches.values()}
         matches = {known.base.id: (position, said) for position, (known, said) in pairs.matches.items()}
         for step in target.steps:
             step.position, said = matches.get(step.row.id, (None, None))
@@ -230,22 +230,12 @@ class Comparison:
         return position
 
     def _decide(self, step: Step, target: Target, raw: IncomingRow | None) -> None:
-        base, ours, origin = step.base.version, version_of(step.change.ours), step.row.origin
+        base, ours = step.base.version, version_of(step.change.ours)
         if base is None:
             step.wanted, step.status = ours, "there" if raw else "write"
             return
-        was = base.as_row(0)
-        if raw is None and origin.format == markdown.NAME and origin.context is None:
-            step.leave_out(_IMPORT_AGAIN)
-        elif raw is None and (path := next((each for each in target.earlier if holds(each, [was.title])), None)):
-            step.leave_out(
-                f"it stands in {path}, which has the name of a file that was imported later; import it again"
-            )
-        elif raw is None and origin.format != target.format.name:
-            step.leave_out("it is a piece that an earlier version cut from its file; change the file by hand")
-        elif raw is None and self._by_name.get(origin.source or "") is not target and origin.source not in target.holds:
-            step.leave_out(f"it came from {origin.source}, and the memory that {target.path} sets up does not hold it")
-        if step.status == "left out":
+        if raw is None and (reason := self._why_not_gone(step.row.origin, base.as_row(0).title, target)):
+            step.leave_out(reason)
             return
         if step.stated:
             step.stated = Version(step.stated.table, {**step.stated.values, "key": base.key})
@@ -253,6 +243,18 @@ class Comparison:
         step.wanted, clashing = merge(base, ours, step.theirs, keyed=False)
         is_there = _as_held(step.wanted, target) == _as_held(step.theirs, target)
         step.status = "clash" if clashing else "there" if is_there and step.position not in target.erasures else "write"
+
+    def _why_not_gone(self, origin: Origin, text: str, target: Target) -> str | None:
+        """That a row was not found in the target does not always show that the assistant deleted it."""
+        name = origin.source or ""
+        own = target.path.with_name(Path(name).name) if target.writer.by_folder else target.path
+        if (origin.context is None or origin.format != target.format.name) and holds(own, [text]):
+            return "an earlier version cut it from its file in another way; undo the decision and import again"
+        if other := next((path for path in target.earlier if holds(path, [text])), None):
+            return f"it stands in {other}, and another file of that name was imported later; import this one again"
+        if self._by_name.get(name) is not target and name not in target.exports:
+            return f"it came from {name}, and the memory that {target.path} sets up does not hold it"
+        return None
 
     def draft(self) -> None:
         """Fills `files` and `notes`."""
@@ -386,7 +388,7 @@ def _read(target: Target) -> Batch:
             format = next(each for each in FORMATS if each.recognises(main))
         format.read(batch, main)
         if any(document.format != target.format.name for document in batch.documents.values()):
-            raise UdmError(_IMPORT_AGAIN)
+            raise UdmError("its file is no longer read as plain Markdown; import that again first")
     return batch
 
 
