@@ -108,6 +108,11 @@ class PreviewItem:
     steps: Sequence[Step] = ()
 
     @property
+    def row_ids(self) -> list[int]:
+        """Of the rows that it changes or adds."""
+        return [change.row.id for step in self.steps for change in step.rows]
+
+    @property
     def problem(self) -> str | None:
         return next((step.problem for step in self.steps if step.problem), None)
 
@@ -217,7 +222,7 @@ class Preview(Approval):
     def _caused(self, item: PreviewItem) -> list[Block]:
         """What is caused on this item's rows, and on rows that belong to no item."""
         caused = self._consequences.effect.caused if self._consequences else []
-        owners = {row: each for each in self.items if caused for change in each.changes for row in rows_of(change)}
+        owners = {row: each for each in self.items if caused for row in each.row_ids}
         mine = [each for each in caused if not each.row or owners.get(each.row.id, item) is item]
         return findings_blocks("Causes", mine, BAD)
 
@@ -240,7 +245,7 @@ class Preview(Approval):
         # It may read a row's name, and drawing must go on while the store is locked.
         with suppress(UdmError):
             line += step_line(item.steps[0], self.app.workspace) if item.steps else Content()
-        caused = (self._causes.get(row) for change in item.changes for row in rows_of(change))
+        caused = map(self._causes.get, item.row_ids)
         remark = _remark(item) or next((f"causes {rule}" for rule in caused if rule), "")
         return spread(line, shown_line(remark, BAD if item.in_conflict or item.problem else WARNING), width)
 

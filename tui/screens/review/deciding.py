@@ -23,7 +23,7 @@ from tui.dialogs.preview import Dismissal, Offer, PreviewItem, preview
 from tui.dialogs.purging import ask_purge
 from tui.screens.review.editor import edit_in_editor
 from tui.screens.review.screen import ReviewScreen
-from tui.screens.review.violations import SECRETS_RULE
+from tui.screens.review.violations import OUTDATING_RULES, SECRETS_RULE
 from tui.widgets.keys import hint, key_of
 from tui.widgets.shell import Shell
 from tui.widgets.text import mark, muted, shown, shown_line
@@ -34,7 +34,6 @@ _TABLE_MEANINGS = {
     Table.HISTORY: "what happened, and when",
 }
 _MOST_RELATED = 2
-_OUTDATING = ("X7", "X8")
 
 
 async def action_fix(screen: ReviewScreen) -> None:
@@ -42,14 +41,20 @@ async def action_fix(screen: ReviewScreen) -> None:
         await action_fix_all(screen)
         return
     app, finding = screen.app, await screen.finding()
-    changes: list[Change] | None = finding.changes
-    row, flag = finding.row, finding.flag
+    row, flag, changes = finding.row, finding.flag, finding.changes
     title = f"Fix {finding.rule} on {row.name if row else 'the store'}"
     if finding.rule == SECRETS_RULE and row:
         await ask_purge(app, row.id, secrets_only=True)
-    elif row and finding.rule in _OUTDATING and (changes := await _retire_or_update(app, row, finding)) is None:
         return
-    elif changes and len(changes) == 1:
+    if row and finding.rule in OUTDATING_RULES:
+        if changes:
+            await app.ask(offer := Offer(title, [PreviewItem(changes, finding=finding)]))
+            if not offer.is_to_be_adjusted:
+                return
+        if (chosen := await _retire_or_update(app, row, finding)) is None:
+            return
+        changes = chosen
+    if len(changes) == 1:
         await _preview_or_ask(app, title, changes[0], finding)
     elif changes:
         await preview(app, title, changes)

@@ -160,7 +160,8 @@ class PagedLines(Sequence[Line | None]):
     def __init__(self, workspace: Workspace, query: Query) -> None:
         self._workspace, self.query = workspace, query
         # Until every row has been judged, none has left the queue.
-        self.is_judged = has_seen_all(workspace.findings.summary())
+        self.summary = workspace.findings.summary()
+        self.is_judged = has_seen_all(self.summary)
         self.pages = Pages(workspace, query if self.is_judged else replace(query, to_decide=False))
         self._count = self.pages.count()
         self._held: dict[int, list[Line]] = {}

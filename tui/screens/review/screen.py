@@ -32,7 +32,7 @@ from tui.screens.review.lists import (
     urgency,
     wanted_rules,
 )
-from tui.screens.review.violations import SECRETS_RULE, Violations
+from tui.screens.review.violations import OUTDATING_RULES, SECRETS_RULE, Violations
 from tui.screens.tab import FindBox, Tab
 from tui.widgets.bars import KeyBar
 from tui.widgets.keys import GROUPS, hidden, hint
@@ -124,6 +124,9 @@ class ReviewScreen(Tab):
             return lines, found, stored, in_scope, Pages(workspace, Query(to_decide=True)).count()
 
         lines, at, stored, self.rule_list.row_count, self.rule_list.to_decide = await self.app.in_thread(read)
+        if has_seen_all(self.app.summary) and not lines.is_judged:
+            # A purge has just emptied the cache, and what is not yet found again must not read as done.
+            self.app.summary = lines.summary
         if lines.is_judged and self._is_opening:
             self._is_opening = False
             if query.is_queue and stored and (not lines or (rows.was_moved and at is None)):
@@ -288,7 +291,7 @@ class ReviewScreen(Tab):
             keys["fix"] = _verb(finding)
             if "split" in keys:
                 keys["split"] = "edit parts"
-            if keys["fix"] == "delete":
+            if keys["fix"] == "delete" and finding.row == self.rows.row:
                 del keys["delete"]
         return keys
 
@@ -429,6 +432,8 @@ def _verb(finding: Finding) -> str:
     if finding.rule == SECRETS_RULE:
         return "purge"
     ops = {change.op for change in finding.changes} if finding.row else {"edit"}
+    if finding.rule in OUTDATING_RULES:
+        return "retire" if ops == {"delete"} else "update"
     return "correct" if not finding.is_fixable else ops.pop() if len(ops) == 1 and ops != {"edit"} else "fix"
 
 

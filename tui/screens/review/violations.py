@@ -23,7 +23,9 @@ if TYPE_CHECKING:
 
 # Editing a secret away would leave it in the log, so this rule's fix is a purge.
 SECRETS_RULE = "X1"
-_QUOTING = re.compile(r"(.+): “([^“]{20,}?)…?”\.?", re.DOTALL)
+# Their message holds both statements with their dates, and their fix retires or updates the older one.
+OUTDATING_RULES = ("X7", "X8")
+_QUOTING = re.compile(r": “([^“”]{20,}?)…?”")
 
 
 class Violations(Pane):
@@ -122,7 +124,7 @@ class Violations(Pane):
             said = self._said(views[0], brevity)
             yield [*head, *message, *advice, BLANK, *said], [*below, *verdict, *others]
             yield [*head, *message, *advice, *said], [*below, *verdict, *others]
-        if is_about_words:
+        if is_about_words and not (finding and (finding.related or finding.rule in OUTDATING_RULES)):
             yield [*head, *message, *said], [*advice, *below, *verdict, *others]
             yield [*head, *said], [*message, *advice, *below, *verdict, *others]
 
@@ -159,10 +161,9 @@ class Violations(Pane):
         return [Block((where + shown(self._without_echo(finding.message)),), item=self._selected), *titles]
 
     def _without_echo(self, message: str) -> str:
-        """A message that ends by quoting the turn need not, where the turn stands below it."""
-        quoting = _QUOTING.fullmatch(message)
-        turns = (turn.text for view in self._evidence[:1] for turn in view.turns if turn.is_cited)
-        return f"{quoting[1]}." if quoting and any(quoting[2] in text for text in turns) else message
+        """A message need not quote the turn that stands below it."""
+        turns = [turn.text for view in self._evidence[:1] for turn in view.turns if turn.is_cited or turn.spans]
+        return _QUOTING.sub(lambda quote: "" if any(quote[1] in text for text in turns) else quote[0], message)
 
     def _advice(self, finding: Finding) -> list[Block]:
         if dismissal := finding.dismissal:
