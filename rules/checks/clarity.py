@@ -9,7 +9,7 @@ from rules.base.row_kinds import RowKind
 from rules.base.rule import Stage, row_rule
 from rules.base.thresholds import threshold
 from rules.checks.placeholders import placeholder_sign
-from rules.checks.shared.fixes import edit
+from rules.checks.shared.fixes import OWN_WORDS, edit
 from rules.checks.shared.likeness import Opinion, has_synonym, likeness, prepare_texts
 from rules.checks.shared.reading import quotes_of, summary_of, title_of
 from rules.text.clocks import clocks
@@ -206,7 +206,8 @@ def summary_adds_detail(row: Row, context: Context) -> Iterator[Flag]:
     Good: "Two hives on the allotment since 2022".
     """
     words = _added_words(row)
-    if words is None or placeholder_sign(row):
+    # The user's own words are what rule 3.5 offers as a summary.
+    if words is None or placeholder_sign(row) or row.summary.startswith(OWN_WORDS):
         return
     like = _restates_in_other_words(row, words, context) if words and context.models.tier != "none" else None
     if words and not like:

@@ -4,6 +4,7 @@ import re
 import sqlite3
 from contextlib import closing
 
+from rules.engine.audit import Audit
 from rules.engine.registry import all_rules
 from store.base.progress import Progress
 from store.db.store import Store
@@ -74,6 +75,22 @@ async def test_long_term_memory_comes_before_daily_notes_and_shows_its_context(t
         await user.go_to(next(key for key in user.keys if "peanuts" in key))
         assert [line.row.is_note for line in user.app.page.rows.items] == [False, True]
         assert re.search("under +Ana", user.screen)
+
+
+async def test_after_a_merge_the_cursor_is_on_the_worst_that_is_left(store_of):
+    async with running(store_of(SCARED, AFRAID, UNCITED, fact("item_1", "Grows figs"))) as user:
+        assert user.listed[:3] == ["scared_of_deep_water", "afraid_of_deep_water", "owns_kayak"]
+        await user.press("f", "enter")
+        assert user.app.page.rows.row.key == "owns_kayak"
+
+
+async def test_the_latest_import_is_judged_before_older_rows(make_workspace, monkeypatch):
+    workspace, judged = make_workspace(BEES, FLAT, SCARED), []
+    fill(workspace.store, [UNCITED])
+    workspace.close()
+    monkeypatch.setattr(Audit, "check_first", lambda _, rows, __: judged.append(list(rows)))
+    async with running(workspace.store.path):
+        assert [4] in judged
 
 
 async def test_a_key_pressed_during_a_write_is_about_the_next_row(store_of):

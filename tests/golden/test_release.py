@@ -164,6 +164,8 @@ def test_the_released_store_reads_whole(replay):
     replay.corrected += [".json.models.entailment.name", ".json.models.entailment.found"]
     replay("status", STORE, "--readonly")
     replay.corrected += TONE_NOT_CHECKED
+    # The release asked for evidence on bakes_bread, which a person had added and so vouches for.
+    replay.corrected += [".json.rules[19].findings[7]."]
     replay("--readonly", STORE, "--benchmark", "1.0", "--fail-on", "never")
     for row in ("profile/keeps_bees", "profile/home_town", "history/pottery_class", "profile/plays_violin"):
         replay("show", STORE, row, "--readonly")

@@ -11,6 +11,7 @@ from store.model.rows import Row
 from store.secrets import mask
 
 _LONGEST_QUOTED = 240
+OWN_WORDS = "The user said: “"
 
 
 def edit(row: Row, **values: Any) -> tuple[Change, ...]:
@@ -46,7 +47,7 @@ def together(findings: Iterable[Finding]) -> list[Change]:
 def own_words(text: str) -> str | None:
     """A sentence for a summary that quotes the user, unless the words are long or hold a secret."""
     words = " ".join(text.split()).strip(" ,;:.")
-    return f"The user said: “{words}”." if 0 < len(words) <= _LONGEST_QUOTED and mask(words) == words else None
+    return f"{OWN_WORDS}{words}”." if 0 < len(words) <= _LONGEST_QUOTED and mask(words) == words else None
 
 
 def noting(row: Row, note: str | None) -> tuple[Change, ...]:

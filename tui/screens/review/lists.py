@@ -10,7 +10,7 @@ from textual.content import Content
 from rules.base.finding import Finding, Severity
 from rules.engine.findings import RuleState, Summary
 from rules.engine.listed import labels_of
-from rules.review.listing import Item, Pages, Query, findings_of, is_wanted
+from rules.review.listing import Item, Pages, Query, findings_of
 from rules.workspace import Workspace
 from store.base.wording import counted
 from store.model.provenance import Label
@@ -22,7 +22,6 @@ from tui.widgets.rows import short_label
 from tui.widgets.shell import Shell
 from tui.widgets.text import GOOD, KEY, MUTED, count_so_far, fit, highlighted, mark, muted, shown_line, spread
 
-NO_FINDING = len(Severity)
 # Lines read at a time, and how far beyond those in view they are kept ready.
 _PAGE, _AHEAD = 40, 15
 _FOLDED = {"pending": "being checked", "not_checked": "not checked", "passed": "pass"}
@@ -147,11 +146,6 @@ class Line:
     row: Row | None
     address: str
     findings: list[Finding]
-
-
-def urgency(findings: Iterable[Finding], query: Query) -> int:
-    """The rank of the worst finding in view."""
-    return min((each.severity.rank for each in findings if is_wanted(each, query)), default=NO_FINDING)
 
 
 class PagedLines(Sequence[Line | None]):

@@ -13,7 +13,7 @@ from textual.widgets import Input
 from rules.base.finding import Finding
 from rules.base.rule import SOURCES, Description
 from rules.engine.findings import Summary
-from rules.review.listing import SORTS, VISITS, Item, Pages, Query, findings_of
+from rules.review.listing import SORTS, VISITS, Item, Pages, Query, findings_of, is_wanted
 from store.base.errors import UdmError
 from store.base.progress import Progress
 from store.base.wording import counted
@@ -21,7 +21,6 @@ from store.model.rows import Row
 from tui.dialogs.asking import Option, choose
 from tui.screens.review.lists import (
     ALL,
-    NO_FINDING,
     QUEUE,
     VIEW_NAMES,
     PagedLines,
@@ -29,7 +28,6 @@ from tui.screens.review.lists import (
     RuleList,
     View,
     has_seen_all,
-    urgency,
     wanted_rules,
 )
 from tui.screens.review.violations import OUTDATING_RULES, SECRETS_RULE, Violations
@@ -46,6 +44,7 @@ if TYPE_CHECKING:
     from rules.evidence.viewing import EvidenceView
 
 _MOST_EVIDENCE_SHOWN = 8
+_LOOK_AHEAD = 4
 
 
 class ReviewScreen(Tab):
@@ -66,6 +65,8 @@ class ReviewScreen(Tab):
         self._is_stepping = False
         # A store that has nothing to decide opens on all its rows.
         self._is_opening = True
+        # After a decision, the cursor goes to whichever of these rows is then listed first.
+        self._candidates: list[Item] | None = None
 
     @property
     def view(self) -> Query:
@@ -112,12 +113,17 @@ class ReviewScreen(Tab):
         workspace, query, rows = self.workspace, self.view, self.rows
         stays = rows.query_shown == query and (self._is_anchored or rows.was_moved)
         cursor, is_complete = rows.cursor, self.app.summary.is_complete
-        anchors = [each for each in (self.place.wanted, rows.item if stays else None) if each is not None]
+        wanted, candidates = self.place.wanted, self._candidates if rows.query_shown == query else None
+        anchors = candidates if candidates is not None else [rows.item] if stays and rows.item is not None else []
         near = rows.around(0)
 
         def read(_: Progress) -> tuple[PagedLines, int | None, int, int, int]:
             lines, stored = PagedLines(workspace, query), workspace.store.memory.count()
-            found = next((at for at in map(lines.pages.position, anchors) if at is not None), None)
+            found = None if wanted is None else lines.pages.position(wanted)
+            if found is None:
+                # Past the end of the queue, what was passed over comes again, worst first.
+                start = 0 if candidates is not None and query.is_queue else None
+                found = min((at for at in map(lines.pages.position, anchors) if at is not None), default=start)
             at = min(cursor * stays if found is None else found, len(lines))
             lines.read(range(at + near.start, at + near.stop))
             in_scope = workspace.findings.rows_in_scope().total() if workspace.lens.restricted else stored
@@ -130,9 +136,13 @@ class ReviewScreen(Tab):
         if lines.is_judged and self._is_opening:
             self._is_opening = False
             if query.is_queue and stored and (not lines or (rows.was_moved and at is None)):
-                self.place.query, self.place.wanted = Query(sort=query.sort), next(iter(anchors), None)
+                self.place.query, self.place.wanted = (
+                    Query(sort=query.sort),
+                    wanted or rows.item if rows.was_moved else wanted,
+                )
                 self.reload()
                 return
+        self._candidates = None
         if at is not None or is_complete:
             self.place.wanted = None
         # Keys pressed meanwhile count from where the row now stands.
@@ -140,19 +150,20 @@ class ReviewScreen(Tab):
         rows.was_moved, self._is_anchored = bool(moved), stays or at is not None or is_complete
         rows.take(lines, (cursor * stays if at is None else at) + moved, self._no_rows(stored))
         self.rule_list.update(query)
+        self.set_class(query.is_queue and not lines, "-done")
         self.inspect()
         self._place_rules()
 
     async def decided(self, row_ids: set[int]) -> None:
         """Go on to the next row once this one no longer comes before it, and to the next rule once this one passes."""
         rows, rules, view, line = self.rows, self.app.summary.rules, self.view, self.rows.current
-        following = rows.items[rows.cursor + 1] if rows.cursor + 1 < len(rows.items) else None
         self._is_anchored, self._is_stepping = True, False
-        if line and following:
-            now = urgency(await self.app.in_thread(lambda _: findings_of(self.workspace, line.item, view)), view)
-            if now > urgency(line.findings, view) and (now == NO_FINDING or now > urgency(following.findings, view)):
-                self.place.wanted = following.item
-        if len(row_ids) == 1 and rows.item not in row_ids and not rows.marked and self.place.wanted is None:
+        if line:
+            now = await self.app.in_thread(lambda _: findings_of(self.workspace, line.item, view))
+            is_done = any(is_wanted(each, view) for each in line.findings) and not any(is_wanted(e, view) for e in now)
+            nearby = (rows.items[at] for at in range(rows.cursor, min(rows.cursor + _LOOK_AHEAD, len(rows.items))))
+            self._candidates = [each.item for each in nearby if each and not (is_done and each is line)]
+        if len(row_ids) == 1 and rows.item not in row_ids and not rows.marked and not (line and is_done):
             # It was added, or an undo has brought it back.
             (self.place.wanted,) = row_ids
         if view.rule in rules and line and rules[view.rule].is_final and not rules[view.rule].open:

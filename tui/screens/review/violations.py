@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 SECRETS_RULE = "X1"
 # Their message holds both statements with their dates, and their fix retires or updates the older one.
 OUTDATING_RULES = ("X7", "X8")
-_QUOTING = re.compile(r": “([^“”]{20,}?)…?”")
+_QUOTING = re.compile(r"((?:[^“”]|“[^“”]*”)*?): “([^“”]{20,}?)…?”")
 
 
 class Violations(Pane):
@@ -157,13 +157,15 @@ class Violations(Pane):
         titles = [
             Block((shown_line(each.title, "bold"),), Content.styled(f"{key_of('other_row')} ", KEY))
             for each in others[:1]
+            if finding.rule not in OUTDATING_RULES
         ]
         return [Block((where + shown(self._without_echo(finding.message)),), item=self._selected), *titles]
 
     def _without_echo(self, message: str) -> str:
         """A message need not quote the turn that stands below it."""
         turns = [turn.text for view in self._evidence[:1] for turn in view.turns if turn.is_cited or turn.spans]
-        return _QUOTING.sub(lambda quote: "" if any(quote[1] in text for text in turns) else quote[0], message)
+        quote = _QUOTING.match(message)
+        return quote[1] + message[quote.end() :] if quote and any(quote[2] in text for text in turns) else message
 
     def _advice(self, finding: Finding) -> list[Block]:
         if dismissal := finding.dismissal:
