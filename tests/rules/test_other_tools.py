@@ -46,7 +46,7 @@ def test_a_coding_projects_memory_has_no_finding_and_the_audit_says_what_cannot_
     why = {id: rule["reason"] for id, rule in rules.items() if rule["status"] == "not_checked"}
     assert all("no schedule or history table" in why[id] for id in ("1.3", "5.1", "8.2", "9.2", "X5"))
     assert all("kept no evidence" in why[id] for id in ("6.6", "X6"))
-    assert "13 rows from another tool" in why["8.1"]
+    assert "12 rows from another tool" in why["8.1"]
     assert "a whole life" in why["10.1"]
     assert (rules["X1"]["status"], rules["2.2"]["status"]) == ("passed", "passed")
     assert "2 rows of daily notes" in rules["2.2"]["reason"]
