@@ -1,19 +1,14 @@
 """Judging items of other tools' files. In a list, a table or a log, lines look alike because they share a form."""
 
-import re
 from collections.abc import Callable
 
 from rules.duplicates.judging.pair import Pair
 from rules.duplicates.judging.verdict import Verdict
-from rules.duplicates.reading.place import own_subjects
+from rules.duplicates.reading.place import code_in, is_an_item, label_of, own_subjects
 from rules.text.vagueness import specifics
 from rules.text.words import read
 from store.model.rows import Row
 
-_FILE_FORMATS = ("markdown", "hermes", "claude-code", "letta", "mcp")
-_LABEL = re.compile(r"\W{0,4}?(?:\*\*([^*]{1,60})\*\*|`([^`]{1,60})`|([^\s:]{1,40}(?: [^\s:]{1,20}){0,5})[:：]\s)")
-# A code span, a quoted command, or a word with a slash, dot or underscore inside it.
-_CODE = re.compile(r"`[^`]{1,200}`|(?<!\w)'[^']{1,80}'(?!\w)|\b[\w-]{1,80}(?:(?:://|[/._])[A-Za-z][\w-]{0,80}){1,20}")
 # A text with this many telling words means the same under any heading, unless the headings name two subjects.
 _WORDS_TO_STAND_ALONE = 4
 _WORDS_IN_A_NAME = 3
@@ -23,7 +18,7 @@ _LEAST_DOUBTFUL_SCORE = 0.8
 
 def as_items(one: Row, other: Row, pair: Pair, names: frozenset[str], judge: Callable[[], Verdict]) -> Verdict:
     """What `judge` says of their words, held to their places and their form. `names` are the user's."""
-    if not any(row.context.path or row.origin.format in _FILE_FORMATS for row in (one, other)):
+    if not (is_an_item(one) or is_an_item(other)):
         return judge()
     shared = min(pair.covered(x.stems, y.stems) for x, y in pair.both_ways)
     subjects = own_subjects(one, other, names)
@@ -65,7 +60,7 @@ def _different_in_form(one: Row, other: Row, pair: Pair, shared: float) -> str |
     shorter, longer = len(pair.a.stems), len(pair.b.stems)
     if longer > shorter * (2 if shorter <= 2 else 3) and not (one.summary and other.summary and pair.title_overlap):
         return "one is only a fragment of the other"
-    labels = _label(one), _label(other)
+    labels = label_of(one), label_of(other)
     if all(labels) and labels[0] == labels[1]:
         # Two values of one field may well conflict.
         return None
@@ -73,13 +68,4 @@ def _different_in_form(one: Row, other: Row, pair: Pair, shared: float) -> str |
     is_own = all(label - read(row.prose).vocabulary for label, row in zip(labels, rows[::-1], strict=True))
     if all(labels) and (is_own or (are_neighbours and shared < 1)):
         return "they are different fields"
-    return "they name different code" if _code(one) - _code(other) and _code(other) - _code(one) else None
-
-
-def _label(row: Row) -> frozenset[str]:
-    match = _LABEL.match(row.title)
-    return read(match[match.lastindex or 0]).vocabulary if match else frozenset()
-
-
-def _code(row: Row) -> set[str]:
-    return {each.strip("`'").casefold() for each in _CODE.findall(row.title[:2000])}
+    return "they name different code" if code_in(one) - code_in(other) and code_in(other) - code_in(one) else None

@@ -1,4 +1,4 @@
-"""What a row's headings, parent items and checkbox add to its meaning."""
+"""What a row's headings, parent items and form add to its meaning."""
 
 import re
 from functools import lru_cache
@@ -14,6 +14,13 @@ from store.model.rows import Row
 _SECTIONS = Stems(word_list("comparing.sections"))
 _MAIN_FILES = ("memory", "user")
 _NUMBERED = re.compile(r"(?<=[^\W\d] )\d{1,3}\b")
+_FILE_FORMATS = ("markdown", "hermes", "claude-code", "letta", "mcp")
+_LABEL = re.compile(r"\W{0,4}?(?:\*\*([^*]{1,60})\*\*|`([^`]{1,60})`|([^\s:]{1,40}(?: [^\s:]{1,20}){0,5})[:：]\s)")
+# A code span, a quoted command, or a word with a slash, dot or underscore inside it.
+_CODE = re.compile(r"`[^`]{1,200}`|(?<!\w)'[^']{1,80}'(?!\w)|\b[\w-]{1,80}(?:(?:://|[/._])[A-Za-z][\w-]{0,80}){1,20}")
+# Longer than this, an item of a file is an account, and no single claim.
+_WORDS_IN_A_CLAIM = 16
+_WORDS_IN_A_FIELD = 2
 
 
 class Place(NamedTuple):
@@ -40,7 +47,9 @@ def place_of(row: Row) -> Place:
 def _place_under(path: tuple[str, ...]) -> Place:
     text = read("\n".join(path))
     topics = {stem(word) for word in text.vocabulary if topic_of_tag(word)}
-    return Place(frozenset(specifics(text).union(_NUMBERED.findall(text.folded)) - _SECTIONS() - topics), text.stems)
+    # "About me" is about the assistant.
+    others = {*_NUMBERED.findall(text.folded), *["assistant"] * ("about me" in text.folded)}
+    return Place(frozenset((specifics(text) | others) - _SECTIONS() - topics), text.stems)
 
 
 def own_subjects(one: Row, other: Row, names: frozenset[str]) -> tuple[frozenset[str], frozenset[str]]:
@@ -53,4 +62,33 @@ def objection(one: Row, other: Row, names: frozenset[str] = frozenset()) -> str 
     """Why the places of two rows keep them from contradicting each other."""
     if one.is_note or other.is_note:
         return "daily notes are history"
+    if not (_is_a_claim(one) and _is_a_claim(other)):
+        return "one is no plain statement"
     return "they stand under different headings" if any(own_subjects(one, other, names)) else None
+
+
+def may_overturn(row: Row, note: Row, names: frozenset[str]) -> bool:
+    """Notes tell of the same projects day after day, so one that ends a memory has to name most of it."""
+    own = specifics(read(row.title)) - set(map(stem, names | label_of(row)))
+    return _is_a_claim(row) and not code_in(note) and 0 < len(own) <= 3 * len(own & read(note.prose).stems)
+
+
+def is_an_item(row: Row) -> bool:
+    return bool(row.context.path) or row.origin.format in _FILE_FORMATS
+
+
+def _is_a_claim(row: Row) -> bool:
+    """The models were fitted to statements about a person, and misread code, accounts of work and titled remarks."""
+    if not is_an_item(row):
+        return True
+    is_short = len(read(row.title).words) <= _WORDS_IN_A_CLAIM and len(label_of(row)) <= _WORDS_IN_A_FIELD
+    return is_short and not (code_in(row) or " > " in row.title)
+
+
+def label_of(row: Row) -> frozenset[str]:
+    match = _LABEL.match(row.title)
+    return read(match[match.lastindex or 0]).vocabulary if match else frozenset()
+
+
+def code_in(row: Row) -> set[str]:
+    return {each.strip("`'").casefold() for each in _CODE.findall(row.title[:2000])}
