@@ -132,6 +132,11 @@ class Findings:
             counts[Table(table)] += count * is_seen
         return counts
 
+    def rows_of_kind(self, kind: RowKind) -> int:
+        """In scope, of those that have been checked."""
+        totals = self.read(lambda: origins.totals(self._context), dict[Any, int]())
+        return sum(count for (_, kinds, is_seen), count in totals.items() if is_seen and kind.name in kinds)
+
     def loaded(self, kept: Iterable[bytes]) -> list[Finding]:
         context = self._context
         found = [context.loads(data, context.audit_cache.loads) for data in kept]

@@ -86,7 +86,7 @@ class SearchIndex:
     def vectors(self, texts: list[str], progress: Progress) -> Floats | None:
         """None unless a model is loaded already."""
         models = self._workspace.context.models
-        return None if models.tier == "none" else models.embed(texts, progress)
+        return None if models.tier == "none" else models.embed(texts, progress, any_language=True)
 
     def _current(self) -> Corpus:
         if self._corpus is None or self._corpus.file.is_outdated:
@@ -180,7 +180,7 @@ class SearchIndex:
                 if not asked:
                     return
                 within = _Part(progress, max(0, total - len(left)), total)
-                vectors = models.embed([each.passage for each in asked.values()], within)
+                vectors = models.embed([each.passage for each in asked.values()], within, any_language=True)
                 with self._lock:
                     # An edit may have put another document in a slot meanwhile.
                     now = self._current().documents(asked)

@@ -40,16 +40,16 @@ def search(
     asked, lens = Query.of(query, filters, index, progress), index.source.lens
 
     def work(corpus: Corpus) -> Results:
-        found = rank(corpus, asked, max(0, limit))
+        found, model = rank(corpus, asked, max(0, limit)), models.multilingual_name or models.embedding_name
         wants_vectors = models.tier != "none" or not models.is_loaded
         return Results(
             query,
             within,
-            hits_of(found, workspace.store.memory.rows, lens, models.embedding_name),
+            hits_of(found, workspace.store.memory.rows, lens, model),
             len(found.matching),
             counts_of(corpus, found.matching),
             {each.word: each.corrected for each in found.wanted if each.corrected},
-            None if asked.vector is None else models.embedding_name,
+            None if asked.vector is None else model,
             index.unread,
             len(corpus.unembedded()) if wants_vectors else 0,
             str(lens.scope) if lens.restricted else None,

@@ -69,9 +69,42 @@ def test_an_item_is_compared_with_what_stands_round_it(make_workspace, tmp_path,
     assert suggested(make_workspace, tmp_path, {"MEMORY.md": files} if isinstance(files, str) else files) == expected
 
 
+def test_notes_on_work_neither_conflict_nor_overturn(udm, tmp_path):
+    memory = """\
+- Daily episodic memory: `memory/YYYY-MM-DD.md`
+- `MEMORY.md` is only for durable truths, not passing project status
+- **64 plots** on an 80x60 allotment map
+- Owns a scooter
+## About Me
+- **Name:** Magpie
+## About Noor
+- Full name: Noor Haddad
+"""
+    write(tmp_path / "source", "MEMORY.md", memory)
+    write(tmp_path / "source", "USER.md", "- **What to call them:** Noor")
+    note = "- **Wrong plot IDs**: used `plot_north` instead of `plot_26`\n- Noor onboarded.\n- Noor sold the scooter"
+    write(tmp_path / "source", "memory/2027-01-04.md", note)
+    udm("import", store := tmp_path / "s.db", tmp_path / "source")
+    rules = udm("--readonly", store, "--format", "json").json["rules"]
+    assert [(rule["id"], each["key"]) for rule in rules for each in rule["findings"]] == [("X7", "owns_a_scooter")]
+    assert udm("duplicates", store, "--format", "json").json["conflicts"] == []
+
+
 def test_a_multilingual_model_finds_rewordings_and_translations(make_workspace, tmp_path):
     same = ["Arbeitet als Anwältin", "Ist von Beruf Rechtsanwältin", "Works as a nurse", "Trabaja como enfermera"]
     unlike = ["Trinkt gern Kaffee", "Trinkt gern Tee", "Vive en Madrid", "Vive en Barcelona", "喜欢猫", "喜欢狗"]
     files = {"memories.txt": "\n".join(f"- {text}" for text in same + unlike)}
     assert suggested(make_workspace, tmp_path, files, models="small") == []
     assert suggested(make_workspace, tmp_path, files, models="small", embedding_model=MULTILINGUAL) == ["doubtful"] * 2
+
+
+def test_duplicates_says_what_it_could_not_compare_and_search_crosses_languages(udm, tmp_path):
+    write(tmp_path / "source", "MEMORY.md", "- Sie hält Bienen auf dem Dach\n- Sie fährt mit dem Zug zur Arbeit")
+    write(tmp_path / "source", "memory/2027-01-04.md", "- Paid the rent")
+    udm("import", store := tmp_path / "s.db", tmp_path / "source")
+    notices = udm("duplicates", store).err
+    assert "1 row of daily notes" in notices
+    assert "cannot read the language of 2 rows" in notices
+    write(tmp_path, "udm-tui.toml", f'embedding_model = "{MULTILINGUAL}"')
+    hits = udm("search", store, "commutes by train", "--format", "json").json["hits"]
+    assert "Zug" in hits[0]["text"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from rules.base.row_kinds import RowKind
 from rules.duplicates.differences import Differences
 from rules.duplicates.suggestions import Suggestions, suggestions
 from rules.workspace import Workspace
@@ -23,6 +24,14 @@ def duplicates(run: Invocation) -> None:
     """
     workspace = run.open()
     found = suggestions(workspace, run.progress)
+    if notes := workspace.findings.rows_of_kind(RowKind.NOTE):
+        run.warn(f"Not compared: {counted(notes, 'row')} {RowKind.NOTE}.")
+    unread = workspace.findings.rows_of_kind(RowKind.OTHER_LANGUAGE)
+    if unread and found.models != "none" and not workspace.context.models.multilingual_name:
+        run.warn(
+            f"The models cannot read the language of {counted(unread, 'row')}, so only words were compared. For "
+            "rewordings, set embedding_model to sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2."
+        )
     data = found.to_json() if run.format == "json" else None
     if data:
         rows = [each.rows for each in found.groups] + [each.rows for each in found.conflicts]
