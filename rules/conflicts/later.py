@@ -15,7 +15,7 @@ from rules.conflicts.judge import DOUBT, Comparison
 from rules.conflicts.rivals import sentences_of
 from rules.conflicts.sentence import HEADS, Sentence, is_telling, may_tell_of_a_change, root, topics_of
 from rules.duplicates.finding.survey import people, people_of, survey_of, vector_of
-from rules.duplicates.reading.place import own_subjects
+from rules.duplicates.reading.place import may_overturn, own_subjects
 from rules.evidence.dates import known_since
 from rules.evidence.grounds import said_in
 from rules.evidence.user_turns import Spoken, spoken_sentences
@@ -157,7 +157,9 @@ def said_after(row: Row, context: Context) -> list[Later]:
     turns = islice((each for each in near if is_later(each) and each.may_be_shown_with(row, context)), _MOST_JUDGED)
     newer = context.rows.many([each.row for each in others if not since or each.at > since.timestamp()][:2])
     return [Later(_sentence(each, context.models), each.time, each) for each in turns] + [
-        Later(sentences_of(each, context)[0], known_since(each, context), row=each) for each in newer.values()
+        Later(sentences_of(each, context)[0], known_since(each, context), row=each)
+        for each in newer.values()
+        if not each.is_note or may_overturn(row, each, people_of(context).names)
     ]
 
 
