@@ -159,7 +159,7 @@ class Queue:
                 if step in steps:
                     self._void(step, steps)
                 partly = {each.id: each.without_models for each in work.rules if each.without_models}
-                steps[step] = Begun(stamp, unavailable, work.after, {} if context.models.can_entail else partly)
+                steps[step] = Begun(stamp, unavailable, work.after, {} if context.models.can_judge_support else partly)
                 cache.enqueue([(step, STORE)], BACKLOG) if step.is_store_wide else cache.enqueue_all(step)
                 self._moved_on(steps=steps, zone=zone, **({"changed": 0} if step is Step.NAMES else {}))
             # A failure may have been the machine's, so it gets another try.
