@@ -6,7 +6,7 @@ PROGRAMS := $(VENV)/programs
 UDM_OPENCLAW ?= $(VENV)/openclaw
 NPM_INSTALL := npm install --silent --ignore-scripts --omit=optional --no-audit --no-fund
 
-.PHONY: demo programs test-openclaw test lint format screenshots docs bench
+.PHONY: demo programs test-openclaw test lint format screenshots docs bench soak
 
 demo: $(VENV)/.app
 	$(BIN)/udm-tui --demo
@@ -47,6 +47,9 @@ docs: $(VENV)/.dev
 bench: $(VENV)/.dev
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[bench]'
 	$(BIN)/python -m tests.bench $(BENCH_ARGS)
+
+soak: $(VENV)/.dev
+	$(BIN)/python -m tests.soak $(SOAK_ARGS)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "udm-tui needs Python 3.11 or later: make PYTHON=python3.12 …")'

@@ -1,12 +1,9 @@
 """Real processes are killed at seeded points, and writes meet a full disk."""
 
-import os
 import random
 import resource
 import shutil
 import signal
-import sqlite3
-import sys
 from functools import partial
 
 import pytest
@@ -26,7 +23,7 @@ from store.ledger.undo import undo
 from store.model.provenance import Origin
 from store.purge.erase import erase_remnants
 from tests.store.files import ROWS, apply, files_holding, id_of, our_file, purge_row, sql, their_file, write_export
-from tests.store.forking import in_child
+from tests.store.forking import Steps, in_child
 from tests.support import NOOR, profile
 
 KILLS_EACH = 34
@@ -84,29 +81,11 @@ class Scene:
 
 
 def count_steps(scene, kill_at=None):
-    """A step is a SQL statement, a stretch of SQLite's work on one, or an operation on a file."""
-    steps = -sys.maxsize
-
-    def step(*_):
-        nonlocal steps
-        steps += 1
-        if steps == kill_at:
-            os.kill(os.getpid(), signal.SIGKILL)
-
-    def connect(*args, real=sqlite3.connect, **options):
-        sqlite = real(*args, **options)
-        sqlite.set_trace_callback(step)
-        # With so small a cache, pages reach the file long before the commit.
-        sqlite.execute("PRAGMA cache_size = 2")
-        sqlite.set_progress_handler(step, 200)
-        return sqlite
-
-    sqlite3.connect = connect
+    steps = Steps(kill_at)
     with Store(scene.path) as store:
-        steps = 0
-        sys.addaudithook(lambda event, _: event.startswith(("os.re", "tempfile.", "shutil.")) and step())
+        steps.start()
         OPERATIONS[scene.operation](store)
-    return steps
+    return steps.count
 
 
 def run_with_file_limit(scene, size, *, fatal):
