@@ -87,7 +87,6 @@ class Options(TypedDict, total=False):
     uses_models: bool
     without_models: str
     reads_logs: bool
-    native_only: bool
     not_for: Sequence[RowKind]
     across_tables: bool
     mutual: bool
@@ -117,8 +116,6 @@ class Rule(Description):
     without_models: str = ""
     # It reads conversation logs, as every rule of the evidence stage does.
     reads_logs: bool = False
-    # Another tool's memories cannot meet it, so it is not checked for them.
-    native_only: bool = False
     # A finding is reported once, and shown on its related rows too.
     mutual: bool = False
     # One fault gives one finding: it is silent on a row that one of these finds fault with. They need no index.
@@ -127,10 +124,6 @@ class Rule(Description):
     unavailable: Callable[[Context], str | None] | None = None
     # Called with each batch of rows before they are checked, so that a model can work in bulk.
     prepare: Callable[[Sequence[Row], Context], None] | None = None
-
-    def __post_init__(self) -> None:
-        if self.native_only:
-            object.__setattr__(self, "not_for", [RowKind.OTHER_TOOL])
 
     def applies_to(self, row: Row) -> bool:
         return row.table in self.tables and not any(kind.includes(row) for kind in self.not_for)

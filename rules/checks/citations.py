@@ -5,6 +5,7 @@ from typing import Any
 
 from rules.base.context import Context
 from rules.base.finding import Flag, Severity
+from rules.base.row_kinds import RowKind
 from rules.base.rule import Stage, row_rule
 from rules.checks.placeholders import placeholder_sign
 from rules.checks.shared.entries import FIELDS, LOG_POINTER, as_pointer, mended_entry
@@ -40,7 +41,7 @@ def has_evidence(row: Row) -> bool:
     Stage.MECHANICAL,
     reads=("evidence", "title", "description"),
     reads_logs=True,
-    native_only=True,
+    not_for=[RowKind.OTHER_TOOL],
     fix="Cite the message in which the user said it, or delete the row if they never did.",
 )
 def evidence_present(row: Row, context: Context) -> Iterator[Flag]:
@@ -69,7 +70,7 @@ def evidence_present(row: Row, context: Context) -> Iterator[Flag]:
     Stage.MECHANICAL,
     reads=("evidence",),
     reads_logs=True,
-    native_only=True,
+    not_for=[RowKind.OTHER_TOOL],
     fix="Point source at the log line, as file:…/sessions/ID.jsonl#L12, and keep any other id in legacy_source.",
 )
 def source_format(row: Row, context: Context) -> Iterator[Flag]:
@@ -102,7 +103,7 @@ def source_format(row: Row, context: Context) -> Iterator[Flag]:
     source="1.1",
     reads=("evidence",),
     reads_logs=True,
-    native_only=True,
+    not_for=[RowKind.OTHER_TOOL],
     fix="Make the entry an object with a source and, at most, content, legacy_source and extracted_at.",
 )
 def entry_shape(row: Row, context: Context) -> Iterator[Flag]:

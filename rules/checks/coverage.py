@@ -91,7 +91,7 @@ def life_dimensions(context: Context) -> Iterator[Flag]:
     "Evidence coverage",
     Severity.LOW,
     needs=(covered,),
-    native_only=True,
+    not_for=[RowKind.OTHER_TOOL],
     fix="Have the assistant cite its sources. Rule 6.1 lists the rows.",
 )
 def evidence_ratio(context: Context) -> Iterator[Flag]:

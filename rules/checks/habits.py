@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rules.base.context import Context
 from rules.base.finding import Flag, Severity
+from rules.base.row_kinds import RowKind
 from rules.base.rule import Stage, row_rule
 from rules.checks.shared.fixes import edit
 from rules.checks.shared.reading import prose_of, quotes_of, summary_of, title_of
@@ -38,7 +39,7 @@ _HAD_DAILY = Stems(word_list("habits.had_daily"))
     Stage.JUDGEMENT,
     reads=("tags", "title", "summary"),
     tables=(Table.PROFILE,),
-    native_only=True,
+    not_for=[RowKind.OTHER_TOOL],
     fix="Add the tag habits.",
 )
 def habits_tag(row: Row, context: Context) -> Iterator[Flag]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rules.base.context import Context
 from rules.base.finding import Flag, Severity
+from rules.base.row_kinds import RowKind
 from rules.base.rule import Stage, row_rule
 from rules.base.thresholds import threshold
 from rules.checks.shared.fixes import edit
@@ -79,7 +80,7 @@ def _prepare(rows: Sequence[Row], context: Context) -> None:
     Stage.JUDGEMENT,
     reads=_READS,
     needs=(keys, wanted_keys),
-    native_only=True,
+    not_for=[RowKind.OTHER_TOOL],
     prepare=_prepare,
     fix="Rename the row to a few words of its title, in snake_case. References follow.",
 )
@@ -104,7 +105,7 @@ def key_format(row: Row, context: Context) -> Iterator[Flag]:
     Stage.JUDGEMENT,
     reads=(*_READS, "summary"),
     needs=(keys, wanted_keys),
-    native_only=True,
+    not_for=[RowKind.OTHER_TOOL],
     fix="Rename the row without the part that will go out of date.",
 )
 def key_stability(row: Row, context: Context) -> Iterator[Flag]:
@@ -126,7 +127,7 @@ def key_stability(row: Row, context: Context) -> Iterator[Flag]:
     source="1.1",
     reads=("key",),
     needs=(keys, wanted_keys),
-    native_only=True,
+    not_for=[RowKind.OTHER_TOOL],
     fix="Rename the row to a few words of its title.",
 )
 def key_length(row: Row, context: Context) -> Iterator[Flag]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from rules.base.context import Context
 from rules.base.finding import Certainty, Flag, Severity
+from rules.base.row_kinds import RowKind
 from rules.base.rule import Stage, row_rule
 from rules.evidence.matching import split_marker
 from rules.evidence.paraphrase import SHORT_TURN, Support, nearest_passage, shares_a_subject
@@ -54,7 +55,7 @@ def _name(row: Row, position: int) -> str:
     Stage.EVIDENCE,
     reads=["evidence"],
     fix="Put the user's own words in the entry's content.",
-    native_only=True,
+    not_for=[RowKind.OTHER_TOOL],
 )
 def evidence_is_a_quote(row: Row, context: Context) -> Iterator[Flag]:
     """Each evidence entry holds the user's own words, so that it can be read without the log.
@@ -143,7 +144,7 @@ def _real_words(row: Row, position: int, checked: Checked, context: Context) -> 
     reads=["evidence"],
     fix="Cite the line on which the user says it, or confirm the fact with them.",
     about_truth=True,
-    native_only=True,
+    not_for=[RowKind.OTHER_TOOL],
     unavailable=_no_logs,
 )
 def quote_is_in_the_log(row: Row, context: Context) -> Iterator[Flag]:

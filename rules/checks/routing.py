@@ -6,6 +6,7 @@ from typing import Any
 
 from rules.base.context import Context
 from rules.base.finding import Flag, Severity
+from rules.base.row_kinds import RowKind
 from rules.base.rule import Stage, row_rule
 from rules.checks.placeholders import placeholder_sign
 from rules.checks.shared import kinds
@@ -61,7 +62,7 @@ def schedule_values(row: Row, context: Context) -> dict[str, Any]:
     Stage.JUDGEMENT,
     reads=_READS,
     tables=(Table.PROFILE, Table.SCHEDULE),
-    native_only=True,
+    not_for=[RowKind.OTHER_TOOL],
     fix="Move the row to the other table.",
 )
 def profile_or_schedule(row: Row, context: Context) -> Iterator[Flag]:
@@ -104,7 +105,7 @@ def historical_or_future(row: Row, context: Context) -> Iterator[Flag]:
     Stage.JUDGEMENT,
     reads=("title", "summary", "description", "evidence"),
     tables=(Table.PROFILE, Table.HISTORY),
-    native_only=True,
+    not_for=[RowKind.OTHER_TOOL],
     fix="Move the row to the other table.",
 )
 def profile_or_history(row: Row, context: Context) -> Iterator[Flag]:

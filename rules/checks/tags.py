@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from rules.base.context import Context
 from rules.base.finding import Flag, Severity
+from rules.base.row_kinds import RowKind
 from rules.base.rule import Stage, row_rule
 from rules.base.thresholds import threshold
 from rules.checks.placeholders import placeholder_sign
@@ -108,7 +109,7 @@ def _prepare(rows: Sequence[Row], context: Context) -> None:
     Stage.JUDGEMENT,
     reads=("tags", "title", "summary"),
     tables=(Table.PROFILE, Table.SCHEDULE),
-    native_only=True,
+    not_for=[RowKind.OTHER_TOOL],
     prepare=_prepare,
     fix="Use a few broad, lower-case tags that say what the row is about.",
 )

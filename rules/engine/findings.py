@@ -1,7 +1,7 @@
 """Reading the findings, and where each rule stands, from the cache. It loads no rule and no model."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, Literal, NamedTuple, TypeVar
@@ -56,8 +56,6 @@ class Planned(NamedTuple):
 
     rule: Description
     step: Step
-    # The tables in which it passes over another tool's rows.
-    native_only: Sequence[Table]
 
 
 @dataclass(frozen=True, slots=True)

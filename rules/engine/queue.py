@@ -131,7 +131,7 @@ class Queue:
     def _planned(self) -> Iterator[Planned]:
         for rule in self._checker.rules.values():
             description = Description(**{each.name: getattr(rule, each.name) for each in fields(Description)})
-            yield Planned(description, step_of(rule, self._context.settings), rule.tables if rule.native_only else ())
+            yield Planned(description, step_of(rule, self._context.settings))
 
     def _void(self, step: Step, steps: dict[Step, Begun]) -> None:
         """This step and those that read it must begin again."""
