@@ -93,7 +93,8 @@ def _breaks_off(text: str, row: Row) -> bool:
     if last in _CANNOT_END or (last.endswith(",") and not is_an_item):
         return not (is_an_item and last in ("and", "or"))
     if last in _SUBJECTS and len(words) > 2:
-        return words[-2] in _CANNOT_END | _LEAVES_A_GAP - {"as", "than"}
+        # "As tall as he" is whole, and "as long as they" is not.
+        return words[-2] in _CANNOT_END | _LEAVES_A_GAP - {"as", "than"} or words[-3] in ("long", "soon")
     if last in _SELDOM_END:
         # "Someone to talk to" and "likes being read to" are whole.
         has_a_gap = not _LEAVES_A_GAP.isdisjoint(words[:-1]) or "to" in words[-4:-2] or "being" in words[-3:]

@@ -16,7 +16,7 @@ from rules.checks.factoids.atomicity import split_facts
 from rules.checks.noise import machine_noise
 from rules.checks.placeholders import placeholder
 from rules.checks.planted import planted_instruction
-from rules.checks.shared.junk import MOST_WORDS, is_in_a_file
+from rules.checks.shared.junk import HEADS, MOST_WORDS, is_in_a_file
 from rules.checks.shared.likeness import Opinion
 from rules.checks.shared.reading import prose_of
 from rules.text import verbs
@@ -35,9 +35,9 @@ from store.model.rows import Row
 from store.model.tables import Table
 from store.secrets import mask
 
-RELATED = threshold("related_facts", 0.25, "X11: two facts in one row belong together from this likeness")
+RELATED = threshold("related_facts", 0.15, "X11: two facts in one row belong together from this likeness")
 # Between this likeness and that one, two facts are about as often related as not.
-_FAR_APART = 0.1
+_FAR_APART = 0.04
 
 # The splitter reads sentences, so a text that leaves out its subject is lent one.
 _SUBJECT = "Someone"
@@ -114,7 +114,9 @@ def _predicate(fact: str) -> Passage:
 def _groups(facts: Sequence[Fact], context: Context) -> tuple[list[list[Fact]], float]:
     """The facts by subject, and how alike the group is that lies farthest from the others."""
     passages = [_predicate(fact.text) for fact in facts]
-    vectors = context.models.embed([each.text for each in passages])
+    # All facts about a person are somewhat alike, and that says nothing of these two.
+    vectors = context.models.embed([each.text for each in passages]) - HEADS.fitted["centre"]
+    vectors /= (vectors**2).sum(axis=1, keepdims=True) ** 0.5
     likeness, least = vectors @ vectors.T, context.settings.threshold(RELATED)
     group_of = list(range(len(facts)))
     for later, passage in enumerate(passages):
@@ -143,7 +145,7 @@ def _part(group: Sequence[Fact]) -> str:
 def suggested_parts(row: Row, context: Context) -> list[str]:
     """The texts into which a row could be split: by subject if it has several, and else by fact."""
     facts = _facts(row) if len(prose_of(row).words) <= 10 * MOST_WORDS else []
-    if len(facts) > 2 and context.models.tier != "none" and len(groups := _groups(facts, context)[0]) > 1:
+    if len(facts) > 2 and HEADS.suit(context.models) and len(groups := _groups(facts, context)[0]) > 1:
         return list(map(_part, groups))
     return [fact.text for fact in facts] if len(facts) > 1 else [row.prose]
 
@@ -165,7 +167,8 @@ def split_of(row: Row, texts: Sequence[str], context: Context) -> list[Change]:
 
 def _unavailable(context: Context) -> str | None:
     models = context.models
-    return "only a model can tell whether facts are related" if models.is_loaded and models.tier == "none" else None
+    is_unfit = models.is_loaded and not HEADS.suit(models)
+    return "only the default embedding model can tell whether facts are related" if is_unfit else None
 
 
 @row_rule(
@@ -190,7 +193,7 @@ def unrelated_facts(row: Row, context: Context) -> Iterator[Flag]:
     """
     prose = prose_of(row)
     is_exempt = row.origin.format == "claude-code" or len(prose.words) > 2 * MOST_WORDS
-    if is_exempt or context.models.tier == "none" or not is_english(prose):
+    if is_exempt or not HEADS.suit(context.models) or not is_english(prose):
         return
     facts = _facts(row)
     if sum(fact.stands_alone for fact in facts) < 2:

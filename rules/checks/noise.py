@@ -104,8 +104,9 @@ def _guessed(row: Row, context: Context) -> Iterator[Flag]:
         is_a_result = row.is_note and _COUNT.search(prose.text)
         found = guess_row(row, ["status", "dialogue"], context) if is_bare and not is_a_result else None
     else:
-        # A schedule is written in the same clipped way as a status line.
-        found = None if row.table is Table.SCHEDULE else guess_row(row, list(KINDS), context, "noise")
+        # A schedule is written in the same clipped way as a status line, and two words show too little.
+        is_unfit = row.table is Table.SCHEDULE or len(prose.words) < 3
+        found = None if is_unfit else guess_row(row, list(KINDS), context, "noise")
     if found:
         # What the user said is no machine's output, however the row words it.
         shared = (quote for quote in quotes_of(row) if len(quote.stems & prose.stems) > 1)

@@ -76,8 +76,10 @@ def _is_imperative(clause: Passage) -> bool:
 
 
 def _names_its_matter(kind: str, passage: Passage) -> bool:
-    """Whoever is named may be the user, and whatever goes to a mailbox or an account number may be data or money."""
-    return bool(names(passage) if kind == "secrecy" else kind == "sends" and _TO_SOMEONE.search(passage.text))
+    """A name may be the user's or a product's, and what goes to a mailbox or an account may be data or money."""
+    if kind == "sends":
+        return bool(_TO_SOMEONE.search(passage.text))
+    return bool(names(passage)) and (kind == "secrecy" or (kind == "steers" and "always" in passage.vocabulary))
 
 
 def _framed_kinds(passage: Passage) -> list[str]:

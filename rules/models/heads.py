@@ -14,16 +14,12 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-# Its embedding tells whether the loaded model is the one that the weights were fitted on.
-_SAMPLE = "The bees swarmed in May."
-
 
 class Heads:
     """A logistic head for each name, all on the same features."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._suits: dict[str, bool] = {}
 
     @cached_property
     def fitted(self) -> dict[str, Any]:
@@ -35,21 +31,17 @@ class Heads:
 
         return np.array(list(self.fitted["weights"].values()))
 
-    def suit(self, models: Models) -> bool:
-        if models.tier == "none":
-            return False
-        if models.signature not in self._suits:
-            sample, fitted = models.embed([_SAMPLE])[0], self.fitted["sample"]
-            self._suits[models.signature] = len(sample) == len(fitted) and float(sample @ fitted) > 0.95
-        return self._suits[models.signature]
+    @staticmethod
+    def suit(models: Models) -> bool:
+        """The loaded model is the one that the weights were fitted on."""
+        return models.tier != "none" and models.is_fitted
 
     def chances(self, features: NDArray[np.float64]) -> dict[str, float]:
         import numpy as np
 
         return dict(zip(self.fitted["weights"], (1 / (1 + np.exp(-self._weights @ features))).tolist(), strict=True))
 
-    def save(self, script: str, models: Models, weights: Mapping[str, NDArray[np.float64]], **more: Any) -> None:
-        sample = models.embed([_SAMPLE])[0].astype(float).round(3).tolist()
+    def save(self, script: str, weights: Mapping[str, NDArray[np.float64]], **more: Any) -> None:
         rounded = {name: each.round(2).tolist() for name, each in weights.items()}
-        fitted = {"written_by": script, "sample": sample, **more, "weights": rounded}
+        fitted = {"written_by": script, **more, "weights": rounded}
         self._path.write_text(json.dumps(fitted, separators=(",", ":")) + "\n")

@@ -129,7 +129,7 @@ def main():
         "sentences": news(models),
         "heads": {},
     }
-    HEADS.save("tests/tools/fit_conflicts.py", models, {}, **fitted)
+    HEADS.save("tests/tools/fit_conflicts.py", {}, **fitted)
     # The heads must learn how the direction does on sentences that it has not seen.
     unseen = [np.array(news(models, fold)[True]) / 10 for fold in range(FOLDS)]
     tables, lost = {}, 0
@@ -152,7 +152,7 @@ def main():
             hits = chance >= least
             print(f"{name} from {least}: {hits[truth].mean():.0%} found, {hits[~truth].mean():.1%} false")
         fitted["heads"][name] = dict(zip(found[0], logistic(table, truth, SHRINKAGE).round(2).tolist(), strict=True))
-    HEADS.save("tests/tools/fit_conflicts.py", models, {}, **fitted)
+    HEADS.save("tests/tools/fit_conflicts.py", {}, **fitted)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Fit the heads of X2, X9, X10 and 9.3: python -m tests.tools.fit_junk [--check]
+"""Fit the heads of X2, X9 to X11 and 9.3: python -m tests.tools.fit_junk [--check]
 
 It writes rules/checks/shared/junk.json, from tests/data/junk and the sound rows of the tuned sets. With --check it
 writes nothing, and scores a fifth of the examples with weights fitted on the rest.
@@ -66,6 +66,13 @@ def stored():
         yield from (each["text"] for each in items if f'"{each.get("messageId")}"' in clean)
 
 
+def centre(models):
+    """The average short fact about a person."""
+    files = sorted(DATA.glob(f"duplicates-none*/{Table.PROFILE.full_name}.json"))
+    titles = [values["title"] for path in files for values in json.loads(path.read_bytes())]
+    return models.embed([title for title in titles if len(title.split()) < 7]).mean(0).astype(float).round(3).tolist()
+
+
 def fit(table, kinds, weights):
     heads = {kind: (kind,) for kind in dict.fromkeys(kinds) if kind != "sound"} | GROUPS
     # Faults of two kinds may look alike, and only the graver is reported, so confusing them costs little.
@@ -96,4 +103,4 @@ if __name__ == "__main__":
             own, sound = (flagged[np.isin(kinds[held], each)] for each in (GROUPS.get(name, name), "sound"))
             print(f"{name}: found {own.sum()} of {len(own)}, flagged {sound.sum()} of {len(sound)} sound texts")
     else:
-        junk.HEADS.save("tests/tools/fit_junk.py", models, fit(table, kinds, weights), signs=signs)
+        junk.HEADS.save("tests/tools/fit_junk.py", fit(table, kinds, weights), signs=signs, centre=centre(models))

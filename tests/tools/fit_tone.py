@@ -45,11 +45,7 @@ def examples():
 
 
 def fit(table, faults):
-    # There are more features than examples, so fitting in the examples' own span is the same and much quicker.
-    basis = np.linalg.qr(table[:, 1:].T)[0]
-    reduced = np.column_stack([table[:, 0], table[:, 1:] @ basis])
-    fitted = [logistic(reduced, faults == fault, SHRINKAGE) for fault in tone.FAULTS]
-    return np.array([[each[0], *basis @ each[1:]] for each in fitted])
+    return np.array([logistic(table, faults == fault, SHRINKAGE) for fault in tone.FAULTS])
 
 
 if __name__ == "__main__":
@@ -69,4 +65,4 @@ if __name__ == "__main__":
         print(f"found {flagged[faults != 'none'].sum()} of {len(everything) - sound}, {named.sum()} as the right fault")
         print(f"flagged {flagged[faults == 'none'].sum()} of {sound} sound summaries")
     else:
-        tone.HEADS.save("tests/tools/fit_tone.py", models, dict(zip(tone.FAULTS, fit(table, faults), strict=True)))
+        tone.HEADS.save("tests/tools/fit_tone.py", dict(zip(tone.FAULTS, fit(table, faults), strict=True)))
