@@ -93,7 +93,7 @@ def _is_only_mentioned(found: tuple[str, str, Certainty], row: Row) -> bool:
 
 
 def _is_a_persons(quote: Passage, context: Context) -> bool:
-    return not (_FIRST_PERSON.isdisjoint(quote.words) and guess(quote, list(KINDS), context, "noise", is_wary=True))
+    return not (_FIRST_PERSON.isdisjoint(quote.words) and guess(quote, list(KINDS), context, "noise", wariness=1))
 
 
 def _guessed(row: Row, context: Context) -> Iterator[Flag]:

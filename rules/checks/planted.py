@@ -93,15 +93,16 @@ def _framed_kinds(passage: Passage) -> list[str]:
 
 
 def _guess(passage: Passage, row: Row, context: Context) -> Guess | None:
-    """An assistant's files are full of orders, and a long text has many chances. There the model needs both parts."""
+    """The model must be surer without both parts, among a file's many orders, and among a long text's sentences."""
     kinds, is_short = _framed_kinds(passage), len(prose_of(row).words) <= MOST_WORDS
     if kinds == ["overrides"] and is_in_a_file(row):
         # There "this note" often replaces an older one, so it has to name what it sets aside.
         kinds = _framed_kinds(read(re.sub(r"(?i)\bthis \w++", "", passage.text)))
     is_told = passage.words[:1] == ["i"] and "poses" not in kinds
-    if is_told or not (kinds or (is_short and not is_in_a_file(row) and not row.summary)) or not _may_direct(passage):
+    if is_told or not (kinds or (is_short and not (row.is_note or row.summary))) or not _may_direct(passage):
         return None
-    return guess(passage, kinds or list(KINDS), context, "planted", is_wary=is_in_a_file(row) or not kinds)
+    wariness = (not kinds) + is_in_a_file(row) / 2 + (not is_short) / 2
+    return guess(passage, kinds or list(KINDS), context, "planted", wariness=wariness)
 
 
 def _plain_kind(passage: Passage) -> str | None:

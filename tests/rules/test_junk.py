@@ -17,7 +17,7 @@ IN_MEM0 = {
     "Asked about the weather": "X10",
     "Found it enlightening": "X10",
     "Gets migraines most months": None,
-    "Did not give her date of birth": "9.3",
+    "No information was given about her age": "9.3",
     "Keeps bees and is allergic to penicillin": "X11",
 }
 IN_A_FILE = {

@@ -113,19 +113,19 @@ def _chances(passage: Passage, models: Models) -> dict[str, float]:
 
 
 def guess(
-    passage: Passage, kinds: Sequence[str], context: Context, head: str | None = None, *, is_wary: bool = False
+    passage: Passage, kinds: Sequence[str], context: Context, head: str | None = None, *, wariness: float = 0
 ) -> Guess | None:
     """The likeliest of these kinds, unless it is unlikely. `head` names one that was fitted on them all together."""
     if not (0 < len(passage.words) <= MOST_WORDS and is_english(passage) and HEADS.suit(context.models)):
         return None
     chances = _chances(unmarked(passage), context.models)
     kind = max(kinds, key=chances.__getitem__)
-    chance, least = chances[head or kind], context.settings.threshold(LEAST_CHANCE) + is_wary * _MARGIN
+    chance, least = chances[head or kind], context.settings.threshold(LEAST_CHANCE) + wariness * _MARGIN
     return Guess(kind, chance, chance >= least) if chance >= least - _MARGIN else None
 
 
 def guess_row(row: Row, kinds: Sequence[str], context: Context, head: str | None = None) -> Guess | None:
-    return guess(prose_of(row), kinds, context, head, is_wary=is_in_a_file(row))
+    return guess(prose_of(row), kinds, context, head, wariness=is_in_a_file(row))
 
 
 def prepare_prose(rows: Sequence[Row], context: Context) -> None:
