@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, get_args
 
+from rules.assistant import MOST_WAITING
 from rules.assistant.file_writes import NewMemory
 from rules.base.finding import Finding, Severity
 from rules.checks.shared.rewordings import adds_to, says_again
@@ -19,6 +20,7 @@ from store.base.errors import UdmError
 from store.base.jsontext import dump
 from store.base.progress import Progress
 from store.base.wording import excerpt, listed
+from store.conversations.pointers import parse_pointer
 from store.ledger.changes import Add, Edit, Move
 from store.ledger.proposals import Draft, add_proposals, pending_from
 from store.ledger.tombstones import Tombstones
@@ -29,7 +31,6 @@ from store.secrets import ERASED, MASK, secrets_in
 
 # Gravest first.
 Verdict = Literal["refused", "duplicate", "conflict", "review", "ok"]
-MOST_WAITING = 200
 _LONGEST_TEXT, _LONGEST_QUOTE = 2000, 4000
 _MOST_COMPARED = 5
 # A model may miss the link, and a log may be pruned or not yet written. No memory should be lost for that.
@@ -159,13 +160,15 @@ def _free_key(workspace: Workspace, wanted: str) -> str:
 
 
 def _filed(change: Add, row: Row, findings: list[Finding]) -> Add:
-    """With the tags and in the table that the rules' ready fixes would give it."""
+    """With the tags, the table and its quote's place in the logs, as the rules' ready fixes would give them."""
     own = (each for each in findings if each.row and each.row.id == row.id and is_about_filing(each))
     for fix in (fix for each in own for fix in each.changes):
         if isinstance(fix, Move):
             change = replace(change, table=fix.to, set=change.set | fix.set)
-        elif isinstance(fix, Edit) and "tags" in fix.set:
-            change = replace(change, set=change.set | {"tags": fix.set["tags"]})
+        elif isinstance(fix, Edit):
+            is_cited = row.quotes and any(parse_pointer(each.get("source")) for each in fix.set.get("evidence", ()))
+            wanted = fix.set.keys() & ({"tags", "evidence"} if is_cited else {"tags"})
+            change = replace(change, set=change.set | {name: fix.set[name] for name in wanted})
     return change
 
 

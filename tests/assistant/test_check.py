@@ -124,3 +124,5 @@ def test_a_cited_turn_that_is_the_assistants_is_refused(make_workspace, tmp_path
     assert cited("Swims before work", "I swim before work", 3) == "ok"
     assert cited("Swims before work", "I swim before work", 2, "not_written_yet") == "review"
     assert cited("Takes up fencing", "You could take up fencing", 3) == "refused"
+    uncited = check(workspace, "Swims before work", "I swim before work", progress=Progress())
+    assert uncited.change.set["evidence"][0]["source"].endswith("chat.jsonl#L2")

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 from mcp import Client, StdioServerParameters
 
-from rules.assistant.checking import MOST_WAITING
+from rules.assistant import MOST_WAITING
 from store.ledger.changes import Add, Confirm, Edit, SetScope
 from store.ledger.proposals import Draft, proposals, propose
 from store.model.provenance import ASSISTANT, Label, Origin
