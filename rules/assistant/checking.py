@@ -9,6 +9,7 @@ from rules.assistant import MOST_WAITING
 from rules.assistant.file_writes import NewMemory
 from rules.base.finding import Finding, Severity
 from rules.checks.shared.rewordings import adds_to, says_again
+from rules.checks.undone import Return
 from rules.duplicates.suggestions import Match, resembling
 from rules.inbox.earlier import EarlierProposals
 from rules.inbox.holding import caused_by, is_about_filing, removal_repeated
@@ -216,12 +217,19 @@ def _of_findings(workspace: Workspace, findings: list[Finding], row: Row, known:
 
 def _against_decisions(workspace: Workspace, row: Row) -> Iterator[Reason]:
     lens, earlier = workspace.lens, workspace.context.kept(EarlierProposals)
-    # The key is one that we made up, so it says nothing.
-    unnamed = replace(row, values={**row.values, "key": None})
     advice = "Do not store it again unless the user asks."
-    if (found := removal_repeated(workspace, unnamed)) and lens.sees((removed := found.removal.row).scope):
-        yield Reason("refused", f"It {found.words(lens)}. {advice}", (removed,))
+
+    def removal(**hidden: Any) -> Return | None:
+        # The key is one that we made up, so it says nothing.
+        found = removal_repeated(workspace, replace(row, values={**row.values, "key": None, **hidden}))
+        return found if found and lens.sees(found.removal.row.scope) else None
+
+    if found := removal(evidence=[]):
+        yield Reason("refused", f"It {found.words(lens)}. {advice}", (found.removal.row,))
     elif number := earlier.said_by(row, "rejected", lens):
         yield Reason("refused", f"It says the same as proposal {number}, which a person rejected. {advice}")
     elif number := earlier.said_by(row, "pending", lens):
         yield Reason("duplicate", f"It waits in the inbox already, as proposal {number}.")
+    elif row.quotes and (found := removal()):
+        # One sentence can hold two facts, and the removed row may have misread it.
+        yield Reason("review", f"It {found.words(lens)}.", (found.removal.row,))

@@ -74,6 +74,13 @@ def test_deleting_a_vague_row_says_nothing_against_an_exact_one(make_workspace):
     assert verdict(workspace, "The user owns a pet") == "refused"
 
 
+def test_another_fact_from_a_deleted_rows_quote_is_left_to_a_person(make_workspace):
+    quote = "I have a van and I play the viola"
+    workspace = make_workspace(profile("van", "Has a van", evidence=[cite(quote)]))
+    decide(workspace, Delete(row_id(workspace, "van")))
+    assert [verdict(workspace, text, quote) for text in ("Has a van", "Plays the viola")] == ["refused", "review"]
+
+
 def test_deleting_one_of_two_copies_says_nothing_against_the_fact(make_workspace):
     workspace = make_workspace(profile("tea", "Prefers oolong tea"), profile("tea_again", "Prefers oolong tea"))
     decide(workspace, Delete(row_id(workspace, "tea_again")))
