@@ -28,9 +28,9 @@ class Scene:
 
 
 SCENES = {
-    "review": Scene(("@drinks_alcohol", "escape"), "The user said otherwise", (96, 27)),
+    "review": Scene(("@drinks_alcohol", "escape", "down", "down", "up", "up"), "don't", (92, 27)),
     "review-wide": Scene((*FIX, "@morning_swim", "escape"), "wrong speaker"),
-    "review-80x24-light": Scene(("@has_eczema", "escape"), "About someone else", SMALL, {"theme": "light"}),
+    "review-80x24-light": Scene(("@moving_to_norway", "escape"), "Never stated as fact", SMALL, {"theme": "light"}),
     "review-no-colour": Scene(("@learning_japanese", "escape"), "Cites the wrong line", SMALL, no_colour=True),
     "preview": Scene(("@ines_visit", "f"), "Clears 1 violation"),
     "fix-all": Scene(("F", "down"), "ticked"),
