@@ -12,7 +12,7 @@ from unittest.mock import patch
 from tests.app.driving import running
 from tests.support import PLACES
 
-WIDE, SMALL = (132, 36), (80, 24)
+WIDE, USUAL, SMALL = (132, 36), (100, 28), (80, 24)
 FIX = ("@pottery_class", "f", "enter")
 
 
@@ -22,24 +22,24 @@ class Scene:
 
     steps: tuple
     shows: str
-    size: tuple = WIDE
+    size: tuple = USUAL
     options: dict = field(default_factory=dict)
     no_colour: bool = False
 
 
 SCENES = {
     "review": Scene(("@drinks_alcohol", "escape", "down", "down", "up", "up"), "don't", (92, 27)),
-    "review-wide": Scene((*FIX, "@morning_swim", "escape"), "wrong speaker"),
+    "review-wide": Scene((*FIX, "@morning_swim", "escape"), "wrong speaker", WIDE),
     "review-80x24-light": Scene(("@moving_to_norway", "escape"), "Never stated as fact", SMALL, {"theme": "light"}),
     "review-no-colour": Scene(("@learning_japanese", "escape"), "Cites the wrong line", SMALL, no_colour=True),
-    "preview": Scene(("@ines_visit", "f"), "Clears 1 violation"),
+    "preview": Scene(("@ines_visit", "escape", "f"), "Clears 1 violation"),
     "fix-all": Scene(("F", "down"), "ticked"),
-    "form": Scene(("@studio_job", "f"), "enter preview", SMALL),
+    "form": Scene(("@drinks_alcohol", "escape", "f"), "enter preview", SMALL),
     "duplicates": Scene(("2", "down"), "One fact in 2 rows?"),
-    "merge": Scene(("2", "down", "enter"), "Text that would be lost"),
+    "merge": Scene(("2", "down", "enter"), "No text is lost"),
     "inbox": Scene(("3", "down"), "F1"),
     "log": Scene((*FIX, "2", "down", "f", "enter", "4"), "merge by Noor"),
-    "overview": Scene((*FIX, "5"), "Findings by severity"),
+    "overview": Scene((*FIX, "5"), "Findings by severity", WIDE),
     "search": Scene(("6", '"honey or bees'), "keeps_bees"),
     "recall": Scene(("6", '"What is she allergic to?', "ctrl+r", "enter", "escape", "7"), "✓ found"),
     "sync": Scene((*FIX, "8"), "1 unpushed change"),

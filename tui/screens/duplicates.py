@@ -20,7 +20,7 @@ from tui.dialogs.merging import Merging
 from tui.dialogs.opinion import ask_model
 from tui.dialogs.preview import PreviewItem, preview
 from tui.screens.tab import ListTab
-from tui.widgets.keys import bind, key_of
+from tui.widgets.keys import bind, hidden, key_of
 from tui.widgets.pane import BLANK, Block, paragraph
 from tui.widgets.rows import evidence_texts, field_lead, value_text
 from tui.widgets.text import BAD, GOOD, HIGHLIGHT, MUTED, WARNING, fit, label, lens, muted, shown, shown_line
@@ -36,8 +36,8 @@ _NAME_WIDTH = 9
 
 class DuplicatesScreen(ListTab[Suggestion]):
     BINDINGS: ClassVar[list[BindingType]] = [
-        *map(bind, ("merge", "quick_merge", "retire", "distinct", "clear_copies", "undo", "judge")),
-        bind("accept", show=False),
+        *map(bind, ("merge", "quick_merge", "retire", "distinct", "clear_copies")),
+        *hidden("accept", "judge"),
     ]
     NOTHING_SELECTED = "There is no suggestion."
 
@@ -145,7 +145,7 @@ def _side_by_side(rows: Sequence[Row], said: Sequence[Content] = ()) -> list[Blo
     for start in range(0, len(listed), 2):
         pair: list[Row | None] = [*listed[start : start + 2], None][:2]
         blocks += [BLANK] if start else []
-        blocks.append(_line("", [shown_line(row.name, "bold") if row else Content() for row in pair]))
+        blocks.append(_line("", [_name(row) if row else Content() for row in pair]))
         blocks += [_line("said", said)] if said else []
         for column in ("title", "summary", "starts", "ends", "timezone", "tags", "evidence"):
             if any(_value(row, column) not in (None, "", []) for row in pair if row):
@@ -153,6 +153,11 @@ def _side_by_side(rows: Sequence[Row], said: Sequence[Content] = ()) -> list[Blo
     if len(rows) > len(listed):
         blocks += [BLANK, paragraph(muted(f"… and {len(rows) - len(listed):,} more rows"))]
     return blocks
+
+
+def _name(row: Row) -> Content:
+    """With the label of its values. One that has another says so."""
+    return shown_line(row.name, "bold") + "  " + label(row.provenance(row.table.title_column))
 
 
 def _line(name: str, cells: Sequence[Content]) -> Block:
@@ -182,4 +187,5 @@ def _cell(row: Row, name: str, rows: Sequence[Row]) -> Content:
     if column in _COMPARED:
         for span in Differences([value_text(_value(each, name)).plain for each in rows]).spans(text.plain):
             text = text.stylize(HIGHLIGHT, *span)
-    return text + "  " + label(row.provenance(column))
+    own = label(row.provenance(column))
+    return text if own == label(row.provenance(row.table.title_column)) else text + "  " + own

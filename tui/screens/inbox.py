@@ -1,5 +1,6 @@
 """Inbox: what awaits a decision. The pane is the preview, so one key decides."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
@@ -29,11 +30,11 @@ from tui.dialogs.preview import PreviewItem, approved, preview
 from tui.screens.tab import ListTab
 from tui.widgets.diff import field_diff
 from tui.widgets.evidence import spoken, turn_lead
-from tui.widgets.keys import bind, hint, key_of
+from tui.widgets.keys import bind, hidden, hint, key_of
 from tui.widgets.pane import BLANK, Block, paragraph
 from tui.widgets.plans import effect_blocks, step_blocks, warning_blocks
 from tui.widgets.rows import json_blocks, value_text
-from tui.widgets.text import BAD, GOOD, WARNING, fit, label, mark, muted, shown, shown_line, spread
+from tui.widgets.text import BAD, GOOD, WARNING, fit, label, label_under_rule, mark, muted, shown, shown_line, spread
 
 _AROUND = 400
 _MOST_RESEMBLING = 5
@@ -42,7 +43,8 @@ _AHEAD = 8
 
 class InboxScreen(ListTab[Reviewed]):
     BINDINGS: ClassVar[list[BindingType]] = [
-        *map(bind, ("approve", "reject", "edit", "skip", "approve_clean", "fix", "undo", "replay", "raw"))
+        *map(bind, ("approve", "reject", "fix", "edit", "approve_clean")),
+        *hidden("skip", "replay", "raw"),
     ]
     NOTHING_SELECTED = "The inbox is empty."
 
@@ -65,6 +67,8 @@ class InboxScreen(ListTab[Reviewed]):
             f"Inbox: {sum(each.is_clean for each in reviewed)} clean" if 0 < len(reviewed) <= FEW else "Inbox"
         )
         self.heading += f" · not checked: {unchecked} (see --nickname, --categories)" if unchecked else ""
+        labels = Counter(each.provenance.label.caption for each in reviewed)
+        self.list_label = max(labels, key=labels.__getitem__, default="")
         return reviewed
 
     def identity(self, item: Reviewed) -> object:
@@ -76,9 +80,8 @@ class InboxScreen(ListTab[Reviewed]):
 
     def draw(self, item: Reviewed, width: int) -> Content:
         start = muted(f"{item.id:>4} ") + fit(_verdict(item), 13) + " " + shown_line(item.headline)
-        return spread(
-            start, muted(item.provenance.label.caption if width >= 90 else item.provenance.label.caption[:2]), width
-        )
+        caption = item.provenance.label.caption
+        return start if caption == self.list_label else spread(start, muted(caption), width)
 
     async def describe(self, item: Reviewed) -> tuple[str, list[Block]]:
         workspace = self.workspace
@@ -210,7 +213,9 @@ def _proposal_blocks(item: Reviewed, *, can_write: bool) -> list[Block]:
     fixable = next((finding for finding in item.findings if finding.changes), None)
     for finding in item.findings:
         message = shown(finding.message) + muted(f" {finding.flag.certainty}")
-        blocks.append(Block((message,), mark(finding.severity, finding.rule) + " ", label(finding.provenance)))
+        blocks.append(
+            Block((message,), mark(finding.severity, finding.rule) + " ", label_under_rule(finding.provenance))
+        )
         blocks.append(
             paragraph(
                 hint("fix", "fix:") + " " if can_write and finding is fixable else "", muted(finding.fix), indent=5

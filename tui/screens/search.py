@@ -9,6 +9,7 @@ from textual.binding import BindingType
 from textual.content import Content
 from textual.widgets import Input, Static
 
+from rules.engine.listed import labels_of
 from rules.recall.checks import pin_check, suggested_fact
 from rules.search.index import Within
 from rules.search.results import Hit, Results
@@ -16,6 +17,7 @@ from rules.search.searching import prepare_search, search
 from store.base.errors import UdmError
 from store.base.wording import counted
 from store.model.lens import Lens
+from store.model.provenance import Label
 from tui.dialogs.asking import Option, Question, choose, prompt
 from tui.dialogs.conversation import open_evidence, open_turn
 from tui.screens.tab import ListTab
@@ -24,7 +26,20 @@ from tui.widgets.keys import bind, hidden, hint
 from tui.widgets.lists import ListBox, typed_keys
 from tui.widgets.pane import Block
 from tui.widgets.rows import field_blocks, short_label
-from tui.widgets.text import GOOD, MUTED, WARNING, fit, highlighted, label, mark, muted, shown, shown_line, spread
+from tui.widgets.text import (
+    GOOD,
+    MUTED,
+    WARNING,
+    fit,
+    highlighted,
+    label,
+    label_under_rule,
+    mark,
+    muted,
+    shown,
+    shown_line,
+    spread,
+)
 
 _HITS = 50
 _AROUND = 1000
@@ -102,6 +117,7 @@ class SearchScreen(ListTab[Hit]):
         if query.strip():
             results = await self.app.in_worker(search, query, within=self._within, limit=_HITS)
         self._results, self.heading = results, self._within.capitalize()
+        self.list_label = (Label.ML_INFERRED if self._within == "rows" else Label.RAW).caption
         if results:
             self.heading += f": {counted(results.total, 'match', 'matches')}{' so far' if results.is_partial else ''}"
         self._facets.update(_facet_line(results))
@@ -122,17 +138,16 @@ class SearchScreen(ListTab[Hit]):
         if item.disputes:
             text = Content.styled("! may be untrue ", WARNING) + text
         if item.row:
-            return spread(
-                fit(shown_line(item.row.key, "bold"), min(width // 4, 30)) + " " + text, short_label(item.row), width
-            )
+            unusual = Content() if labels_of(item.row) == {Label.ML_INFERRED} else short_label(item.row) + " "
+            return spread(text, unusual + fit(shown_line(item.row.key, MUTED), min(width // 5, 30)), width)
         speaker = fit(shown_line(item.turn.actor if item.turn else "", "bold"), 10)
-        return spread(muted(f"{item.date} " if item.date else "") + speaker + text, muted("RAW"), width)
+        return muted(f"{item.date} " if item.date else "") + speaker + text
 
     async def describe(self, item: Hit) -> tuple[str, list[Block]]:
         score = Block((muted(f"score {item.score:.2f}"),), note=label(item.ranked_by))
         if item.row:
             warnings = [
-                Block((shown(each.message),), mark(each.severity, each.rule) + " ", label(each.provenance))
+                Block((shown(each.message),), mark(each.severity, each.rule) + " ", label_under_rule(each.provenance))
                 for each in item.disputes
             ]
             return item.row.name, [*warnings, *field_blocks(item.row, item.words), score]

@@ -66,7 +66,8 @@ class SyncScreen(ListTab[Waiting]):
                 + "  "
                 + muted(item.description)
             )
-        return fit(muted(item.kind), 9) + shown_line(item.row.name, "bold") + "  " + muted(", ".join(item.fields))
+        title = shown_line(item.row.title.strip() or item.row.name)
+        return fit(muted(item.kind), 9) + title + "  " + muted(", ".join(item.fields))
 
     async def describe(self, item: Waiting) -> tuple[str, list[Block]]:
         if isinstance(item, Unpushed):

@@ -33,7 +33,7 @@ class Tab(Page):
     BINDINGS: ClassVar[list[BindingType]] = [
         *hidden(*TABS, "next_pane", "previous_pane", "zoom", "import", "again", "export", "secrets", "theme", "pause"),
         *hidden("write_back", "health", "addresses", "palette"),
-        bind("undo"),
+        *hidden("undo"),
         bind("quit"),
         bind("help"),
     ]
@@ -185,6 +185,8 @@ class ListTab(Tab, Generic[T]):
     def __init__(self, title: str) -> None:
         super().__init__()
         self.heading = title
+        # The label that the list's lines have unless they say otherwise.
+        self.list_label = ""
         self.list: Picker[T] = Picker(self.draw, title, id="list")
         self.detail = Pane(id="detail")
         self._is_loaded = False
@@ -239,8 +241,8 @@ class ListTab(Tab, Generic[T]):
 
     @on(Picker.Moved)
     def follow_cursor(self) -> None:
-        items = self.list.items
-        self.list.set_title(self.heading, muted(f"{self.list.cursor + 1:,} of {len(items):,}" if items else ""))
+        notes = (f"{self.list.cursor + 1:,} of {len(self.list.items):,}", self.list_label) if self.list.items else ()
+        self.list.set_title(self.heading, muted(" · ".join(filter(None, notes))))
         self.app.load(self, "detail", self._load_detail)
 
     async def _load_detail(self) -> None:
