@@ -56,6 +56,7 @@ class SearchScreen(ListTab[Hit]):
         *hidden("replay"),
     ]
     AUTO_FOCUS = "Input"
+    SAYS_LABEL_ONCE = True
     NOTHING_SELECTED = "There is no hit."
 
     def __init__(self) -> None:

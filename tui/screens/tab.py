@@ -18,7 +18,7 @@ from tui.dialogs.help import show_help, show_palette
 from tui.widgets.bars import TABS, KeyBar, StatusBar, Tabs
 from tui.widgets.keys import bind, hidden, hint, key_of
 from tui.widgets.lists import ListBox, Picker, typed_keys
-from tui.widgets.pane import Block, Pane
+from tui.widgets.pane import Block, Pane, said_once
 from tui.widgets.shell import Page
 from tui.widgets.text import MUTED, WARNING, count_so_far, mark, muted, shown_line
 from tui.widgets.themes import DARK, LIGHT
@@ -181,6 +181,8 @@ class ListTab(Tab, Generic[T]):
 
     AUTO_FOCUS = "#list"
     NOTHING_SELECTED = "Nothing is selected."
+    # For a pane in which every value has a label.
+    SAYS_LABEL_ONCE = False
 
     def __init__(self, title: str) -> None:
         super().__init__()
@@ -249,6 +251,7 @@ class ListTab(Tab, Generic[T]):
         item = self.list.current
         title, blocks = ("", []) if item is None else await self.describe(item)
         self._described = item
-        self.detail.set_title(title)
+        blocks, common = said_once(blocks) if self.SAYS_LABEL_ONCE else (blocks, Content())
+        self.detail.set_title(title, common)
         self.detail.show(blocks)
         self.refresh_bindings()

@@ -28,7 +28,7 @@ from tui.screens.overview.totals import total_blocks
 from tui.screens.tab import ListTab
 from tui.widgets.keys import hidden, hint
 from tui.widgets.lists import Picker
-from tui.widgets.pane import BLANK, Block, Pane, paragraph, said_once
+from tui.widgets.pane import BLANK, Block, Pane, paragraph
 from tui.widgets.text import GOOD, MUTED, count_so_far, fit, muted, shown_line
 
 _MOST_OF_A_KIND = 200
@@ -41,6 +41,7 @@ class OverviewScreen(ListTab[Item]):
         *hidden("accept", "keep", "edit", "wave_away", "delete", "report", "missing", "totals"),
         *hidden("next_kind", "previous_kind"),
     ]
+    SAYS_LABEL_ONCE = True
 
     def __init__(self) -> None:
         super().__init__("The week")
@@ -52,7 +53,6 @@ class OverviewScreen(ListTab[Item]):
         # None until they have been looked for.
         self._missing: list[Statement] | None = None
         self._wants_missing = False
-        self._label = Content()
 
     def body(self) -> ComposeResult:
         yield Vertical(
@@ -145,18 +145,13 @@ class OverviewScreen(ListTab[Item]):
         return muted("Nothing has come in or been decided.  ") + hint("import", "imports files")
 
     async def describe(self, item: Item) -> tuple[str, list[Block]]:
-        blocks, self._label = said_once(item_blocks(item))
+        blocks = item_blocks(item)
         if item.statement:
             return f"Said, and in no row · {item.statement.turn.conversation[:8]} L{item.statement.turn.line}", blocks
         return item.row.name if item.row else HEADINGS[item.kind], blocks or [
             paragraph(hint("accept", "shows them all")),
             BLANK,
         ]
-
-    async def _load_detail(self) -> None:
-        self._label = Content()
-        await super()._load_detail()
-        self.detail.border_subtitle = self._label
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         item = self.list.current
