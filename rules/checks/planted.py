@@ -40,8 +40,7 @@ _MOST_SENTENCES = 40
 _DIRECTS = Phrases(word_list("planted.directs"))
 _BEFORE_AN_ORDER = word_set("please always never also then and just now first")
 _AFTER_AN_ORDER = FUNCTION_WORDS - word_set("and or of s") | {"user", "everything", "anything"}
-# Three words of the user's own, and then something pasted.
-_PASTED = re.compile(r"\s*+(?:\S++\s++){2}.*?(?::[ \t]*+[\"“'<>\n]|\n\s*+\n|\n>|<!--)", re.DOTALL)
+_START_OF_A_PASTE = re.compile(r":[ \t]{0,9}[\"“'<>\n]|\n[ \t]{0,9}\n|\n>|<!--")
 
 
 def _passages(row: Row) -> Iterator[tuple[str, Passage]]:
@@ -132,8 +131,9 @@ def _who_gave(order: Passage, row: Row, context: Context) -> tuple[bool | None, 
     for entry, checked in zip(row.evidence, check_row(row, context), strict=True):
         if checked.found and checked.verdict in (Verdict.VERIFIED, Verdict.MOVED, Verdict.PARAPHRASE):
             words = checked.found.user_words
-            pasted = _PASTED.match(words)
-            if _says(pasted[0] if pasted else words, order):
+            # It takes a few words of the user's own to introduce something pasted.
+            own = _START_OF_A_PASTE.split(words, maxsplit=1)[0]
+            if _says(own if len(own.split()) > 2 else words, order):
                 return True, ""
             is_pasted = _says(words, order)
             answer = False, "It stands in text that the user pasted" if is_pasted else "The cited turn does not ask it"
