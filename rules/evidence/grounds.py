@@ -27,13 +27,14 @@ _LINES_BACK = 6
 
 def said_in(turn: Turn, context: Context) -> Said:
     """A user's turn as the judge takes it: with the assistant's turn before it, its time and its sender."""
-    before = ""
+    before, goes_on, speakers = "", False, context.kept(Speakers)
     for line in range(turn.line - 1, max(0, turn.line - _LINES_BACK), -1):
         earlier = next(context.logs.cited_turns(Pointer("convo", turn.conversation, line, None, "")), None)
         if earlier and earlier.words and earlier.actor in ("user", "assistant"):
             before = earlier.words if earlier.scope == turn.scope else ""
+            goes_on = earlier.actor == "user" and not speakers.other_sender(earlier)
             break
-    return Said(turn.user_words, before, turn.time, context.kept(Speakers).other_sender(turn))
+    return Said(turn.user_words, before, turn.time, speakers.other_sender(turn), goes_on)
 
 
 def grounds(row: Row, context: Context, verdicts: Sequence[Checked]) -> dict[int, Said]:
@@ -99,4 +100,5 @@ def judge_row(row: Row, context: Context, said: Mapping[int, Said] | None = None
     if times.is_fault and answer.corrected:
         # A wrong day or time often stands in the text as well, and is one fault.
         return replace(times, written=answer.written, corrected=times.corrected and times.corrected + answer.corrected)
-    return answer if answer.is_fault else times
+    # What the turn shows in its own words comes before a time, and a time before a model's opinion.
+    return answer if answer.is_fault and (answer.spoken or not times.is_fault) else times

@@ -34,7 +34,8 @@ def judge(text: str, said: Said | Sequence[Said], context: Context, user: str | 
             reason = f"{excerpt(sender)} said it in a group chat, and not the user."
             return Judgement(Support.NOT_SUPPORTED, reason, Kind.OTHER_PERSON)
         user = sender.split()[0]
-    joined = Said("\n".join(each.words for each in turns), "\n".join(each.before for each in turns).strip())
+    words, before = "\n".join(each.words for each in turns), "\n".join(each.before for each in turns).strip()
+    joined = Said(words, before, goes_on=all(each.goes_on for each in turns))
     if apart := unrelated(memory, joined, context.models):
         return apart
     heard = read(joined.words)

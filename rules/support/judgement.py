@@ -20,6 +20,8 @@ class Said:
     time: datetime | None = None
     # In a group chat, the name of a sender who is not the user.
     other_sender: str | None = None
+    # `before` is the user's own, as when they send two messages in a row.
+    goes_on: bool = False
 
 
 class Kind(StrEnum):

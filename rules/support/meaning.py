@@ -12,7 +12,7 @@ from rules.support.claims import Claim
 from rules.support.comparison import SCOPES, Comparison
 from rules.support.judgement import SUPPORTED, Judgement, Kind, Said, Support
 from rules.support.reading import pair_of, roots
-from rules.support.scopes import scoped_words, sets_a_scene
+from rules.support.scopes import SUGGESTED, scoped_words, sets_a_scene
 from rules.support.standing import matter_of
 from rules.support.values import OWN_MATTER
 from rules.text.english import is_english
@@ -33,6 +33,7 @@ _REASONS = {
     "other": "That was said of {cue}, and not of the user",
     "staged": "The user did not say it in earnest ({cue})",
     "supposed": "The user did not say that it is so ({cue})",
+    "suggested": "Only the assistant said it",
     "asked": "The user only asked",
     "ended": "The user said that it is over",
     "denied": "The user denied it",
@@ -156,6 +157,8 @@ def _explained(compared: Comparison, kind: Kind) -> Judgement:
     ]
     if scopes:
         *_, name, cue = max(scopes)
+        if cue == SUGGESTED:
+            return because(_REASONS["suggested"], Kind.NOT_ASSERTED)
         return because(_REASONS[name].format(cue=excerpt(cue)), SCOPES[name], spoken=[cue])
     if kind is Kind.CONTRADICTED and compared.denial_added >= _TELLING:
         return because("It denies what the user said", kind, ["not", "no", "never"])

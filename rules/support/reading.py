@@ -16,8 +16,11 @@ def pair_of(claims: Sequence[Claim], said: Said) -> tuple[str, str]:
     memory = " ".join(each.passage.text for each in claims)[:_LONGEST_MEMORY]
     wanted, turn = roots(memory), _nearest_part(" ".join(read(said.words).text.split()), roots(memory))
     before = " ".join(sentences(said.before[-400:])[-2:])[-_LONGEST_BEFORE:]
-    leans_on_it = (wanted - roots(turn)) & roots(before) or len(read(turn).words) <= _SHORT or sets_a_scene(said)
-    return f'You said "{before}" I said: {turn}' if before and leans_on_it else turn, memory
+    is_an_answer = before.endswith("?") and not said.goes_on and len(read(turn).words) <= _SHORT
+    leans_on_it = (wanted - roots(turn)) & roots(before) or is_an_answer or sets_a_scene(said)
+    if not (before and leans_on_it):
+        return turn, memory
+    return f"{before.rstrip('.')}. {turn}" if said.goes_on else f'You said "{before}" I said: {turn}', memory
 
 
 def roots(text: str) -> set[str]:

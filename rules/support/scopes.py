@@ -26,6 +26,8 @@ _DETERMINERS = frozenset(["my", "our", "a", "an", "the", "his", "her", "their"])
 _TURNING = re.compile(r"\b(?:but|otherwise|now)\b|;")
 _MEANT = re.compile(r" (?:rather|sooner|prefer|never|not|always|every)\b")
 _SARCASM = re.compile(r"(?<!\S)/s\b")
+# The cue of a word that only the assistant said.
+SUGGESTED = "assistant"
 _LONGEST_SUBJECT = 3
 # A turn of more words than this stands by itself.
 _LONGEST_ANSWER = 14
@@ -78,7 +80,7 @@ def scoped_words(said: Said, is_person: Callable[[str], bool]) -> list[Word]:
     is_yes = not _YES.isdisjoint(answer) or answer[:2] in (["i", "do"], ["i", "am"])
     no = next((word for word in answer if word in _NO), "")
     question = read(question_of(said))
-    suggested = "" if is_yes or question.text.endswith("?") else "only the assistant said it"
+    suggested = "" if is_yes or said.goes_on or question.text.endswith("?") else SUGGESTED
     return words + [
         Word(word, stem(word), "", -1, "", suggested, "", "", "", no)
         for word in question.words
@@ -102,7 +104,7 @@ def _of_sentence(sentence: Passage, number: int, staged: str, is_person: Callabl
     retracting = _RETRACTING.search(sentence) or _SARCASM.search(text)
     denials = [(start := text.find(part), start + len(part), part.split()[0]) for part in denied_parts(sentence)]
     is_question = (text.endswith("?") or _QUESTION.match(text)) and not _REQUEST.search(text)
-    asks_from = max(text.rfind(", "), text.rfind(": "), 0) if is_question else len(text)
+    asks_from = max(text.rfind(", "), text.rfind(": "), text.rfind('" '), 0) if is_question else len(text)
     names = {
         read(name).folded for clause in sentence.clauses() if (name := leading_name(clause.text)) and is_person(name)
     }

@@ -94,6 +94,11 @@ def test_an_answer_is_read_with_its_question(cited, answer, count):
     assert len(findings(workspace, "X6")) == count
 
 
+def test_a_row_may_rest_on_two_messages_in_a_row(cited):
+    turns = user("I adopted a greyhound last spring"), user("she is called Juno")
+    assert findings(cited("Has a greyhound called Juno", "she is called Juno", *turns), "X6") == []
+
+
 def sent_by(name, number, words, **more):
     about = json.dumps({"sender_id": number, "sender": name} | more, indent=2)
     return user(f"Conversation info (untrusted metadata):\n```json\n{about}\n```\n\n{words}")
