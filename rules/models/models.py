@@ -62,7 +62,8 @@ class Models:
 
     @property
     def can_entail(self) -> bool:
-        return self._entailments is not None
+        """True only once `load` has finished, so that no rule starts with half of the models."""
+        return self._entailments is not None and self._has_tried_entailment
 
     @property
     def can_judge_support(self) -> bool:
@@ -131,7 +132,7 @@ class Models:
             )
 
     def _settle_support(self, progress: Progress) -> None:
-        if self.can_entail and (problem := _problem_with(self._load_support, progress)):
+        if self._entailments and (problem := _problem_with(self._load_support, progress)):
             name = self._settings.small_entailment_model
             self._notify(f"Rule X6 will not check meaning: {name} cannot be used, as {problem}.")
 

@@ -12,11 +12,12 @@ from rules.support.claims import Claim, leading_name
 from rules.support.judgement import Kind, Said
 from rules.support.personhood import is_a_name, is_a_person
 from rules.support.scopes import Word, scoped_words, sentences
+from rules.text.dates import DAY_WORDS, MONTHS
 from rules.text.lists import word_list, word_set
 from rules.text.negation import denied_parts
 from rules.text.people import RELATIONS, RELATIVES, names
 from rules.text.verbs import past_verb
-from rules.text.words import FUNCTION_WORDS, WORD, Stems, read, stem
+from rules.text.words import FUNCTION_WORDS, WORD, Stems, fold, read, stem
 
 # The scopes in which a word may lie, and the fault that each makes.
 SCOPES = {
@@ -29,9 +30,11 @@ SCOPES = {
 }
 _HEDGES = Stems(word_list("support.hedges"))
 _OTHERS = word_set("he she him his her they them their you your who someone somebody everyone")
+_NO_PEOPLE = FUNCTION_WORDS | DAY_WORDS | MONTHS.keys()
 # Cosines between single words: unrelated up to the first, and interchangeable from the second.
 _UNRELATED, _SYNONYM = 0.3, 0.7
-_MOST_WORDS = 200
+_MOST_WORDS, _MOST_BESIDE_A_SWAP = 200, 3
+_PREPOSITIONS = word_set("to in on at with from of for by called named")
 
 
 class Comparison:
@@ -63,9 +66,12 @@ class Comparison:
     def swap(self) -> tuple[str, str] | None:
         """A word of the claim that the turn lacks, and the word that the turn has in its place."""
         own, unsaid = self.claim.passage.stems, [word for word in self.claimed if self.nearness[word] < 1]
-        for before, word in pairwise(self.claim.passage.words):
-            for each in self.words if word in unsaid and before not in ("i", "a", "the", "my") else ():
-                if stem(each.follows) == stem(before) and each.stem not in own:
+        for before, word in pairwise(self.claim.passage.words) if len(unsaid) <= _MOST_BESIDE_A_SWAP else ():
+            for each in self.words if word in unsaid else ():
+                is_in_its_place = stem(each.follows) == stem(before) and each.stem not in own
+                if is_in_its_place and (
+                    before in _PREPOSITIONS or (self.nearness[word] and each in self.matches[word])
+                ):
                     return word, each.text
         akin = [word for word in unsaid if self.nearness[word] > 0.4 and self.matches[word][0].stem not in own]
         return (akin[0], self.matches[akin[0]][0].text) if len(akin) == len(unsaid) == 1 else None
@@ -93,7 +99,8 @@ class Comparison:
         turn = read(self.said.words)
         if not _OTHERS.isdisjoint(turn.vocabulary) or re.search(r'["“]|: ', turn.text) or names(turn):
             return True
-        return any(self._is_person(word) for word in WORD.findall(turn.text)[:_MOST_WORDS] if read(word).stems)
+        words = (word for word in WORD.findall(turn.text)[:_MOST_WORDS] if fold(word) not in _NO_PEOPLE)
+        return any(self._is_person(word) for word in words if word.isalpha())
 
     @cached_property
     def _denied(self) -> frozenset[str]:

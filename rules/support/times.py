@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 from rules.support.judgement import Judgement, Kind, Said, Support
 from rules.support.standing import PART_OF_DAY, without_others, without_taken_back
-from rules.support.values import OFFSET, ROUGHLY, falls_on, on_the_matter, periods, readings
+from rules.support.values import OFFSET, ROUGHLY, as_written, falls_on, on_the_matter, periods, readings
 from rules.text.clocks import Clock, clocks
 from rules.text.dates import WEEKDAY_NAMES, WEEKDAYS, dates
 from rules.text.recurrence import recurrence
@@ -190,7 +190,7 @@ class _Times:
         return any(abs(each.hour * 60 + each.minute - minute) <= slack for each in moments for minute in heard)
 
     def _wrong_time(self, column: int, moment: datetime, rivals: list[Clock]) -> Judgement:
-        spoken, minutes = self.near.written(rivals[0].start, rivals[0].end), readings(rivals[0], self.near)
+        spoken, minutes = as_written(self.near, rivals[0]), readings(rivals[0], self.near)
         if column:
             # An end is the first of its readings to follow the start.
             minutes = (min(minutes, key=lambda each: (each - self.start.hour * 60 - self.start.minute - 1) % 1440),)

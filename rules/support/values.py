@@ -92,8 +92,8 @@ def falls_on(named: Date, day: date) -> bool:
     return swapped or not named.differs_from(Date(day.year, day.month, day.day))
 
 
-def _as_written(passage: Passage, value: Amount | Clock | Date | Period) -> str:
-    return passage.written(value.start, value.end).strip()
+def as_written(passage: Passage, value: Amount | Clock | Date | Period) -> str:
+    return re.sub(r"(?<=[ap]m)\.$", "", passage.written(value.start, value.end).strip())
 
 
 def _quantities(passage: Passage) -> list[Amount]:
@@ -116,7 +116,7 @@ def _amounts(claim: Passage, memory: Passage, turn: Passage, near: Passage) -> I
         counts = _counts(mine)
         same = [each for each in heard if _is_close(mine, each, bool(ROUGHLY.find(claim, near)))]
         if same and mine.unit and all(each.unit not in ("", mine.unit) for each in same):
-            yield Difference(_as_written(claim, mine), _as_written(turn, same[0]))
+            yield Difference(as_written(claim, mine), as_written(turn, same[0]))
         rates = [
             _RATE.match(text.figures, each.end) for text, each in ((claim, mine), *((turn, each) for each in same))
         ]
@@ -132,9 +132,9 @@ def _amounts(claim: Passage, memory: Passage, turn: Passage, near: Passage) -> I
         if not (rivals or same):
             rivals = [each for each in unused if _may_rival(mine, each) and each.value not in {v for v, _ in used}]
         if rivals:
-            spoken = _as_written(near, rivals[0])
+            spoken = as_written(near, rivals[0])
             is_sole = len(rivals) == 1 and rivals[0].unit == mine.unit
-            yield Difference(_as_written(claim, mine), spoken, spoken if is_sole else None)
+            yield Difference(as_written(claim, mine), spoken, spoken if is_sole else None)
 
 
 def _is_close(one: Amount, other: Amount, is_rough: bool) -> bool:
@@ -175,9 +175,9 @@ def _dates(claim: Passage, memory: Passage, said: Said, near: Passage, zone: tzi
         if rivals := [
             each for each in unused if _share_a_part(mine, each) and (each.day or not mine.day or each.month)
         ]:
-            spoken, parts = _as_written(near, rivals[0]), (_parts(mine), _parts(rivals[0]))
+            spoken, parts = as_written(near, rivals[0]), (_parts(mine), _parts(rivals[0]))
             yield Difference(
-                _as_written(claim, mine), spoken, spoken if len(rivals) == 1 and parts[0] == parts[1] else None
+                as_written(claim, mine), spoken, spoken if len(rivals) == 1 and parts[0] == parts[1] else None
             )
         elif not (dates(near) or dates(memory)[1:] or OFFSET.search(near.folded) or _is_the_turns_own(mine, said)):
             yield from _relative(mine, claim, near, periods(near, said, zone))
@@ -190,12 +190,12 @@ def _is_the_turns_own(named: Date, said: Said) -> bool:
 
 def _relative(mine: Date, claim: Passage, near: Passage, meant: list[Period]) -> Iterator[Difference]:
     # "Today" is as often when a thing was arranged, and a bare weekday may be that of any week.
-    meant = [each for each in meant if _as_written(near, each).title() not in (*WEEKDAY_NAMES, "Today")]
+    meant = [each for each in meant if as_written(near, each).title() not in (*WEEKDAY_NAMES, "Today")]
     if meant := [each for each in meant if mine.day or (each.last - each.first).days >= 27]:
         days = {day for each in meant for day in (each.first, each.last)}
         year = f" {meant[0].first.year}" * bool(mine.year)
         corrected = f"{meant[0].first.day} {MONTH_NAMES[meant[0].first.month - 1]}{year}" if len(days) == 1 else None
-        yield Difference(_as_written(claim, mine), _as_written(near, meant[0]), corrected)
+        yield Difference(as_written(claim, mine), as_written(near, meant[0]), corrected)
 
 
 def _parts(named: Date) -> tuple[bool, ...]:
@@ -230,8 +230,8 @@ def _clocks(claim: Passage, memory: Passage, turn: Passage, near: Passage) -> It
     for mine in clocks(claim):
         is_heard = any(abs(a - b) <= slack for a in mine.readings for b in heard)
         if rivals and mine.is_sure and not is_heard:
-            spoken, meant = _as_written(near, rivals[0]), readings(rivals[0], near)
+            spoken, meant = as_written(near, rivals[0]), readings(rivals[0], near)
             corrected = f"{meant[0] // 60:02}:{meant[0] % 60:02}" if len(rivals) == len(meant) == 1 else None
             # "At 12 Elm Road" is no time at all.
             corrected = corrected if mine.is_marked else spoken if len(rivals) == 1 else None
-            yield Difference(_as_written(claim, mine), spoken, corrected)
+            yield Difference(as_written(claim, mine), spoken, corrected)
