@@ -20,8 +20,8 @@ from rules.text.people import RELATIONS
 from rules.text.words import FUNCTION_WORDS, WORD, Passage, fold, read
 from store.base.wording import excerpt, listed
 
-FAULT = threshold("untrue_chance", 0.6, "X6: the chance of a fault from which it is a finding")
-DOUBT = threshold("doubtful_chance", 0.25, "X6: the chance from which it is listed as doubtful")
+FAULT = threshold("untrue_chance", 0.5, "X6: the chance of a fault from which it is a finding")
+DOUBT = threshold("doubtful_chance", 0.15, "X6: the chance from which it is listed as doubtful")
 
 # In the order of the model's answers, after "supported".
 KINDS = (Kind.CONTRADICTED, Kind.OTHER_PERSON, Kind.NOT_ASSERTED, Kind.UNSUPPORTED)
@@ -47,6 +47,8 @@ _TELLING, _PLAIN = 0.45, 0.7
 # A memory of this many words is on another matter, if the turn has so small a share of them and is so unlike it.
 _LONG, _FEW_SHARED, _UNLIKE = 8, 0.2, 0.35
 _LEAST_INVENTED = 3
+# Half of the model's lessons were faults, and few stored rows are. Its log-odds of a fault are lowered by this much.
+_CAUTION = 2.5
 
 
 def judge_meaning(claims: Sequence[Claim], said: Said, context: Context) -> Judgement:
@@ -80,8 +82,8 @@ def _ask(claims: Sequence[Claim], said: Said, models: Models) -> tuple[float, Ki
     wanted = roots(memory)
     # Memories are often fuller than their turns. So the more of its words were said, the surer the model must be
     # that one is unsupported, and the longer it is, the less sure.
-    unsupported = 1.5 + 4 * len(wanted & roots(turn)) / max(1, len(wanted)) - math.log((1 + len(wanted)) / 4)
-    caution = (faults[0] + faults[-1] * unsupported) / sum(faults)
+    unsupported = 0.7 + 4 * len(wanted & roots(turn)) / max(1, len(wanted)) - math.log((1 + len(wanted)) / 4)
+    caution = _CAUTION + unsupported * faults[-1] / sum(faults)
     return sum(faults) / (sum(faults) + supported * math.exp(caution)), KINDS[faults.index(max(faults))]
 
 

@@ -1,7 +1,7 @@
 """Teaches the small entailment model rule X6's kinds: python -m tests.tools.tune_support
 
 It learns low-rank changes (LoRA) to the upper layers and writes them to rules/models/support.npz. It needs torch,
-which the product does not, and about ten minutes of one core.
+which the product does not, and about fifteen minutes of one core.
 """
 
 import time
@@ -25,7 +25,7 @@ from rules.text.words import read
 from store.base.progress import Progress
 from tests.tools.support_cases import KINDS, framed_cases, written_cases
 
-EPOCHS, FRAMED_PER_EPOCH, BATCH, RATE = 3, 1100, 16, 1.5e-3
+EPOCHS, FRAMED_PER_EPOCH, BATCH, RATE = 4, 900, 16, 1.5e-3
 RANK, FIRST_TUNED, LAYERS, HEADS, WIDTH = 8, 4, 12, 6, 384
 # Up to this distance between tokens, DeBERTa's positions are not put in buckets.
 MOST_TOKENS, MIDDLE = 128, 256
