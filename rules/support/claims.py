@@ -104,6 +104,9 @@ def _claim(
     text = re.sub(rf"\b(?:{aliases})\b", "me", text, flags=re.IGNORECASE)
     if (is_personal or re.match("(?:her|his|their) ", text, re.IGNORECASE)) and not _has_the_turns_pronoun(text, said):
         text = _PRONOUN.sub(_my_pronoun, text)
+    elif text.startswith("my ") and "him" not in said.vocabulary:
+        # As in "John's family motivates him".
+        text = re.sub(r"\bhim\b", "me", text)
     return Claim(written, read(f"{text[0].upper()}{text[1:]}."), is_personal, bool(guess))
 
 

@@ -20,7 +20,7 @@ from rules.text.people import RELATIONS
 from rules.text.words import FUNCTION_WORDS, WORD, Passage, fold, read
 from store.base.wording import excerpt, listed
 
-FAULT = threshold("untrue_chance", 0.5, "X6: the chance of a fault from which it is a finding")
+FAULT = threshold("untrue_chance", 0.55, "X6: the chance of a fault from which it is a finding")
 DOUBT = threshold("doubtful_chance", 0.15, "X6: the chance from which it is listed as doubtful")
 
 # In the order of the model's answers, after "supported".
@@ -49,6 +49,8 @@ _LONG, _FEW_SHARED, _UNLIKE = 8, 0.2, 0.35
 _LEAST_INVENTED = 3
 # Half of the model's lessons were faults, and few stored rows are. Its log-odds of a fault are lowered by this much.
 _CAUTION = 2.5
+# Where the grammar agrees with the model, this share of the usual chance makes a finding.
+_SECONDED = 0.4
 
 
 def judge_meaning(claims: Sequence[Claim], said: Said, context: Context) -> Judgement:
@@ -65,14 +67,21 @@ def judge_meaning(claims: Sequence[Claim], said: Said, context: Context) -> Judg
     claim = _at_fault(claims, said, models)
     compared = Comparison(claim, said, models)
     answer = _explained(compared, kind)
-    is_sure = chance >= context.settings.threshold(FAULT)
+    is_sure = chance >= context.settings.threshold(FAULT) * (_SECONDED if _is_seconded(answer, compared) else 1)
     if answer.kind is Kind.UNSUPPORTED and claim.is_detail:
         # A summary often adds a word or two that was understood.
-        is_sure = is_sure and len(compared.missing) >= _LEAST_INVENTED
+        is_sure = is_sure and len(compared.missing) >= _LEAST_INVENTED - (chance > 0.85)
     if answer.kind is Kind.OTHER_PERSON and (claim.is_guess or not compared.has_another_person):
         answer, is_sure = answer if claim.is_guess else _explained(compared, Kind.UNSUPPORTED), False
     support = Support.NOT_SUPPORTED if is_sure else Support.DOUBTFUL
     return replace(answer, support=support, model=models.support_name, chance=chance)
+
+
+def _is_seconded(answer: Judgement, compared: Comparison) -> bool:
+    """The claim lies in a scope that shows the fault, or it is about the user and the turn is not."""
+    if answer.kind is Kind.UNSUPPORTED:
+        return compared.claim.is_personal and read(compared.said.words).vocabulary.isdisjoint(("i", "my", "we", "our"))
+    return any(share >= _PLAIN and SCOPES[name] is answer.kind for name, (share, _) in compared.scopes.items())
 
 
 def _ask(claims: Sequence[Claim], said: Said, models: Models) -> tuple[float, Kind]:
