@@ -21,6 +21,7 @@ from rules.checks.support import true_to_what_was_said
 from rules.conflicts.judge import SURE
 from rules.conflicts.later import Later, Overturn, happenings, overturns, said_after, ticked_later
 from rules.conflicts.rivals import Conflict, conflicts_under, rivals, sentences_of
+from rules.conflicts.sentence import names_a_day_or_time
 from rules.duplicates.differences import Differences
 from rules.duplicates.finding.survey import people_of, wordings
 from rules.evidence.dates import known_since
@@ -29,8 +30,7 @@ from rules.evidence.matching import split_marker
 from rules.evidence.user_turns import UserTurns
 from rules.support.judgement import Said
 from rules.support.times import judge_times
-from rules.text.clocks import clocks
-from rules.text.dates import dates, weekdays
+from rules.text.dates import dates
 from rules.text.words import read
 from store.base.wording import excerpt
 from store.conversations.logs import row_pointers
@@ -194,7 +194,7 @@ def _flag(row: Row, since: datetime | None, found: Overturn, later: list[Later],
     is_ended = bool(by.sentence.denials and not by.sentence.is_lasting) or bool(cue and cue.ending > cue.moving)
     said = Said(by.sentence.text if is_ended else _OLD_VALUE.sub("", by.sentence.text), time=by.time)
     is_sure = found.chance >= context.settings.threshold(SURE) and not _is_restored(found, later, context)
-    if times_of(row, context)[0] and _names_a_time(said.words):
+    if times_of(row, context)[0] and names_a_day_or_time(read(said.words)):
         differs = judge_times(row, [said], context.zone)
         if not (differs or is_ended):
             # The row already has the new time.
@@ -219,13 +219,6 @@ def _flag(row: Row, since: datetime | None, found: Overturn, later: list[Later],
         changes=edit(row, **values) if values else () if is_moved else _retire(row),
         model=found.model,
         score=found.chance if found.model else None,
-    )
-
-
-def _names_a_time(text: str) -> bool:
-    passage = read(text)
-    return bool(
-        any(each.day for each in dates(passage)) or weekdays(passage) or any(each.is_sure for each in clocks(passage))
     )
 
 

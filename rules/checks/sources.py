@@ -10,6 +10,7 @@ from rules.checks.noise import machine_noise
 from rules.checks.placeholders import placeholder
 from rules.checks.shared.fixes import edit
 from rules.evidence.user_turns import UserTurns
+from rules.support.judgement import Kind
 from store.base.wording import excerpt
 from store.conversations.logs import row_pointers
 from store.model.rows import Row
@@ -29,7 +30,7 @@ def with_source(flag: Flag, row: Row, context: Context) -> Flag:
         return flag
     source = context.kept(UserTurns).source_of(row)
     if source is None or not source.supports:
-        is_denied = bool(source and source.judgement.is_plain_fault)
+        is_denied = bool(source and source.judgement.is_plain_fault and source.judgement.kind is not Kind.UNSUPPORTED)
         why = f" {source.judgement.reason}" if source and is_denied else ""
         return replace(flag, message=f"{flag.message} No turn in the logs supports it.{why}", about_truth=is_denied)
     spoken, judgement = source

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rules.base.thresholds import threshold
-from rules.conflicts.sentence import HEADS, SOLE, Cue, Sentence, is_telling, root, topic_of
+from rules.conflicts.sentence import HEADS, SOLE, Cue, Sentence, is_telling, names_a_day_or_time, root, topic_of
 from rules.models.models import Models
 from rules.support.judgement import Said
 from rules.support.personhood import is_a_name, is_a_person
@@ -55,6 +55,8 @@ class Comparison:
     @classmethod
     def of_rows(cls, one: Sentence, other: Sentence, models: Models) -> "Comparison":
         """The one that tells of a change is taken for the later."""
+        if bool(one.subject) != bool(other.subject):
+            one, other = (each.implied or each for each in (one, other))
         row, later = sorted((one, other), key=lambda each: (each.is_news, each.negativity, each.text))
         return cls(row, later, models, are_states=not later.is_news)
 
@@ -88,10 +90,8 @@ class Comparison:
         if self.are_states:
             if any(each.denials and _EXCEPTING.search(each.passage) for each in (row, later)):
                 return True
-            if row.subject and later.subject:
-                return not (row.subject <= later.subject or later.subject <= row.subject)
-            # Of a relative's rows, only "Wife is called Dora" bears on the user's own, by saying that there is one.
-            return any(each.subject and not {"called", "named", "name"} & {*each.tokens} for each in (row, later))
+            is_one_person = row.subject <= later.subject or later.subject <= row.subject
+            return not is_one_person or bool(row.subject) != bool(later.subject)
         if row.subject and self._roots(later).isdisjoint(map(root, row.subject)):
             return True
         if cue and any(0 < cue.place - place < 4 for place in later.denials) and not later.is_lasting:
@@ -185,7 +185,7 @@ class Comparison:
     def _of_words(self) -> Features:
         row, later = self.row, self.later
         cued = {later.tokens[each.place] for each in later.cues}
-        rest = [self._near(word) for word in later.words if word not in cued] or [0]
+        rest = [self._near(word) for word in later.words if word not in cued and word.isalpha()] or [0]
         covered = np.array(list(self._nearness.values())).max(axis=0)
         mine, theirs = ({each.value for each in amounts(side.passage)} for side in (row, later))
         named, other_names = set(names(row.passage)), set(names(later.passage))
@@ -193,8 +193,8 @@ class Comparison:
             "bias": 1,
             "nearest": max(rest),
             "covered": float(covered.mean()),
+            "shares_a_name": any(word in later.tokens for word in named),
             "left_over": math.log1p(len(rest) - sum(rest)),
-            "row_length": math.log1p(len(row.words)),
             "opposed": abs(row.negativity - later.negativity),
             "both_negative": min(row.negativity, later.negativity),
             "denies_it": max((self._aim(place)[1] for place in later.denials), default=0) * (1 - row.negativity),
@@ -218,12 +218,21 @@ class Comparison:
             "changes_all_of_it": (ending + moving) * whole,
             "changes_event": (ending + moving) * part * self.is_event,
             "lasting": later.is_lasting * nearest,
-            "passing": bool(_PASSING.search(later.passage)) * (not later.is_lasting),
+            "passing": (is_passing := bool(_PASSING.search(later.passage)) and not later.is_lasting),
+            "one_occasion_is_off": is_passing
+            and not self.is_event
+            and bool(cue and cue.place)
+            and later.tokens[0] not in ("i", "we"),
             "row_is_past": row.is_past * (not self.is_event),
             "no_sign": not (cue or later.denials or later.is_lasting),
             "restates": all(word in later.tokens for word in row.words)
             * (not cue)
             * (1 - later.negativity * (not row.negativity)),
+            "event_gets_a_time": self.is_event
+            * moving
+            * head
+            * ("new" not in later.tokens)
+            * names_a_day_or_time(later.passage),
             "replaces_it": self._is_left_behind,
             "row_is_feeling": not _FEELINGS().isdisjoint(row.passage.stems),
             "row_is_news": row.is_news,

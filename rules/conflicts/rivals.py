@@ -17,6 +17,8 @@ from rules.duplicates.links import Wording, first_with, links_of, own_wording, p
 from rules.duplicates.reading.place import objection
 from rules.evidence.dates import known_since
 from rules.support.speakers import Speakers
+from rules.text.people import RELATIVES
+from rules.text.words import read
 from store.ledger.changes import Delete, Distinct
 from store.model.decisions import Decision
 from store.model.provenance import Provenance
@@ -142,7 +144,12 @@ def _topics(row: Row, context: Context) -> list[tuple[int, str]]:
     if row.table is not Table.PROFILE or not HEADS.suit(context.models):
         return []
     vector, owner = vector_of(row, context), people_of(context).owner(row)
-    return [] if vector is None else [(owner, topic) for topic in sorted(topics_of(vector))]
+    topics = set() if vector is None else topics_of(vector)
+    if not RELATIVES.keys().isdisjoint(read(row.title).words[:3]) and (
+        implied := sentences_of(row, context)[0].implied
+    ):
+        topics |= topics_of(implied.vector)
+    return [(owner, topic) for topic in sorted(topics)]
 
 
 @index(Step.WORDINGS, needs=(people,))

@@ -15,12 +15,13 @@ from rules.models.heads import Heads
 from rules.models.models import Models
 from rules.support.claims import claims, leading_name
 from rules.support.personhood import is_a_name
-from rules.text.dates import DAY_WORDS
+from rules.text.clocks import clocks
+from rules.text.dates import DAY_WORDS, dates, weekdays
 from rules.text.lists import word_list, word_set
 from rules.text.people import RELATIONS, RELATIVES, names
 from rules.text.phrases import Phrases
 from rules.text.verbs import is_past, past_verb
-from rules.text.words import FUNCTION_WORDS, IRREGULAR_PASTS, LONGEST_READ, read, split_words, stem
+from rules.text.words import FUNCTION_WORDS, IRREGULAR_PASTS, LONGEST_READ, Passage, read, split_words, stem
 from store.secrets import mask
 
 HEADS = Heads(Path(__file__).with_name("weights.json"))
@@ -31,6 +32,7 @@ _STATES, _BEFORE_A_VERB, _PASSIVE = (
     word_set(word_list(f"changes.{name}")) for name in ("states", "before_a_verb", "passive")
 )
 _LEADING_IN = PARTICLES | word_set(word_list("changes.leading_in"))
+_OBJECTS = word_set("the my our it them that this all today tomorrow off out")
 _DENYING = word_set(word_list("grammar.negators"))
 _LASTING = Phrases(word_list("changes.lasting"))
 SOLE = Phrases(word_list("changes.sole"))
@@ -131,7 +133,9 @@ class Sentence:
         if not word.isalpha() or word in TIMES or before in ("the", "a", "an", "my", "our"):
             return False
         is_verb = is_past(word) or word in IRREGULAR_PASTS or word.endswith("ing") or word in REFUSALS
-        return is_verb or (word not in FUNCTION_WORDS and (not before.isalnum() or before in _BEFORE_A_VERB))
+        after = "".join(self.tokens[place + 1 : place + 2])
+        is_an_order = not before.isalnum() and (after in _OBJECTS or after.endswith("ing"))
+        return is_verb or (word not in FUNCTION_WORDS and (is_an_order or before in _BEFORE_A_VERB))
 
     def object_of(self, place: int) -> list[str]:
         """What the word at `place` changes or denies: the words after it, or else its subject."""
@@ -195,6 +199,13 @@ class Sentence:
         return {read(name).folded} if name and self.models and is_a_name(name, self.models) else set()
 
     @cached_property
+    def implied(self) -> "Sentence | None":
+        """ "Husband teaches woodwork" also says that the user has a husband."""
+        kin = sorted(self.subject & RELATIVES.keys())
+        is_current = not (self.is_past or self.change >= 0.5 or "late" in self.tokens[:3])
+        return Sentence(f"I have a {kin[0]}.", self.models) if kin and is_current and self.models else None
+
+    @cached_property
     def is_past(self) -> bool:
         """It tells of what happened, and not of how things stand."""
         words, verb = self.passage.words[:4], past_verb(self.passage)
@@ -220,6 +231,11 @@ class Sentence:
 
 def is_telling(token: str) -> bool:
     return token.isalnum() and token not in FUNCTION_WORDS and token not in TIMES and token not in _DENYING
+
+
+def names_a_day_or_time(passage: Passage) -> bool:
+    has_day = any(each.day for each in dates(passage)) or weekdays(passage)
+    return bool(has_day or any(each.is_sure for each in clocks(passage)))
 
 
 def root(word: str) -> str:

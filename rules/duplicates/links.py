@@ -11,7 +11,7 @@ from rules.base.index import Key, Step, index
 from rules.duplicates.finding.meaning import NEIGHBOURS, stands_out
 from rules.duplicates.finding.survey import people_of, search_vector, sketches, survey, survey_of, wordings
 from rules.duplicates.finding.wording import LOOKED_AT, Sketch, met_in, sketch_of
-from rules.duplicates.judging.crowd import ALONE, Crowd, Crowds
+from rules.duplicates.judging.closeness import NO_NEIGHBOURS, UsualCloseness, UsualPair
 from rules.duplicates.judging.items import as_items
 from rules.duplicates.judging.judge import Judge
 from rules.duplicates.judging.pair import Pair
@@ -59,13 +59,13 @@ class Wording:
         return readings[key]
 
     @cached_property
-    def crowd(self) -> Crowd:
+    def usual_closeness(self) -> UsualCloseness:
         # The judge was fitted to the neighbours that the default model finds.
         if (neighbours := self._survey.neighbours) is None or self._context.models.multilingual_name:
-            return ALONE
+            return NO_NEIGHBOURS
         if self._number is not None:
-            return neighbours.crowd(self._number)
-        return Crowd.of(list(self._nearest.values()), len(self._survey.wordings))
+            return neighbours.usual_closeness(self._number)
+        return UsualCloseness.of(list(self._nearest.values()), len(self._survey.wordings))
 
     @cached_property
     def _nearest(self) -> dict[int, float]:
@@ -108,19 +108,21 @@ class Wording:
         if has_met and self._sketch[0].resembles(other._sketch[0]):
             return True
         closeness = self._nearest.get(other.wording)
-        return closeness is not None and stands_out(closeness, self.crowd, other.crowd, len(self._survey.wordings))
+        return closeness is not None and stands_out(
+            closeness, self.usual_closeness, other.usual_closeness, len(self._survey.wordings)
+        )
 
     def candidates(self) -> Iterator["Wording"]:
         """Each surveyed pair comes up once, for its later wording."""
         wanted = self.near() if self._number is None else self._survey.earlier_than(self._number)
         return filter(None, (Wording.stored(each, self._context) for each in wanted))
 
-    def beside(self, other: "Wording") -> tuple[Pair, Crowds]:
-        return Pair(other.reading, self.reading, self._survey.weight), (other.crowd, self.crowd)
+    def beside(self, other: "Wording") -> tuple[Pair, UsualPair]:
+        return Pair(other.reading, self.reading, self._survey.weight), (other.usual_closeness, self.usual_closeness)
 
     def verdict(self, other: "Wording", *, entail: bool = True) -> Verdict:
-        context, (pair, crowds) = self._context, self.beside(other)
-        judge = partial(Judge(context).verdict, pair, crowds, context.checking.progress, entail=entail)
+        context, (pair, usual_pair) = self._context, self.beside(other)
+        judge = partial(Judge(context).verdict, pair, usual_pair, context.checking.progress, entail=entail)
         return as_items(self.row, other.row, pair, people_of(context).names, judge)
 
 

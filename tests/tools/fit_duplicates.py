@@ -17,7 +17,7 @@ import numpy as np
 from rules.base.settings import Settings
 from rules.duplicates.finding.survey import survey
 from rules.duplicates.judging import judge
-from rules.duplicates.judging.crowd import ALONE
+from rules.duplicates.judging.closeness import NO_NEIGHBOURS
 from rules.duplicates.judging.guards import objection
 from rules.duplicates.judging.judge import Judge
 from rules.duplicates.links import Wording, own_wording
@@ -78,13 +78,13 @@ def measured(name):
     for tier in TIERS:
         with opened(name, tier) as workspace:
             judge = Judge(workspace.context)
-            for keys, pair, crowds in workspace.audit.reading(partial(candidates, workspace), survey):
+            for keys, pair, usual_pair in workspace.audit.reading(partial(candidates, workspace), survey):
                 if objection(pair) or (tier != "none" and not judge.reads_meaning(pair)):
                     continue
                 is_true = tuple(sorted(keys)) in true
                 worth = TRUE_PAIR_WEIGHT[tier] if is_true else ORDINARY_WEIGHT[tier] if name in ORDINARY else 1
                 # Each pair is also seen as in a store of its own, so that the score holds in a store of a few rows.
-                for company, count in ((crowds, 1 - ALONE_SHARE), ((ALONE, ALONE), ALONE_SHARE)):
+                for company, count in ((usual_pair, 1 - ALONE_SHARE), ((NO_NEIGHBOURS, NO_NEIGHBOURS), ALONE_SHARE)):
                     stages = judge.stages(pair, company, Progress())
                     features = {feature: value for _, more in stages for feature, value in more().items()}
                     found[tier].append((features, is_true, count * worth))

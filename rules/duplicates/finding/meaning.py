@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from rules.duplicates.judging.crowd import FEW_ROWS, Crowd
+from rules.duplicates.judging.closeness import FEW_ROWS, UsualCloseness
 from store.base.progress import Progress
 
 Vectors = NDArray[np.float32]
@@ -23,7 +23,7 @@ _ROWS_PER_STEP = 128
 _LABEL = "Finding similar meanings"
 
 
-def stands_out(closeness: float, one: Crowd, other: Crowd, rows: int) -> bool:
+def stands_out(closeness: float, one: UsualCloseness, other: UsualCloseness, rows: int) -> bool:
     """Closer than the two rows' usual neighbours are, or each other's nearest."""
     bar = min((one.usual + other.usual) / 2 + 0.04, max(one.first, other.first) - 0.01)
     return closeness >= max(_LEAST_CLOSENESS, bar if rows > FEW_ROWS / 2 else 0)
@@ -39,13 +39,13 @@ class Neighbours:
         order = homes.ravel().argsort(kind="stable")
         edges = homes.ravel()[order].searchsorted(np.arange(1, len(self._centres)))
         self._cells = np.split(order // homes.shape[1], edges)
-        self._crowds = np.zeros((len(vectors), 2))
+        self._usual = np.zeros((len(vectors), 2))
 
-    def crowd(self, number: int) -> Crowd:
-        return Crowd(*self._crowds[number].tolist())
+    def usual_closeness(self, number: int) -> UsualCloseness:
+        return UsualCloseness(*self._usual[number].tolist())
 
     def pairs(self, progress: Progress) -> Iterator[tuple[int, int]]:
-        """It also settles each one's `crowd`."""
+        """It also settles each one's `usual_closeness`."""
         count = len(self._vectors)
         # For each row, the nearest in each of its cells, itself among them.
         others = np.full((count, _CELLS_PER_ROW, NEIGHBOURS + 1), -1, dtype=np.int32)
@@ -68,11 +68,13 @@ class Neighbours:
             ]
 
         for row in progress.track(range(count), _LABEL):
-            self._crowds[row] = Crowd.of([closeness for _, closeness in nearest_to(row)], count)
+            self._usual[row] = UsualCloseness.of([closeness for _, closeness in nearest_to(row)], count)
         for row in progress.track(range(count), _LABEL):
-            own = self.crowd(row)
+            own = self.usual_closeness(row)
             yield from (
-                (row, other) for other, each in nearest_to(row) if stands_out(each, own, self.crowd(other), count)
+                (row, other)
+                for other, each in nearest_to(row)
+                if stands_out(each, own, self.usual_closeness(other), count)
             )
 
     def cells_of(self, vector: Vector) -> list[int]:

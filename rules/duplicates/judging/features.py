@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rules.duplicates.judging.crowd import Crowds
+from rules.duplicates.judging.closeness import UsualPair
 from rules.duplicates.judging.pair import Pair
 from rules.duplicates.reading.rows import Reading, Word
 from rules.duplicates.reading.vocabulary import CLASSES, INTENTIONS
@@ -71,7 +71,7 @@ def _extends(longer: Reading, shorter: Reading) -> bool:
     return start == [word.stem or word.folded for word in longer.title_words[: len(start)]]
 
 
-def of_meaning(pair: Pair, crowds: Crowds, models: Models, progress: Progress) -> Features:
+def of_meaning(pair: Pair, usual_pair: UsualPair, models: Models, progress: Progress) -> Features:
     a, b = pair.a, pair.b
     swap = [" ".join(word.folded for word in side) for side in pair.swap or ()]
     vectors = models.embed(
@@ -100,7 +100,7 @@ def of_meaning(pair: Pair, crowds: Crowds, models: Models, progress: Progress) -
         heads.append(float(best[0]) if len(best) else 0)
         least.append(float(best.min(initial=1)))
         worst.append(float(best[in_title].min(initial=1)))
-    usual = (crowds[0].usual + crowds[1].usual) / 2
+    usual = (usual_pair[0].usual + usual_pair[1].usual) / 2
     return {
         "meaning": whole,
         "margin": min(0.5, whole - usual) * 3,

@@ -9,7 +9,7 @@ from pathlib import Path
 from rules.base.context import Context
 from rules.base.settings import Tier
 from rules.duplicates.judging import features
-from rules.duplicates.judging.crowd import Crowds
+from rules.duplicates.judging.closeness import UsualPair
 from rules.duplicates.judging.features import Features
 from rules.duplicates.judging.guards import objection, swap_objection
 from rules.duplicates.judging.objection import Objection
@@ -47,7 +47,7 @@ class Judge:
         self.tier = self.models.tier
         self.least_score = context.settings.threshold(LEAST_SCORE)
 
-    def verdict(self, pair: Pair, crowds: Crowds, progress: Progress, *, entail: bool = True) -> Verdict:
+    def verdict(self, pair: Pair, usual_pair: UsualPair, progress: Progress, *, entail: bool = True) -> Verdict:
         if not (pair.a.stems or pair.a.quantities):
             return Verdict("different", 0, ("there are no words to compare",))
         if objected := objection(pair):
@@ -57,7 +57,7 @@ class Judge:
         score, tier = 0.0, "none"
         found: Features = {}
         synonyms_from = _SYNONYMS_FROM["small" if self.tier == "full" and not entail else self.tier]
-        for tier, more in self.stages(pair, crowds, progress):
+        for tier, more in self.stages(pair, usual_pair, progress):
             found |= more()
             if tier == "none" and self.reads_meaning(pair):
                 continue
@@ -101,10 +101,12 @@ class Judge:
             "duplicate", round(min(closeness, 0.99), 3), (f"close in meaning ({closeness:.2f})",), name, False
         )
 
-    def stages(self, pair: Pair, crowds: Crowds, progress: Progress) -> Iterator[tuple[Tier, Callable[[], Features]]]:
+    def stages(
+        self, pair: Pair, usual_pair: UsualPair, progress: Progress
+    ) -> Iterator[tuple[Tier, Callable[[], Features]]]:
         yield "none", lambda: features.of_wording(pair)
         if self.reads_meaning(pair):
-            yield "small", lambda: features.of_meaning(pair, crowds, self.models, progress)
+            yield "small", lambda: features.of_meaning(pair, usual_pair, self.models, progress)
             if self.tier == "full":
                 questions = features.entailment_questions(pair)
                 yield "full", lambda: features.of_entailment(self.models.entail(questions, progress).tolist())

@@ -10,7 +10,7 @@ FEW_ROWS = 80
 _FLOOR_ALONE = 0.45
 
 
-class Crowd(NamedTuple):
+class UsualCloseness(NamedTuple):
     # Only for finding candidates. Every row has a nearest neighbour, so being it must add nothing to a score.
     first: float
     # The mean of the neighbours after the nearest two, which may be the row's own duplicates.
@@ -23,5 +23,5 @@ class Crowd(NamedTuple):
         return cls(*(round(max(floor, each), 4) for each in (first, min(_CAP, sum(rest) / len(rest)))))
 
 
-Crowds = tuple[Crowd, Crowd]
-ALONE = Crowd.of([], 0)
+UsualPair = tuple[UsualCloseness, UsualCloseness]
+NO_NEIGHBOURS = UsualCloseness.of([], 0)
