@@ -5,6 +5,7 @@ only about the few pairs that the cheaper evidence leaves open.
 """
 
 import math
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import dropwhile, takewhile
@@ -25,13 +26,14 @@ from rules.text.people import RELATIONS, names
 from rules.text.phrases import Phrases
 from rules.text.words import Stems
 
-SURE = threshold("conflict_chance", 0.65, "X7, X8: the chance from which one statement is taken to rule out another")
+SURE = threshold("conflict_chance", 0.6, "X7, X8: the chance from which one statement is taken to rule out another")
 DOUBT = threshold("doubtful_conflict_chance", 0.4, "X7, X8: the chance from which the two are listed as doubtful")
 Features = dict[str, float]
 # Below these chances, the next stage is not worth its time.
 _WORTH = {"change words": 0.04, "change topic": 0.12, "states topic": 0.08}
 _PASSING, _NARROWING = (Phrases(word_list(f"changes.{name}")) for name in ("passing", "narrowing"))
 _EXCEPTING = Phrases(word_list("denials.excepts"))
+_IT = re.compile(r"\b(?:it|them)\b")
 _FEELINGS = Stems(word_list("denials.attitudes"))
 # Cosines between single words: unrelated up to the first, and interchangeable from the second.
 _UNRELATED, _SYNONYM = 0.3, 0.65
@@ -139,13 +141,6 @@ class Comparison:
         return bool(goal) and self._roots(self.row).issuperset(map(root, goal))
 
     @property
-    def _is_left_behind(self) -> float:
-        """As the old thing in "from X to Y" or "Y instead of X"."""
-        tokens = self.later.tokens
-        places = (n for n, word in enumerate(tokens) if word == "instead" or (word == "from" and "to" in tokens[n:]))
-        return max((self._aim(place)[1] for place in places), default=0)
-
-    @property
     def _is_done_to_the_user(self) -> bool:
         return bool(self.cue and not {"me", "my", "our", "us"}.isdisjoint(self.later.tokens[self.cue.place :]))
 
@@ -218,22 +213,14 @@ class Comparison:
             "changes_all_of_it": (ending + moving) * whole,
             "changes_event": (ending + moving) * part * self.is_event,
             "lasting": later.is_lasting * nearest,
-            "passing": (is_passing := bool(_PASSING.search(later.passage)) and not later.is_lasting),
-            "one_occasion_is_off": is_passing
-            and not self.is_event
-            and bool(cue and cue.place)
-            and later.tokens[0] not in ("i", "we"),
+            "passing": bool(_PASSING.search(later.passage)) and not later.is_lasting,
             "row_is_past": row.is_past * (not self.is_event),
             "no_sign": not (cue or later.denials or later.is_lasting),
-            "restates": all(word in later.tokens for word in row.words)
-            * (not cue)
-            * (1 - later.negativity * (not row.negativity)),
             "event_gets_a_time": self.is_event
             * moving
             * head
             * ("new" not in later.tokens)
             * names_a_day_or_time(later.passage),
-            "replaces_it": self._is_left_behind,
             "row_is_feeling": not _FEELINGS().isdisjoint(row.passage.stems),
             "row_is_news": row.is_news,
             "other_day": bool(days and weekdays(later.passage) - days) * nearest,
@@ -272,7 +259,24 @@ class Comparison:
         topic = max((each for x, y, each in pairs if topic_of(x) == topic_of(y)), default=0)
         change = min(1, found["ending"] + found["moving"] + self.later.is_lasting)
         news = self.later.tells_of_a_change
-        return features | {"news": news, "news_of_it": news * cosine, "matter_changes": topic * change}
+        core = self.core
+        return features | {
+            "news": news,
+            "core_news": core.tells_of_a_change,
+            "core_cosine": 2 * float(self.row.vector @ core.vector),
+            "matter_changes": topic * change,
+        }
+
+    @cached_property
+    def core(self) -> Sentence:
+        """The clause with the change, since the rest of a long sentence dilutes it."""
+        later, cue = self.later, self.cue
+        if not cue:
+            return later
+        word, named = later.tokens[cue.place], later.object_of(cue.place)
+        clause = next((each for each in later.passage.clauses() if word in each.vocabulary), later.passage)
+        text = clause.text if clause.vocabulary.issuperset(named) else _IT.sub(f"the {' '.join(named)}", clause.text)
+        return Sentence(text, self.models)
 
     @property
     def claim(self) -> str:
@@ -280,7 +284,9 @@ class Comparison:
         return f"{self.row.text.rstrip('.')} is going ahead as planned." if self.is_event else self.row.text
 
     def _of_entailment(self, found: Features) -> Features:
-        answers = self.models.entail([(self.later.text, self.claim), (self.claim, self.later.text)])
+        answers = self.models.entail(
+            [(self.later.text, self.claim), (self.claim, (self.later if self.are_states else self.core).text)]
+        )
         odds = np.clip(np.log(answers + 1e-6) - np.log(1 + 1e-6 - answers), -8, 8) / 4
         return {
             "contradicts": float(odds[0, 0]),

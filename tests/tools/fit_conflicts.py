@@ -139,8 +139,10 @@ def main():
             lost += truth and tier == "small" and compared.is_beside_the_point
             for stage, more in () if compared.is_beside_the_point else compared.stages():
                 found = found | more
-                if "news" in found:
-                    found["news"] = chances(np.append(compared.later.vector, 1), unseen[fold])
+                for name, sentence in (
+                    (("news", compared.later), ("core_news", compared.core)) if "news" in found else ()
+                ):
+                    found[name] = chances(np.append(sentence.vector, 1), unseen[fold])
                 tables.setdefault(f"{compared.kind} {stage}", []).append((found, truth, fold, compared))
     print(f"The grammar sets aside {lost} true cases.")
     for name, rows in tables.items():
@@ -148,7 +150,7 @@ def main():
         table, chance = np.array([list(each.values()) for each in found], dtype=float), np.zeros(len(found))
         for inside in (folds == fold for fold in range(FOLDS)):
             chance[inside] = chances(table[inside], logistic(table[~inside], truth[~inside], SHRINKAGE))
-        for least in (0.15, 0.4, 0.65):
+        for least in (0.15, 0.4, 0.6):
             hits = chance >= least
             print(f"{name} from {least}: {hits[truth].mean():.0%} found, {hits[~truth].mean():.1%} false")
         fitted["heads"][name] = dict(zip(found[0], logistic(table, truth, SHRINKAGE).round(2).tolist(), strict=True))
