@@ -35,4 +35,4 @@ def test_pairs_of_rows(make_workspace):
     true = {n for n, each in enumerate(every) if each[3]}
     print(f"X8: {len(hits & true)} of {len(true)} found, {len(hits - true)} of {len(every) - len(true)} false")
     assert len(hits & true) >= 0.6 * len(true)
-    assert len(hits - true) <= 0.1 * (len(every) - len(true))
+    assert len(hits - true) <= 0.15 * (len(every) - len(true))

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from rules.duplicates.compare import compare
 from rules.duplicates.reading.quantities import quantities
+from rules.duplicates.suggestions import suggestions
 from store.model.rows import Row
 from store.model.tables import Table
 from tests.support import history, profile, schedule
@@ -195,3 +196,8 @@ def test_damaged_rows_get_a_verdict(shared_workspace, one, other, text, more):
 @pytest.fixture
 def shared_workspace(store_of):
     return store_of(models="small")
+
+
+def test_an_amount_that_looks_like_a_year_still_tells_rows_apart(make_workspace):
+    limits = [profile(f"limit_{each}", "Budget", f"A limit of {each} for the laptop") for each in (900, 2000)]
+    assert suggestions(make_workspace(*limits)).groups == []
