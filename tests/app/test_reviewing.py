@@ -314,14 +314,14 @@ async def test_help_and_the_palette_follow_the_live_bindings(store_of):
 
 
 async def test_a_secret_is_purged_from_its_row_and_enter_does_not_do_it(store_of):
-    path = store_of(SHOP)
+    path = store_of(SHOP, BEES, UNCITED, fact("item_1", "Grows figs"))
     async with running(path) as user:
         await user.press("f", "enter", "enter")
         assert SECRET.encode() in path.read_bytes()
         await user.press("P")
         assert "Purged" in user.screen
         await user.press("escape")
-        assert user.keys == ["honey_shop"]
+        assert ("honey_shop" in user.keys, user.app.page.rows.row.key) == (True, "owns_kayak")
         assert "✖ 0" in user.screen
     assert SECRET.encode() not in path.read_bytes()
 

@@ -230,7 +230,7 @@ async def test_without_a_store_the_screen_leads_to_one(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "user_model_profile_as_items.json").write_text(json.dumps([BEES[1]]))
     async with running() as user:
-        assert "No store is open" in user.screen
+        assert "Try it on invented data" in user.screen
         await user.press("i")
         await user.type("missing.json")
         await user.press("enter")

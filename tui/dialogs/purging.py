@@ -54,6 +54,7 @@ async def ask_purge(app: Shell, row_id: int, *, secrets_only: bool = False) -> N
     if await app.ask(Irreversible("Purge: this cannot be undone", blocks, write)):
         # What was typed to find the text must not be saved either.
         app.place.query = replace(app.place.query, text="", tag=None)
+        app.page.reload()
         await show_lines(app, "Purged", reports[0].lines(app.lens))
 
 

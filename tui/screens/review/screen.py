@@ -65,6 +65,8 @@ class ReviewScreen(Tab):
         self._is_stepping = False
         # A store that has nothing to decide opens on all its rows.
         self._is_opening = True
+        # While the audit starts over, the cursor waits at the top for the worst row.
+        self._was_judged = self._is_starting_over = False
         # After a decision, the cursor goes to whichever of these rows is then listed first.
         self._candidates: list[Item] | None = None
 
@@ -133,6 +135,12 @@ class ReviewScreen(Tab):
         if has_seen_all(self.app.summary) and not lines.is_judged:
             # A purge has just emptied the cache, and what is not yet found again must not read as done.
             self.app.summary = lines.summary
+        self._is_starting_over |= self._was_judged and not lines.is_judged
+        self._is_starting_over &= query.is_queue and not rows.was_moved
+        if self._is_starting_over and at:
+            at = 0
+            await self.app.in_thread(lambda _: lines.read(near))
+        self._was_judged, self._is_starting_over = lines.is_judged, self._is_starting_over and not lines.is_judged
         if lines.is_judged and self._is_opening:
             self._is_opening = False
             if query.is_queue and stored and (not lines or (rows.was_moved and at is None)):
