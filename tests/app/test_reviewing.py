@@ -255,7 +255,7 @@ async def test_the_weekly_visit_shows_what_is_new_and_what_was_never_reviewed(ma
     fill(workspace.store, [AFRAID])
     workspace.close()
     async with running(workspace.store.path) as user:
-        await user.press("w")
+        await user.press("1", "w")
         assert user.listed == ["afraid_of_deep_water"]
         await user.press("c", "enter", "w")
         assert sorted(user.listed) == ["keeps_bees", "rents_flat"]
@@ -344,3 +344,16 @@ async def test_a_scope_withholds_rows_from_every_tab(store_of):
         await user.press("6")
         await user.type("deep")
         assert "water" not in user.screen
+
+
+async def test_a_doubtful_finding_can_be_browsed_and_counts_as_none():
+    async with running(demo=True, models="small", size=(80, 24)) as user:
+        waiting = user.app.page.rule_list.to_decide
+        await user.press("right", "right", "right")
+        assert f"Doubtful · {waiting} to decide" in user.screen
+        lines = user.app.page.rows.items
+        assert all(line.findings[0].flag.certainty == "doubtful" for line in lines)
+        only_doubted = {line.row.key for line in lines if len(line.findings) == 1}
+        await user.press("escape")
+        assert only_doubted
+        assert only_doubted.isdisjoint(user.listed)
