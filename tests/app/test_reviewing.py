@@ -4,6 +4,7 @@ import re
 import sqlite3
 from contextlib import closing
 
+from rules.base.finding import Flag
 from rules.engine.audit import Audit
 from rules.engine.registry import all_rules
 from store.base.progress import Progress
@@ -346,14 +347,14 @@ async def test_a_scope_withholds_rows_from_every_tab(store_of):
         assert "water" not in user.screen
 
 
-async def test_a_doubtful_finding_can_be_browsed_and_counts_as_none():
-    async with running(demo=True, models="small", size=(80, 24)) as user:
-        waiting = user.app.page.rule_list.to_decide
+async def test_a_doubtful_finding_can_be_browsed_and_counts_as_none(store_of, monkeypatch):
+    def doubted(*args, **named):
+        return Flag(*args, **named | {"certainty": "doubtful"})
+
+    monkeypatch.setattr("rules.checks.citations.Flag", doubted)
+    async with running(store_of(UNCITED, REVERSED_CLASS), size=(80, 24)) as user:
+        assert (user.listed, "▲ 0 high" in user.screen) == (["pottery_class"], True)
         await user.press("right", "right", "right")
-        assert f"Doubtful · {waiting} to decide" in user.screen
-        lines = user.app.page.rows.items
-        assert all(line.findings[0].flag.certainty == "doubtful" for line in lines)
-        only_doubted = {line.row.key for line in lines if len(line.findings) == 1}
-        await user.press("escape")
-        assert only_doubted
-        assert only_doubted.isdisjoint(user.listed)
+        assert "Doubtful · 1 to decide" in user.screen
+        assert user.listed == ["owns_kayak"]
+        assert "? Nothing is cited  6.1, doubtful" in user.screen
