@@ -20,7 +20,7 @@ from rules.text.people import RELATIONS
 from rules.text.words import FUNCTION_WORDS, WORD, Passage, fold, read
 from store.base.wording import excerpt, listed
 
-FAULT = threshold("untrue_chance", 0.55, "X6: the chance of a fault from which it is a finding")
+FAULT = threshold("untrue_chance", 0.65, "X6: the chance of a fault from which it is a finding")
 DOUBT = threshold("doubtful_chance", 0.15, "X6: the chance from which it is listed as doubtful")
 
 # In the order of the model's answers, after "supported".
@@ -50,7 +50,7 @@ _LEAST_INVENTED = 3
 # Half of the model's lessons were faults, and few stored rows are. Its log-odds of a fault are lowered by this much.
 _CAUTION = 2.5
 # Where the grammar agrees with the model, this share of the usual chance makes a finding.
-_SECONDED = 0.4
+_SECONDED = 1 / 3
 
 
 def judge_meaning(claims: Sequence[Claim], said: Said, context: Context) -> Judgement:
