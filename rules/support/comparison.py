@@ -80,7 +80,10 @@ class Comparison:
     def scopes(self) -> dict[str, tuple[float, str]]:
         """By scope: of what the claim has from the turn, the share that lies only there, and the word that shows it."""
         claim, found = self.claim.passage, {name: self._scope(name) for name in SCOPES}
-        is_hedged = "i may" in claim.folded or not _HEDGES().isdisjoint(map(stem, claim.vocabulary))
+        # "If I won, I would go" is not even a plan.
+        is_unreal = {"if", "would"} <= read(self.passage).vocabulary
+        hedges = _HEDGES() - {"plan", "intend"} if is_unreal else _HEDGES()
+        is_hedged = "i may" in claim.folded or not hedges.isdisjoint(map(stem, claim.vocabulary))
         # The claim may keep the scope itself.
         kept = {"staged": "ask" in claim.stems, "ended": is_hedged or past_verb(claim), "denied": self._denied}
         kept |= dict.fromkeys(("supposed", "asked"), is_hedged or self._denied)

@@ -46,6 +46,7 @@ _REASONS = {
 _TELLING, _PLAIN = 0.45, 0.7
 # A memory of this many words is on another matter, if the turn has so small a share of them and is so unlike it.
 _LONG, _FEW_SHARED, _UNLIKE = 8, 0.2, 0.35
+_MYSELF = frozenset(["i", "my", "we", "our"])
 _LEAST_INVENTED = 3
 # Half of the model's lessons were faults, and few stored rows are. Its log-odds of a fault are lowered by this much.
 _CAUTION = 2.5
@@ -61,6 +62,10 @@ def judge_meaning(claims: Sequence[Claim], said: Said, context: Context) -> Judg
         return max(map(_by_grammar, near), key=lambda each: each.gravity, default=_WITHOUT_MODELS)
     if all(_is_repeated(each, said) for each in claims):
         return SUPPORTED
+    if _is_a_bare_question(said) and claims[0].is_personal:
+        answer = _by_grammar(Comparison(claims[0], said, models))
+        if answer.is_fault:
+            return answer
     chance, kind = _ask(claims, said, models)
     if chance < context.settings.threshold(DOUBT):
         return replace(SUPPORTED, model=models.support_name, chance=chance)
@@ -77,10 +82,16 @@ def judge_meaning(claims: Sequence[Claim], said: Said, context: Context) -> Judg
     return replace(answer, support=support, model=models.support_name, chance=chance)
 
 
+def _is_a_bare_question(said: Said) -> bool:
+    """ "Is tinnitus curable?" says nothing of who has it."""
+    turn = read(said.words)
+    return turn.text.endswith("?") and len(turn.clauses()) == 1 and _MYSELF.isdisjoint(turn.vocabulary)
+
+
 def _is_seconded(answer: Judgement, compared: Comparison) -> bool:
     """The claim lies in a scope that shows the fault, or it is about the user and the turn is not."""
     if answer.kind is Kind.UNSUPPORTED:
-        return compared.claim.is_personal and read(compared.said.words).vocabulary.isdisjoint(("i", "my", "we", "our"))
+        return compared.claim.is_personal and _MYSELF.isdisjoint(read(compared.said.words).vocabulary)
     return any(share >= _PLAIN and SCOPES[name] is answer.kind for name, (share, _) in compared.scopes.items())
 
 
@@ -137,7 +148,9 @@ def unrelated(memory: Passage, said: Said, models: Models) -> Judgement | None:
             return None
         model, chance = models.embedding_name, min(1, 1 - cosine)
     reason = f"The user spoke of something else: {excerpt(said.words, 90)}."
-    return Judgement(Support.NOT_SUPPORTED, reason, Kind.UNSUPPORTED, model=model, chance=chance, is_unrelated=True)
+    answer = Judgement(Support.NOT_SUPPORTED, reason, Kind.UNSUPPORTED, model=model, chance=chance)
+    # A summary that puts a gloss on what was said keeps a few of its words, and is for rule 3.3.
+    return replace(answer, is_unrelated=len(roots(memory.text) & roots(said.words)) < 2)
 
 
 def _by_grammar(compared: Comparison) -> Judgement:

@@ -55,6 +55,7 @@ def cited(make_workspace, tmp_path):
         ("Allergic to peanuts", "I'm allergic to eggs", "contradicted", "eggs"),
         ("Is moving to Norway", "if I were rich I'd move to Norway", "not_asserted", "if"),
         ("Went swimming", "meant to swim but didn't", "not_asserted", None),
+        ("Has tinnitus", "Is tinnitus curable?", "not_asserted", None),
         ("Is a worrier", "check this letter for typos", "unsupported", "worrier"),
     ],
 )
