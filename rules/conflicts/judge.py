@@ -6,6 +6,7 @@ only about the few pairs that the cheaper evidence leaves open.
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import dropwhile, takewhile
@@ -33,6 +34,7 @@ Features = dict[str, float]
 _WORTH = {"change words": 0.04, "change topic": 0.12, "states topic": 0.08}
 _PASSING, _NARROWING = (Phrases(word_list(f"changes.{name}")) for name in ("passing", "narrowing"))
 _EXCEPTING = Phrases(word_list("denials.excepts"))
+_ACCENTS = re.compile("[\u0300-\u036f]")
 _IT = re.compile(r"\b(?:it|them)\b")
 _FEELINGS = Stems(word_list("denials.attitudes"))
 # Cosines between single words: unrelated up to the first, and interchangeable from the second.
@@ -284,9 +286,10 @@ class Comparison:
         return f"{self.row.text.rstrip('.')} is going ahead as planned." if self.is_event else self.row.text
 
     def _of_entailment(self, found: Features) -> Features:
-        answers = self.models.entail(
-            [(self.later.text, self.claim), (self.claim, (self.later if self.are_states else self.core).text)]
-        )
+        # The model takes any two names with accents for the same.
+        texts = (self.claim, self.later.text, self.later.text if self.are_states else self.core.text)
+        claim, later, core = (_ACCENTS.sub("", unicodedata.normalize("NFD", each)) for each in texts)
+        answers = self.models.entail([(later, claim), (claim, core)])
         odds = np.clip(np.log(answers + 1e-6) - np.log(1 + 1e-6 - answers), -8, 8) / 4
         return {
             "contradicts": float(odds[0, 0]),
