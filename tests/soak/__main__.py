@@ -1,20 +1,24 @@
 """Kills every kind of write, and feeds every reader damaged input: `make soak`. Exits 1 if anything went wrong."""
 
 import argparse
+import gc
+import os
 import sys
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
+from tests import postgres
 from tests.soak import audits, damage, run, writes
 
-# An audit takes seconds where a write takes a fraction of one.
-SHARE_OF_AUDITS = 0.05
+# The shares of the kills. A worker takes seconds to start, where a write takes a fraction of one.
+OF_AUDITS, OF_WORKERS = 0.05, 0.015
 
 
-def shared_out(module, total, given):
-    times = -(-total // len(module.KINDS))
-    return [(module.__name__, name, times, given.seed) for name in module.KINDS if times and given.only in name]
+def shared_out(module, names, total, given):
+    """Evenly, with the remainder going to the first."""
+    shares = ((name, len(range(place, total, len(names)))) for place, name in enumerate(names))
+    return [(module.__name__, name, times, given.seed) for name, times in shares if times and given.only in name]
 
 
 def main():
@@ -24,20 +28,28 @@ def main():
     parser.add_argument("--seed", default="0")
     parser.add_argument("--only", default="", help="the kinds whose name holds this")
     given = parser.parse_args()
-    of_audits, wrong = round(given.kills * SHARE_OF_AUDITS), 0
-    parts = {
-        "Kills": shared_out(audits, of_audits, given) + shared_out(writes, given.kills - of_audits, given),
-        "Damaged inputs": shared_out(damage, given.inputs, given),
-    }
-    with ProcessPoolExecutor(mp_context=get_context("spawn"), max_tasks_per_child=1) as pool:
-        for title, jobs in parts.items():
+    of_audits, of_workers, wrong = round(given.kills * OF_AUDITS), round(given.kills * OF_WORKERS), 0
+    kills = [
+        *shared_out(writes, writes.KINDS, given.kills - of_audits - of_workers, given),
+        *shared_out(audits, [audits.ALONE], of_audits, given),
+        *shared_out(audits, audits.WITH_A_WORKER, of_workers, given),
+    ]
+    if any(name in writes.WITH_POSTGRES for _, name, _, _ in kills):
+        postgres.server(postgres.find_binaries() or sys.exit("Killing a pull or a push needs Postgres's initdb."))
+    # The processes are forks of this one, so what is loaded here is loaded once.
+    run((audits.__name__, audits.ALONE, 0, given.seed))
+    gc.freeze()
+    with ProcessPoolExecutor(mp_context=get_context("fork")) as pool:
+        for title, jobs in {"Kills": kills, "Inputs": shared_out(damage, damage.KINDS, given.inputs, given)}.items():
             total = Counter()
             for name, counts, faults in pool.map(run, jobs):
-                print(f"  {name}: {dict(counts)}", *(f"    WRONG: {each}" for each in faults[:3]), sep="\n", flush=True)
+                # One of each kind, which the end of its traceback tells.
+                kinds = {each.rpartition("  File ")[2].partition("\n")[0]: each for each in faults}.values()
+                print(f"  {name}: {dict(counts)}", *(f"    WRONG: {each}" for each in kinds), sep="\n", flush=True)
                 total += counts
                 wrong += len(faults)
             print(f"{title}: {total.total():,} {dict(total)}")
-    print(f"{wrong} went wrong.")
+    print(f"{wrong} went wrong, in {sum(os.times()[:4]) / 60:.1f} CPU minutes.")
     return int(wrong > 0)
 
 

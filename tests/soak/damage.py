@@ -2,14 +2,16 @@
 
 import json
 import shutil
+import signal
 import traceback
 from functools import partial
 
 from tests.files import test_damage
 from tests.files.samples import write
 from tests.files.test_assistants import CLAUDE_CHATS, CLAUDE_MEMORY, ITEMS
-from tests.soak.writes import CHANGES, FACTS, udm
-from tests.store.files import our_file
+from tests.soak import udm
+from tests.soak.writes import CHANGES, FACTS, MEMORIES, Scene, writing_back
+from tests.store.files import PROFILE, folder_bytes, sql, write_export
 
 PIECES = [*(bytes([each]) for each in b"\"'\\,;\t\r\n\0\xff[]{}()$-#*|`<>:="), b"\\ud800", b"<!--", b"null", b"9" * 30]
 JUNK = [None, True, -1, 1e400, 10**400, "", " ", "\ud800", "x", "0001-01-01", [], [None], [[]], {}, {"a": []}]
@@ -24,8 +26,10 @@ severity = "high"
 pattern = "viol(a|in)+"
 tables = ["profile"]
 """
+CHECKS = b"- question: What do I play?\n  facts: [viola, 14 May]\n  layer: 2\n  top: 5\n  in: rows\n"
 # Reading is what damage tests most, and auditing what was read takes longer.
-SHARE_AUDITED = 0.1
+SHARE_AUDITED = 0.03
+MOST_SECONDS = 20
 FILES = test_damage.SAMPLES | {
     "langgraph.json": json.dumps(ITEMS).encode(),
     "claude/memories.json": json.dumps(CLAUDE_MEMORY).encode(),
@@ -42,6 +46,12 @@ def _with_junk(value, chance):
 
 
 def _damaged(data, chance):
+    while (damaged := _changed(data, chance)) == data:
+        pass
+    return damaged
+
+
+def _changed(data, chance):
     if data[:1] in b"[{" and b"}\n{" not in data and chance.random() < 0.5:
         return json.dumps(_with_junk(json.loads(data), chance)).encode()
     if chance.random() < 0.1:
@@ -53,70 +63,129 @@ def _damaged(data, chance):
     return test_damage.damaged(data, edits)
 
 
-def _run(store, *args):
-    """Whether it went through."""
-    before = store.read_bytes()
-    code, printed = udm(*args)
-    assert code in (0, 1, 2) and "could not judge" not in printed, printed[-300:]
-    if code == 2:
-        assert printed.count("udm-tui: ") == 1 or printed.startswith("{"), printed
-        assert store.read_bytes() == before, "a refusal changed the store"
-    return code != 2
-
-
-def _audit(store):
-    return _run(store, "--readonly", store, "--format", "json")
-
-
-def importing(name, store, chance):
-    is_read = _run(store, "import", store, write(store.parent / "in", name, _damaged(FILES[name], chance)))
-    if is_read and chance.random() < SHARE_AUDITED:
-        assert _audit(store) and udm("log", store, "--verify")[0] == 0
-    return is_read
-
-
-def proposing(store, chance):
-    file = write(store.parent, "changes.json", _damaged(json.dumps(CHANGES).encode(), chance))
-    is_read = _run(store, "propose", store, file)
-    if is_read and chance.random() < SHARE_AUDITED:
-        _run(store, "approve", store, *range(1, len(CHANGES) + 1))
-        assert udm("log", store, "--verify")[0] == 0
-    return is_read
-
-
-def settings(store, chance):
-    write(store.parent, "udm-tui.toml", _damaged(SETTINGS, chance))
-    return _run(store, "show", store, "profile/plays_viola")
-
-
 def _overwrite(path, chance):
+    """Most of a small database is zeros, which nothing reads."""
     data = bytearray(path.read_bytes())
-    for place in chance.choices([at for at, byte in enumerate(data) if byte], k=chance.choice([1, 3, 30])):
-        data[place] = chance.randrange(256)
+    for _ in range(chance.choice([1, 3, 30])):
+        while not data[place := chance.randrange(len(data))]:
+            pass
+        data[place] ^= chance.randrange(1, 256)
     path.write_bytes(data)
 
 
-def the_store(store, chance):
-    _overwrite(store, chance)
-    return _run(store, *chance.choice([["--readonly", "--format", "json"], ["status"], ["log", "--verify"]]), store)
+def _run(scene, command, *args, **options):
+    """Whether it went through."""
+    before = scene.store.read_bytes(), folder_bytes(scene.source)
+    run = udm(command, scene.store, *args, **options)
+    assert run.code in (0, 1, 2) and "could not judge" not in run.out + run.err, (run.out + run.err)[-300:]
+    if run.code == 2:
+        assert sum(line.startswith("udm-tui: ") for line in run.err.splitlines()) == 1, run.err
+        assert (scene.store.read_bytes(), folder_bytes(scene.source)) == before, f"a refusal wrote: {run.err}"
+    return run.code != 2
 
 
+def _audit(scene, *options):
+    return _run(scene, "open", "--readonly", "--format", "json", *options)
+
+
+def _is_usable(scene):
+    assert _audit(scene), "what was read cannot be audited"
+    assert _run(scene, "export", "--to", scene.folder / "out"), "what was read cannot be exported"
+    assert (status := udm("status", scene.store)).code == 0, status.out
+
+
+def importing(name, data, scene, chance):
+    rows = sql(scene.store, f"SELECT * FROM {PROFILE}")
+    is_read = _run(scene, "import", write(scene.folder / "in", name, _damaged(data, chance)))
+    assert len(sql(scene.store, f"SELECT 1 FROM {PROFILE}")) >= len(rows), "rows were lost"
+    if is_read and chance.random() < SHARE_AUDITED:
+        _is_usable(scene)
+    return is_read
+
+
+def proposing(scene, chance):
+    is_read = _run(scene, "propose", write(scene.folder, "c.json", _damaged(json.dumps(CHANGES).encode(), chance)))
+    if is_read and chance.random() < 5 * SHARE_AUDITED:
+        _run(scene, "approve", *range(1, len(CHANGES) + 1))
+        _is_usable(scene)
+    return is_read
+
+
+def settings(scene, chance):
+    write(scene.store.parent, "udm-tui.toml", _damaged(SETTINGS, chance))
+    return _audit(scene) if chance.random() < 5 * SHARE_AUDITED else _run(scene, "log")
+
+
+def recall_checks(scene, chance):
+    return _run(scene, "recall", write(scene.folder, "checks.yaml", _damaged(CHECKS, chance)))
+
+
+def hook(scene, chance):
+    call = {"cwd": str(scene.source), "tool_input": {"file_path": "MEMORY.md", "content": "# Noor\n- Owns a van\n"}}
+    return _run(scene, "hook", stdin=_damaged(json.dumps(call).encode(), chance))
+
+
+def a_log(scene, chance):
+    (log := scene.source / "sessions/chat.jsonl").write_bytes(_damaged(log.read_bytes(), chance))
+    return _run(scene, *chance.choice([("replay", "chat"), ("pack", "profile/keeps_bees")]))
+
+
+def a_source(scene, chance):
+    """It was damaged between the import and the write-back."""
+    path = scene.source / chance.choice(sorted(folder_bytes(scene.source)))
+    path.write_bytes(_damaged(path.read_bytes(), chance))
+    before = folder_bytes(scene.source)
+    is_read = _run(scene, "write-back", "--yes")
+    after, backups = folder_bytes(scene.source), folder_bytes(scene.store.parent).values()
+    assert all(after.get(name) == data or data in backups for name, data in before.items()), "a file has no backup"
+    return is_read
+
+
+def the_store(scene, chance):
+    _overwrite(scene.store, chance)
+    commands = [["status"], ["log"], ["log", "--verify"], ["undo"], ["resolve"], ["export", "--to", scene.folder / "out"]]
+    return _audit(scene) if chance.random() < 5 * SHARE_AUDITED else _run(scene, *chance.choice(commands))
+
+
+def _small(scene):
+    write_export(scene.source, FACTS[:13], ["I keep bees", "Thanks", "Well, my hives are thriving"])
+    scene.do("import", scene.source)
+    scene.do("open", "--readonly")
+
+
+def _decided(scene):
+    _small(scene)
+    scene.do("approve", *scene.proposed())
+
+
+# By name: what makes the scene, and what tries one input in it.
 KINDS = {
-    **{f"import of {name}": partial(importing, name) for name in FILES},
-    "proposals": proposing,
-    "settings": settings,
-    "a store": the_store,
+    **{f"import of {name}": (_small, partial(importing, name, data)) for name, data in FILES.items()},
+    "proposals": (_small, proposing),
+    "settings": (_small, settings),
+    "recall checks": (_small, recall_checks),
+    "a hook's tool call": (_small, hook),
+    "a conversation log": (_small, a_log),
+    **{f"{name}'s files": (partial(writing_back, files), a_source) for name, files in MEMORIES.items()},
+    "a store": (_decided, the_store),
 }
 
 
+def _too_long(*_):
+    raise AssertionError(f"it took more than {MOST_SECONDS} seconds of processor time")
+
+
 def soak(name, home, times, chance):
-    original, folder = our_file(home / "original.db", FACTS[:13]), home / "tried"
+    scene, (prepare, attempt) = Scene(home), KINDS[name]
+    prepare(scene)
+    scene.keep()
+    signal.signal(signal.SIGPROF, _too_long)
     for number in range(times):
-        for each in (folder, home / "cache"):
-            shutil.rmtree(each, ignore_errors=True)
-        folder.mkdir()
-        shutil.copy(original, store := folder / "memory.db")
+        scene.reset()
+        signal.setitimer(signal.ITIMER_PROF, MOST_SECONDS)
         try:
-            yield "read" if KINDS[name](store, chance) else "refused", None
+            outcome = "read" if attempt(scene, chance) else "refused", None
         except Exception:
-            yield "wrong", f"number {number}: {traceback.format_exc(-3)}"
+            outcome = "wrong", f"number {number}: {traceback.format_exc(-4)}"
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        yield outcome

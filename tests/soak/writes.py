@@ -1,28 +1,27 @@
 """Each command that writes is killed midway. Nothing may be half there, and running it again must finish the work."""
 
-import io
-import json
+import os
 import resource
 import shutil
 import signal
 import time
 import traceback
-from contextlib import redirect_stderr, redirect_stdout
 from functools import partial
 
+from store.conversations.logs import Logs
 from store.db.store import Store
-from store.ledger.log.verify import verify
-from store.ledger.proposals import pending_count
+from store.ledger.health import health
+from store.model.lens import Lens
 from store.model.tables import Table
 from tests import postgres
 from tests.back.test_writing import CLAUDE
 from tests.files.samples import GRAPH, write
-from tests.store.files import ROWS, files_holding, folder_bytes, sql, their_file, write_export
+from tests.soak import udm
+from tests.store.files import ROWS, files_holding, folder_bytes, their_file, write_export
 from tests.store.forking import Steps, in_child
-from tests.support import DATA, NOW, profile
-from tui.cli.main import main
+from tests.support import DATA, profile
 
-FACTS = [*ROWS, *(profile(f"fact_{number}", f"Fact number {number} " * 9) for number in range(30))]
+FACTS = [*ROWS, *(profile(f"fact_{number}", f"Fact number {number} " * 9) for number in range(12))]
 CHANGES = [
     {"op": "edit", "row": "profile/fact_0", "set": {"title": "Edited " * 30}},
     {"op": "add", "table": "profile", "set": {"key": "sings_alto", "title": "Sings alto"}},
@@ -41,81 +40,92 @@ MEMORIES = {
     "Hermes": {"memories/MEMORY.md": "Keeps two hives\n§\nSwims", "memories/USER.md": "Owns a van\n§\nRuns"},
     "MCP": {"memory.jsonl": GRAPH},
 }
-
-
-def udm(*args):
-    """The exit code, and all that was printed."""
-    with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as err:
-        code = main([*map(str, args), "--by", "Noor", "--models", "none", "--now", NOW])
-    return code, out.getvalue() or err.getvalue()
+PASSWORD = "Otter!2024x"
+STORE = "the store"
+_NO_PART = (".lock", ".partial")
+_CUT_SHORT = "A purge was cut short"
 
 
 class Scene:
-    """A store, what it came from, and the command to kill. All of it is put back before each try."""
+    """A store, its cache and what it came from. All of it is put back before each try."""
 
     def __init__(self, home):
-        self.folder, self._kept, self.database = home / "scene", home / "kept", None
+        self.home, self.folder, self._kept, self.database = home, home / "scene", home / "kept", None
         self.store, self.source = self.folder / "store" / "memory.db", self.folder / "source"
         self.store.parent.mkdir(parents=True)
+        os.environ["XDG_CACHE_HOME"] = str(self.folder / "cache")
+        # A word that must be nowhere once the command is done.
+        self.erased = None
+        self.is_cut_short = False
 
     def do(self, command, *args):
-        code, printed = udm(command, self.store, *args)
-        assert code in (0, 1), printed
-        return printed
+        run = udm(command, self.store, *args)
+        assert run.code in (0, 1), run.err
+        return run
 
     def filled(self, rows=FACTS):
         write_export(self.source, rows)
         self.do("import", self.source)
 
     def proposed(self, changes=CHANGES):
-        file = write(self.folder, "changes.json", changes)
-        return json.loads(self.do("propose", file, "--format", "json"))["ids"]
+        ids = self.do("propose", write(self.home, "changes.json", changes), "--format", "json").json["ids"]
+        assert len(ids) == len(changes)
+        return ids
 
     def upstream(self):
-        self.database = postgres.server(postgres.find_binaries())
+        server, name = postgres.server(postgres.find_binaries()), f"soak_{os.urandom(4).hex()}"
+        server.execute(f"CREATE DATABASE {name}")
+        self.database = postgres.Database(server.bin, server.port, name)
         self.database.execute(postgres.SCHEMA)
         self.database.insert(*FACTS)
         return self.database.dsn
 
     def keep(self):
         shutil.copytree(self.folder, self._kept)
-        self._upstream = self.database and self.database.everything()
+        for table in Table if self.database else ():
+            self.database.execute(f"CREATE TABLE kept_{table} AS TABLE {{{table}}}")
 
     def reset(self):
         shutil.rmtree(self.folder)
         shutil.copytree(self._kept, self.folder)
-        if self.database:
-            self.database.execute("TRUNCATE {profile}, {schedule}, {history}")
-            self.database.insert(*((table, row) for table in Table for row in self._upstream[table].values()))
+        for table in Table if self.database else ():
+            self.database.execute(f"DELETE FROM {{{table}}}; INSERT INTO {{{table}}} TABLE kept_{table}")
 
     def state(self, *, readonly=False):
         """By part, each of which must change all at once."""
-        files = folder_bytes(self.source) if self.source.exists() else {}
-        parts = {name: data for name, data in files.items() if name.suffix not in (".lock", ".partial")}
-        parts["Postgres"] = self.database and self.database.everything()
+        parts = {name: data for name, data in folder_bytes(self.source).items() if name.suffix not in _NO_PART}
+        if self.database:
+            # A killed client's commit may still be under way.
+            self.database.execute("BEGIN; LOCK {profile}, {schedule}, {history}; COMMIT")
+            parts["Postgres"] = self.database.everything()
         if self.store.exists():
             with Store(self.store, readonly=readonly) as store:
-                assert (checked := verify(store)).ok, checked.lines()
+                found = health(store, Lens(), Logs(store, None))
+                assert all(_CUT_SHORT in each for each in found.problems), found.problems
+                self.is_cut_short = not found.ok
                 rows = [(row.id, row.table, row.values, sorted(row.human_fields)) for row in store.memory.all_rows()]
-                parts["the store"] = rows, sorted(store.memory.decisions), pending_count(store)
+                counts = found.log["entries"], found.pending, found.unpushed, found.clashes, found.imported_turns
+                # A first import makes an empty store before it fills it.
+                if rows or any(counts):
+                    parts[STORE] = rows, sorted(store.memory.decisions), counts
         return parts
 
 
 def first_import(scene):
-    write_export(scene.source, FACTS)
-    return "import", scene.source
+    write_export(scene.source, FACTS, ["I keep bees"])
+    return "import", scene.source, scene.source / "sessions"
 
 
 def next_import(scene):
     scene.filled()
     scene.do("approve", *scene.proposed())
-    write_export(scene.source, [*FACTS[:20], profile("fact_25", "Changed"), profile("news", "News " * 50)])
+    write_export(scene.source, [*FACTS[:14], profile("fact_10", "Changed"), profile("news", "News " * 50)])
     return "import", scene.source
 
 
 def proposing(scene):
     scene.filled()
-    return "propose", write(scene.folder, "changes.json", CHANGES)
+    return "propose", write(scene.home, "changes.json", CHANGES)
 
 
 def deciding(command, scene):
@@ -128,22 +138,33 @@ def undoing(scene):
     return ("undo",)
 
 
-def purging(scene):
+def purging(options, erased, scene):
+    """The text is in the log, the caches, a migration's backup and another row."""
+    rows = [profile("shop", "Sells violins", f"The password is {PASSWORD}"), profile("till", f"Password: {PASSWORD}")]
+    their_file(scene.store, [*FACTS, *rows])
+    scene.do("approve", *scene.proposed([{"op": "edit", "row": "profile/shop", "set": {"tags": ["music"]}}]))
+    scene.do("open", "--readonly")
+    scene.do("search", "shop")
+    scene.erased = erased
+    return "purge", "profile/shop", "--yes", *options
+
+
+def exporting(format, scene):
+    """Over an earlier export."""
     scene.filled()
-    scene.do("approve", *scene.proposed([{"op": "edit", "row": "profile/plays_viola", "set": {"tags": ["music"]}}]))
-    shutil.rmtree(scene.source)
-    (scene.folder / "changes.json").unlink()
-    return "purge", "profile/plays_viola", "--yes"
+    scene.do(*(command := ("export", "--to", scene.source / "out", "--format", format)))
+    scene.do("approve", *scene.proposed())
+    return command
 
 
 def adopting(scene):
     their_file(scene.store, FACTS, wal=True)
-    return "propose", write(scene.folder, "changes.json", CHANGES)
+    return "propose", write(scene.home, "changes.json", CHANGES)
 
 
 def migrating(scene):
     shutil.copy(DATA / "stores" / "format-1.db", scene.store)
-    return "propose", write(scene.folder, "changes.json", CHANGES[1:2])
+    return "propose", write(scene.home, "changes.json", CHANGES[1:2])
 
 
 def resolving(scene):
@@ -177,6 +198,13 @@ def writing_back(files, scene):
     return "write-back", "--yes"
 
 
+def purging_at_the_source(scene):
+    scene.do(*writing_back(MEMORIES["OpenClaw"], scene))
+    scene.do("purge", "profile/swims", "--yes")
+    scene.erased = "swims"
+    return "write-back", "--yes"
+
+
 KINDS = {
     "a first import": first_import,
     "a later import": next_import,
@@ -184,14 +212,18 @@ KINDS = {
     "approve, with every kind of change": partial(deciding, "approve"),
     "reject": partial(deciding, "reject"),
     "undo": undoing,
-    "purge": purging,
+    "purge": partial(purging, [], "violins"),
+    "purge of a secret": partial(purging, ["--secrets-only"], PASSWORD),
+    "export": partial(exporting, "json"),
     "the first write to another program's file": adopting,
     "migration from format 1": migrating,
     "resolve": resolving,
     "pull": pulling,
     "push": pushing,
     **{f"write-back to {name}": partial(writing_back, files) for name, files in MEMORIES.items()},
+    "write-back of a purge": purging_at_the_source,
 }
+WITH_POSTGRES = ("pull", "push")
 
 
 def _at_a_step(scene, command, step):
@@ -202,8 +234,9 @@ def _at_a_step(scene, command, step):
 
 
 def _after_a_time(scene, command, seconds):
-    signal.signal(signal.SIGALRM, signal.SIG_DFL)
-    signal.setitimer(signal.ITIMER_REAL, seconds)
+    """Of processor time, so that a busy machine is not always killed early."""
+    signal.signal(signal.SIGPROF, signal.SIG_DFL)
+    signal.setitimer(signal.ITIMER_PROF, seconds)
     scene.do(*command)
 
 
@@ -215,21 +248,38 @@ def _at_a_byte(scene, command, size):
     scene.do(*command)
 
 
-def _recover(scene, command, before, after):
+def _recover(scene, command, before, after, *, restarts):
+    if restarts:
+        shutil.rmtree(scene.home / "temp")
+        (scene.home / "temp").mkdir()
+    files = folder_bytes(scene.store.parent)
     found = scene.state(readonly=True)
-    assert found == scene.state(), "a read-only run saw something else"
+    assert folder_bytes(scene.store.parent) == files, "a read-only run wrote"
     for part in {*before, *after, *found}:
         assert found.get(part) in (before.get(part), after.get(part)), f"{part} is half written"
-    assert not scene.store.exists() or sql(scene.store, "PRAGMA integrity_check") == [("ok",)]
-    if found != after or command[0] in ("import", "pull", "push", "write-back"):
-        scene.do(*command)
-    elif command[0] == "purge":
+    if found.get(STORE) != before.get(STORE):
+        assert found == after, "the store calls done what is not"
+    outcome = "absent" if found == before else "whole" if found == after else "finished by the next run"
+    if scene.is_cut_short:
         scene.do("purge", "--finish")
-    assert scene.state() == after, "running it again did not finish the work"
-    if command[0] == "purge":
-        assert not any(files_holding(each, "viola") for each in (scene.folder, scene.folder.with_name("cache")))
-    assert not list(scene.folder.rglob("*.partial")), "a half-written file is left"
-    return "absent" if found == before else "whole" if found == after else "finished by the next run"
+        outcome = "finished by the next run"
+    elif found != after or command[0] in ("import", "export", "pull", "push", "write-back"):
+        scene.do(*command)
+    else:
+        scene.do("resolve")
+    assert scene.state() == after and not scene.is_cut_short, "running it again did not finish the work"
+    _check_files(scene, command, before, after)
+    return outcome
+
+
+def _check_files(scene, command, before, after):
+    if scene.erased:
+        assert not (left := files_holding(scene.folder, scene.erased)), f"purged text is left in {left}"
+    elif command[0] == "write-back":
+        backups = folder_bytes(scene.store.parent).values()
+        for name, data in before.items():
+            assert name == STORE or after.get(name) == data or data in backups, f"{name} has no backup"
+    assert not (left := [*scene.folder.rglob("*.partial"), *(scene.home / "temp").iterdir()]), f"{left} is left"
 
 
 def soak(name, home, kills, chance):
@@ -237,20 +287,23 @@ def soak(name, home, kills, chance):
     command = KINDS[name](scene)
     scene.keep()
     before = scene.state()
+    assert not scene.erased or files_holding(scene.folder, scene.erased)
     scene.reset()
+    began = time.process_time()
     scene.do(*command)
-    after, size = scene.state(), scene.store.stat().st_size
+    seconds = time.process_time() - began
+    after, sizes = scene.state(), [len(data) for data in folder_bytes(scene.folder).values() if data]
     assert before != after, name
     scene.reset()
-    began = time.perf_counter()
     steps = in_child(partial(_at_a_step, scene, command, None))[1]
-    seconds = time.perf_counter() - began
     while kills:
         how, when = chance.choice(
             [
                 (_at_a_step, chance.randint(1, steps)),
-                (_after_a_time, chance.uniform(0.2, 1) * seconds),
-                (_at_a_byte, chance.randrange(size)),
+                # The end of a command is where it commits, renames and tidies up.
+                (_at_a_step, chance.randint(max(1, steps - 40), steps)),
+                (_after_a_time, chance.uniform(0.2, 1.3) * seconds),
+                (_at_a_byte, chance.randrange(chance.choice([max(sizes), chance.choice(sizes)]))),
             ]
         )
         scene.reset()
@@ -259,6 +312,7 @@ def soak(name, home, kills, chance):
         kills -= 1
         try:
             assert code < 0, "it failed before it was killed"
-            yield _recover(scene, command, before, after), None
+            # A restart empties the temporary folder, and with it the notes of what is to be removed.
+            yield _recover(scene, command, before, after, restarts=chance.random() < 0.3), None
         except Exception:
-            yield "wrong", f"{how.__name__} {when}: {traceback.format_exc(-1)}"
+            yield "wrong", f"{how.__name__} {when}: {traceback.format_exc(-2)}"
