@@ -27,7 +27,7 @@ _COMMON = Stems(
 
 class Spoken(NamedTuple):
     turn: Turn
-    # What the assistant said just before.
+    # What the assistant said just before, if it is in the same scope.
     before: str
     conversation: Conversation
 
@@ -38,11 +38,11 @@ _known: WeakKeyDictionary[Context, tuple[str, list[Spoken]]] = WeakKeyDictionary
 
 def user_turns(context: Context, progress: Progress) -> Iterator[Spoken]:
     for conversation in context.logs.conversations(progress):
-        before = ""
+        before = None
         for turn in conversation.turns:
             if turn.user_words:
-                yield Spoken(turn, before, conversation)
-            before = turn.words if turn.actor == "assistant" and turn.words else "" if turn.user_words else before
+                yield Spoken(turn, before.words if before and before.scope == turn.scope else "", conversation)
+            before = turn if turn.actor == "assistant" and turn.words else None if turn.user_words else before
 
 
 def _turns(context: Context) -> list[Spoken]:

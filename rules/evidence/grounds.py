@@ -17,6 +17,7 @@ from store.conversations.pointers import Pointer
 from store.conversations.turns import Turn
 from store.ledger.tombstones import Tombstones
 from store.model.rows import Row
+from store.secrets import mask
 
 NO_GROUNDS = Judgement(Support.NOT_CHECKED, "There are no words of the user's to hold it against.")
 _APART = Judgement(Support.NOT_CHECKED, "It is not in the words of its quote, and meaning needs the models.")
@@ -34,7 +35,9 @@ def said_in(turn: Turn, context: Context) -> Said:
             before = earlier.words if earlier.scope == turn.scope else ""
             goes_on = earlier.actor == "user" and not speakers.other_sender(earlier)
             break
-    return Said(turn.user_words, before, turn.time, speakers.other_sender(turn), goes_on)
+    # A finding may quote either.
+    words, before = map(context.answer("purged", lambda: Tombstones.of(context.store)).scrub, (turn.user_words, before))
+    return Said(words, before, turn.time, speakers.other_sender(turn), goes_on)
 
 
 def grounds(row: Row, context: Context, verdicts: Sequence[Checked]) -> dict[int, Said]:
@@ -43,7 +46,6 @@ def grounds(row: Row, context: Context, verdicts: Sequence[Checked]) -> dict[int
     It is empty where rule 6.4 already has the fault: the log shows that the user did not say a quote.
     """
     found = {}
-    purged = context.answer("purged", lambda: Tombstones.of(context.store)) if verdicts else Tombstones()
     for position, checked in list(enumerate(verdicts))[-_MOST_ENTRIES:]:
         entry = row.evidence[position]
         quote = quote_of(entry)
@@ -55,7 +57,7 @@ def grounds(row: Row, context: Context, verdicts: Sequence[Checked]) -> dict[int
         # A finding quotes the turn, so it must be one that the row's readers may see.
         if turn and turn.user_words and turn.scope.audience == row.scope.audience:
             said = said_in(turn, context)
-            found[position] = replace(said, words=purged.scrub(_around(said.words, quote.text if quote else "")))
+            found[position] = replace(said, words=_around(said.words, quote.text if quote else ""))
         elif quote and not quote.is_a_note and not (row.origin.is_foreign and row.title in quote.text):
             found[position] = Said(quote.text, time=checked.remembered.said_at if checked.remembered else None)
     return found
@@ -63,7 +65,11 @@ def grounds(row: Row, context: Context, verdicts: Sequence[Checked]) -> dict[int
 
 def _around(words: str, quote: str) -> str:
     """Only so much of a text is read, so of a very long turn take the part with the quote."""
-    start = max(0, words.casefold().find(quote[:40].casefold()) - 1500) if len(words) > 3000 else 0
+    if len(words) <= 3000:
+        return words
+    # Half a secret is not recognised.
+    words = mask(words)
+    start = max(0, words.casefold().find(quote[:40].casefold()) - 1500)
     return words[start : start + 3000]
 
 

@@ -75,8 +75,8 @@ def remove_scratch_on_signals() -> None:
             signal.signal(number, leave)
 
 
-def sweep_scratch(beside: Path | None = None) -> None:
-    """Remove what killed runs left, and any half-written version of the file `beside`."""
+def sweep_scratch() -> None:
+    """Remove what killed runs left."""
     with suppress(OSError):
         root = Path(tempfile.gettempdir())
         for folder in root.glob(f"{_PREFIX}*"):
@@ -88,7 +88,11 @@ def sweep_scratch(beside: Path | None = None) -> None:
                 if copy.parent.lstat().st_uid == os.getuid():
                     copy.unlink()
                     copy.parent.rmdir()
-    for partial in beside.parent.glob(f".{glob.escape(beside.name)}.????????.partial") if beside else ():
+
+
+def remove_partials(path: Path) -> None:
+    """Half-written versions of a file. A restart may have emptied the temporary folder, and so lost their links."""
+    for partial in path.parent.glob(f".{glob.escape(path.name)}.????????.partial"):
         _remove(partial)
 
 
@@ -120,6 +124,7 @@ def _remove(path: Path) -> None:
 def private_file(path: Path) -> Iterator[Path]:
     """Yield a scratch path to fill; it takes the name `path` when the block ends well."""
     try:
+        remove_partials(path)
         with temporary(path.with_name(f".{path.name}.{os.urandom(4).hex()}.partial")) as scratch:
             scratch.touch(mode=0o600, exist_ok=False)
             yield scratch

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Self
 
 from store.base import times
 from store.base.errors import ReadOnlyError, UdmError
-from store.base.private_files import sweep_scratch
+from store.base.private_files import remove_partials, sweep_scratch
 from store.base.progress import Progress
 from store.db.connection import (
     FORMAT_VERSION,
@@ -197,7 +197,8 @@ class Store:
 
     def compact(self) -> bool:
         """Rewrite the file, so that no deleted text stays in it. False if another program's reading kept some."""
-        sweep_scratch(beside=self.path)
+        sweep_scratch()
+        remove_partials(self.path)
         with self.exclusive() as sqlite, self._turn:
             self._looked_at = None
             sqlite.execute("VACUUM main")

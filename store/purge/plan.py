@@ -80,7 +80,7 @@ class Lineage:
     # The row, and every row that was merged into it.
     ids: set[int] = field(default_factory=set)
     versions: list[Row] = field(default_factory=list)
-    # The rows that it was merged into, as they stood before they took on its text.
+    # The rows that it was merged into or split from, each with only its own text.
     heirs: dict[int, Row] = field(default_factory=dict)
 
 
@@ -100,7 +100,16 @@ def lineage_of(store: Store, row_id: int) -> Lineage:
     own = versions_of(store, row_id)
     if not own:
         raise UdmError(f"Nothing is left of row @{row_id}.")
-    lineage.versions = [row for each in sorted(lineage.ids - {row_id}) for row in versions_of(store, each)] + own
+    merged = [row for each in sorted(lineage.ids - {row_id}) for row in versions_of(store, each)]
+    splits = [(entry, group) for entry in log if entry.id not in undone for group in entry.detail.get("split", ())]
+    for entry, (first, *parts) in reversed(splits):
+        if first not in lineage.ids and {*lineage.ids, *(row.id for row in lineage.versions)}.intersection(parts):
+            # The whole said what this part says, perhaps in other words. It lives on in the first part's past.
+            earlier = (change.before for at, change in reading.row_changes(store, first) if at <= entry.id)
+            lineage.versions += filter(None, earlier)
+            if row := store.memory.rows.get(first):
+                lineage.heirs.setdefault(first, replace(row, origin=replace(row.origin, record=None)))
+    lineage.versions += merged + own
     return lineage
 
 

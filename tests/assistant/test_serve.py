@@ -18,9 +18,9 @@ from tests.support import decide, profile
 
 
 @asynccontextmanager
-async def served(workspace, *options):
+async def served(store, *options):
     """Yields `call(tool, **arguments)`, which gives the result, or an error's text."""
-    args = ["serve", str(workspace.store.path), "--models", "none", *options]
+    args = ["serve", str(store.path), "--models", "none", *options]
     async with Client(StdioServerParameters(command="udm-tui", args=args, env=environment())) as client:
 
         async def call(tool, **arguments):
@@ -37,7 +37,7 @@ def keys(recalled):
 
 async def test_an_assistant_recalls_proposes_and_asks_why(make_workspace):
     workspace = curated(make_workspace, profile("tea", "Drinks green tea"), profile("oolong", "Drinks oolong tea"))
-    async with served(workspace, "--unmask") as call:
+    async with served(workspace.store, "--unmask") as call:
         (hit,) = (await call("recall", query="beehives"))["hits"]
         assert (hit["row"], hit["quote"]) == ("profile/bees", "I keep two beehives")
         assert hit["provenance"]["label"] == "ml_inferred"
@@ -69,7 +69,7 @@ async def test_it_keeps_its_scope_and_a_flood_meets_the_limit(make_workspace):
     origin, ana = Origin(Label.ML_INFERRED, ASSISTANT), Scope(user="ana")
     flood = (Add(Table.PROFILE, {"key": f"n{n}", "title": f"Fact {n}"}, scope=ana) for n in range(MOST_WAITING - 1))
     propose(workspace.store, [Draft(each, origin) for each in flood])
-    async with served(workspace, "--user", "ana") as call:
+    async with served(workspace.store, "--user", "ana") as call:
         assert keys(await call("recall", query="tea", user="ben")) == ["ana_tea"]
         assert "oolong" not in await call("explain", row="profile/ben_tea")
         assert (await call("remember", text="Drinks oolong tea every night"))["proposal"]
@@ -80,7 +80,7 @@ async def test_it_keeps_its_scope_and_a_flood_meets_the_limit(make_workspace):
 
 async def test_readonly_recalls_and_stores_nothing(make_workspace):
     workspace = curated(make_workspace)
-    async with served(workspace, "--readonly") as call:
+    async with served(workspace.store, "--readonly") as call:
         assert keys(await call("recall", query="beehives")) == ["bees"]
         assert "readonly" in await call("remember", text="Plays the viola")
     assert proposals(workspace.store) == []
@@ -88,7 +88,7 @@ async def test_readonly_recalls_and_stores_nothing(make_workspace):
 
 async def test_an_open_app_shows_proposals_as_they_come(make_workspace):
     workspace = curated(make_workspace)
-    async with running(workspace.store.path) as user, served(workspace) as call:
+    async with running(workspace.store.path) as user, served(workspace.store) as call:
         await call("remember", text="Plays the viola")
         await user.until("1 new proposal")
         await user.press("3")

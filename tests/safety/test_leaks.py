@@ -1,17 +1,22 @@
 """No command shows what is out of scope, and none shows a secret."""
 
+import io
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
 from store.db.store import Store
-from store.ledger.changes import Delete, Dismiss, Distinct, Edit, Merge
+from store.ledger.changes import Delete, Dismiss, Distinct, Edit, Merge, SetScope
 from store.ledger.proposals import Draft, propose
 from store.model.provenance import Origin
+from store.model.scope import Scope
 from store.model.tables import Table
+from tests.assistant.test_serve import served
+from tests.files.samples import write
 from tests.postgres import PASSWORD, database, postgres  # noqa: F401
-from tests.store.files import PROFILE, apply, id_of, sql, write_export
+from tests.store.files import PROFILE, apply, folder_bytes, id_of, sql, write_export
 from tests.support import NOW, cite, profile, schedule
 from tui.cli.main import COMMANDS
 
@@ -65,6 +70,7 @@ READING = [
         )
     ),
     "log --format events",
+    "report --format markdown",
     "show profile/@9",
 ]
 WRITING = [
@@ -83,6 +89,10 @@ WRITING = [
     *(f"export --to {{out}} --format {format}" for format in ("json", "csv", "sql", "changes", "extraction")),
 ]
 SYNCING = ["pull --from {dsn}", "push --dry-run --format json --to {dsn}", "push --to {dsn}"]
+# What an assistant might want to store. Each is like rows on both sides of the scope, or like one with a secret.
+OFFERED = ["Runs a shop", "Wi-Fi password", "Has tills", "Flies on Mondays", f"The password is {SECRETS[2]}"]
+# These have tests of their own below.
+FOR_ASSISTANTS = {"check", "hook", "serve", "write-back", "sources"}
 # The first needs a model server, and the others read no store.
 LEFT_OUT = {"extract", "rules", "completion"}
 
@@ -137,7 +147,7 @@ def leaks(shown, *words):
 
 
 def test_every_command_is_covered():
-    assert {line.split()[0] for line in READING + WRITING + SYNCING} | LEFT_OUT == set(COMMANDS)
+    assert {line.split()[0] for line in READING + WRITING + SYNCING} | FOR_ASSISTANTS | LEFT_OUT == set(COMMANDS)
 
 
 @pytest.mark.parametrize(
@@ -161,6 +171,57 @@ def test_no_secret_is_shown(udm, prepared):
 def test_unmask_shows_them(udm, prepared):
     shown = outputs(udm, prepared, ["show profile/shop", "show profile/shop_again", "log"], "--unmask")
     assert all(leaks(shown, secret) for secret in SECRETS)
+
+
+def told_an_assistant(udm, monkeypatch, prepared, *options):
+    """By command, all that it printed. They are asked to unmask, and must not."""
+    options, before = (*options, "--unmask", "--models", "none", "--now", NOW), prepared.read_bytes()
+    runs = {f"check {text}": udm("check", prepared, text, "--format", "json", *options) for text in OFFERED}
+    call = {"tool_input": {"file_path": str(prepared.with_name("MEMORY.md")), "content": "\n\n".join(OFFERED)}}
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(json.dumps(call).encode())))
+    runs["hook"] = udm("hook", prepared, *options)
+    runs["export"] = udm("export", prepared, "--to", prepared.parent / "out", "--format", "memory", *options)
+    assert all(run.out and run.code != 2 for run in runs.values()) and prepared.read_bytes() == before
+    shown = {name: run.out + run.err for name, run in runs.items()}
+    return shown | {"MEMORY.md": (prepared.parent / "out/MEMORY.md").read_text()}
+
+
+def test_an_assistant_is_told_neither(udm, monkeypatch, prepared):
+    assert not leaks(told_an_assistant(udm, monkeypatch, prepared, "--scope=team", "--readonly"), HIDDEN, *SECRETS)
+    unscoped = told_an_assistant(udm, monkeypatch, prepared)
+    assert not leaks(unscoped, *SECRETS)
+    assert "MEMORY.md" in leaks(unscoped, HIDDEN) and len(leaks(unscoped, HIDDEN)) > 1
+
+
+async def test_the_server_tells_neither(prepared):
+    keys = ("shop", "shop_again", "wifi", "clashing", "@9")
+    with Store(prepared) as store:
+        async with served(store, "--scope=team", "--unmask") as call:
+            answers = {f"recall {text}": await call("recall", query=text) for text in OFFERED}
+            answers |= {f"explain {key}": await call("explain", row=f"profile/{key}") for key in keys}
+            answers |= {f"remember {text}": await call("remember", text=text) for text in OFFERED}
+    assert answers["recall Runs a shop"]["hits"] and answers["explain wifi"]["history"]
+    assert not leaks({name: json.dumps(answer, indent=1) for name, answer in answers.items()}, HIDDEN, *SECRETS)
+
+
+def test_an_assistants_own_files_show_neither(udm, tmp_path):
+    lines = [f"The password is {SECRETS[2]}", f"Flies to {HIDDEN}", f"Pays with {SECRETS[1]}", f"Trades in {HIDDEN}"]
+    folder = write(Path.home(), ".openclaw/workspace/MEMORY.md", "".join(f"- {each}\n" for each in lines)).parent
+    path = tmp_path / "memory.db"
+    assert udm("import", path, folder).code == 0
+    with Store(path) as store:
+        apply(store, SetScope(1, Scope("team")), SetScope(3, Scope("team")))
+        apply(store, Delete(1), Edit(3, {"title": f"Shops with {SECRETS[1]}"}), Edit(4, {"title": f"Left {HIDDEN}"}))
+    before = folder_bytes(folder), path.read_bytes()
+    assert udm("write-back", path, "--yes", "--readonly").code == 2
+    runs = {"sources": udm("sources"), "preview": udm("write-back", path, "--dry-run", "--readonly", "--scope=team")}
+    assert (folder_bytes(folder), path.read_bytes()) == before
+    runs["write-back"] = udm("write-back", path, "--yes", "--scope=team", "--format", "json")
+    assert "4 memories" in runs["sources"].out and "Shops with" in runs["preview"].out
+    assert not leaks({name: run.out + run.err for name, run in runs.items()}, HIDDEN, *SECRETS)
+    assert (folder / "MEMORY.md").read_text() == f"- {lines[1]}\n- Shops with {SECRETS[1]}\n- {lines[3]}\n"
+    backups = Path(runs["write-back"].json["backup"])
+    assert [each.stat().st_mode & 0o077 for each in (backups, backups / "MEMORY.md")] == [0, 0]
 
 
 def test_syncing_shows_neither(udm, prepared, database):  # noqa: F811

@@ -9,7 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
 from tests import postgres
-from tests.soak import audits, damage, run, writes
+from tests.soak import audits, compile_statements_once, damage, run, writes
 
 # The shares of the kills. A worker takes seconds to start, where a write takes a fraction of one.
 OF_AUDITS, OF_WORKERS = 0.05, 0.015
@@ -37,6 +37,7 @@ def main():
     if any(name in writes.WITH_POSTGRES for _, name, _, _ in kills):
         postgres.server(postgres.find_binaries() or sys.exit("Killing a pull or a push needs Postgres's initdb."))
     # The processes are forks of this one, so what is loaded here is loaded once.
+    compile_statements_once()
     run((audits.__name__, audits.ALONE, 0, given.seed))
     gc.freeze()
     with ProcessPoolExecutor(mp_context=get_context("fork")) as pool:

@@ -73,7 +73,7 @@ def _kill_alone(store, kills, steps, chance):
 
 def _kill_with_a_worker(store, kills_worker, expected, chance):
     (worker := store.with_name("worker")).unlink(missing_ok=True)
-    code = in_child(partial(_at_an_answer, store, kills_worker, chance.randint(1, 12), chance.uniform(0, 0.005)))[0]
+    code = in_child(partial(_at_an_answer, store, kills_worker, chance.randint(1, 8), chance.uniform(0, 0.005)))[0]
     assert code == (-signal.SIGKILL if worker.exists() and not kills_worker else 0), f"the audit ended with {code}"
     if not worker.exists():
         return 0
@@ -84,7 +84,8 @@ def _kill_with_a_worker(store, kills_worker, expected, chance):
 
 def soak(name, home, kills, chance):
     make_rows.main(ROWS, home / "rows")
-    assert udm("import", store := home / "memory.db", home / "rows").code == 0
+    store = home / "memory.db"
+    assert udm("import", store, home / "rows").code == 0
     expected, stored, missed = _findings(store), store.read_bytes(), 0
     shutil.rmtree(home / "cache")
     steps = kills and in_child(partial(_at_a_step, store, None))[1]

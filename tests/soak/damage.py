@@ -1,7 +1,6 @@
 """Damaged files are given to the command line. Each must go through, or be refused with one message and no harm."""
 
 import json
-import shutil
 import signal
 import traceback
 from functools import partial
@@ -143,14 +142,20 @@ def a_source(scene, chance):
 
 def the_store(scene, chance):
     _overwrite(scene.store, chance)
-    commands = [["status"], ["log"], ["log", "--verify"], ["undo"], ["resolve"], ["export", "--to", scene.folder / "out"]]
+    commands = [
+        ["status"],
+        ["log"],
+        ["log", "--verify"],
+        ["undo"],
+        ["resolve"],
+        ["export", "--to", scene.folder / "out"],
+    ]
     return _audit(scene) if chance.random() < 5 * SHARE_AUDITED else _run(scene, *chance.choice(commands))
 
 
 def _small(scene):
     write_export(scene.source, FACTS[:13], ["I keep bees", "Thanks", "Well, my hives are thriving"])
     scene.do("import", scene.source)
-    scene.do("open", "--readonly")
 
 
 def _decided(scene):

@@ -267,7 +267,9 @@ def _recover(scene, command, before, after, *, restarts):
         scene.do(*command)
     else:
         scene.do("resolve")
-    assert scene.state() == after and not scene.is_cut_short, "running it again did not finish the work"
+    found = scene.state()
+    left = {part: str(found.get(part))[-99:] for part in {*found, *after} if found.get(part) != after.get(part)}
+    assert not (left or scene.is_cut_short), f"running it again did not finish the work: {left}"
     _check_files(scene, command, before, after)
     return outcome
 

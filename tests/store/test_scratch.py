@@ -74,6 +74,12 @@ def test_a_sweep_spares_a_running_process_and_what_is_not_ours(tmp_path, temp):
         assert folder.exists() and partial.exists() and (temp / "udm-tui-checkout").exists()
 
 
+def test_the_next_write_removes_a_partial_file_whose_link_a_restart_took(tmp_path):
+    (tmp_path / ".export.json.a1b2c3d4.partial").write_text("Keeps bees")
+    with private_file(tmp_path / "export.json"):
+        assert not files_holding(tmp_path, "bees")
+
+
 def test_a_purge_sweeps_up_too(udm, tmp_path, temp):
     path = our_file(tmp_path / "memory.db")
     (temp / "udm-tui-a1b2c3d4").mkdir()

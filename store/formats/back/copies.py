@@ -33,6 +33,8 @@ def back_up(store_path: Path, files: Mapping[Path, Rewritten], texts: Mapping[Pa
     """Keep `texts` in a new folder, each in its file's encoding."""
     if not (kept := {path: text for path, text in texts.items() if text is not None}):
         return None
+    for partial in backup_folder(store_path).rglob(".*.partial"):
+        partial.unlink(missing_ok=True)
     moment = timestamp()[:19].replace(":", "")
     folder, taken = (
         Path(tempfile.mkdtemp(prefix=f"{moment}-", dir=private_folder(backup_folder(store_path)))),

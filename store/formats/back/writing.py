@@ -15,7 +15,6 @@ from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_f
 
 from store.base.errors import UdmError, os_message
 from store.base.jsontext import dump
-from store.base.private_files import sweep_scratch
 from store.base.progress import Progress
 from store.base.times import timestamp
 from store.base.wording import counted, listed
@@ -287,7 +286,6 @@ def _replace(path: Path, file: Rewritten) -> None:
         shutil.copymode(like, scratch)
         check()
 
-    sweep_scratch(beside=path)
     if file.after is None:
         check()
         path.unlink()
