@@ -12,7 +12,7 @@ from rules.base.finding import Flag, Severity
 from rules.base.row_kinds import RowKind
 from rules.base.rule import Stage, row_rule
 from rules.base.thresholds import threshold
-from rules.checks.shared.likeness import Opinion, prepare_texts
+from rules.checks.shared.likeness import Opinion
 from rules.checks.shared.reading import quotes_of, summary_of, title_of
 from rules.evidence.grounds import judge_row
 from rules.models.heads import Heads
@@ -92,10 +92,6 @@ def compared(row: Row) -> tuple[Passage, Passage] | None:
     return (said, written) if is_weighed else None
 
 
-def _prepare(rows: Sequence[Row], context: Context) -> None:
-    prepare_texts(rows, context, lambda row: texts_of(*pair) if (pair := compared(row)) else ())
-
-
 @row_rule(
     "3.3",
     "Faithful summary",
@@ -105,7 +101,6 @@ def _prepare(rows: Sequence[Row], context: Context) -> None:
     about_truth=True,
     reads_logs=True,
     unavailable=_unavailable,
-    prepare=_prepare,
     not_for=[RowKind.UNCITED],
     fix="Rewrite it to say what the user said, as strongly as they said it and no more.",
 )
