@@ -10,9 +10,9 @@ from rules.assistant.file_writes import NewMemory
 from rules.base.finding import Finding, Severity
 from rules.checks.shared.rewordings import adds_to, says_again
 from rules.checks.undone import Return
-from rules.duplicates.suggestions import Match, resembling
 from rules.inbox.earlier import EarlierProposals
 from rules.inbox.holding import caused_by, is_about_filing, removal_repeated
+from rules.inbox.suggestions import Match, resembling
 from rules.search.searching import disputes
 from rules.text.keys import make_key
 from rules.text.words import read

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from rules.evidence.viewing import evidence_of
+from rules.replay.viewing import evidence_of
 from rules.search.filters import Filters
 from rules.search.index import index_of
 from rules.search.query import Query

@@ -1,1 +1,1 @@
-"""What a rule is, what it may read, what it finds, and the settings."""
+"""What a rule is, what it may read, and what it finds."""

@@ -9,11 +9,10 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from rules.base.finding import Severity
 from rules.base.house_rule import HouseRule
 from rules.base.thresholds import Threshold
+from rules.models.choice import ModelChoice
 from store.base.times import parse_time, parse_zone
 from store.model.lens import Lens
 from store.model.scope import Scope, Visibility
-
-Tier = Literal["none", "small", "full"]
 
 
 def _zone(name: str) -> str:
@@ -59,7 +58,7 @@ class AddressSettings(_Section):
     cache_hours: float = Field(default=24, ge=0)
 
 
-class Settings(_Section):
+class Settings(ModelChoice, _Section):
     sessions: Path | None = None
     now: Annotated[datetime, BeforeValidator(_time)] | None = None
     timezone: Annotated[str, AfterValidator(_zone)] | None = None
@@ -73,10 +72,6 @@ class Settings(_Section):
     user: str | None = None
     unmask: bool = False
 
-    models: Tier = "small"
-    embedding_model: str = "Xenova/all-MiniLM-L6-v2"
-    small_entailment_model: str = "cross-encoder/nli-deberta-v3-xsmall"
-    entailment_model: str = "cross-encoder/nli-deberta-v3-small"
     llm: str | None = None
     llm_model: str | None = None
     llm_context_tokens: int = Field(default=8192, ge=1024)

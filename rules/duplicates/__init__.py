@@ -1,1 +1,1 @@
-"""Rows that say the same thing, and rows that cannot both be true. `suggestions.py` is the way in."""
+"""Rows that say the same thing, and rows that cannot both be true."""

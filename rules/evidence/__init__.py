@@ -1,1 +1,1 @@
-"""Evidence held against its conversation: verdicts, replay, links, packs and addresses."""
+"""Evidence held against its conversation: verdicts, dates, and the turns that a row rests on."""

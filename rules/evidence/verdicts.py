@@ -1,4 +1,4 @@
-"""The verdict on one evidence entry. This sees everything; `rules.evidence.viewing` makes it fit to show."""
+"""The verdict on one evidence entry. This sees everything; `rules.replay.viewing` makes it fit to show."""
 
 from dataclasses import dataclass, replace
 from enum import StrEnum

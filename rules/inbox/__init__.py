@@ -1,1 +1,1 @@
-"""What a person needs to know to decide on each pending proposal."""
+"""What awaits a decision: pending proposals, and suggested merges."""

@@ -7,9 +7,9 @@ from dataclasses import replace
 from rules.base.finding import Finding
 from rules.checks.undone import RemovedRows, Return
 from rules.duplicates.group import DOUBTFUL_BELOW
-from rules.duplicates.suggestions import Match, resembling
 from rules.inbox.earlier import EarlierProposals
 from rules.inbox.reviewed import Resemblance, Reviewed
+from rules.inbox.suggestions import Match, resembling
 from rules.workspace import Workspace
 from store.base.jsontext import digest, dump
 from store.base.progress import Progress

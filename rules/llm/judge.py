@@ -14,7 +14,7 @@ from rules.base.finding import Finding
 from rules.base.http import Waiting
 from rules.base.rule import Rule, Stage
 from rules.duplicates.group import Group
-from rules.duplicates.suggestions import suggestions
+from rules.inbox.suggestions import suggestions
 from rules.llm import judging_prompts as prompts
 from rules.llm.client import Answer, Client, Question, UnansweredError, tokens
 from rules.llm.opinions import Judgement, Opinion, Unjudged, propose_opinions

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rules.base.settings import Settings, Tier
+from rules.models.choice import ModelChoice, Tier
 from rules.models.files import ModelUnavailableError, in_background, is_on_this_machine, model_files
 from store.base.errors import CancelledError
 from store.base.progress import Progress
@@ -38,7 +38,7 @@ _MOST_CHARACTERS = 2000
 class Models:
     """Safe to use from several threads and processes. `tier` is "none" until `load` has returned."""
 
-    def __init__(self, settings: Settings, cache: Cache, notify: Callable[[str], None]) -> None:
+    def __init__(self, settings: ModelChoice, cache: Cache, notify: Callable[[str], None]) -> None:
         self.tier: Tier = "none"
         self.embedding_name = settings.embedding_model
         # False where `embed` is not the model on whose vectors our weights were fitted. They must then not be used.
@@ -140,7 +140,7 @@ class Models:
         """The rules were fitted to the default model, so it stays for English beside a multilingual one."""
         if self._open_embedder(self.embedding_name, progress):
             self.multilingual_name, self._multilingual = self.embedding_name, self._embeddings
-            _problem_with(partial(self._open_embedder, Settings().embedding_model), progress)
+            _problem_with(partial(self._open_embedder, ModelChoice().embedding_model), progress)
 
     def _open_embedder(self, name: str, progress: Progress) -> bool:
         """Returns whether it reads many languages."""
@@ -174,7 +174,7 @@ class Models:
         return kind
 
 
-def models_found(settings: Settings) -> dict[str, dict[str, Any]]:
+def models_found(settings: ModelChoice) -> dict[str, dict[str, Any]]:
     """Which models lie on this machine, told without loading or downloading any."""
     wanted = {
         "embedding": (settings.embedding_model, (EMBEDDER_FILES, _UNCONVERTED_FILES)),
@@ -193,7 +193,7 @@ def _embedder_files(name: str, progress: Progress) -> list[Path]:
     return model_files(name, _UNCONVERTED_FILES, progress)
 
 
-def _entailment_name(settings: Settings) -> str:
+def _entailment_name(settings: ModelChoice) -> str:
     return settings.entailment_model if settings.models == "full" else settings.small_entailment_model
 
 

@@ -7,9 +7,9 @@ from functools import cache
 from rules.base.finding import Finding
 from rules.base.rule import SOURCES
 from rules.engine.result import RuleResult
-from rules.reports.inert import inert
 from rules.reports.report import Report
 from rules.reports.text import summary
+from rules.text.inert import inert
 from store.base.wording import counted
 
 # GitHub drops a step summary of over 1,024 KiB whole.

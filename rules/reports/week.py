@@ -9,7 +9,7 @@ from typing import Any
 
 from rules.base.finding import Severity
 from rules.engine.findings import Summary
-from rules.reports.inert import inert
+from rules.text.inert import inert
 from rules.week.news import HEADINGS, Item, Week, week
 from rules.week.trend import Point
 from rules.week.unheld import unheld

@@ -11,9 +11,9 @@ from rules.base.finding import Finding
 from rules.checks.routing import schedule_values
 from rules.conflicts.rivals import Conflict
 from rules.duplicates.group import Group
-from rules.duplicates.suggestions import suggestions
 from rules.evidence.dates import said_at
 from rules.inbox.extracted import not_checked
+from rules.inbox.suggestions import suggestions
 from rules.models.models import models_found
 from rules.review.citing import Quotable, closest, quotable_turns
 from rules.review.listing import Item, Pages, Query, findings_of, is_wanted

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from rules.base.finding import Finding, Severity
 from rules.checks.shared.fixes import together
 from rules.engine.result import Effect
-from rules.evidence.links import orphans
 from rules.recall.breaking import broken_checks
+from rules.replay.links import orphans
 from rules.workspace import Workspace
 from store.base.progress import Progress
 from store.ledger.changes import Change, Delete, Edit, Merge, rows_of

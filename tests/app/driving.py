@@ -9,11 +9,11 @@ from unittest.mock import patch
 from textual import events
 from textual.keys import _character_to_key, key_to_character
 
-from rules.base.settings_file import load_settings
 from rules.worker import Worker
 from tests.support import NOW, ZONE
 from tui.app import UdmApp
 from tui.common.opening import open_workspace
+from tui.common.settings_file import load_settings
 from tui.demo.scratch import open_demo
 
 OPTIONS = {"models": "none", "now": NOW, "timezone": ZONE, "by": "Noor"}

@@ -1,10 +1,10 @@
 import pytest
 
-from rules.base.settings_file import user_file
 from store.base.errors import UdmError
 from tests.app.rows import BEES, REVERSED_CLASS, SECRET, SHOP
 from tests.commands.test_core import JSON, QUICK, rule_of
 from tests.support import schedule
+from tui.common.settings_file import user_file
 from tui.widgets.keys import check_remapping
 
 

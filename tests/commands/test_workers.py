@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from rules.duplicates.suggestions import suggestions
 from rules.engine import audit, helpers
+from rules.inbox.suggestions import suggestions
 from rules.review.consequences import consequences
 from rules.worker import Worker
 from store.base.errors import CancelledError, UdmError

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from rules.duplicates.suggestions import resembling, suggestions
+from rules.inbox.suggestions import resembling, suggestions
 from store.formats.importing import import_paths
 from store.model.rows import Row
 from tests.conflicts.stores import write_log

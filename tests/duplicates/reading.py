@@ -1,6 +1,6 @@
 """Suggestions in a form that is easy to assert on."""
 
-from rules.duplicates.suggestions import suggestions
+from rules.inbox.suggestions import suggestions
 from tests.duplicates.labelled import sure_groups
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rules.duplicates.suggestions import suggestions
+from rules.inbox.suggestions import suggestions
 from tests.duplicates.labelled import labelled_pairs, labelled_rows, pairs_of, scores, sure_groups
 from tests.support import DATA
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from rules.duplicates.differences import Differences
-from rules.duplicates.suggestions import suggestions
+from rules.inbox.suggestions import suggestions
 from rules.workspace import Workspace
 from store.db.store import Store
 from store.ledger.changes import Distinct

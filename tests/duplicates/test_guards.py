@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from rules.duplicates.compare import compare
 from rules.duplicates.reading.quantities import quantities
-from rules.duplicates.suggestions import suggestions
+from rules.inbox.suggestions import suggestions
 from store.model.rows import Row
 from store.model.tables import Table
 from tests.support import history, profile, schedule

@@ -7,7 +7,7 @@ from rules.duplicates.compare import compare
 from rules.duplicates.finding import meaning
 from rules.duplicates.group import DOUBTFUL_BELOW
 from rules.duplicates.judging.judge import Judge
-from rules.duplicates.suggestions import resembling, suggestions
+from rules.inbox.suggestions import resembling, suggestions
 from store.base.errors import CancelledError
 from store.base.progress import Progress
 from store.ledger.changes import Add, Delete, Distinct, Edit, SetScope

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rules.duplicates.suggestions import suggestions
+from rules.inbox.suggestions import suggestions
 from tests.files.samples import bring, write
 from tests.files.test_assistants import lines
 from tests.models.test_models import MULTILINGUAL

@@ -7,8 +7,8 @@ import pytest
 
 from rules.base.settings import Settings
 from rules.evidence.dates import said_at
-from rules.evidence.remembering import remember_verified
-from rules.evidence.viewing import evidence_of
+from rules.replay.remembering import remember_verified
+from rules.replay.viewing import evidence_of
 from rules.workspace import Workspace
 from store.db.store import Store
 from store.ledger.changes import Add

@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from rules.evidence.artefacts import artefacts
-from rules.evidence.links import links_of, orphans
-from rules.evidence.replay import Fold, replay, replay_entry
-from rules.reports.inert import fenced, inert, quoted
+from rules.replay.links import links_of, orphans
+from rules.replay.timeline import Fold, replay, replay_entry
+from rules.text.inert import fenced, inert, quoted
 from store.base.errors import UdmError
 from store.base.visible import one_line
 from store.ledger.changes import Delete, Edit, Merge

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from rules.base.settings import Settings
-from rules.evidence.viewing import evidence_of
 from rules.models.models import Models
+from rules.replay.viewing import evidence_of
 from rules.review.consequences import consequences, ready_fixes
 from rules.review.listing import Query, findings_of
 from rules.support.judge import judge

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rules.evidence.matching import Quote, squeezed
-from rules.evidence.viewing import evidence_of
+from rules.replay.viewing import evidence_of
 from store.secrets import ERASED, MASK
 from tests.evidence.logs import assistant, tool_call, tool_result, user, verdict
 from tests.support import cite, profile

@@ -3,10 +3,10 @@ from xml.etree.ElementTree import fromstring
 
 import pytest
 
-from rules.base.settings_file import user_file
 from tests.app.driving import running
 from tests.search.support import KEY
 from tests.support import profile, schedule
+from tui.common.settings_file import user_file
 
 TICKETS = "[[house_rules]]\nid = 'H2'\ntitle = 'No *ticket* numbers'\nseverity = 'high'\npattern = '\\bOPS-\\d+'\n"
 SALARIES = """[[house_rules]]

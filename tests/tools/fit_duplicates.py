@@ -21,7 +21,7 @@ from rules.duplicates.judging.closeness import NO_NEIGHBOURS
 from rules.duplicates.judging.guards import objection
 from rules.duplicates.judging.judge import Judge
 from rules.duplicates.links import Wording, own_wording
-from rules.duplicates.suggestions import suggestions
+from rules.inbox.suggestions import suggestions
 from rules.workspace import Workspace
 from store.base.progress import Progress
 from store.db.store import Store

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rules.base.row_kinds import RowKind
 from rules.duplicates.differences import Differences
-from rules.duplicates.suggestions import Suggestions, suggestions
+from rules.inbox.suggestions import Suggestions, suggestions
 from rules.workspace import Workspace
 from store.base.wording import counted, excerpt, listed
 from store.model.rows import Row

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 
 import click
 
-from rules.evidence.addresses import addresses_of
-from rules.evidence.fetching import fetch, recall_fetched
-from rules.evidence.notes import notes_behind
-from rules.evidence.pack import build_pack, pack_markdown
-from rules.evidence.remembering import remember_verified
-from rules.evidence.replay import find_conversation, list_conversations, replay
-from rules.evidence.replay_text import clock, replay_lines, replay_markdown
-from rules.evidence.viewing import evidence_of
-from rules.reports.inert import inert
+from rules.replay.addresses import addresses_of
+from rules.replay.fetching import fetch, recall_fetched
+from rules.replay.notes import notes_behind
+from rules.replay.pack import build_pack, pack_markdown
+from rules.replay.remembering import remember_verified
+from rules.replay.timeline import find_conversation, list_conversations, replay
+from rules.replay.timeline_text import clock, replay_lines, replay_markdown
+from rules.replay.viewing import evidence_of
+from rules.text.inert import inert
 from store.base.errors import UdmError
 from store.base.visible import one_line
 from store.base.wording import counted

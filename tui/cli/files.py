@@ -6,7 +6,7 @@ from typing import Any, cast
 
 import click
 
-from rules.evidence.remembering import remember_verified
+from rules.replay.remembering import remember_verified
 from store.base.errors import UdmError
 from store.formats.exporting import ExportFormat, export, write_output
 from store.formats.importing import write_batch

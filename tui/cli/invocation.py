@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from rules.base.settings import Settings
-from rules.base.settings_file import load_settings
 from rules.workspace import Workspace
 from store.base.errors import ReadOnlyError, UdmError
 from store.base.progress import Progress
@@ -20,6 +19,7 @@ from store.db.store import Store, is_taken
 from store.ledger.log.entries import Actor
 from store.secrets import mask
 from tui.common.opening import default_name
+from tui.common.settings_file import load_settings
 
 # The exit code of a command that ran and found something.
 FOUND = 1

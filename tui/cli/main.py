@@ -10,12 +10,12 @@ from pathlib import Path
 import click
 from click.shell_completion import CompletionItem
 
-from rules.base.settings_file import suggestion
 from store.base.errors import UdmError, os_message
 from store.base.private_files import remove_scratch_on_signals, sweep_scratch
 from store.base.visible import visible
 from store.secrets import mask
 from tui.cli.options import COMMON
+from tui.common.settings_file import suggestion
 
 COULD_NOT_RUN = 2
 INTERRUPTED = 130

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from rules.evidence.addresses import Address, addresses_of
-from rules.evidence.fetching import fetch, recall_fetched
 from rules.llm.extract import Extraction
+from rules.replay.addresses import Address, addresses_of
+from rules.replay.fetching import fetch, recall_fetched
 from rules.workspace import Workspace
 from store.base.progress import Progress
 from store.base.visible import one_line

@@ -7,10 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from rules.base.settings_file import load_settings
 from rules.workspace import Workspace
 from store.base.errors import UdmError
 from store.db.store import Store, is_taken
+from tui.common.settings_file import load_settings
 
 
 def open_workspace(path: Path, options: Mapping[str, Any], *, create: bool = False) -> Workspace:

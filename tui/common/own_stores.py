@@ -5,7 +5,6 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from rules.base.settings_file import load_settings
 from rules.workspace import Workspace
 from store.base.errors import CancelledError, UdmError
 from store.base.private_files import private_folder, scratch_folder, temporary
@@ -15,6 +14,7 @@ from store.db.store import Store, is_taken
 from store.formats.importing import ImportOptions, read_paths, write_batch
 from store.ledger.log.entries import Actor
 from tui.common.opening import default_name
+from tui.common.settings_file import load_settings
 
 
 def open_source(

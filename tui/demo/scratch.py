@@ -6,12 +6,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from rules.base.settings_file import load_settings
 from rules.workspace import Workspace
 from store.base.private_files import scratch_folder, temporary
 from store.db.store import Store
 from store.formats.importing import import_paths
 from store.ledger.log.entries import Actor
+from tui.common.settings_file import load_settings
 
 DATA = Path(__file__).parent / "data"
 

@@ -6,8 +6,8 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.content import Content
 
-from rules.evidence.replay import Fold, Replay, Step, find_conversation, replay, replay_entry
 from rules.llm.extract import extract
+from rules.replay.timeline import Fold, Replay, Step, find_conversation, replay, replay_entry
 from store.base.errors import UdmError
 from store.base.progress import Progress
 from store.base.wording import counted

@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.content import Content
 
-from rules.evidence.links import links_of
+from rules.replay.links import links_of
 from store.model.rows import Row
 from tui.dialogs.dialog import Dialog
 from tui.widgets.keys import bind

@@ -27,7 +27,7 @@ from tui.widgets.text import (
 # Review draws these, and must not wait for the code that works them out.
 if TYPE_CHECKING:
     from rules.evidence.verdicts import Verdict
-    from rules.evidence.viewing import EvidenceView
+    from rules.replay.viewing import EvidenceView
 
 _SUPPORT_SIGNS = {
     Support.SUPPORTED: ("✓", GOOD),

@@ -8,8 +8,8 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.keys import key_to_character
 
-from rules.base.settings_file import suggestion
 from store.base.errors import UdmError
+from tui.common.settings_file import suggestion
 from tui.widgets.text import KEY, MUTED
 
 WRITES = True

@@ -7,7 +7,6 @@ from functools import cache
 from pathlib import Path
 
 from rules.base.context import Context
-from rules.base.settings import Tier
 from rules.duplicates.judging import features
 from rules.duplicates.judging.closeness import UsualPair
 from rules.duplicates.judging.features import Features
@@ -15,6 +14,7 @@ from rules.duplicates.judging.guards import objection, swap_objection
 from rules.duplicates.judging.objection import Objection
 from rules.duplicates.judging.pair import Pair
 from rules.duplicates.judging.verdict import LEAST_SCORE, Verdict
+from rules.models.choice import Tier
 from store.base.progress import Progress
 from store.base.wording import listed
 from store.secrets import mask

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rules.base.finding import Finding
 from rules.engine.result import RuleResult
-from rules.reports.inert import inert
+from rules.text.inert import inert
 from store.base.wording import counted
 from store.model.lens import Lens
 from store.model.rows import Row

@@ -8,8 +8,8 @@ from typing import Any
 from textual.content import Content
 
 from rules.base.finding import Severity
-from rules.evidence.pack import build_pack, pack_markdown
 from rules.llm.judge import judge_row
+from rules.replay.pack import build_pack, pack_markdown
 from rules.review.listing import VISITS, Pages, Query
 from rules.review.tally import tags_in_use
 from store.base.errors import UdmError

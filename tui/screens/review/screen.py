@@ -41,7 +41,7 @@ from tui.widgets.shell import WIDE
 from tui.widgets.text import GOOD, WARNING, count_so_far, mark, muted, shown, shown_line
 
 if TYPE_CHECKING:
-    from rules.evidence.viewing import EvidenceView
+    from rules.replay.viewing import EvidenceView
 
 _MOST_EVIDENCE_SHOWN = 8
 _LOOK_AHEAD = 4
@@ -234,12 +234,12 @@ class ReviewScreen(Tab):
     async def _show_evidence(self, row: Row) -> None:
         first = replace(row, values={**row.values, "evidence": row.evidence[:_MOST_EVIDENCE_SHOWN]})
         views: list[EvidenceView] = (
-            await self.app.in_worker("rules.evidence.viewing:evidence_of", first) if row.evidence else []
+            await self.app.in_worker("rules.replay.viewing:evidence_of", first) if row.evidence else []
         )
         if self._inspected == row.id:
             self.violations.take_evidence(views)
         if row.origin.format == "markdown" and not (row.is_note or views):
-            notes: list[Row] = await self.app.in_worker("rules.evidence.notes:notes_behind", row)
+            notes: list[Row] = await self.app.in_worker("rules.replay.notes:notes_behind", row)
             if self._inspected == row.id:
                 self.violations.take_evidence(views, notes)
 

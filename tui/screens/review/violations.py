@@ -19,7 +19,7 @@ from tui.widgets.pane import BLANK, Block, Pane, paragraph, said_once
 from tui.widgets.text import HEADING, KEY, MUTED, derived, label, label_under_rule, minute, muted, shown, shown_line
 
 if TYPE_CHECKING:
-    from rules.evidence.viewing import EvidenceView
+    from rules.replay.viewing import EvidenceView
 
 # Editing a secret away would leave it in the log, so this rule's fix is a purge.
 SECRETS_RULE = "X1"

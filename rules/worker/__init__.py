@@ -34,7 +34,7 @@ class Worker:
         workspace = self._workspace
         args = workspace.store.path.absolute(), workspace.settings, workspace.context.cache.folder, self.is_paused
         return Process(
-            "rules.service:Service",
+            "rules.worker.service:Service",
             *args,
             threads=_MOST_QUESTIONS_AT_ONCE,
             told=self._told,
@@ -67,7 +67,7 @@ class Worker:
 
     def catch_up(self, progress: Progress | None = None) -> None:
         """Wait until what has been written so far is checked again, but not for the rest of a first audit."""
-        self.ask("rules.service:catch_up", progress=progress)
+        self.ask("rules.worker.service:catch_up", progress=progress)
 
     def first(self, row_ids: Iterable[int]) -> None:
         """Judge these rows before any other."""

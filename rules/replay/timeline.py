@@ -9,11 +9,11 @@ from typing import Any
 
 from rapidfuzz import process
 
-from rules.evidence.links import rows_tied
 from rules.evidence.matching import Span
-from rules.evidence.summary import PROVENANCE, Extract, summarise
 from rules.evidence.verdicts import Checked, Verdict
-from rules.evidence.viewing import copy_with, masked, quote_spans, settled_verdicts
+from rules.replay.links import rows_tied
+from rules.replay.summary import PROVENANCE, Extract, summarise
+from rules.replay.viewing import copy_with, masked, quote_spans, settled_verdicts
 from rules.workspace import Workspace
 from store.base.errors import UdmError
 from store.base.progress import Progress

@@ -12,7 +12,7 @@ from rules.base.settings import Settings
 from rules.engine.helpers import WAIT_SECONDS
 from rules.engine.listed import tag_counts
 from rules.engine.queue import FOLLOWING
-from rules.evidence.remembering import remember_verified
+from rules.replay.remembering import remember_verified
 from rules.review.listing import Pages, Query
 from rules.workspace import Workspace
 from store.base.errors import CancelledError, UdmError

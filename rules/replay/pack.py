@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from rules.evidence.links import links_of
-from rules.evidence.viewing import evidence_of
-from rules.reports.inert import inert, quoted
+from rules.replay.links import links_of
+from rules.replay.viewing import evidence_of
 from rules.support.judgement import Support
+from rules.text.inert import inert, quoted
 from rules.workspace import Workspace
 from store.base.jsontext import as_text
 from store.base.progress import Progress

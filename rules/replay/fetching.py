@@ -14,7 +14,7 @@ import httpx
 
 from rules.base import http
 from rules.base.settings import AddressSettings
-from rules.evidence.addresses import Address, Fetched, judge
+from rules.replay.addresses import Address, Fetched, judge
 from rules.workspace import Workspace
 from store.base.jsontext import digest
 from store.base.progress import Progress

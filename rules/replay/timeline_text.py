@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from datetime import datetime, tzinfo
 
-from rules.evidence.replay import Citation, Fold, Replay, Step
-from rules.reports.inert import fenced, inert, quoted
+from rules.replay.timeline import Citation, Fold, Replay, Step
+from rules.text.inert import fenced, inert, quoted
 from store.base.visible import one_line
 from store.base.wording import counted, listed
 from store.conversations.turns import Turn

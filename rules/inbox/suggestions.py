@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from rules.base.index import Entry
-from rules.base.settings import Tier
 from rules.conflicts.rivals import Conflict, conflicts_under, reworded_rivals, rivals
 from rules.duplicates.finding.survey import people_of, survey
 from rules.duplicates.group import Group
 from rules.duplicates.grouping import groups, rows_with
 from rules.duplicates.judging.verdict import IDENTICAL, Verdict
 from rules.duplicates.links import Wording
+from rules.models.choice import Tier
 from rules.workspace import Workspace
 from store.base.progress import Progress
 from store.model.rows import Row
