@@ -236,10 +236,19 @@ def test_a_copy_is_rebuilt_when_the_file_is_gone_or_a_scope_applies(make_workspa
     shared, copy = workspace.rows()[1], tmp_path / "out/curated" / name
     decide(workspace, SetScope(shared.id, Scope("team")))
     udm("export", workspace.store.path, "--to", tmp_path / "out", "--format", "changes", "--scope", "team")
-    assert (titles_in(read(tmp_path / "out/extracts" / name)), copy.exists()) == ([shared.title], False)
+    assert titles_in(read(copy)) == [shared.title]
     source.unlink()
     assert "rebuilt" in send(workspace, tmp_path / "out", "changes").notes[0]
     assert titles_in(read(copy)) == [row.title for row in workspace.rows()]
+
+
+def test_a_copy_for_one_user_keeps_everyone_else(make_workspace, tmp_path, udm):
+    bring(workspace := make_workspace(), write(tmp_path, "memory.jsonl", GRAPH))
+    owners = {row.scope.user: row for row in workspace.rows() if row.title == "Keeps bees"}
+    decide(workspace, *(Edit(row.id, {"title": f"Keeps {user}'s hives"}) for user, row in owners.items()))
+    udm("export", workspace.store.path, "--to", tmp_path / "out", "--format", "changes", "--user", "Noor")
+    copy = (tmp_path / "out/curated/memory.jsonl").read_text()
+    assert copy == GRAPH.replace("Keeps bees", "Keeps Noor's hives", 1)
 
 
 def test_purged_text_is_in_no_export_and_does_not_come_back(make_workspace, tmp_path, udm):

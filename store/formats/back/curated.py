@@ -15,7 +15,11 @@ from store.model.lens import Lens
 
 
 def curated_copies(store: Store, lens: Lens, changes: Sequence[Unpushed], output: Output, progress: Progress) -> None:
-    """Adds the copies to `output`. Under a scope they are extracts, in a folder that says so."""
+    """Adds the copies to `output`. One for a user has that user's changes, and keeps everyone else's memories.
+
+    One for a visibility or a tenant is meant for other readers, so it is an extract of what they may see.
+    """
+    is_extract = bool(lens.scope.visibility or lens.scope.tenant)
     with Bases.of(store) as bases:
         comparison = Comparison(bases, Tombstones.of(store), {change.row.id for change in changes}, progress, copy=True)
         comparison.draft()
@@ -25,17 +29,18 @@ def curated_copies(store: Store, lens: Lens, changes: Sequence[Unpushed], output
         rows = [known.ours for known in target.known if known.ours and lens.sees(known.ours.scope)]
         if rebuild is None or (lens.restricted and not (rows or target.steps)):
             continue
-        if lens.restricted or (text := _curated(comparison, target, output)) is None:
+        if is_extract or (text := _curated(comparison, target, output)) is None:
             text = rebuild(rows, [step.row for step in target.steps if step.change.base is None])
             output.notes.append(
-                f"extracts/{name} holds only what is in scope, so it must not replace the original. "
+                f"curated/{name} holds only what is in scope, so it must not replace the original. "
                 "To make these changes in place and keep the rest, run: udm-tui write-back STORE"
                 if lens.restricted
                 else f"{name} is rebuilt from its rows alone, since the file can no longer be read."
             )
-        folder, what = ("extracts", "an extract") if lens.restricted else ("curated", "a curated copy")
-        holds = f"{what} with {counted(len(target.steps), 'change')}"
-        output.files.append(OutputFile(f"{folder}/{free_name(name, taken)}", [text], holds))
+        elif lens.restricted:
+            output.notes.append(f"curated/{name} can replace the original, so it holds everyone else's memories too.")
+        holds = f"{'an extract' if is_extract else 'a curated copy'} with {counted(len(target.steps), 'change')}"
+        output.files.append(OutputFile(f"curated/{free_name(name, taken)}", [text], holds))
 
 
 def _curated(comparison: Comparison, target: Target, output: Output) -> str | None:
