@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import median
 
 from store.model.tables import Table
-from tests.bench import assistant
+from tests.bench import assistant, audits
 from tests.tools import make_rows, pty_timing
 
 PROGRAM = [sys.executable, "-m", "tui"]
@@ -201,8 +201,8 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m tests.bench", description=__doc__)
     parser.add_argument("--rows", type=int, nargs="+", default=[10_000, 100_000, 1_000_000], help="the sizes of store")
     parser.add_argument("--stores", type=Path, help="a folder that keeps the generated stores between runs")
-    parser.add_argument("--only", choices=["app", "assistant"], help="measure one part")
-    parser.add_argument("--serve-models", default="none", help="the server's --models; small must embed every row")
+    parser.add_argument("--only", choices=["app", "audit", "assistant"], help="measure one part")
+    parser.add_argument("--large-models", default="small", help="--models for the audit and the server at 100,000 rows")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="udm-bench-") as folder:
         scratch = Path(folder)
@@ -221,11 +221,13 @@ def main():
         (stores := (given.stores or scratch).resolve()).mkdir(parents=True, exist_ok=True)
         bench = Bench(stores, scratch)
         print("| With an empty cache | Rows | Measured | At most | |\n|---|---|---|---|---|")
-        if given.only != "assistant":
+        rows = max((each for each in given.rows if each <= MOST_ROWS_AUDITED), default=min(given.rows))
+        if given.only in (None, "audit"):
+            audits.measure(bench, min(given.rows), rows, OPTIONS, larger_tier=given.large_models)
+        if given.only in (None, "app"):
             bench.measure(sorted(given.rows))
-        if given.only != "app":
-            rows = max((each for each in given.rows if each <= MOST_ROWS_AUDITED), default=min(given.rows))
-            assistant.measure(bench, rows, [*OPTIONS, "--models", given.serve_models], run)
+        if given.only in (None, "assistant"):
+            assistant.measure(bench, rows, [*OPTIONS, "--models", given.large_models], run)
     return 1 if bench.misses else 0
 
 
