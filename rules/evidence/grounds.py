@@ -12,6 +12,7 @@ from rules.support.meaning import is_apart
 from rules.support.speakers import Speakers
 from rules.support.times import judge_times
 from rules.support.values import OWN_MATTER
+from rules.text.english import is_english
 from rules.text.words import read
 from store.conversations.pointers import Pointer
 from store.conversations.turns import Turn
@@ -76,7 +77,8 @@ def _around(words: str, quote: str) -> str:
 def _has_nothing_to_compare(row: Row) -> bool:
     """Its quotes have a matter of their own, and words alone cannot tell whether it is the row's."""
     quotes = [read(each) for each in row.quotes]
-    return bool(quotes) and all(len(each.stems) >= OWN_MATTER for each in quotes) and is_apart(read(row.prose), *quotes)
+    have_a_matter = bool(quotes) and all(len(each.stems) >= OWN_MATTER for each in quotes)
+    return have_a_matter and is_apart(prose := read(row.prose), *quotes) and is_english(prose)
 
 
 def judge_row(row: Row, context: Context, said: Mapping[int, Said] | None = None) -> Judgement:
