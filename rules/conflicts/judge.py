@@ -15,7 +15,17 @@ from typing import NamedTuple
 import numpy as np
 
 from rules.base.thresholds import threshold
-from rules.conflicts.sentence import HEADS, SOLE, Cue, Sentence, is_telling, names_a_day_or_time, root, topic_of
+from rules.conflicts.sentence import (
+    HEADS,
+    PARTICLES,
+    SOLE,
+    Cue,
+    Sentence,
+    is_telling,
+    names_a_day_or_time,
+    root,
+    topic_of,
+)
 from rules.models.models import Models
 from rules.support.judgement import Said
 from rules.support.personhood import is_a_name, is_a_person
@@ -129,7 +139,8 @@ class Comparison:
             return True
         if not row.models:
             return False
-        is_one_matter = not self.is_event and {*map(topic_of, row.matters)} & {*map(topic_of, later.matters)}
+        topics = set(map(topic_of, later.matters))
+        is_one_matter = not self.is_event and topics and not topics.isdisjoint(map(topic_of, row.matters))
         return bool(is_one_matter) or (shared >= _ALIKE and later.tells_of_a_change >= _ALIKE)
 
     @property
@@ -278,7 +289,15 @@ class Comparison:
         word, named = later.tokens[cue.place], later.object_of(cue.place)
         clause = next((each for each in later.passage.clauses() if word in each.vocabulary), later.passage)
         text = clause.text if clause.vocabulary.issuperset(named) else _IT.sub(f"the {' '.join(named)}", clause.text)
+        if cue.ending >= 0.3 and cue.ending + cue.moving >= 0.6 and word.endswith("ed") and self._is_own_act:
+            # The entailment model knows no idioms such as "packed in".
+            text = re.sub(rf"(?i)\b{word}(?: (?:{'|'.join(sorted(PARTICLES))})\b)?", "gave up", text, count=1)
         return Sentence(text, self.models)
+
+    @property
+    def _is_own_act(self) -> bool:
+        place = self.cue.place if self.cue else 0
+        return not place or not {"i", "we"}.isdisjoint(self.later.tokens[max(0, place - 3) : place])
 
     @property
     def claim(self) -> str:

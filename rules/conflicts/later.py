@@ -30,7 +30,8 @@ from store.model.tables import Table
 # Embedding is slow, so only the latest sentences are found by meaning: this many of any sort, and as many more
 # that may tell of a change. Older ones are found by their words.
 _BY_MEANING = 1000
-_CLOSE = 0.4
+# Closeness in meaning: enough by itself, and the least with a changed word or a shared matter, which add to it.
+_CLOSE, _RELATED, _WORTH_JUDGING = 0.5, 0.2, 0.5
 # Of the sentences that change one of a row's words, the latest are looked at.
 _PER_WORD = 12
 _MOST_JUDGED = 3
@@ -93,10 +94,9 @@ class LaterTurns:
                 for number in self.by_topic.get(topic, ())[-_PER_WORD:]:
                     scores[number] += 0.25
             for number in {*scores, *(np.flatnonzero(closeness >= _CLOSE) + self.first_embedded).tolist()}:
-                scores[number] += (
-                    float(closeness[number - self.first_embedded]) if number >= self.first_embedded else 0.2
-                )
-        least = _CLOSE if self.vectors is not None else 0.2
+                near = float(closeness[number - self.first_embedded]) if number >= self.first_embedded else 0.3
+                scores[number] = scores[number] + near if near >= _RELATED else 0
+        least = _WORTH_JUDGING if self.vectors is not None else 0.2
         ranked = sorted((each for each in scores if scores[each] >= least), key=lambda each: (-scores[each], -each))
         return [self.sentences[each] for each in ranked]
 
