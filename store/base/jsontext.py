@@ -19,6 +19,12 @@ def is_encodable(text: str) -> bool:
     return True
 
 
+def require_texts(*values: object) -> None:
+    """For what we stored as text or null. A damaged value should fail where it is read, and not where it is used."""
+    if not all(isinstance(each, str | None) for each in values):
+        raise TypeError("a value is not text")
+
+
 def dump(value: Any) -> str:
     text = _readable(value)
     return text if is_encodable(text) else json.dumps(value)

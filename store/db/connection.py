@@ -33,8 +33,15 @@ def explained(path: Path) -> Iterator[None]:
         yield
     except sqlite3.Error as error:
         raise explain(path, error) from error
+    except UnicodeDecodeError as error:
+        # SQLite's own message quotes the damaged schema, and Python cannot decode it.
+        raise _damaged(path, "its schema cannot be read") from error
     except OSError as error:
         raise UdmError(f"Cannot use {error.filename or path}: {error.strerror}.") from error
+
+
+def _damaged(path: Path, how: str) -> DamagedError:
+    return DamagedError(f"{path} is damaged: {how}. Restore it from a backup or import again.")
 
 
 def explain(path: Path, error: BaseException) -> UdmError:
@@ -42,7 +49,7 @@ def explain(path: Path, error: BaseException) -> UdmError:
     if name.startswith("SQLITE_READONLY"):
         return ReadOnlyError(f"{path} or its folder cannot be written. Nothing was changed.")
     if name.startswith("SQLITE_CORRUPT") or re.match("no such (table|column)", str(error)):
-        return DamagedError(f"{path} is damaged: {str(error)[:80]}. Restore it from a backup or import again.")
+        return _damaged(path, str(error)[:80])
     if name.startswith("SQLITE_BUSY"):
         return LockedError(f"{path} is locked by another program. Nothing was changed; try again in a moment.")
     for prefix, message in (

@@ -5,9 +5,10 @@ import sqlite3
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
-from store.base.jsontext import dump
+from store.base.jsontext import dump, is_encodable
 from store.base.pgarray import format_array
 from store.db.cells import Cell, cell_from_json, cell_to_json, decode, encode
+from store.db.connection import DamagedError
 from store.model.rows import Values
 from store.model.tables import LIST_COLUMNS, Table
 
@@ -38,6 +39,8 @@ class RowTable:
         self.name = f"main.{table.full_name}"
         described = sqlite.execute(f"PRAGMA main.table_info({table.full_name})").fetchall()
         self.columns = [name.lower() if name.lower() in table.columns else name for _, name, *_ in described]
+        if not all(map(is_encodable, self.columns)):
+            raise DamagedError(f"The table {table.full_name} is damaged: a column's name is not text.")
         self._lists = [column for column in self.columns if column in LIST_COLUMNS]
         self._primary = [column for column, about in zip(self.columns, described, strict=True) if about[5]]
         self._selected = ", ".join(f"t.{quoted(column)}" for column in self.columns)

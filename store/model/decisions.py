@@ -1,8 +1,11 @@
 """Who decides, and the decisions that change no row, such as that a finding is dismissed."""
 
+import operator
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, Self
+
+from store.base.jsontext import require_texts
 
 DecisionKind = Literal["dismiss", "ask", "distinct", "wave_away"]
 
@@ -41,8 +44,10 @@ class Decision:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        fields: dict[str, Any] = {**data, "rows": tuple(data["rows"]), "digests": tuple(data["digests"])}
-        return cls(**fields)
+        fields = dict(data)
+        rows, digests = tuple(map(operator.index, fields.pop("rows"))), tuple(fields.pop("digests"))
+        require_texts(*fields.values(), *digests)
+        return cls(rows=rows, digests=digests, **fields)
 
 
 def subject(kind: DecisionKind, rows: Sequence[int], rule: str | None = None) -> str:

@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 from typing import Any, Self
 
+from store.base.jsontext import require_texts
+
 OWN_FORMAT = "udm"
 EXTRACTION_FORMAT = "extraction"
 # The source of a row that was typed or proposed here.
@@ -134,6 +136,7 @@ class Origin:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         fields: dict[str, Any] = {**data, "label": Label(data["label"])}
+        require_texts(fields.get("source"), fields.get("format"))
         if fields.get("context") is not None:
             fields["context"] = RowContext.from_json(fields["context"])
         return cls(**fields)

@@ -177,6 +177,14 @@ def test_a_short_memory_that_was_reworded_and_then_purged_is_found(opened):
     assert file.read_text() == "- Swims\n"
 
 
+def test_a_purged_memory_that_its_file_has_lost_already_is_settled(opened):
+    memory = opened({"MEMORY.md": "- Swims\n- Has gout\n"})
+    memory.run("purge", memory.row("Has gout"), "--yes")
+    (memory.path / "MEMORY.md").write_text("- Swims\n")
+    assert memory.write_back()["already_there"] == 1
+    memory.assert_settled()
+
+
 def test_a_hermes_file_that_was_imported_as_markdown_is_not_edited_as_such(opened):
     memory = opened({"USER.md": "Swims daily.\n"})
     memory.edit("Swims daily.", "Swims weekly.")

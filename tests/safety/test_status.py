@@ -40,12 +40,23 @@ def test_someone_elses_file_is_healthy(udm, tmp_path):
         "DROP TABLE udm_proposals",
         "DROP TABLE udm_tombstones",
         "INSERT INTO udm_proposals VALUES (1, 'pending', NULL, '', 'x', '{}', '{}')",
+        "UPDATE udm_rows SET origin = json_object('label', 'raw', 'source', 1.5)",
+        "INSERT INTO udm_decisions (subject, decision) "
+        """VALUES ('', '{"kind": "ask", "rows": [1], "digests": [], "by": {}}')""",
     ],
 )
 def test_a_damaged_table_is_reported(udm, tmp_path, statement):
     sql(path := our_file(tmp_path / "memory.db"), statement)
     run = udm("status", path, "--format", "json")
     assert run.code == 1 and run.json["problems"]
+
+
+@pytest.mark.parametrize("text", [b"CREATE TABLE udm_meta", b"summary TEXT"])
+def test_a_schema_that_is_no_longer_text_is_reported(udm, tmp_path, text):
+    whole = (path := our_file(tmp_path / "memory.db")).read_bytes()
+    path.write_bytes(whole.replace(text, b"\x91" + text[1:]))
+    run = udm("log", path, "--verify")
+    assert run.code == 2 and "damaged" in run.err
 
 
 def test_any_damaged_page_is_reported(udm, tmp_path):

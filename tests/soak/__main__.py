@@ -6,6 +6,7 @@ import os
 import sys
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from itertools import cycle, islice
 from multiprocessing import get_context
 
 from tests import postgres
@@ -16,9 +17,9 @@ OF_AUDITS, OF_WORKERS = 0.05, 0.015
 
 
 def shared_out(module, names, total, given):
-    """Evenly, with the remainder going to the first."""
-    shares = ((name, len(range(place, total, len(names)))) for place, name in enumerate(names))
-    return [(module.__name__, name, times, given.seed) for name, times in shares if times and given.only in name]
+    """A name that is given twice gets twice as many."""
+    shares = Counter(islice(cycle(names), total))
+    return [(module.__name__, name, times, given.seed) for name, times in shares.items() if given.only in name]
 
 
 def main():
@@ -40,8 +41,9 @@ def main():
     compile_statements_once()
     run((audits.__name__, audits.ALONE, 0, given.seed))
     gc.freeze()
+    gc.set_threshold(100_000)
     with ProcessPoolExecutor(mp_context=get_context("fork")) as pool:
-        for title, jobs in {"Kills": kills, "Inputs": shared_out(damage, damage.KINDS, given.inputs, given)}.items():
+        for title, jobs in {"Kills": kills, "Inputs": shared_out(damage, damage.SHARES, given.inputs, given)}.items():
             total = Counter()
             for name, counts, faults in pool.map(run, jobs):
                 # One of each kind, which the end of its traceback tells.

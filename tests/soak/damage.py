@@ -1,10 +1,14 @@
 """Damaged files are given to the command line. Each must go through, or be refused with one message and no harm."""
 
 import json
+import re
 import signal
+import sqlite3
 import traceback
+from contextlib import closing
 from functools import partial
 
+from store.db.connection import table_names
 from tests.files import test_damage
 from tests.files.samples import write
 from tests.files.test_assistants import CLAUDE_CHATS, CLAUDE_MEMORY, ITEMS
@@ -76,7 +80,8 @@ def _run(scene, command, *args, **options):
     """Whether it went through."""
     before = scene.store.read_bytes(), folder_bytes(scene.source)
     run = udm(command, scene.store, *args, **options)
-    assert run.code in (0, 1, 2) and "could not judge" not in run.out + run.err, (run.out + run.err)[-300:]
+    assert run.code in (0, 1, 2), run.err
+    assert not (failed := re.findall("could not judge (?!.*: (?:Udm|Damaged)Error).*", run.out + run.err)), failed[0]
     if run.code == 2:
         assert sum(line.startswith("udm-tui: ") for line in run.err.splitlines()) == 1, run.err
         assert (scene.store.read_bytes(), folder_bytes(scene.source)) == before, f"a refusal wrote: {run.err}"
@@ -140,8 +145,23 @@ def a_source(scene, chance):
     return is_read
 
 
-def the_store(scene, chance):
-    _overwrite(scene.store, chance)
+def _damage_a_cell(path, chance):
+    """In one of our own tables. SQLite finds nothing wrong with such a file."""
+    with closing(sqlite3.connect(path)) as sqlite, sqlite:
+        texts = [
+            (table, column, text)
+            for table in sorted(name for name in table_names(sqlite) if name.startswith("udm_"))
+            for (column,) in sqlite.execute("SELECT name FROM pragma_table_info(?)", (table,)).fetchall()
+            for (text,) in sqlite.execute(f'SELECT "{column}" FROM {table} ORDER BY {table}."{column}" DESC LIMIT 9')
+            if text and isinstance(text, str)
+        ]
+        table, column, text = chance.choice(texts)
+        damaged = _damaged(text.encode(), chance).decode(errors="replace")
+        sqlite.execute(f'UPDATE OR REPLACE {table} SET "{column}" = ? WHERE "{column}" = ?', (damaged, text))
+
+
+def the_store(damage, scene, chance):
+    damage(scene.store, chance)
     commands = [
         ["status"],
         ["log"],
@@ -172,8 +192,12 @@ KINDS = {
     "a hook's tool call": (_small, hook),
     "a conversation log": (_small, a_log),
     **{f"{name}'s files": (partial(writing_back, files), a_source) for name, files in MEMORIES.items()},
-    "a store": (_decided, the_store),
+    "a store's bytes": (_decided, partial(the_store, _overwrite)),
+    "a store's cells": (_decided, partial(the_store, _damage_a_cell)),
 }
+# Nearly any text is Markdown, so these go all the way through and cost several times as much as the others.
+_COSTLY = ("MEMORY.md", "bees.md", "USER.md", "-02.md", "list.txt", "'s files", "'s cells")
+SHARES = [name for name in KINDS for _ in range(1 if name.endswith(_COSTLY) else 2)]
 
 
 def _too_long(*_):

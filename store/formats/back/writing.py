@@ -244,7 +244,8 @@ def _steady(
     previewed = {each.change.row.id: each for each in plan.outcomes}
     for _ in range(_ATTEMPTS):
         comparison = Comparison(bases, tombstones, row_ids, progress)
-        for step in comparison.steps:
+        # A purged row has no target, and its status comes only with the draft.
+        for step in (step for step in comparison.steps if step.target):
             seen = previewed[step.row.id]
             if step.status == "write" and (seen.status, seen.wanted) != ("write", step.wanted):
                 step.leave_out(seen.reason or "its source has changed since the preview; write back again")
