@@ -28,7 +28,7 @@ class Scene:
 
 
 SCENES = {
-    "review": Scene(("@drinks_alcohol", "escape", "down", "down", "up", "up"), "don't", (92, 27)),
+    "review": Scene(("@drinks_alcohol", "escape", "down", "down", "up", "up"), "don't", (92, 28)),
     "review-wide": Scene((*FIX, "@morning_swim", "escape"), "wrong speaker", WIDE),
     "review-80x24-light": Scene(("@moving_to_norway", "escape"), "Never stated as fact", SMALL, {"theme": "light"}),
     "review-no-colour": Scene(("@learning_japanese", "escape"), "Cites the wrong line", SMALL, no_colour=True),

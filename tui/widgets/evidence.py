@@ -117,7 +117,9 @@ def verdict_blocks(view: "EvidenceView") -> list[Block]:
     if not (view.turns or view.withheld):
         blocks.append(paragraph(muted(view.reason), indent=2))
     if support.support is not Support.NOT_CHECKED:
-        blocks.append(Block((support_text(support.support),), note=label_under_rule(support.provenance)))
+        # Bad news comes first, so that a verified quote is never all that is in view of a false row.
+        at = 0 if support.is_fault else len(blocks)
+        blocks.insert(at, Block((support_text(support.support),), note=label_under_rule(support.provenance)))
         blocks += [paragraph(muted(support.reason), indent=2)] if support.support is Support.DOUBTFUL else []
     elif not view.verdict.is_finding:
         blocks.append(paragraph(support_text(support.support)))
