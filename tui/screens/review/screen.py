@@ -417,7 +417,9 @@ class ReviewScreen(Tab):
         elif view.text:
             await self.find_text("")
         elif not view.is_queue:
-            home = (QUEUE if self.rule_list.to_decide or self.app.counts["sync"] else ALL).applied_to(Query(sort=view.sort))
+            home = (QUEUE if self.rule_list.to_decide or self.app.counts["sync"] else ALL).applied_to(
+                Query(sort=view.sort)
+            )
             only_rule = replace(View.of(view).applied_to(Query(sort=view.sort)), to_decide=view.to_decide)
             await self.look_at(only_rule if only_rule != view else home, self.rows.item)
 
