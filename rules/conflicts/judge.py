@@ -9,7 +9,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import dropwhile, takewhile
+from itertools import dropwhile, pairwise, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -110,7 +110,7 @@ class Comparison:
             return True
         if cue and any(0 < cue.place - place < 4 for place in later.denials) and not later.is_lasting:
             return True
-        if self._has_arrived or not self._bears_on_it:
+        if self._has_arrived or self._is_another_appointment or not self._bears_on_it:
             return True
         words = scoped_words(Said(later.text), self._is_person)
         focus = [each for each in words if cue and each.text == later.tokens[cue.place]] or words
@@ -144,6 +144,20 @@ class Comparison:
         return bool(is_one_matter) or (shared >= _ALIKE and later.tells_of_a_change >= _ALIKE)
 
     @property
+    def _is_another_appointment(self) -> bool:
+        """ "Ida's swimming" is not "Ida's checkup", and a book club is no journal club."""
+        if not self.is_event:
+            return False
+        row, later = self.row, self.later
+        named = {*names(row.passage), *names(later.passage)}
+        owners = {x for x, y in pairwise(row.tokens) if x in named and (y == "s" or is_telling(y)) and y not in named}
+        if all(self._near(word) < _ALIKE for word in later.words if word not in owners):
+            return True
+        *_, sort, thing = ["", "", *(later.object_of(self.cue.place) if self.cue else [])]
+        has_a_sort = any(y == thing and is_telling(x) for x, y in pairwise(row.tokens))
+        return has_a_sort and (sort, thing) in pairwise(later.tokens) and self._near(sort) < _ALIKE
+
+    @property
     def _has_arrived(self) -> bool:
         """ "We moved to Lisbon" is how "Lives in Lisbon" came about."""
         tokens, cue = self.later.tokens, self.cue
@@ -172,6 +186,8 @@ class Comparison:
         if self.row.models:
             vectors = self.models.embed([*later, *own])
             cosines = vectors[: len(later)] @ vectors[len(later) :].T
+            # To the embeddings, all numbers are alike.
+            cosines *= np.array([word.isalpha() for word in later])[:, None]
             near = np.maximum(near, np.clip((cosines - _UNRELATED) / (_SYNONYM - _UNRELATED), 0, 0.9))
         return dict(zip(later, near.tolist(), strict=True))
 
@@ -231,7 +247,7 @@ class Comparison:
             "no_sign": not (cue or later.denials or later.is_lasting),
             "event_gets_a_time": self.is_event
             * moving
-            * head
+            * whole
             * ("new" not in later.tokens)
             * names_a_day_or_time(later.passage),
             "row_is_feeling": not _FEELINGS().isdisjoint(row.passage.stems),

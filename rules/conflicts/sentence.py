@@ -16,7 +16,7 @@ from rules.models.models import Models
 from rules.support.claims import claims, leading_name
 from rules.support.personhood import is_a_name
 from rules.text.clocks import clocks
-from rules.text.dates import DAY_WORDS, dates, weekdays
+from rules.text.dates import DAY_WORDS, MONTHS, dates, weekdays
 from rules.text.lists import word_list, word_set
 from rules.text.people import RELATIONS, RELATIVES, names
 from rules.text.phrases import Phrases
@@ -26,7 +26,7 @@ from store.secrets import mask
 
 HEADS = Heads(Path(__file__).with_name("weights.json"))
 PARTICLES = word_set(word_list("changes.particles"))
-TIMES = word_set(word_list("changes.times")) | DAY_WORDS
+TIMES = word_set(word_list("changes.times")) | DAY_WORDS | MONTHS.keys()
 _TOKEN = re.compile(r"[^\W_]+|[,.:;!?(]| - ")
 _STATES, _BEFORE_A_VERB, _PASSIVE = (
     word_set(word_list(f"changes.{name}")) for name in ("states", "before_a_verb", "passive")
