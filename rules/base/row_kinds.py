@@ -30,7 +30,7 @@ class RowKind(StrEnum):
             case RowKind.NOTE:
                 return row.is_note
             case RowKind.IN_A_FILE:
-                return bool(row.context.path) or row.origin.format in _WITH_A_BUDGET
+                return bool(row.context.path) or row.origin.format in (*_WITH_A_BUDGET, "letta", "mcp")
         # The app reads findings without loading the word lists.
         from rules.text.english import is_english
         from rules.text.words import read

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
+from rules.base.row_kinds import RowKind
 from rules.duplicates.judging.pair import Pair
 from rules.duplicates.judging.verdict import Verdict
-from rules.duplicates.reading.place import code_in, is_an_item, label_of, own_subjects
+from rules.duplicates.reading.place import code_in, label_of, own_subjects
 from rules.text.vagueness import specifics
 from rules.text.words import read
 from store.model.rows import Row
@@ -18,7 +19,7 @@ _LEAST_DOUBTFUL_SCORE = 0.8
 
 def as_items(one: Row, other: Row, pair: Pair, names: frozenset[str], judge: Callable[[], Verdict]) -> Verdict:
     """What `judge` says of their words, held to their places and their form. `names` are the user's."""
-    if not (is_an_item(one) or is_an_item(other)):
+    if not any(map(RowKind.IN_A_FILE.includes, (one, other))):
         return judge()
     shared = min(pair.covered(x.stems, y.stems) for x, y in pair.both_ways)
     subjects = own_subjects(one, other, names)

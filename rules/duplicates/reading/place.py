@@ -5,6 +5,7 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from rules.base.row_kinds import RowKind
 from rules.text.lists import word_list
 from rules.text.topics import topic_of_tag
 from rules.text.vagueness import specifics
@@ -14,7 +15,6 @@ from store.model.rows import Row
 _SECTIONS = Stems(word_list("comparing.sections"))
 _MAIN_FILES = ("memory", "user")
 _NUMBERED = re.compile(r"(?<=[^\W\d] )\d{1,3}\b")
-_FILE_FORMATS = ("markdown", "hermes", "claude-code", "letta", "mcp")
 _LABEL = re.compile(r"\W{0,4}?(?:\*\*([^*]{1,60})\*\*|`([^`]{1,60})`|([^\s:]{1,40}(?: [^\s:]{1,20}){0,5})[:：]\s)")
 # A code span, a quoted command, or a word with a slash, dot or underscore inside it.
 _CODE = re.compile(r"`[^`]{1,200}`|(?<!\w)'[^']{1,80}'(?!\w)|\b[\w-]{1,80}(?:(?:://|[/._])[A-Za-z][\w-]{0,80}){1,20}")
@@ -73,13 +73,9 @@ def may_overturn(row: Row, note: Row, names: frozenset[str]) -> bool:
     return _is_a_claim(row) and not code_in(note) and 0 < len(own) <= 3 * len(own & read(note.prose).stems)
 
 
-def is_an_item(row: Row) -> bool:
-    return bool(row.context.path) or row.origin.format in _FILE_FORMATS
-
-
 def _is_a_claim(row: Row) -> bool:
     """The models were fitted to statements about a person, and misread code, accounts of work and titled remarks."""
-    if not is_an_item(row):
+    if not RowKind.IN_A_FILE.includes(row):
         return True
     is_short = len(read(row.title).words) <= _WORDS_IN_A_CLAIM and len(label_of(row)) <= _WORDS_IN_A_FIELD
     return is_short and not (code_in(row) or " > " in row.title)
