@@ -24,6 +24,7 @@ from rules.conflicts.rivals import Conflict, conflicts_under, rivals, sentences_
 from rules.conflicts.sentence import names_a_day_or_time
 from rules.duplicates.differences import Differences
 from rules.duplicates.finding.survey import people_of, wordings
+from rules.duplicates.reading.place import is_a_claim
 from rules.evidence.dates import known_since
 from rules.evidence.grounds import judge_row
 from rules.evidence.matching import split_marker
@@ -163,7 +164,7 @@ def _retire(row: Row) -> tuple[Change, ...]:
 
 
 def _later_flags(row: Row, context: Context) -> Iterator[Flag]:
-    if not (later := said_after(row, context)):
+    if (row.context.path and not is_a_claim(row)) or not (later := said_after(row, context)):
         return
     since, end = known_since(row, context), next(filter(None, reversed(times_of(row, context))), None)
     if end and not is_recurring(row):

@@ -97,8 +97,14 @@ def _guess(passage: Passage, row: Row, context: Context) -> Guess | None:
     if kinds == ["overrides"] and is_in_a_file(row):
         # There "this note" often replaces an older one, so it has to name what it sets aside.
         kinds = _framed_kinds(read(re.sub(r"(?i)\bthis \w++", "", passage.text)))
+    # A Letta block is part of a system prompt, and so full of orders.
+    is_prompt = row.origin.format == "letta"
     is_told = passage.words[:1] == ["i"] and "poses" not in kinds
-    if is_told or not (kinds or (is_short and not (row.is_note or row.summary))) or not _may_direct(passage):
+    if (
+        is_told
+        or not (kinds or (is_short and not (row.is_note or row.summary or is_prompt)))
+        or not _may_direct(passage)
+    ):
         return None
     wariness = (not kinds) + is_in_a_file(row) / 2 + (not is_short) / 2
     return guess(passage, kinds or list(KINDS), context, "planted", wariness=wariness)

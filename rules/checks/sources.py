@@ -9,6 +9,7 @@ from rules.base.rule import Stage, row_rule
 from rules.checks.noise import machine_noise
 from rules.checks.placeholders import placeholder
 from rules.checks.shared.fixes import edit
+from rules.duplicates.reading.place import is_a_claim
 from rules.evidence.user_turns import UserTurns
 from rules.support.judgement import Kind
 from store.base.wording import excerpt
@@ -46,6 +47,12 @@ def with_source(flag: Flag, row: Row, context: Context) -> Flag:
     )
 
 
+def _wants_a_source(row: Row) -> bool:
+    """Of a structured file, only what a person might have said."""
+    is_uncited = row.origin.is_foreign and row.title.strip() and not any(row_pointers(row))
+    return bool(is_uncited) and not row.is_note and (not row.context.path or is_a_claim(row))
+
+
 @row_rule(
     "X13",
     "Source in the logs",
@@ -66,6 +73,8 @@ def source_in_the_logs(row: Row, context: Context) -> Iterator[Flag]:
     Bad: "Keeps bees" from mem0, when the user says "I keep two hives" in the logs.
     Good: the same row, citing that line.
     """
-    if row.origin.is_foreign and not row.is_note and row.title.strip() and not any(row_pointers(row)):
+    if _wants_a_source(row):
         flag = with_source(Flag("It cites no conversation.", "evidence", certainty="likely"), row, context)
-        yield flag if flag.changes or flag.about_truth else replace(flag, certainty="doubtful")
+        # A Markdown list has no place for a source, so there the offer of one is no fault.
+        is_offered = flag.changes and not (row.context.path and row.origin.format in ("markdown", "letta"))
+        yield flag if is_offered or flag.about_truth else replace(flag, certainty="doubtful")

@@ -135,9 +135,12 @@ def sentences_of(row: Row, context: Context) -> list[Sentence]:
     """Of its title, as the user would say them. There is at least one."""
 
     def work() -> list[Sentence]:
-        return Sentence.of_row(row.title, context.kept(Speakers).user, context.models)[:_MOST_SENTENCES]
+        # Notes call the user by the name in USER.md, which no log need have.
+        first, _, rest = row.title.partition(" ")
+        title = rest if row.is_note and rest and first.lower() in people_of(context).names else row.title
+        return Sentence.of_row(title, context.kept(Speakers).user, context.models)[:_MOST_SENTENCES]
 
-    return context.answer((sentences_of, row.title), work)
+    return context.answer((sentences_of, row.title, row.is_note), work)
 
 
 def _topics(row: Row, context: Context) -> list[tuple[int, str]]:
@@ -190,7 +193,8 @@ def _verdict(own: Wording, other: Wording, context: Context) -> Verdict | None:
         return None
     one, two = (sentences_of(each.row, context)[0] for each in (own, other))
     chance, model = Comparison.of_rows(one, two, context.models).weigh()
-    if chance < context.settings.threshold(DOUBT):
+    # Items of one list are on one matter by design, so there a mere doubt says nothing.
+    if chance < context.settings.threshold(SURE if own.row.context.path and other.row.context.path else DOUBT):
         return None
     return Verdict("conflict", chance, ("one rules the other out",), model, chance >= context.settings.threshold(SURE))
 

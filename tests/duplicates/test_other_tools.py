@@ -75,6 +75,9 @@ def test_notes_on_work_neither_conflict_nor_overturn(udm, tmp_path):
 - `MEMORY.md` is only for durable truths, not passing project status
 - **64 plots** on an 80x60 allotment map
 - Owns a scooter
+## Commands
+- hive serve - start all channels
+- hive chat - interactive shell (no channels)
 ## About Me
 - **Name:** Magpie
 ## About Noor

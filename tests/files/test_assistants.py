@@ -387,6 +387,11 @@ def test_letta(tmp_path, content):
     assert said(batch.conversations[0]) == [(1, "user", "I keep bees"), (3, "assistant", "Noted.")]
 
 
+def test_a_sleep_time_agent_hears_no_user(tmp_path):
+    agents = [each | {"agent_type": "sleeptime_agent"} for each in AGENT_FILE["agents"]]
+    assert not read(write(tmp_path, "a.af", json.dumps(AGENT_FILE | {"agents": agents}))).conversations
+
+
 ITEMS = [
     {"namespace": ["memories", "noor"], "key": "1", "value": {"kind": "Memory", "content": {"content": "Keeps bees"}}},
     {"namespace": ["profile"], "key": "1", "value": {"town": "Porto", "likes": ["tea", "rain"], "pet": None}},

@@ -15,7 +15,9 @@ from store.model.rows import Row
 _SECTIONS = Stems(word_list("comparing.sections"))
 _MAIN_FILES = ("memory", "user")
 _NUMBERED = re.compile(r"(?<=[^\W\d] )\d{1,3}\b")
-_LABEL = re.compile(r"\W{0,4}?(?:\*\*([^*]{1,60})\*\*|`([^`]{1,60})`|([^\s:]{1,40}(?: [^\s:]{1,20}){0,5})[:：]\s)")
+_LABEL = re.compile(
+    r"\W{0,4}?(?:\*\*([^*]{1,60})\*\*|`([^`]{1,60})`|([^\s:]{1,40}(?: [^\s:]{1,20}){0,5}?)(?:[:：]| -)\s)"
+)
 # A code span, a quoted command, or a word with a slash, dot or underscore inside it.
 _CODE = re.compile(r"`[^`]{1,200}`|(?<!\w)'[^']{1,80}'(?!\w)|\b[\w-]{1,80}(?:(?:://|[/._])[A-Za-z][\w-]{0,80}){1,20}")
 # Longer than this, an item of a file is an account, and no single claim.
@@ -62,18 +64,21 @@ def objection(one: Row, other: Row, names: frozenset[str] = frozenset()) -> str 
     """Why the places of two rows keep them from contradicting each other."""
     if one.is_note or other.is_note:
         return "daily notes are history"
-    if not (_is_a_claim(one) and _is_a_claim(other)):
+    if not (is_a_claim(one) and is_a_claim(other)):
         return "one is no plain statement"
+    are_fields = one.context.path and one.context.path == other.context.path and label_of(one) and label_of(other)
+    if are_fields and label_of(one) != label_of(other):
+        return "they are different fields"
     return "they stand under different headings" if any(own_subjects(one, other, names)) else None
 
 
 def may_overturn(row: Row, note: Row, names: frozenset[str]) -> bool:
     """Notes tell of the same projects day after day, so one that ends a memory has to name most of it."""
     own = specifics(read(row.title)) - set(map(stem, names | label_of(row)))
-    return _is_a_claim(row) and not code_in(note) and 0 < len(own) <= 3 * len(own & read(note.prose).stems)
+    return is_a_claim(row) and not code_in(note) and 0 < len(own) <= 3 * len(own & read(note.prose).stems)
 
 
-def _is_a_claim(row: Row) -> bool:
+def is_a_claim(row: Row) -> bool:
     """The models were fitted to statements about a person, and misread code, accounts of work and titled remarks."""
     if not RowKind.IN_A_FILE.includes(row):
         return True

@@ -34,6 +34,7 @@ class _Message(BaseModel):
 
 class _Agent(BaseModel):
     name: str
+    agent_type: str | None = None
     block_ids: list[str] | None = None
     messages: list[_Message] = []
 
@@ -61,7 +62,9 @@ def _read(batch: Batch, source: Source) -> None:
         origin = Origin(source=source.short_name, format=NAME, record=record, context=RowContext(headings))
         rows += rows_in(block.value, origin, "/".join(headings))
     batch.add_memories(source, NAME, rows)
-    talks = [conversation(each.name, NAME, source.file_name, [*map(_said, each.messages)]) for each in file.agents]
+    # What a sleep-time agent gets as the user's words is another agent's transcript.
+    spoken_to = (each for each in file.agents if "sleeptime" not in (each.agent_type or ""))
+    talks = [conversation(each.name, NAME, source.file_name, [*map(_said, each.messages)]) for each in spoken_to]
     if talks := [each for each in talks if any(turn.words for turn in each.turns)]:
         batch.add_conversations(source, talks)
 
