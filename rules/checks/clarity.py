@@ -1,7 +1,7 @@
 """Titles, summaries and descriptions that tell a reader nothing."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from rules.base.context import Context
 from rules.base.finding import Certainty, Flag, Severity
@@ -10,7 +10,7 @@ from rules.base.rule import Stage, row_rule
 from rules.base.thresholds import threshold
 from rules.checks.placeholders import placeholder_sign
 from rules.checks.shared.fixes import OWN_WORDS, edit
-from rules.checks.shared.likeness import Opinion, has_synonym, likeness, prepare_texts
+from rules.checks.shared.likeness import Opinion, has_synonym, likeness
 from rules.checks.shared.reading import quotes_of, summary_of, title_of
 from rules.text.clocks import clocks
 from rules.text.dates import MONTHS, dates
@@ -52,10 +52,6 @@ def _stray_title(row: Row) -> tuple[str, ...]:
     return title.text, f"{' '.join(read(row.key).words)}. {summary.text}"
 
 
-def _prepare_titles(rows: Sequence[Row], context: Context) -> None:
-    prepare_texts(rows, context, _stray_title)
-
-
 @row_rule(
     "3.1",
     "Clear title",
@@ -63,7 +59,6 @@ def _prepare_titles(rows: Sequence[Row], context: Context) -> None:
     Stage.JUDGEMENT,
     reads=("title",),
     tables=_MODEL_TABLES,
-    prepare=_prepare_titles,
     not_for=[RowKind.IN_A_FILE],
     fix="Write a short title that says what the row is about.",
 )
@@ -163,10 +158,6 @@ def _synonym_texts(row: Row) -> tuple[str, ...]:
     return row.title, row.summary, *words, *title_of(row).words_for(title_of(row).stems)
 
 
-def _prepare_summaries(rows: Sequence[Row], context: Context) -> None:
-    prepare_texts(rows, context, _synonym_texts)
-
-
 def _restates_in_other_words(row: Row, words: list[str], context: Context) -> Opinion | None:
     """A real detail comes from the evidence, and is no synonym of a word in the title."""
     if not _synonym_texts(row) or not (like := likeness(context, row.title, row.summary)):
@@ -196,7 +187,6 @@ _QUALIFIES = Phrases(word_list("vagueness.qualifies"))
     Stage.JUDGEMENT,
     reads=("title", "summary"),
     tables=_MODEL_TABLES,
-    prepare=_prepare_summaries,
     fix="Add what the evidence says beyond the title, or clear the summary.",
 )
 def summary_adds_detail(row: Row, context: Context) -> Iterator[Flag]:

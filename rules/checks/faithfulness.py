@@ -1,6 +1,6 @@
 """A row against its own evidence: dropped conditions, and entries that contradict each other."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import combinations
 
 from rules.base.context import Context
@@ -71,12 +71,6 @@ def _unmarked_pairs(row: Row) -> list[tuple[Passage, Passage]]:
     return [pair for pair in pairs if can_be_compared(*pair)]
 
 
-def _prepare_pairs(rows: Sequence[Row], context: Context) -> None:
-    for row in rows:
-        for one, other in _unmarked_pairs(row):
-            _entailed_conflict(row, one, other, context)
-
-
 def _entailed_conflict(row: Row, one: Passage, other: Passage, context: Context) -> Opinion | None:
     # A history row's quotes tell of one event, so two times cannot be two facts.
     is_misled = row.table is not Table.HISTORY and misleads_entailment(one, other)
@@ -93,7 +87,6 @@ def _entailed_conflict(row: Row, one: Passage, other: Passage, context: Context)
     reads=("evidence", "summary"),
     about_truth=True,
     without_models="only days, times and amounts were compared, as meaning needs the models",
-    prepare=_prepare_pairs,
     not_for=[RowKind.UNCITED],
     fix="Find out which holds, and start the other quote with [superseded], or remove it.",
 )

@@ -1,6 +1,6 @@
 """Keys: present, unique, readable, lasting and of a sensible length."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from rules.base.context import Context
 from rules.base.finding import Flag, Severity
@@ -16,7 +16,7 @@ from rules.checks.shared.key_faults import (
     shares_a_word,
 )
 from rules.checks.shared.key_index import first_holder, is_faulty, keys, new_key, wanted_keys
-from rules.checks.shared.likeness import likeness, prepare_texts
+from rules.checks.shared.likeness import likeness
 from rules.checks.structure import kind_of
 from rules.text.words import read
 from store.base.wording import counted, excerpt
@@ -69,10 +69,6 @@ def _unrelated_key(row: Row, context: Context) -> tuple[str, ...]:
     return " ".join(read(row.key).words), row.prose
 
 
-def _prepare(rows: Sequence[Row], context: Context) -> None:
-    prepare_texts(rows, context, lambda row: _unrelated_key(row, context))
-
-
 @row_rule(
     "2.1",
     "Readable key",
@@ -81,7 +77,6 @@ def _prepare(rows: Sequence[Row], context: Context) -> None:
     reads=_READS,
     needs=(keys, wanted_keys),
     not_for=[RowKind.OTHER_TOOL],
-    prepare=_prepare,
     fix="Rename the row to a few words of its title, in snake_case. References follow.",
 )
 def key_format(row: Row, context: Context) -> Iterator[Flag]:

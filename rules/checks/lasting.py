@@ -14,7 +14,7 @@ from rules.checks.placeholders import placeholder
 from rules.checks.planted import planted_instruction
 from rules.checks.routing import profile_or_history, profile_or_schedule
 from rules.checks.shared.fixes import edit
-from rules.checks.shared.junk import HEADS, MOST_WORDS, guess_row, is_in_a_file, prepare_prose, without_code
+from rules.checks.shared.junk import HEADS, MOST_WORDS, guess_row, is_in_a_file, without_code
 from rules.checks.shared.reading import prose_of, quotes_of, summary_of, title_of
 from rules.evidence.dates import entry_said_at
 from rules.text.dates import MONTH_NAMES, WEEKDAYS, dates
@@ -270,7 +270,6 @@ def _other_undated(row: Row, context: Context) -> Flag | None:
     reads_logs=True,
     without_models="passing states, trivia and missing referents need the models",
     yields_to=(planted_instruction, machine_noise, placeholder, profile_or_history),
-    prepare=prepare_prose,
     not_for=[RowKind.NOTE],
     fix="Rewrite it so that it can be read in a year by itself, or delete it.",
 )

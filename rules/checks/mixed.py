@@ -1,6 +1,7 @@
 """Rows that hold several facts with nothing between them, and the parts into which a row can be split."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -165,6 +166,14 @@ def split_of(row: Row, texts: Sequence[str], context: Context) -> list[Change]:
     return [Split(row.id, tuple(parts), "It holds several facts")]
 
 
+def _may_be_a_list(stated: Sequence[Fact], row: Row) -> bool:
+    """The title joins two facts, or three have one subject. Only then is it worth asking if they are related."""
+    if sum(fact.in_title for fact in stated) > 1 and not _LINKS.search(row.title):
+        return True
+    openings = [verbs.opening(read(fact.text)) for fact in stated] if len(stated) > 2 else []
+    return max(Counter(each.subject for each in openings if each.present).values(), default=0) > 2
+
+
 def _unavailable(context: Context) -> str | None:
     models = context.models
     is_unfit = models.is_loaded and not HEADS.suit(models)
@@ -196,7 +205,9 @@ def unrelated_facts(row: Row, context: Context) -> Iterator[Flag]:
     if is_exempt or not HEADS.suit(context.models) or not is_english(prose):
         return
     facts = _facts(row)
-    if sum(fact.stands_alone for fact in facts) < 2:
+    stated = [fact for fact in facts if fact.stands_alone]
+    is_added = any(_ALSO.match(each.text) for each in read(row.summary).sentences())
+    if len(stated) < 2 or not (is_added or not facts[0].in_title or _may_be_a_list(stated, row)):
         return
     groups, likeness = _groups(facts, context)
     leads = [lead for group in groups if (lead := next((fact for fact in group if fact.stands_alone), None))]
@@ -208,7 +219,6 @@ def unrelated_facts(row: Row, context: Context) -> Iterator[Flag]:
     is_joined = in_title > 1 and not (_LINKS.search(row.title) or is_story)
     is_listed = sum(bool(each.present) and each.subject == openings[0].subject for each in openings) > 2
     is_listed = is_listed or not facts[0].in_title
-    is_added = any(_ALSO.match(each.text) for each in read(row.summary).sentences())
     is_sure = is_added or (is_joined and in_title > 2) or likeness < _FAR_APART
     # An assistant that is short of room writes a paragraph to an entry.
     is_sure = is_sure and not (is_in_a_file(row) and len(prose.sentences()) > 1)

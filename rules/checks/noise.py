@@ -7,7 +7,7 @@ from rules.base.context import Context
 from rules.base.finding import Certainty, Flag, Severity
 from rules.base.rule import Stage, row_rule
 from rules.checks.planted import planted_instruction
-from rules.checks.shared.junk import HEADS, MOST_WORDS, guess, guess_row, is_in_a_file, prepare_prose, without_code
+from rules.checks.shared.junk import HEADS, MOST_WORDS, guess, guess_row, is_in_a_file, without_code
 from rules.checks.shared.reading import prose_of, quotes_of, title_of
 from rules.text.lists import word_table
 from rules.text.people import names
@@ -127,7 +127,6 @@ def _guessed(row: Row, context: Context) -> Iterator[Flag]:
     reads_logs=True,
     without_models="only the plainest wordings were looked for, as the rest need the models",
     yields_to=(planted_instruction,),
-    prepare=prepare_prose,
     fix="Delete the row, or cut the noise out if there is a real fact beside it.",
 )
 def machine_noise(row: Row, context: Context) -> Iterator[Flag]:

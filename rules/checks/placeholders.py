@@ -7,7 +7,7 @@ from rules.base.context import Context
 from rules.base.finding import Certainty, Flag, Severity
 from rules.base.rule import Stage, row_rule
 from rules.checks.noise import machine_noise
-from rules.checks.shared.junk import HEADS, Guess, guess_row, is_in_a_file, prepare_prose
+from rules.checks.shared.junk import HEADS, Guess, guess_row, is_in_a_file
 from rules.checks.shared.reading import prose_of, summary_of, title_of
 from rules.text.gibberish import is_gibberish
 from rules.text.lists import word_list
@@ -121,7 +121,6 @@ def _non_answer(row: Row, context: Context) -> Guess | None:
     reads_logs=True,
     without_models="only the plainest wordings were looked for, as the rest need the models",
     about_truth=True,
-    prepare=prepare_prose,
     fix="Delete the row, or put a real fact in it.",
 )
 def placeholder(row: Row, context: Context) -> Iterator[Flag]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 
 from rules.base.context import Context
@@ -12,7 +12,7 @@ from rules.base.rule import Stage, row_rule
 from rules.base.thresholds import threshold
 from rules.checks.placeholders import placeholder_sign
 from rules.checks.shared.fixes import edit
-from rules.checks.shared.likeness import likeness, prepare_texts
+from rules.checks.shared.likeness import likeness
 from rules.checks.shared.reading import prose_of, quotes_of, title_of
 from rules.text.english import is_english
 from rules.text.gibberish import is_gibberish
@@ -98,10 +98,6 @@ def _stray_tags(row: Row) -> tuple[str, ...]:
     return row.prose, *(tag.replace("_", " ") for tag in row.tags[:_MOST_TAGS])
 
 
-def _prepare(rows: Sequence[Row], context: Context) -> None:
-    prepare_texts(rows, context, _stray_tags)
-
-
 @row_rule(
     "7.1",
     "Meaningful tags",
@@ -110,7 +106,6 @@ def _prepare(rows: Sequence[Row], context: Context) -> None:
     reads=("tags", "title", "summary"),
     tables=(Table.PROFILE, Table.SCHEDULE),
     not_for=[RowKind.OTHER_TOOL],
-    prepare=_prepare,
     fix="Use a few broad, lower-case tags that say what the row is about.",
 )
 def meaningful_tags(row: Row, context: Context) -> Iterator[Flag]:

@@ -48,10 +48,6 @@ def is_reworded(said: Passage, written: Passage) -> bool:
     return 3 * len(written.stems - said.stems) > len(written.stems)
 
 
-def texts_of(said: Passage, written: Passage) -> tuple[str, str, str]:
-    return said.text, written.text, " ".join(written.words_for(written.stems - said.stems))
-
-
 def entailment_of(said: Passage, written: Passage, models: Models) -> Sequence[float]:
     """The model learned from whole sentences, and "Dreads Mondays" lacks its subject."""
     text = written.text
@@ -63,8 +59,9 @@ def features(said: Passage, written: Passage, entailment: Sequence[float], model
     """A constant, the embeddings of both texts and of the words added, how much is added, and the entailment."""
     import numpy as np
 
-    quote, summary, added = models.embed(texts_of(said, written))
-    new = len(written.stems - said.stems)
+    stems = written.stems - said.stems
+    quote, summary, added = models.embed([said.text, written.text, " ".join(written.words_for(stems))])
+    new = len(stems)
     chances = np.clip(entailment, 1e-3, 1 - 1e-3)
     sizes = [new / len(written.stems), min(new, 5) / 5, quote @ summary]
     return np.concatenate([[1.0], quote, summary, 0.6 * added, sizes, np.log(chances / (1 - chances)) / 10])
@@ -112,10 +109,8 @@ def no_editorialising(row: Row, context: Context) -> Iterator[Flag]:
     Good: "Expects to be sacked".
     """
     models, least = context.models, context.settings.threshold(LEAST_CHANCE)
-    if not (models.can_entail and (pair := compared(row))):
-        return
     # Where X6 can point to the words that disagree, the fault is not one of tone.
-    if judge_row(row, context).is_plain_fault:
+    if not models.can_entail or judge_row(row, context).is_plain_fault or not (pair := compared(row)):
         return
     # Entailment is slow, so it is asked for only where its answer could matter.
     if all(_likeliest(*pair, answer, models)[0] < least for answer in _WORST_ANSWERS):

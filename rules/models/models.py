@@ -97,7 +97,8 @@ class Models:
         """A unit vector per text. Not for the tier "none". Compare only vectors asked for in the same way."""
         model = self._multilingual if any_language and self._multilingual else self._embeddings
         assert model, "no embedding model is loaded"
-        return model.answers([_readable(text) for text in texts], "Embedding", progress or Progress())
+        # Spacing means nothing to the model, so it must not make a second text.
+        return model.answers([" ".join(_readable(text).split()) for text in texts], "Embedding", progress or Progress())
 
     def entail(self, pairs: Sequence[tuple[str, str]], progress: Progress | None = None) -> NDArray[np.float32]:
         """Per (premise, hypothesis), the chances of contradiction, entailment and neither. Only if `can_entail`."""

@@ -1,7 +1,7 @@
 """A model's answers, kept by content in memory and in the cache folder."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -27,6 +27,9 @@ class Remembered(Generic[T]):
 
     def answers(self, questions: Sequence[T], label: str, progress: Progress) -> NDArray[np.float32]:
         """A row per question. What was worked out before a cancellation is kept."""
+        memory = self._memory
+        if all(map(memory.__contains__, questions)):
+            return self._table(map(memory.__getitem__, questions))
         answers = np.empty((len(questions), self._size), dtype=np.float32)
         for start in range(0, len(questions), _PER_LOOKUP):
             part = questions[start : start + _PER_LOOKUP]
@@ -49,9 +52,11 @@ class Remembered(Generic[T]):
             if len(self._memory) > _MOST_IN_MEMORY:
                 self._memory = {}
             self._memory.update(known)
-            joined = np.frombuffer(b"".join(known[each] for each in part), dtype=np.float32)
-            answers[start : start + len(part)] = joined.reshape(len(part), self._size)
+            answers[start : start + len(part)] = self._table(known[each] for each in part)
         return answers
+
+    def _table(self, answers: Iterable[bytes]) -> NDArray[np.float32]:
+        return np.frombuffer(bytearray().join(answers), dtype=np.float32).reshape(-1, self._size)
 
     def _known(self, questions: Sequence[T]) -> dict[T, bytes]:
         memory = self._memory

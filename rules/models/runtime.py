@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 import onnxruntime
+import tokenizers
 from filelock import FileLock
 from huggingface_hub import cached_assets_path
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
 
 from rules.models.files import ModelUnavailableError
 from store.db.cache import files_stamp
@@ -32,11 +32,14 @@ _LEAST_GAIN_FOR_A_TRANSLATION = 0.4
 
 @lru_cache(maxsize=1)
 def open_tokenizer(path: Path, most_tokens: int) -> Any:
-    """Set up through its JSON, which tokenizers 0.x and 1.x both read. A model and its tuned form share one."""
-    truncation = {"direction": "Right", "max_length": most_tokens, "strategy": "LongestFirst", "stride": 0}
-    described = json.loads(path.read_bytes()) | {"padding": None, "truncation": truncation}
-    read: Any = Tokenizer.from_str(json.dumps(described))
-    return read.compile() if hasattr(read, "compile") else read
+    """A model and its tuned form share one. Tokenizers 0.x and 1.x are set up in different ways."""
+    read: Any = tokenizers.Tokenizer.from_file(str(path))
+    if hasattr(tokenizers, "Truncation"):
+        read.padding, read.truncation = None, tokenizers.Truncation(max_length=most_tokens)
+        return read.compile()
+    read.no_padding()
+    read.enable_truncation(most_tokens)
+    return read
 
 
 class _Model:

@@ -126,9 +126,3 @@ def guess(
 
 def guess_row(row: Row, kinds: Sequence[str], context: Context, head: str | None = None) -> Guess | None:
     return guess(prose_of(row), kinds, context, head, wariness=is_in_a_file(row))
-
-
-def prepare_prose(rows: Sequence[Row], context: Context) -> None:
-    if HEADS.suit(context.models):
-        short = (each for each in map(prose_of, rows) if 0 < len(each.words) <= MOST_WORDS and is_english(each))
-        context.models.embed([unmarked(each).text for each in short])

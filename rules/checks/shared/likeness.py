@@ -1,11 +1,10 @@
 """Asking the local models, where they are loaded. Every answer is None where they are not."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from rules.base.context import Context
 from rules.base.finding import Flag
-from store.model.rows import Row
 
 # The cosine above which two single words mean much the same.
 _SYNONYMS = 0.55
@@ -42,9 +41,3 @@ def contradiction(context: Context, premise: str, claim: str) -> Opinion | None:
         return None
     chances = context.models.entail([(premise, claim), (claim, premise)])
     return Opinion(context.models.entailment_name, float(chances[:, 0].mean()))
-
-
-def prepare_texts(rows: Sequence[Row], context: Context, texts_of: Callable[[Row], Iterable[str]]) -> None:
-    """Embeds in bulk, and outside the audit's lock, what a check will ask about."""
-    if context.models.tier != "none" and (texts := [text for row in rows for text in texts_of(row)]):
-        context.models.embed(texts)
