@@ -41,6 +41,13 @@ def number_of(key: Hashable) -> int:
 
 # Read like any key, with a row's id or the time for a range.
 ROW, TIME = number_of("row"), number_of("time")
+# Read by a row that any conversation may bear on, and not only those that it asks for by name.
+ANY_LOG = number_of("any log")
+
+
+def log_key(conversation: str) -> int:
+    """A thread's topics share one, since a pointer to one may find another."""
+    return number_of(("log", conversation.partition("-topic-")[0]))
 
 
 class Decisions:
@@ -135,15 +142,22 @@ class Context:
             checking.progress = Progress()
 
     def answer(self, question: Hashable, work: Callable[[], T]) -> T:
-        """Worked out once for a batch of rows. What `work` reads is noted for the first row that asks, only."""
+        """Worked out once for a batch of rows. What `work` reads is noted for each row that asks."""
         checking = self.checking
-        if not checking.ids:
-            return work()
-        if question not in checking.answers:
-            checking.answers[question] = work()
-        return cast(T, checking.answers[question])
+        reads, known = checking.reads, checking.answers.get(question)
+        if known is None:
+            if not checking.ids:
+                return work()
+            own = checking.reads = set()
+            try:
+                known = checking.answers[question] = work(), own
+            finally:
+                checking.reads = reads
+        if known[1] and reads is not None:
+            reads |= known[1]
+        return known[0]  # type: ignore[no-any-return]
 
-    def note_read(self, key: int, low: float, high: float) -> None:
+    def note_read(self, key: int, low: float = 0, high: float = 0) -> None:
         if (reads := self.checking.reads) is not None:
             reads.add((key, low, high))
 
@@ -213,7 +227,7 @@ class Context:
     def logs(self) -> "Logs":
         from store.conversations.logs import Logs
 
-        return Logs(self.store, self.settings.sessions)
+        return Logs(self.store, self.settings.sessions, lambda name: self.note_read(log_key(name)))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A fix that is worked out only when wanted holds its context. In another process, that is the reader's."""

@@ -74,6 +74,9 @@ class Index:
         return number_of(f"{self.keys_of.__module__}.{self.keys_of.__name__}") >> 32
 
     def number(self, key: Hashable) -> int:
+        if type(key) is int:
+            # Most of these are hashes already, and each comes only once or twice.
+            return (key + (self.name << 32)) % 2**64 - 2**63
         return number_of((self.name, key))
 
     def of(self, row: Row, context: Context) -> list[Entry]:
@@ -98,12 +101,11 @@ class Index:
     ) -> list[Entry]:
         """Those from `low` to `high`, in order. Ask for only the `first` or `last` few: it also spares rechecks."""
         number, limit = self.number(key), first or last or -1
-
-        def look_up() -> list[Entry]:
-            found = _entries(context.audit_cache.find(number, low, high, limit, last=bool(last)), context)
-            return found[::-1] if last else found
-
-        found = context.answer((number, low, high, first, last), look_up)
+        known = context.checking.answers if context.checking.ids else {}
+        found: list[Entry] | None = known.get(question := (number, low, high, first, last))
+        if found is None:
+            lines = context.audit_cache.find(number, low, high, limit, last=bool(last))
+            found = known[question] = _entries(lines[::-1] if last else lines, context) if lines else []
         if len(found) == limit:
             low, high = (found[0].at, high) if last else (low, found[-1].at)
         context.note_read(number, low, high)
@@ -120,7 +122,7 @@ class Index:
 
     def totals(self, context: Context) -> dict[Any, int]:
         """Rows by key. A row that asks is checked again only when a key comes or goes."""
-        context.note_read(self.name, 0, 0)
+        context.note_read(self.name)
         cache = context.audit_cache
         return context.answer(self.name, lambda: {cache.loads(key): count for key, count in cache.totals(self.name)})
 

@@ -126,7 +126,7 @@ class Rule(Description):
     prepare: Callable[[Sequence[Row], Context], None] | None = None
 
     def applies_to(self, row: Row) -> bool:
-        return row.table in self.tables and not any(kind.includes(row) for kind in self.not_for)
+        return row.table in self.tables and not (self.not_for and any(kind.includes(row) for kind in self.not_for))
 
     def finds(self, row: Row, context: Context) -> bool:
         """For a rule that needs no index."""
@@ -141,7 +141,7 @@ def row_rule(
     def build(check: RowCheck) -> Rule:
         def check_row(row: Row, context: Context) -> Iterable[Flag]:
             flags = list(check(row, context))
-            if flags and any(rule.finds(row, context) for rule in options.get("yields_to", ())):
+            if not flags or any(rule.finds(row, context) for rule in options.get("yields_to", ())):
                 return ()
             if options.get("about_truth"):
                 return [replace(flag, about_truth=flag.about_truth is not False) for flag in flags]

@@ -4,12 +4,12 @@ import pickle
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
-from itertools import islice
-from typing import NamedTuple
+from itertools import chain, islice
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from rules.base.context import Context
+from rules.base.context import ANY_LOG, Context
 from rules.base.index import Entry, Key, Step, index
 from rules.conflicts.judge import DOUBT, Comparison
 from rules.conflicts.rivals import sentences_of
@@ -60,14 +60,35 @@ def _sentence(spoken: Spoken, models: Models) -> Sentence:
     return Sentence(spoken.whole, models) if spoken.lead and (own.cues or own.denials) else own
 
 
+def _telling_sentences(context: Context) -> list[tuple[Spoken, set[str]]]:
+    """With what each changes, oldest first. They are kept in the cache, so that only new and changed logs are read."""
+    models, stamp = context.models, _stamp(context)
+    known = _recalled("telling sentences", stamp, context) or {}
+
+    def read_log(name: str) -> list[tuple[Spoken, set[str]]]:
+        spoken = spoken_sentences(name, context, lambda words: may_tell_of_a_change(words, models))
+        return [(each, own.changed) for each in spoken if (own := _sentence(each, models)).words]
+
+    logs = context.checking.progress.track(context.logs.versions().items(), "Reading conversations")
+    by_log = {log: known[log] if log in known else read_log(log[0]) for log in logs}
+    context.cache.put("telling sentences", "", stamp + pickle.dumps(by_log))
+    return sorted(chain.from_iterable(by_log.values()), key=lambda each: each[0].order)
+
+
+def _stamp(context: Context, *more: str) -> bytes:
+    return digest([context.audit_cache.name, context.models.signature, *more]).encode()
+
+
+def _recalled(name: str, stamp: bytes, context: Context) -> Any:
+    kept = context.cache.get(name, "")
+    return context.audit_cache.loads(kept[len(stamp) :]) if kept and kept.startswith(stamp) else None
+
+
 class LaterTurns:
     """The user's sentences that could overturn a row, oldest first. Get it with `context.kept(later_turns)`."""
 
     def __init__(self, context: Context) -> None:
-        models, progress = context.models, context.checking.progress
-        spoken = spoken_sentences(context, lambda words: may_tell_of_a_change(words, models))
-        sentences = ((each, _sentence(each, models)) for each in spoken)
-        every = sorted(((each, own.changed) for each, own in sentences if own.words), key=lambda each: each[0].order)
+        models, progress, every = context.models, context.checking.progress, _telling_sentences(context)
         older = [each for each in every[:-_BY_MEANING] if each[1]]
         self.sentences = [each for each, _ in older + every[-_BY_MEANING:]]
         self.by_word: dict[str, list[int]] = defaultdict(list)
@@ -84,6 +105,7 @@ class LaterTurns:
 
     def near(self, row: Row, words: set[str], context: Context) -> list[Spoken]:
         """Those that may be on the row's matter, likeliest first."""
+        context.note_read(ANY_LOG)
         scores: dict[int, float] = defaultdict(float)
         for holders in filter(None, map(self.by_word.get, sorted(words))):
             for number in holders[-_PER_WORD:]:
@@ -103,11 +125,10 @@ class LaterTurns:
 
 def later_turns(context: Context) -> LaterTurns:
     """Kept in the cache, so that a process which checks one row need not read every log."""
-    stamp = digest([context.audit_cache.name, context.logs.signature(), context.models.signature]).encode()
-    if (kept := context.cache.get("later turns", "")) and kept.startswith(stamp):
-        return context.audit_cache.loads(kept[len(stamp) :])  # type: ignore[no-any-return]
-    made = LaterTurns(context)
-    context.cache.put("later turns", "", stamp + pickle.dumps(made))
+    stamp = _stamp(context, context.logs.signature())
+    made: LaterTurns | None = _recalled("later turns", stamp, context)
+    if made is None:
+        context.cache.put("later turns", "", stamp + pickle.dumps(made := LaterTurns(context)))
     return made
 
 

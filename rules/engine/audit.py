@@ -26,7 +26,7 @@ from store.model.rows import Row, RowChange
 T = TypeVar("T")
 # In the app, a preview waits for the batch in hand.
 _SECONDS_PER_BATCH, _SECONDS_IN_THE_APP = 0.5, 0.1
-_FIRST_BATCH, _LARGEST_BATCH = 16, 250
+_FIRST_BATCH, _LARGEST_BATCH = 16, 1000
 # About what starting a helper costs.
 _SECONDS_FOR_A_HELPER = 1.5
 # From here a survey is long, so a helper makes it while changes are still followed.
@@ -164,6 +164,8 @@ class Audit:
         size = max(1, min(_LARGEST_BATCH, int(self._batch_seconds / pace))) if pace else _FIRST_BATCH
         if self._left.get(step, 0) <= 0:
             self._left[step] = self._cache.waiting(step)
+        # Towards the end of a step, so that no process waits long for another.
+        size = min(size, max(_FIRST_BATCH, self._left[step] // (3 * len(self._helpers) + 1)))
         is_long_survey = step is Step.SURVEY and self._cache.highest_id() > _ROWS_FOR_A_LONG_SURVEY
         worth = int(self._left[step] * (pace or 0) / _SECONDS_FOR_A_HELPER)
         self._helpers.start(1 if is_long_survey else min(cores() - 1, worth))

@@ -1,5 +1,6 @@
 """Taking a batch of rows through one step. It writes nothing, so any process can do it."""
 
+import gc
 import math
 import pickle
 from collections import defaultdict
@@ -23,6 +24,7 @@ from store.base.progress import Progress
 from store.db.audit_cache import STORE, CacheWriteError, DamagedCacheError, Results, size_of
 from store.model.decisions import Decision, subject
 from store.model.rows import Row
+from store.model.tables import Table
 
 # One finding in the cache: a line for each row that shows it.
 Lines = list[tuple[Any, ...]]
@@ -31,6 +33,8 @@ _NOT_THE_RULES_FAULT = (CancelledError, DamagedCacheError, CacheWriteError)
 
 class Checker:
     def __init__(self, context: Context) -> None:
+        # A batch makes many objects and hardly a cycle. At Python's usual 700, collecting takes a tenth of the time.
+        gc.set_threshold(50_000)
         self.context = context
         self.rules = configured_rules(context.settings)
         self.steps = steps_for(self.rules.values(), context.settings)
@@ -91,13 +95,18 @@ class Checker:
         for index in indexes:
             if index.prepare:
                 index.prepare(list(rows.values()), context)
+        by_table = {table: [rule for rule in rules if table in rule.tables] for table in Table}
         for row_id, row in rows.items():
             if checking.progress.cancelled:
                 raise CancelledError
             reads = checking.reads = set()
             clock.start_watching()
-            found = [*self._index(indexes, row_id, row, results), *self._judge(rules, row)]
-            results.findings.extend((row_id, n, *line) for n, lines in enumerate(found) for line in lines)
+            found = [
+                *self._index(indexes, row_id, row, results),
+                *self._judge(by_table[row.table] if row else rules, row),
+            ]
+            if found:
+                results.findings.extend((row_id, n, *line) for n, lines in enumerate(found) for line in lines)
             self._finish(row_id, row, reads, results)
 
     def _index(self, indexes: list[Index], row_id: int, row: Row | None, results: Results) -> Iterator[Lines]:
@@ -127,7 +136,7 @@ class Checker:
             results.marks.append((row_id, self.mark_of(row)))
         if results.listed is not None and self._lens.sees(row.scope):
             results.listed.append(columns_of(row, context))
-        if Step(results.step).is_store_wide:
+        if row_id == STORE:
             # It is checked again after every change anyway.
             reads.clear()
         if context.clock.answers_hold_until < math.inf and context.settings.now is None:

@@ -8,7 +8,7 @@ from dataclasses import fields
 from datetime import tzinfo
 from itertools import islice
 
-from rules.base.context import ROW, TIME, Context
+from rules.base.context import ANY_LOG, ROW, TIME, Context, log_key
 from rules.base.index import Step
 from rules.base.rule import Description
 from rules.engine.checker import Checker
@@ -75,8 +75,8 @@ class Queue:
                 self._follow_the_clock()
 
     def _follow_new_turns(self) -> None:
-        """They may bear on any row. An assistant writes to its logs all the time, so a large store follows only
-        imports, and looks at the folder when it is next opened."""
+        """An assistant writes to its logs all the time, so a large store follows only imports, and looks at the
+        folder when it is next opened."""
         context, seen = self._context, self._turns_seen
         self._turns_seen = imported.revision(context.store)
         is_watched = Step.LATER in self._confirmed and self._cache.highest_id() <= _SMALL_STORE
@@ -110,6 +110,20 @@ class Queue:
             # An import may bring another zone and other logs.
             self._context.forget()
             self._confirmed.clear()
+
+    def _follow_conversations(self) -> None:
+        """Queue the rows that read a conversation which has since come, gone or changed."""
+        cache, signature = self._cache, self._context.kept(_logs)
+        if cache.fact("logs") == signature:
+            return
+        versions = self._context.logs.versions()
+        with cache.writing():
+            if changed := versions.items() ^ cache.fact("conversations", versions).items():
+                keys = {ANY_LOG, *(log_key(name) for name, _ in changed)}
+                cache.enqueue(cache.readers((key, 0, 0) for key in keys), BACKLOG)
+                cache.enqueue([(Step.RECENCY, STORE)], BACKLOG)
+                self._moved_on()
+            cache.note(logs=signature, conversations=versions)
 
     def _follow_the_logs(self) -> None:
         """A newer turn may answer a parked question, whatever its rule reads."""
@@ -150,8 +164,11 @@ class Queue:
         reasons = {rule.id: rule.unavailable(context) for rule in work.rules if rule.unavailable}
         unavailable = {rule_id: reason for rule_id, reason in reasons.items() if reason}
         zone = context.kept(_zone)
-        logs = context.kept(_logs) if step in _READING_LOGS else None
-        stamp = digest([str(zone), logs, self._checker.models_stamp(step), unavailable])
+        folder = None
+        if step in _READING_LOGS:
+            folder = context.logs.folder
+            self._follow_conversations()
+        stamp = digest([str(zone), str(folder), self._checker.models_stamp(step), unavailable])
         with cache.writing():
             steps = self.steps()
             is_stale = step is Step.NAMES and cache.fact("changed") and cache.highest_id() <= _SMALL_STORE

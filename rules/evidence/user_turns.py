@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from itertools import islice, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
-from rules.base.context import Context
+from rules.base.context import ANY_LOG, Context
 from rules.evidence.grounds import judge_row, said_in
 from rules.evidence.matching import Quote
 from rules.support.judgement import Judgement, Support
@@ -86,24 +86,25 @@ def _folder(context: Context) -> str:
     return cited_folder(context.store)
 
 
-def spoken_sentences(context: Context, is_wanted: Callable[[str], bool] = bool) -> Iterator[Spoken]:
-    """Of the turns whose words are wanted."""
-    purged = Tombstones.of(context.store)
+def spoken_sentences(name: str, context: Context, is_wanted: Callable[[str], bool] = bool) -> Iterator[Spoken]:
+    """Of one conversation, from the turns whose words are wanted."""
+    purged = context.answer("purged", lambda: Tombstones.of(context.store))
 
     def cleaned(words: str) -> list[str]:
         words = mask(words[: 2 * _LONGEST_TURN])[:_LONGEST_TURN]
         return [each[:_LONGEST_SENTENCE] for each in sentences(purged.scrub(words) if purged else words)]
 
-    for log in context.logs.conversations(context.checking.progress):
-        spoken = [turn for turn in log.turns if turn.words and turn.actor in ("user", "assistant")]
-        for earlier, turn in pairwise([None, *spoken]):
-            if turn and turn.user_words and is_wanted(turn.user_words):
-                is_answer = earlier and earlier.actor == "assistant" and earlier.scope == turn.scope
-                asked = cleaned(earlier.words)[-1:] if earlier and is_answer and earlier.words.endswith("?") else []
-                for before, text in pairwise([*(asked or [""]), *cleaned(turn.user_words)]):
-                    is_leaning = before and _LEANING.search(text) and len(read(text).stems) <= _FEWEST_WORDS
-                    lead = before[-_LONGEST_SENTENCE // 2 :] if is_leaning else ""
-                    yield Spoken(text, lead, turn.conversation, turn.line, turn.time, turn.scope, log.format)
+    if (log := context.logs.conversation(name, context.checking.progress)) is None:
+        return
+    spoken = [turn for turn in log.turns if turn.words and turn.actor in ("user", "assistant")]
+    for earlier, turn in pairwise([None, *spoken]):
+        if turn and turn.user_words and is_wanted(turn.user_words):
+            is_answer = earlier and earlier.actor == "assistant" and earlier.scope == turn.scope
+            asked = cleaned(earlier.words)[-1:] if earlier and is_answer and earlier.words.endswith("?") else []
+            for before, text in pairwise([*(asked or [""]), *cleaned(turn.user_words)]):
+                is_leaning = before and _LEANING.search(text) and len(read(text).stems) <= _FEWEST_WORDS
+                lead = before[-_LONGEST_SENTENCE // 2 :] if is_leaning else ""
+                yield Spoken(text, lead, turn.conversation, turn.line, turn.time, turn.scope, log.format)
 
 
 class Source(NamedTuple):
@@ -120,7 +121,10 @@ class UserTurns:
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        self.sentences = sorted(spoken_sentences(context), key=lambda each: each.order)
+        names = context.checking.progress.track(context.logs.ids(), "Reading conversations")
+        self.sentences = sorted(
+            (each for name in names for each in spoken_sentences(name, context)), key=lambda each: each.order
+        )
         self._by_stem: defaultdict[str, array[int]] = defaultdict(partial(array, "I"))
         for number, each in enumerate(self.sentences):
             for stem in Passage(each.whole).stems:
@@ -133,6 +137,7 @@ class UserTurns:
 
     def _shares(self, text: Passage) -> Counter[int]:
         """For each sentence, the share of the text's words that it has, where rare words count for more."""
+        self._context.note_read(ANY_LOG)
         holders = [self._by_stem.get(stem, ()) for stem in sorted(text.stems)]
         weights = [math.log(2 + len(self.sentences) / max(1, len(each))) for each in holders]
         shares = Counter[int]()

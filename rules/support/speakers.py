@@ -5,7 +5,7 @@ from collections import Counter
 from functools import cached_property
 from itertools import islice
 
-from rules.base.context import Context
+from rules.base.context import ANY_LOG, Context
 from rules.support.claims import leading_name
 from rules.text.words import read
 from store.conversations.turns import Turn
@@ -36,14 +36,14 @@ def sender_of(turn: Turn) -> tuple[str, ...]:
 
 class Speakers:
     def __init__(self, context: Context) -> None:
-        self._nickname, self._store, self._logs = context.settings.nickname, context.store, context.logs
+        self._context = context
 
     @cached_property
     def user(self) -> str | None:
         """The nickname, or else the name with which many of the first rows begin."""
-        if self._nickname:
-            return self._nickname
-        titles = [row.title for row in islice(self._store.memory.stream(), _MOST_ROWS)]
+        if nickname := self._context.settings.nickname:
+            return nickname
+        titles = [row.title for row in islice(self._context.store.memory.stream(), _MOST_ROWS)]
         for name, count in Counter(filter(None, map(leading_name, titles))).most_common(1):
             return name if count >= max(3, len(titles) / 3) else None
         return None
@@ -57,11 +57,12 @@ class Speakers:
 
     def _is_other(self, sender: tuple[str, ...], turn: Turn) -> bool:
         """One person has another id on each channel, so only a chat with several senders can show a stranger."""
-        conversation = self._logs.conversation(turn.conversation)
+        conversation = self._context.logs.conversation(turn.conversation)
         present = {each for one in (conversation.turns if conversation else ()) if (each := sender_of(one))}
         is_shared = any(set(sender).isdisjoint(each) for each in present)
         if not (is_shared or _GROUP.search(turn.text)):
             return False
+        self._context.note_read(ANY_LOG)
         if own := self._own_ids | {part for each in present if self._is_named(each) for part in each}:
             return own.isdisjoint(sender)
         return bool(self.user) and sender[0][:1].isalpha()
@@ -70,7 +71,7 @@ class Speakers:
     def _own_ids(self) -> set[str]:
         """Of those who talk to the assistant alone."""
         own: set[str] = set()
-        for conversation in islice(self._logs.conversations(), _MOST_CONVERSATIONS):
+        for conversation in islice(self._context.logs.conversations(), _MOST_CONVERSATIONS):
             senders = [(each, turn) for turn in conversation.turns if (each := sender_of(turn))]
             if not any(_GROUP.search(turn.text) or set(each).isdisjoint(senders[0][0]) for each, turn in senders):
                 own.update(part for each, _ in senders for part in each)

@@ -5,7 +5,7 @@ import re
 from rules.text.lists import word_list
 from rules.text.words import FUNCTION_WORDS, Passage, once, word_set
 
-_FOREIGN = word_set(word_list("languages.foreign"))
+_FOREIGN = word_set(word_list("languages.foreign")) - FUNCTION_WORDS
 _SHARED = word_set(word_list("languages.shared"))
 _ENGLISH = FUNCTION_WORDS - _SHARED
 _LATIN = re.compile(r"[a-z]")
@@ -19,7 +19,7 @@ def is_english(passage: Passage) -> bool:
     text = passage.folded
     if not text.isascii() and 2 * len(_OTHER_SCRIPT.findall(text)) > len(_LATIN.findall(text)):
         return False
-    foreign = len(passage.vocabulary & _FOREIGN - FUNCTION_WORDS)
+    foreign = len(passage.vocabulary & _FOREIGN)
     if not foreign and passage.text.isascii():
         return True
     english = len(passage.vocabulary & _ENGLISH)

@@ -52,6 +52,16 @@ def imported_ids(store: Store) -> list[str]:
         return list(session.exec(select(ConversationRecord.id).order_by(literal_column("rowid"))))
 
 
+def versions(store: Store) -> dict[str, tuple[bool, int]]:
+    """By conversation, whether it is closed and how many turns it has. Short of `rewrites`, nothing else changes."""
+    if not revision(store):
+        return {}
+    turns = select(func.count()).where(TurnRecord.conversation == ConversationRecord.id).scalar_subquery()
+    with store.reading() as session:
+        found = session.exec(select(ConversationRecord.id, ConversationRecord.closed, turns))
+        return {name: (closed, count) for name, closed, count in found}
+
+
 def count_turns(store: Store) -> int:
     with store.reading() as session:
         return session.exec(select(func.count()).select_from(TurnRecord)).one()

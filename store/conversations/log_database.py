@@ -6,8 +6,10 @@ import threading
 import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 from store.base.errors import UdmError
 from store.conversations.entries import UnreadableLogError
@@ -101,8 +103,25 @@ def _event(plain: object, packed: object) -> bytes:
     return b"".join(lines) or UNREADABLE_LINE
 
 
+class _InADatabase(LogCopy):
+    """Its stamp is the whole database's, so only its content can say whether it has changed."""
+
+    def version(self) -> object:
+        return self._checksum
+
+    @cached_property
+    def _checksum(self) -> object:
+        checksum = 0
+        try:
+            for number, raw in self.lines():
+                checksum = crc32(b"%d %b" % (number, raw), checksum)
+        except UnreadableLogError:
+            return self.stamp
+        return checksum
+
+
 @dataclass(eq=False)
-class _Session(LogCopy):
+class _Session(_InADatabase):
     database: LogDatabase
     conversation: str
 
@@ -126,7 +145,7 @@ class _Session(LogCopy):
 
 
 @dataclass(eq=False)
-class _Archive(LogCopy):
+class _Archive(_InADatabase):
     database: LogDatabase
     conversation: str
     table: str

@@ -43,6 +43,10 @@ class LogCopy:
     def lines(self) -> Lines:
         raise NotImplementedError
 
+    def version(self) -> object:
+        """Like `stamp`, and it stays the same when only other conversations change."""
+        return self.stamp
+
     def line(self, number: int) -> bytes | None:
         """One line without reading the rest: empty if there is no such line, None if it cannot be had that way."""
         return None

@@ -39,8 +39,10 @@ class Logs:
     It applies no scope and no masking: what is shown goes through `rules.evidence`.
     """
 
-    def __init__(self, store: Store, folder: Path | None) -> None:
+    def __init__(self, store: Store, folder: Path | None, watch: Callable[[str], None] = lambda _: None) -> None:
+        """`watch` is told the name of each conversation that is asked for."""
         self._store = store
+        self._watch = watch
         self._asked = folder
         self._listing: LogFolder | None = None
         self._stored: tuple[str, dict[str, None], dict[str, Scope]] = ("", {}, {})
@@ -89,6 +91,15 @@ class Logs:
         """
         listing = self._listed(afresh=afresh)
         return digest([str(self.folder), listing and listing.signature, imported.revision(self._store)])
+
+    def versions(self) -> dict[str, str]:
+        """By conversation, something that changes with it and with no other."""
+        listing, stored = self._listed(), imported.versions(self._store)
+        rewrites, on_disk = imported.rewrites(self._store), listing.copies if listing else {}
+        return {
+            name: digest([rewrites, stored.get(name), [(each.name, each.version()) for each in on_disk.get(name, ())]])
+            for name in sorted({*on_disk, *stored})
+        }
 
     def ids(self) -> list[str]:
         listing = self._listed()
@@ -166,6 +177,7 @@ class Logs:
         return listing
 
     def _on_disk(self, conversation: str) -> list[LogCopy]:
+        self._watch(conversation)
         listing = self._listed()
         return listing.of(conversation) if listing else []
 

@@ -8,6 +8,7 @@ import math
 import pickle
 import sqlite3
 import threading
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
@@ -76,11 +77,11 @@ class Results(NamedTuple):
 
 
 def size_of(low: float, high: float) -> float:
-    return 0 if low == high else next(size for size in _SIZES if high - low <= size)
+    return 0 if low == high else _SIZES[bisect_left(_SIZES, high - low)]
 
 
 def among(ids: Iterable[int]) -> str:
-    return f"({','.join(f'{each:d}' for each in ids)})"
+    return f"({','.join(map(str, map(int, ids)))})"
 
 
 class AuditCache:
@@ -307,7 +308,8 @@ class AuditCache:
         counts.subtract((rule, band) for _, is_own, rule, band in old if is_own)
         add = "INSERT INTO counts VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET count = count + ?3"
         self.sql(add, [(*place, count) for place, count in counts.items() if count], many=True)
-        worst = f"coalesce((SELECT min(place) FROM findings WHERE row = id AND band = 0), {NO_FINDING})"
+        # With a bare `id`, SQLite would convert `row` to compare them, and so could not use its index.
+        worst = f"coalesce((SELECT min(place) FROM findings WHERE row = +id AND band = 0), {NO_FINDING})"
         self.sql(f"UPDATE rows SET worst = {worst} WHERE id IN {among({each[0] for each in (*old, *new)})}")
         self.sql("UPDATE rows SET mark = ?2 WHERE id = ?1", results.marks, many=True)
         if results.listed is not None:

@@ -1,7 +1,7 @@
 """Where a value came from, in the four labels of the data-fidelity standard."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any, Self
 
@@ -37,7 +37,7 @@ class Provenance:
     derived_from: str | None = None
 
     def to_json(self) -> dict[str, Any]:
-        known = {name: value for name, value in asdict(self).items() if value is not None}
+        known = {name: value for name in self.__slots__ if (value := getattr(self, name)) is not None}
         if "derived_from" in known:
             known["from"] = known.pop("derived_from")
         return known

@@ -61,8 +61,10 @@ _ANY_COMMAND = (
     r"\b(?:echo|printf)(?: -n)? (?=.{1,200}?\| ?(?:sudo -S|passwd --stdin|[^|\n]{0,100}?--password-stdin))",
     r"\becho ['\"]?\w{1,64}+:(?=\S{1,200}+ ?\| ?(?:sudo )?chpasswd)",
 )
+# Each alternative starts with a plain character, which makes the search several times quicker.
 _COMMAND_CUE = re.compile(
-    r" [-/][A-Za-z-]|^--|(?i:identified )|PASSWORD '|SecureString|chpasswd|sqlplus|pdp |rabbitmqctl"
+    r" [-/][A-Za-z-]|-(?<=^-)-|i(?i:dentified )|I(?i:dentified )|"
+    r"PASSWORD '|SecureString|chpasswd|sqlplus|pdp |rabbitmqctl"
 )
 _NO_PASSWORD = re.compile(rf"{any_of('not_secrets', 'after_option')}|[0-9]{{1,5}}(?::[0-9]{{1,5}})?|--?[a-z-]+|[A-Z_]+")
 # These ask for the password, so the word after the option is a database.

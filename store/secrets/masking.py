@@ -83,7 +83,7 @@ def mask(text: str) -> str:
     hidden = _replaced(text, secrets)
     if (value := _as_json(text)) is not None and _as_json(hidden) is None:
         # The secret was a bare number, and a mask needs quotation marks.
-        return json.dumps(_masked(value, None, numbers_too=True), ensure_ascii=False)
+        return json.dumps(_masked(value, None, {}, numbers_too=True), ensure_ascii=False)
     return hidden
 
 
@@ -96,22 +96,27 @@ def _as_json(text: str) -> Any:
 
 def mask_value(value: Any, name: str | None = None) -> Any:
     """A JSON value with every string masked, and every value whose key, or `name`, says that it is a secret."""
-    return _masked(value, name, numbers_too=False)
+    return _masked(value, name, {}, numbers_too=False)
 
 
-def _masked(value: Any, name: Any, *, numbers_too: bool) -> Any:
+def _masked(value: Any, name: Any, seen: dict[tuple[str, str | None], str], *, numbers_too: bool) -> Any:
+    """`seen` holds the texts that are done, since a report repeats most of them."""
+    if isinstance(value, str):
+        if (place := (value, name if isinstance(name, str) else None)) not in seen:
+            seen[place] = MASK if _kind_of_whole(value, name) else mask(value)
+        return seen[place]
+    if isinstance(value, list | tuple):
+        return [_masked(item, name, seen, numbers_too=numbers_too) for item in value]
     if isinstance(value, Mapping):
         return {
             mask(key) if isinstance(key, str) and not key.isalpha() else key: (
-                _masked(item, name_of(key, value, name), numbers_too=numbers_too)
+                _masked(item, name_of(key, value, name), seen, numbers_too=numbers_too)
             )
             for key, item in value.items()
         }
-    if isinstance(value, list | tuple):
-        return [_masked(item, name, numbers_too=numbers_too) for item in value]
     if _kind_of_whole(value, name) or (numbers_too and isinstance(value, int | float) and find_secrets(str(value))):
         return MASK
-    return mask(value) if isinstance(value, str) else value
+    return value
 
 
 def name_of(key: Any, siblings: Mapping[Any, Any], outer: Any = None) -> Any:

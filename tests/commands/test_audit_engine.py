@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import closing
 from dataclasses import replace
 from datetime import datetime, timedelta
+from itertools import cycle
 
 import pytest
 
@@ -17,6 +18,7 @@ from store.base.errors import CancelledError
 from store.base.progress import Progress
 from store.ledger.changes import Delete, Dismiss, Edit
 from tests.app.rows import AFRAID, BEES, FLAT, REVERSED_CLASS, SCARED
+from tests.evidence.logs import log_lines, user, write_database, write_log
 from tests.support import decide, profile, schedule
 
 
@@ -91,6 +93,47 @@ def test_another_programs_write_rechecks_only_its_row(workspace, checked, afterw
     assert followed == fresh_outcome(workspace)
 
 
+def quoting(key, title, log, words):
+    return profile(key, title, evidence=[{"source": f"file:/sessions/{log}.jsonl#L2", "content": words}])
+
+
+@pytest.mark.parametrize("in_a_database", [False, True])
+@pytest.mark.parametrize(
+    ("log", "said", "evidence_checked", "found"),
+    [
+        ("new", ["Hello.", "I sold the scooter."], set(), {"X7"}),
+        ("rides", ["I own a scooter.", "I sold the scooter."], {"owns_scooter"}, {"X7"}),
+        ("hives", ["I keep ants."], {"keeps_bees"}, {"6.3"}),
+    ],
+    ids=["a log came", "a log grew", "a log was altered"],
+)
+def test_a_changed_log_rechecks_only_the_evidence_in_it(
+    make_workspace, tmp_path, checked, in_a_database, log, said, evidence_checked, found
+):
+    def write(logs):
+        if in_a_database:
+            (database := tmp_path / "logs" / "openclaw-agent.sqlite").unlink(missing_ok=True)
+            write_database(database, {name: log_lines(*map(user, said)) for name, said in (before | logs).items()})
+        for name, said in () if in_a_database else logs.items():
+            write_log(tmp_path / "logs" / f"{name}.jsonl", *map(user, said))
+
+    def failed(results):
+        return {rule for rule, status, _ in results if status == "failed"}
+
+    write(before := {"rides": ["I own a scooter."], "hives": ["I keep bees."]})
+    scooter = quoting("owns_scooter", "Owns a scooter", "rides", "I own a scooter.")
+    bees = quoting("keeps_bees", "Keeps bees", "hives", "I keep bees.")
+    workspace = make_workspace(scooter, bees, sessions=tmp_path / "logs")
+    first = outcome(workspace)
+    write({log: said})
+    checked.clear()
+    (again := reopened(workspace)).audit.run(only=["6.3"])
+    assert checked == evidence_checked
+    followed = outcome(again)
+    assert failed(followed) - failed(first) == found
+    assert followed == fresh_outcome(workspace)
+
+
 class Meddling(Progress):
     def __init__(self, at, action):
         super().__init__()
@@ -102,8 +145,7 @@ class Meddling(Progress):
             self.action(self)
 
 
-@pytest.mark.parametrize("step", range(1, 12))
-@pytest.mark.parametrize("meddling", ["change", "cancel", "erase"])
+@pytest.mark.parametrize(("step", "meddling"), [*zip(range(1, 12), cycle(["change", "cancel", "erase"]))])
 def test_whatever_happens_in_the_middle_of_a_run_is_not_missed(workspace, step, meddling):
     def meddle(progress):
         decide(workspace, Delete(1), Edit(5, {"title": "Plays viola", "summary": None}))

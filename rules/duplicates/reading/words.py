@@ -25,7 +25,9 @@ def stem(word: str) -> str:
 
 
 def stems(text: str) -> list[str]:
-    return list(filter(None, map(stem, TOKEN.findall(text[:MOST_CHARACTERS]))))
+    text = text[:MOST_CHARACTERS]
+    is_plain = text.isascii() and "+" not in text and "#" not in text
+    return list(filter(None, map(stem, words.split_words(text) if is_plain else TOKEN.findall(text))))
 
 
 def is_misspelling(one: str, other: str) -> bool:
