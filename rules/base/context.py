@@ -155,7 +155,7 @@ class Context:
                 checking.reads = reads
         if known[1] and reads is not None:
             reads |= known[1]
-        return known[0]  # type: ignore[no-any-return]
+        return known[0]
 
     def note_read(self, key: int, low: float = 0, high: float = 0) -> None:
         if (reads := self.checking.reads) is not None:

@@ -30,6 +30,7 @@ class Step(IntEnum):
     SURVEY = auto()
     PAIRS = auto()
     GROUPS = auto()
+    TURNS = auto()
     CONFLICTS = auto()
     LATER = auto()
     LINKS = auto()

@@ -19,7 +19,7 @@ from rules.checks.shared.fixes import edit
 from rules.checks.shared.reading import is_recurring, times_of
 from rules.checks.support import true_to_what_was_said
 from rules.conflicts.judge import SURE
-from rules.conflicts.later import Later, Overturn, happenings, overturns, said_after, ticked_later
+from rules.conflicts.later import Later, Overturn, happenings, overturns, said_after, ticked_later, turns_after
 from rules.conflicts.rivals import Conflict, conflicts_under, rivals, sentences_of
 from rules.conflicts.sentence import names_a_day_or_time
 from rules.duplicates.differences import Differences
@@ -40,7 +40,7 @@ from store.model.rows import Row
 from store.model.tables import PROSE_COLUMNS, TIME_COLUMNS, Table
 
 _READS = (*PROSE_COLUMNS, *TIME_COLUMNS)
-_NEEDS = (rivals, happenings, words)
+_NEEDS = (rivals, happenings, turns_after, words)
 _GRAVER = (placeholder, machine_noise, true_to_what_was_said)
 _MOST_RELATED = 3
 # What is said this long after an appointment is about another one.

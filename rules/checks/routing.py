@@ -46,7 +46,7 @@ def _stated_times(day: date, prose: Passage, zone: tzinfo) -> tuple[str | None, 
 def schedule_values(row: Row, context: Context) -> dict[str, Any]:
     """The zone and times that a row's own words give it in the schedule. A day alone is stored as its midnight."""
     values: dict[str, Any] = {"timezone": str(context.zone_of(row))}
-    found = kinds.commitment(row, context.clock.today())
+    found = kinds.commitment(row, context)
     if found and (day := found[1]):
         values["starts_at"], values["ends_at"] = _stated_times(day, prose_of(row), context.zone_of(row))
         if not values["starts_at"] and not any(clock.is_sure for clock in clocks(prose_of(row))):
@@ -74,7 +74,7 @@ def profile_or_schedule(row: Row, context: Context) -> Iterator[Flag]:
     if row.table is Table.SCHEDULE:
         if kinds.is_timeless(row, context) and not kinds.past_incident(row, context):
             yield from _misrouted(row, Table.PROFILE, "It is a lasting fact or taste, with no bearing on any time.")
-    elif found := kinds.commitment(row, context.clock.today()):
+    elif found := kinds.commitment(row, context):
         words, values = found[0], schedule_values(row, context)
         yield from _misrouted(row, Table.SCHEDULE, f"It is a commitment for the future: {excerpt(words)}.", values)
 

@@ -161,12 +161,17 @@ def ticked_later(row: Row, context: Context) -> Row | None:
     return None
 
 
-def said_after(row: Row, context: Context) -> list[Later]:
-    """A few on the row's matter. For a row without a date, anything may be later."""
-    words = {root(word) for word in read(row.title).words[:_WORDS_READ] if is_telling(word)}
-    near, others = context.kept(later_turns).near(row, words, context), _happened_to(row, words, context)
-    if not (near or others):
-        return []
+def _telling_words(row: Row) -> set[str]:
+    return {root(word) for word in read(row.title).words[:_WORDS_READ] if is_telling(word)}
+
+
+@index(Step.TURNS, needs=(people,))
+def turns_after(row: Row, context: Context) -> Iterator[Key]:
+    """A new conversation may bear on any row. Only those for which it changes this choice are judged again."""
+    if row.table is Table.HISTORY or row.is_note or row.context.ticked:
+        return
+    if not (near := context.kept(later_turns).near(row, _telling_words(row), context)):
+        return
     since = known_since(row, context)
     cited = dict(sorted((each.conversation, each.line or 0) for each in row_pointers(row)))
 
@@ -175,7 +180,16 @@ def said_after(row: Row, context: Context) -> list[Later]:
             return each.line > cited[each.conversation]
         return since is None or bool(each.time and each.time > since)
 
-    turns = islice((each for each in near if is_later(each) and each.may_be_shown_with(row, context)), _MOST_JUDGED)
+    later = (each for each in near if is_later(each) and each.may_be_shown_with(row, context))
+    if turns := list(islice(later, _MOST_JUDGED)):
+        yield Key(row.id, turns)
+
+
+def said_after(row: Row, context: Context) -> list[Later]:
+    """A few on the row's matter. For a row without a date, anything may be later."""
+    turns = [each for entry in turns_after.of(row, context) for each in entry.data]
+    others = _happened_to(row, _telling_words(row), context)
+    since = known_since(row, context) if others else None
     newer = context.rows.many([each.row for each in others if not since or each.at > since.timestamp()][:2])
     return [Later(_sentence(each, context.models), each.time, each) for each in turns] + [
         Later(sentences_of(each, context)[0], known_since(each, context), row=each)

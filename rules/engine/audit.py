@@ -42,6 +42,7 @@ _LABELS = {
     Step.EVIDENCE: "Checking evidence",
     Step.RECENCY: "Checking the whole store",
     Step.JUDGEMENT: "Judging rows",
+    Step.TURNS: "Reading what was said later",
     Step.CONFLICTS: "Finding conflicts",
     Step.LATER: "Reading what was said later",
     Step.LINKS: "Linking rows",

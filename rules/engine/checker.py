@@ -1,6 +1,5 @@
 """Taking a batch of rows through one step. It writes nothing, so any process can do it."""
 
-import gc
 import math
 import pickle
 from collections import defaultdict
@@ -33,8 +32,6 @@ _NOT_THE_RULES_FAULT = (CancelledError, DamagedCacheError, CacheWriteError)
 
 class Checker:
     def __init__(self, context: Context) -> None:
-        # A batch makes many objects and hardly a cycle. At Python's usual 700, collecting takes a tenth of the time.
-        gc.set_threshold(50_000)
         self.context = context
         self.rules = configured_rules(context.settings)
         self.steps = steps_for(self.rules.values(), context.settings)
@@ -44,7 +41,7 @@ class Checker:
         self._generation = None
 
     def uses_models(self, step: Step) -> bool:
-        steps = (Step.EVIDENCE, Step.JUDGEMENT, *DUPLICATE_STEPS, Step.CONFLICTS, Step.LATER)
+        steps = (Step.EVIDENCE, Step.JUDGEMENT, *DUPLICATE_STEPS, Step.TURNS, Step.CONFLICTS, Step.LATER)
         return step in steps and self.context.settings.models != "none"
 
     def has_models(self, step: Step) -> bool:

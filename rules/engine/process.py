@@ -1,5 +1,6 @@
 """A child process that runs functions for its parent, and ends when the parent does, however that ends."""
 
+import gc
 import os
 import pickle
 import pkgutil
@@ -17,6 +18,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from store.base.errors import CancelledError, UdmError, os_message
+from store.base.limits import OBJECTS_PER_COLLECTION
 from store.base.private_files import remove_scratch
 from store.base.progress import Progress
 
@@ -189,6 +191,7 @@ class _Child:
 
 
 def main(descriptor: int) -> None:
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     try:
         _Child(socket.socket(fileno=descriptor)).listen()
     finally:

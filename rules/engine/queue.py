@@ -23,7 +23,7 @@ from store.db.audit_cache import BACKLOG, CHANGED, NEIGHBOUR, STORE, Results
 # this share of the rows has changed, and in a small store whenever it is opened after any change.
 _SURVEY_SHARE, _FEWEST_FOR_A_SURVEY, _SMALL_STORE = 0.05, 20, 2000
 _ROWS_PER_COMPARISON = 5000
-_READING_LOGS = (Step.EVIDENCE, Step.RECENCY, Step.LATER)
+_READING_LOGS = (Step.EVIDENCE, Step.RECENCY, Step.TURNS, Step.LATER)
 FOLLOWING = "Looking for changes"
 
 

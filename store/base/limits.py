@@ -10,6 +10,8 @@ MAX_FIELD_CHARACTERS = 1_000_000
 MAX_JSON_DEPTH = 100
 MAX_LINE_BYTES = 64 * 2**20
 MAX_UNPACKED_BYTES = 1 * 2**30
+# We make many objects and few cycles. At Python's usual 700, collecting garbage takes a tenth of an audit's time.
+OBJECTS_PER_COLLECTION = 50_000
 
 
 class LimitError(UdmError):

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from rules.base.finding import Severity
-from rules.llm.judge import judge_audit
 from rules.llm.opinions import Judgement, propose_opinions
 from rules.reports.junit import to_junit
 from rules.reports.markdown import to_markdown
@@ -60,6 +59,9 @@ def print_audit(
 
 
 def _print_judged(invocation: Invocation, workspace: Workspace, report: Report) -> None:
+    # It loads the HTTP libraries.
+    from rules.llm.judge import judge_audit
+
     judgement = Judgement()
     try:
         judge_audit(workspace, invocation.progress, into=judgement)

@@ -1,5 +1,6 @@
 """The `udm-tui` program: finds the command, runs it, and turns every failure into one message."""
 
+import gc
 import importlib
 import io
 import os
@@ -11,6 +12,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from store.base.errors import UdmError, os_message
+from store.base.limits import OBJECTS_PER_COLLECTION
 from store.base.private_files import remove_scratch_on_signals, sweep_scratch
 from store.base.visible import visible
 from store.secrets import mask
@@ -124,6 +126,7 @@ def program() -> None:
 
 
 def main(args: Sequence[str]) -> int:
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     try:
         code = program.main(list(args), prog_name="udm-tui", standalone_mode=False)
         sys.stdout.flush()

@@ -45,7 +45,7 @@ TRAIT = Phrases(word_list("tables.trait"))
 _LONG_AGO = Phrases(word_list("tables.long_ago"))
 
 
-def commitment(row: Row, today: date) -> tuple[str, date | None] | None:
+def commitment(row: Row, context: Context) -> tuple[str, date | None] | None:
     """For a profile row: the words that tie up future time, and the day if there is just one."""
     prose = prose_of(row)
     if (barred := _BARRED_TIME.find(title_of(row))) and (names_a_time(title_of(row)) or weekdays(title_of(row))):
@@ -65,7 +65,7 @@ def commitment(row: Row, today: date) -> tuple[str, date | None] | None:
         if (obliged or is_slot) and not past_verb(title_of(row)):
             return pattern.phrase, None
     is_due = is_event or (_DATED.search(title_of(row)) and opening(title_of(row)).present in (None, "is"))
-    if dates(prose) and (is_due or names_a_time(prose)) and (found := _future_date(row, today, bool(obliged))):
+    if dates(prose) and (is_due or names_a_time(prose)) and (found := _future_date(row, context, bool(obliged))):
         return found
     if (day := _ON_A_DAY.find(title_of(row))) and not (pattern or dates(prose) or opening(title_of(row)).present):
         is_over = any(map(past_verb, (prose, *quotes_of(row))))
@@ -76,8 +76,9 @@ def commitment(row: Row, today: date) -> tuple[str, date | None] | None:
     return None
 
 
-def _future_date(row: Row, today: date, is_obliged: bool) -> tuple[str, date | None] | None:
-    title, prose = title_of(row), prose_of(row)
+def _future_date(row: Row, context: Context, is_obliged: bool) -> tuple[str, date | None] | None:
+    # A row that asks for the date is checked again every day, so only these few do.
+    title, prose, today = title_of(row), prose_of(row), context.clock.today()
     years = {each.year for each in dates(prose) if each.year and each.month}
     if (years and max(years) < today.year) or (_ONLY_A_DATE.search(title) and not names_a_time(prose)):
         return None
@@ -139,12 +140,13 @@ def past_incident(row: Row, context: Context) -> str | None:
     last = end or start
     if last and not clock.has_passed(last):
         return None
-    today = clock.today()
     title, prose = title_of(row), prose_of(row)
     if _ORIGIN.search(title) and is_timeless(row, context):
         return None
     stated = [each for text in (prose, *quotes_of(row)) for each in dates(text)]
-    if any(each.year and (each.year, each.month or 12) >= (today.year, today.month) for each in stated) and not last:
+    if not last and any(
+        each.year and (each.year, each.month or 12) >= clock.today().timetuple()[:2] for each in stated
+    ):
         return None
     binds = _STILL_BINDS.search(affirmed(prose)) or _FORBIDS.search(prose) or OPEN_ENDED.search(prose)
     if (binds and not end) or (is_recurring(row) and not (end and past_verb(title))) or _is_a_trait(title):
@@ -152,7 +154,7 @@ def past_incident(row: Row, context: Context) -> str | None:
     told = next(filter(None, map(past_verb, (text.clauses()[0] for text in quotes_of(row) if text.clauses()))), None)
     summarised = past_verb(summary_of(row)) or _CLOSED.find(affirmed(summary_of(row)))
     long_ago = _LONG_AGO.find(prose, *quotes_of(row)) or next(
-        (str(each) for each in stated if each.year and each.year < today.year - 1), None
+        (str(each) for each in stated if each.year and each.year < clock.today().year - 1), None
     )
     if verb := past_verb(title):
         return verb if told or summarised or long_ago or opening(title).verb == verb or last else None
