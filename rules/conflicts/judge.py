@@ -13,6 +13,7 @@ from itertools import dropwhile, pairwise, takewhile
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rules.base.thresholds import threshold
 from rules.conflicts.sentence import (
@@ -74,26 +75,29 @@ class Comparison:
         row, later = sorted((one, other), key=lambda each: (each.is_news, each.negativity, each.text))
         return cls(row, later, models, are_states=not later.is_news)
 
-    def weigh(self) -> Answer:
+    def weigh(self, least: float = 0) -> Answer:
+        """A chance below `least` is not exact."""
         if self.is_beside_the_point:
             return Answer(0)
         found: Features = {}
-        for stage, more in self.stages():
+        for stage, more in self.stages(least):
             found |= more
-            weights = HEADS.fitted["heads"][head := f"{self.kind} {stage}"]
-            chance = 1 / (1 + math.exp(-sum(weights[name] * value for name, value in found.items())))
-            if chance < _WORTH.get(head, 0):
+            if (chance := self._chance(stage, found)) < _WORTH.get(f"{self.kind} {stage}", 0):
                 break
         model = {"none": None, "entailment": self.models.entailment_name}.get(stage, self.models.embedding_name)
         return Answer(round(chance, 2), model)
 
-    def stages(self) -> Iterator[tuple[str, Features]]:
+    def _chance(self, stage: str, found: Features) -> float:
+        weights = HEADS.fitted["heads"][f"{self.kind} {stage}"]
+        return 1 / (1 + math.exp(-sum(weights[name] * value for name, value in found.items())))
+
+    def stages(self, least: float = 0) -> Iterator[tuple[str, Features]]:
         found = self._of_words() | (self._of_states() if self.are_states else self._of_change())
         yield "words" if self.row.models else "none", found
         if self.row.models:
             yield "topic", (found := found | self._of_topic(found))
             if self.models.can_entail:
-                yield "entailment", self._of_entailment(found)
+                yield "entailment", self._of_entailment(found, least)
 
     @property
     def is_beside_the_point(self) -> bool:
@@ -320,18 +324,29 @@ class Comparison:
         """The row as a sentence that can be true or false."""
         return f"{self.row.text.rstrip('.')} is going ahead as planned." if self.is_event else self.row.text
 
-    def _of_entailment(self, found: Features) -> Features:
+    def _of_entailment(self, found: Features, least: float) -> Features:
+        """Each direction is asked about only while its answer could still bring the chance up to `least`."""
         # The model takes any two names with accents for the same.
         texts = (self.claim, self.later.text, self.later.text if self.are_states else self.core.text)
         claim, later, core = (_ACCENTS.sub("", unicodedata.normalize("NFD", each)) for each in texts)
-        answers = self.models.entail([(later, claim), (claim, core)])
-        odds = np.clip(np.log(answers + 1e-6) - np.log(1 + 1e-6 - answers), -8, 8) / 4
-        return {
-            "contradicts": float(odds[0, 0]),
-            "is_contradicted": float(odds[1, 0]),
-            "entails": float(answers[:, 1].max()),
-            "both_ways_on_one_matter": float(answers[:, 0].min()) * found["one_matter"],
-        }
+        questions = [(later, claim), (claim, core)]
+        # At first each is the answer that speaks most for a conflict.
+        answers = np.array([[1, self.are_states, 0]] * 2, dtype=np.float32)
+        for place in (0, 1) if self.are_states else (1, 0):
+            if least and round(self._chance("entailment", found | _entailed(answers, found)), 2) < least:
+                break
+            answers[place] = self.models.entail([questions[place]])[0]
+        return _entailed(answers, found)
+
+
+def _entailed(answers: NDArray[np.float32], found: Features) -> Features:
+    odds = np.clip(np.log(answers + 1e-6) - np.log(1 + 1e-6 - answers), -8, 8) / 4
+    return {
+        "contradicts": float(odds[0, 0]),
+        "is_contradicted": float(odds[1, 0]),
+        "entails": float(answers[:, 1].max()),
+        "both_ways_on_one_matter": float(answers[:, 0].min()) * found["one_matter"],
+    }
 
 
 def _are_two_sides(one: str, other: str) -> bool:

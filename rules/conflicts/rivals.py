@@ -192,9 +192,10 @@ def _verdict(own: Wording, other: Wording, context: Context) -> Verdict | None:
     if objection(own.row, other.row, people_of(context).names):
         return None
     one, two = (sentences_of(each.row, context)[0] for each in (own, other))
-    chance, model = Comparison.of_rows(one, two, context.models).weigh()
     # Items of one list are on one matter by design, so there a mere doubt says nothing.
-    if chance < context.settings.threshold(SURE if own.row.context.path and other.row.context.path else DOUBT):
+    least = context.settings.threshold(SURE if own.row.context.path and other.row.context.path else DOUBT)
+    chance, model = Comparison.of_rows(one, two, context.models).weigh(least)
+    if chance < least:
         return None
     return Verdict("conflict", chance, ("one rules the other out",), model, chance >= context.settings.threshold(SURE))
 

@@ -143,7 +143,8 @@ def unrelated(memory: Passage, said: Said, models: Models) -> Judgement | None:
         return None
     model, chance = None, None
     if len(memory.stems) < 2 * _LONG or len(heard.stems) < OWN_MATTER:
-        vectors = models.embed([memory.text, said.words])
+        # As `Row.prose` has it, since other rules embed that.
+        vectors = models.embed([re.sub(r"(?<![.!?])\n(?=.)", ". ", memory.text, count=1), said.words])
         if (cosine := float(vectors[0] @ vectors[1])) > _UNLIKE:
             return None
         model, chance = models.embedding_name, min(1, 1 - cosine)

@@ -39,7 +39,7 @@ ORDINARY = [
 ]
 TIERS = ("none", "small", "full")
 # How hard weights are pulled towards zero, and how much more a true pair counts than a false one.
-SHRINKAGE = {"none": 0.3, "small": 1.2, "full": 0.08}
+SHRINKAGE = {"none": 0.3, "glance": 1.2, "small": 1.2, "full": 0.08}
 ALONE_SHARE = 0.15
 TRUE_PAIR_WEIGHT = {"none": 1.0, "small": 1.8, "full": 1.3}
 # How much more a pair from an ordinary store counts.
@@ -74,7 +74,7 @@ def candidates(workspace):
 def measured(name):
     """For each candidate pair that no guard objects to: its features by tier, its truth, and how much it counts."""
     true = labelled_pairs(DATA / name, "duplicates") if name in SETS else set()
-    found = {tier: [] for tier in TIERS}
+    found = {stage: [] for stage in SHRINKAGE}
     for tier in TIERS:
         with opened(name, tier) as workspace:
             judge = Judge(workspace.context)
@@ -85,9 +85,11 @@ def measured(name):
                 worth = TRUE_PAIR_WEIGHT[tier] if is_true else ORDINARY_WEIGHT[tier] if name in ORDINARY else 1
                 # Each pair is also seen as in a store of its own, so that the score holds in a store of a few rows.
                 for company, count in ((usual_pair, 1 - ALONE_SHARE), ((NO_NEIGHBOURS, NO_NEIGHBOURS), ALONE_SHARE)):
-                    stages = judge.stages(pair, company, Progress())
-                    features = {feature: value for _, more in stages for feature, value in more().items()}
-                    found[tier].append((features, is_true, count * worth))
+                    features = {}
+                    for stage, more in judge.stages(pair, company, Progress()):
+                        features = features | more()
+                        if stage == tier or (stage, tier) == ("glance", "small"):
+                            found[stage].append((features, is_true, count * worth))
     return found
 
 
@@ -105,7 +107,10 @@ def regress(found, shrinkage):
 
 
 def fit(names):
-    return {tier: regress([each for name in names for each in measured(name)[tier]], SHRINKAGE[tier]) for tier in TIERS}
+    return {
+        stage: regress([each for name in names for each in measured(name)[stage]], shrinkage)
+        for stage, shrinkage in SHRINKAGE.items()
+    }
 
 
 def check():

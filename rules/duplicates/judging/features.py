@@ -71,15 +71,20 @@ def _extends(longer: Reading, shorter: Reading) -> bool:
     return start == [word.stem or word.folded for word in longer.title_words[: len(start)]]
 
 
-def of_meaning(pair: Pair, usual_pair: UsualPair, models: Models, progress: Progress) -> Features:
+def at_a_glance(pair: Pair, usual_pair: UsualPair, models: Models, progress: Progress) -> Features:
+    """From the two vectors that the rows have already."""
+    one, other = models.embed([pair.a.prose, pair.b.prose], progress)
+    whole, usual = float(one @ other), (usual_pair[0].usual + usual_pair[1].usual) / 2
+    return {"meaning": whole, "margin": min(0.5, whole - usual) * 3, "crowded": max(0, usual - 0.45) * 5}
+
+
+def of_meaning(pair: Pair, models: Models, progress: Progress) -> Features:
     a, b = pair.a, pair.b
     swap = [" ".join(word.folded for word in side) for side in pair.swap or ()]
-    vectors = models.embed(
-        [a.prose, b.prose, headline(a), headline(b), a.summary or a.prose, b.summary or b.prose, *swap], progress
-    )
-    whole, titles, summaries = (float(vectors[at] @ vectors[at + 1]) for at in (0, 2, 4))
-    restated = max(float(vectors[2] @ vectors[5]), float(vectors[3] @ vectors[4]))
-    swapped = float(vectors[6] @ vectors[7]) if swap else 1.0
+    vectors = models.embed([headline(a), headline(b), a.summary or a.prose, b.summary or b.prose, *swap], progress)
+    titles, summaries = (float(vectors[at] @ vectors[at + 1]) for at in (0, 2))
+    restated = max(float(vectors[0] @ vectors[3]), float(vectors[1] @ vectors[2]))
+    swapped = float(vectors[4] @ vectors[5]) if swap else 1.0
 
     one, two = (_content(each) for each in (a, b))
     words = models.embed([word.folded for word in one + two], progress)
@@ -100,11 +105,7 @@ def of_meaning(pair: Pair, usual_pair: UsualPair, models: Models, progress: Prog
         heads.append(float(best[0]) if len(best) else 0)
         least.append(float(best.min(initial=1)))
         worst.append(float(best[in_title].min(initial=1)))
-    usual = (usual_pair[0].usual + usual_pair[1].usual) / 2
     return {
-        "meaning": whole,
-        "margin": min(0.5, whole - usual) * 3,
-        "crowded": max(0, usual - 0.45) * 5,
         "heads_alike": float(np.clip(min(heads), 0, 1)),
         "worst_word": max(least),
         "title_meaning": titles,

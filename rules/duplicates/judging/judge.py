@@ -14,7 +14,6 @@ from rules.duplicates.judging.guards import objection, swap_objection
 from rules.duplicates.judging.objection import Objection
 from rules.duplicates.judging.pair import Pair
 from rules.duplicates.judging.verdict import LEAST_SCORE, Verdict
-from rules.models.choice import Tier
 from store.base.progress import Progress
 from store.base.wording import listed
 from store.secrets import mask
@@ -22,6 +21,8 @@ from store.secrets import mask
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 # Below this score from embeddings, a pair is not worth the entailment model's time.
 WORTH_ENTAILMENT = 0.04
+# A pair's titles, summaries and words are embedded only if its score at a glance has this share of the least score.
+_SHARE_AT_A_GLANCE = 0.1
 # Two words in one place of one sentence are different things unless they are at least this close in meaning.
 _SYNONYMS_FROM = {"none": 1.0, "small": 0.72, "full": 0.55}
 # Different facts on one topic seldom come this close in meaning.
@@ -46,6 +47,7 @@ class Judge:
         self.models = context.models
         self.tier = self.models.tier
         self.least_score = context.settings.threshold(LEAST_SCORE)
+        self._worth = 0 if self.tier == "full" else self.least_score * _SHARE_AT_A_GLANCE
 
     def verdict(self, pair: Pair, usual_pair: UsualPair, progress: Progress, *, entail: bool = True) -> Verdict:
         if not (pair.a.stems or pair.a.quantities):
@@ -59,9 +61,12 @@ class Judge:
         synonyms_from = _SYNONYMS_FROM["small" if self.tier == "full" and not entail else self.tier]
         for tier, more in self.stages(pair, usual_pair, progress):
             found |= more()
-            if tier == "none" and self.reads_meaning(pair):
+            is_swap = pair.swap and _is_only_difference(pair)
+            if tier == "glance" and not is_swap and (score := chance(fitted_weights()[tier], found)) < self._worth:
+                break
+            if tier in ("none", "glance") and self.reads_meaning(pair):
                 continue
-            if pair.swap and _is_only_difference(pair) and _swap_closeness(pair, found) < synonyms_from:
+            if is_swap and _swap_closeness(pair, found) < synonyms_from:
                 return _refusal(pair, swap_objection(pair))
             below, score = score, chance(fitted_weights()[tier], found)
             if tier == "full" and found["no_summaries"] and found["long_sentences"]:
@@ -103,10 +108,11 @@ class Judge:
 
     def stages(
         self, pair: Pair, usual_pair: UsualPair, progress: Progress
-    ) -> Iterator[tuple[Tier, Callable[[], Features]]]:
+    ) -> Iterator[tuple[str, Callable[[], Features]]]:
         yield "none", lambda: features.of_wording(pair)
         if self.reads_meaning(pair):
-            yield "small", lambda: features.of_meaning(pair, usual_pair, self.models, progress)
+            yield "glance", lambda: features.at_a_glance(pair, usual_pair, self.models, progress)
+            yield "small", lambda: features.of_meaning(pair, self.models, progress)
             if self.tier == "full":
                 questions = features.entailment_questions(pair)
                 yield "full", lambda: features.of_entailment(self.models.entail(questions, progress).tolist())
