@@ -169,8 +169,10 @@ def _later_flags(row: Row, context: Context) -> Iterator[Flag]:
     since, end = known_since(row, context), next(filter(None, reversed(times_of(row, context))), None)
     if end and not is_recurring(row):
         later = [each for each in later if not (each.time and each.time - _AFTERWARDS > end)]
-    found = sorted(overturns(row, later, context), key=lambda each: -each.chance)
-    if not found or _is_reported([row], context):
+    # The graver rules have asked the models already, so they are the cheaper test.
+    if not later or _is_reported([row], context):
+        return
+    if not (found := sorted(overturns(row, later, context), key=lambda each: -each.chance)):
         return
     if since is None and (source := context.kept(UserTurns).source_of(row)) and source.supports:
         since = source.spoken.time

@@ -75,7 +75,7 @@ class Comparison:
         row, later = sorted((one, other), key=lambda each: (each.is_news, each.negativity, each.text))
         return cls(row, later, models, are_states=not later.is_news)
 
-    def weigh(self, least: float = 0) -> Answer:
+    def weigh(self, least: float) -> Answer:
         """A chance below `least` is not exact."""
         if self.is_beside_the_point:
             return Answer(0)

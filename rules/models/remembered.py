@@ -1,5 +1,6 @@
 """A model's answers, kept by content in memory and in the cache folder."""
 
+import random
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from typing import Generic, TypeVar
@@ -13,7 +14,7 @@ from store.db.cache import Cache
 
 T = TypeVar("T", str, tuple[str, str])
 _MOST_IN_MEMORY = 30_000
-_PER_LOOKUP = 500
+_PER_LOOKUP = 64
 
 
 class Remembered(Generic[T]):
@@ -31,17 +32,19 @@ class Remembered(Generic[T]):
         if all(map(memory.__contains__, questions)):
             return self._table(map(memory.__getitem__, questions))
         answers = np.empty((len(questions), self._size), dtype=np.float32)
-        for start in range(0, len(questions), _PER_LOOKUP):
-            part = questions[start : start + _PER_LOOKUP]
+        starts = range(0, len(questions), _PER_LOOKUP)
+        # In any order, so that processes with the same questions share the work through the cache.
+        for number, start in enumerate(random.sample(starts, len(starts))):
+            part, done = questions[start : start + _PER_LOOKUP], number * _PER_LOOKUP
             known = self._known(part)
             missing = sorted(
                 (each for each in dict.fromkeys(part) if each not in known), key=lambda each: len(str(each))
             )
             fresh: dict[T, bytes] = {}
             try:
-                progress.step(label, start, len(questions))
+                progress.step(label, done, len(questions))
                 for first in range(0, len(missing), self._batch):
-                    progress.step(label, start + len(part) - len(missing) + first, len(questions))
+                    progress.step(label, done + len(part) - len(missing) + first, len(questions))
                     batch = missing[first : first + self._batch]
                     with self._running:
                         fresh.update(zip(batch, (row.tobytes() for row in self._work(batch)), strict=True))

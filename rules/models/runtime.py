@@ -5,7 +5,7 @@ import shutil
 import zlib
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -43,25 +43,36 @@ def open_tokenizer(path: Path, most_tokens: int) -> Any:
 
 
 class _Model:
+    """It starts when it is first asked, since the cache often has every answer."""
+
     def __init__(self, tokenizer: Path, graph: Path, most_tokens: int, threads: int) -> None:
-        self._tokenizer = open_tokenizer(tokenizer, most_tokens)
+        self._tokenizer_file, self._graph, self._most_tokens, self._threads = tokenizer, graph, most_tokens, threads
+        # A damaged file must be reported now, and not by a rule.
+        tokenizers.Tokenizer.from_file(str(tokenizer))
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        return open_tokenizer(self._tokenizer_file, self._most_tokens)
+
+    @cached_property
+    def _session(self) -> Any:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4
-        options.intra_op_num_threads = threads
+        options.intra_op_num_threads = self._threads
         # A thread that spins while it waits takes a core from the audit's other processes.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         # Without it, 8-bit products overflow on older x86 processors.
         options.add_session_config_entry("session.x64quantprecision", "1")
-        self._session = onnxruntime.InferenceSession(str(graph), options, providers=["CPUExecutionProvider"])
-        self._inputs = [each.name for each in self._session.get_inputs()]
+        return onnxruntime.InferenceSession(str(self._graph), options, providers=["CPUExecutionProvider"])
 
     def _run(self, encodings: Sequence[Any]) -> NDArray[np.float32]:
         """For encodings of one length."""
         ids = np.array([each.ids for each in encodings], dtype=np.int64)
         types = np.array([each.type_ids for each in encodings], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": types}
-        return np.asarray(self._session.run(None, {name: inputs[name] for name in self._inputs})[0], dtype=np.float32)
+        wanted = {each.name: inputs[each.name] for each in self._session.get_inputs()}
+        return np.asarray(self._session.run(None, wanted)[0], dtype=np.float32)
 
 
 class Embedder(_Model):
