@@ -11,7 +11,7 @@ _INTRODUCTION = """# Rules
 `make docs` writes this page from the rules themselves; `udm-tui rules ID` prints one. The numbered rules are the
 User Data Model benchmark's: `--benchmark 1.0` leaves out those of 1.1. X rules are our own, outside the benchmark.
 F rules judge proposals in the inbox. [Settings](settings.md) can disable a rule or change its severity, and
-[accuracy](accuracy-rules.md) has the measured figures. While a rule that is *about truth* has an open finding on a row,
+[accuracy](accuracy.md) has the measured figures. While a rule that is *about truth* has an open finding on a row,
 fixes to that row's form start unticked.
 """
 

@@ -10,7 +10,7 @@ from tests.search.support import KEY, row_id
 from tests.support import cite, decide, profile
 
 PROGRAMS = Path(sys.executable).parent
-PAGE = Path(__file__).parents[2] / "docs/assistants.md"
+PAGE = Path(__file__).parents[2] / "docs/automation.md"
 ROWS = (
     profile("bees", "Keeps two beehives", tags=["hobbies"], evidence=[cite("I keep two beehives")]),
     profile("statin", "Takes 20 mg of atorvastatin", tags=["health"]),

@@ -56,3 +56,13 @@ def test_links_lead_somewhere_and_examples_parse(page):
         Settings.model_validate(tomllib.loads(example))
     for example in re.findall(r"```yaml\n(.*?)```", text, re.DOTALL):
         assert yaml.safe_load(example)
+
+
+@pytest.mark.parametrize("page", PAGES_WRITTEN, ids=lambda page: page.name)
+def test_a_link_to_a_section_finds_its_heading(page):
+    def anchors(path):
+        headings = re.findall(r"^#+ (.+)", path.read_text(), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings}
+
+    links = re.findall(r"\]\(([\w./-]*)#([\w-]+)\)", page.read_text())
+    assert [link for link in links if link[1] not in anchors(page.parent / link[0] if link[0] else page)] == []

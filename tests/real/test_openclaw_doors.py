@@ -1,4 +1,4 @@
-"""Real OpenClaw, connected as docs/assistants.md says."""
+"""Real OpenClaw, connected as docs/automation.md says."""
 
 import json
 import os

@@ -7,7 +7,7 @@ ROOT = Path(__file__).parents[2]
 
 
 def test_each_test_that_the_rating_cites_exists():
-    cited = re.findall(r"`(\w+/\w+\.py)::(\w+)`", (ROOT / "docs/activity-standard.md").read_text())
+    cited = re.findall(r"`(\w+/\w+\.py)::(\w+)`", (ROOT / "docs/safety.md").read_text())
     assert cited
     assert [name for file, name in cited if f"def {name}(" not in (ROOT / "tests" / file).read_text()] == []
 
