@@ -1,6 +1,6 @@
 """Judging each wording against those near it. A link says that two repeat or contradict each other."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 from itertools import islice
 
@@ -44,9 +44,14 @@ class Wording:
 
     @classmethod
     def stored(cls, wording: int, context: Context) -> "Wording | None":
-        if (first := first_with(wording, context)) is None or not (rows := context.rows.many([first])):
-            return None
-        return context.answer(("wording", wording), lambda: cls(rows[first], wording, context))
+        return next(cls.all_stored([wording], context), None)
+
+    @classmethod
+    def all_stored(cls, wanted: Iterable[int], context: Context) -> Iterator["Wording"]:
+        """Those that a row still has."""
+        by_first = {first: each for each in wanted if (first := first_with(each, context))}
+        for first, row in context.rows.many(by_first).items():
+            yield context.answer(("wording", by_first[first]), partial(cls, row, by_first[first], context))
 
     @cached_property
     def reading(self) -> Reading:
@@ -101,7 +106,7 @@ class Wording:
                     each for each in dict.fromkeys(members[::-1]) if each != self.wording and self._is_present(each)
                 )
                 met.update(met_in(present))
-            others = filter(None, (Wording.stored(each, context) for each in sorted({*met, *self._nearest})))
+            others = Wording.all_stored(sorted({*met, *self._nearest}), context)
             return [other.wording for other in others if self._is_near(other, has_met=other.wording in met)]
 
     def _is_near(self, other: "Wording", *, has_met: bool) -> bool:
@@ -115,7 +120,7 @@ class Wording:
     def candidates(self) -> Iterator["Wording"]:
         """Each surveyed pair comes up once, for its later wording."""
         wanted = self.near() if self._number is None else self._survey.earlier_than(self._number)
-        return filter(None, (Wording.stored(each, self._context) for each in wanted))
+        yield from Wording.all_stored(wanted, self._context)
 
     def beside(self, other: "Wording") -> tuple[Pair, UsualPair]:
         return Pair(other.reading, self.reading, self._survey.weight), (other.usual_closeness, self.usual_closeness)

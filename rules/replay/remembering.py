@@ -38,9 +38,10 @@ def remember_verified(workspace: Workspace, progress: Progress | None = None, ro
             entries = {key: entry for row in batch for entry in row.evidence if (key := entry_digest(entry))}
             keys = list(entries)
             for first in range(0, len(keys), _DIGESTS_PER_READ):
-                for key in not_yet_remembered(store, keys[first : first + _DIGESTS_PER_READ]):
-                    if turn := verified_turn(entries[key], context):
-                        pending[key] = turn
+                with store.memory.holding_meta():
+                    for key in not_yet_remembered(store, keys[first : first + _DIGESTS_PER_READ]):
+                        if turn := verified_turn(entries[key], context):
+                            pending[key] = turn
             if pending and (len(pending) >= _VERDICTS_PER_WRITE or start + _ROWS_PER_READ >= total):
                 with store.writing() as transaction:
                     remember(transaction, pending)

@@ -25,6 +25,7 @@ from rules.text.verbs import (
 from rules.text.words import FUNCTION_WORDS, Passage, fold, read
 
 _MOST_SENTENCES = 6
+_NO_NAMES = FUNCTION_WORDS | RELATIONS | BASES
 _NOTES = Phrases(word_list("support.notes"))
 _LEAD_IN = r"(?i:,? ?(?:\b(?:on|at|in|from|to|until|since|by|for) )?(?:\w+day,? )?|[–-])"
 _FIRST_PERSON = {"is": "am", "has": "have", "does": "do", "goes": "go", "isn't": "am not", "doesn't": "don't"}
@@ -80,7 +81,7 @@ def _has_the_turns_pronoun(text: str, said: Passage) -> bool:
 def leading_name(text: str) -> str | None:
     """The first word, if it stands as a name does: before a verb, or with 's."""
     match = _NAME.match(text)
-    if not match or (first := fold(match[1])) in FUNCTION_WORDS | RELATIONS | BASES or _is_verb(text):
+    if not match or (first := fold(match[1])) in _NO_NAMES or _is_verb(text):
         return None
     following = _after_adverbs(text[match.end(1) :].lstrip()).partition(" ")[0]
     return match[1] if not _ADVERB.fullmatch(f"{first} ") and (match[2] or could_be_finite(following)) else None
