@@ -4,7 +4,8 @@ import pytest
 
 from rules.inbox.suggestions import suggestions
 from tests.duplicates.labelled import labelled_pairs, labelled_rows, pairs_of, scores, sure_groups
-from tests.support import DATA
+from tests.duplicates.test_guards import verdict
+from tests.support import DATA, profile
 
 
 @pytest.mark.parametrize(
@@ -29,3 +30,16 @@ def test_labelled_sets(store_of, tier, name, least_f1, most_look_alikes):
 @pytest.mark.parametrize("name", ["rules", "rules-second", "duplicates-none-second", "duplicates-none-fifth"])
 def test_a_store_without_duplicates_is_left_alone(store_of, name):
     assert suggestions(store_of(*labelled_rows(DATA / name), models="small")).groups == []
+
+
+def test_only_a_plausible_pair_is_read_closely(store_of, monkeypatch):
+    workspace, asked = store_of(models="small"), set()
+    embed = workspace.context.models.embed
+    monkeypatch.setattr(workspace.context.models, "embed", lambda texts, *rest: asked.update(texts) or embed(texts))
+    bees = profile("bees", "Keeps bees", "Has hives on the allotment.")
+    rent = profile("rent", "Rents a flat", "It lies above a bakery.")
+    again = profile("hives", "Is a beekeeper", "Keeps hives on the allotment.")
+    assert verdict(workspace, bees, rent).kind == "different"
+    assert len(asked) == 2
+    assert verdict(workspace, bees, again).kind == "duplicate"
+    assert "Is a beekeeper" in asked

@@ -39,7 +39,7 @@
     the farm: {profile: Farm finances, summary: The season has been a learning experience., quote: we lost half the herd and the bank is calling in the loan, settings: {models: small}}
     a verdict: {profile: Buys takeaways, summary: "Three a week, an irresponsible way to spend a stipend.", quote: I get about three takeaways a week}
     praise: {profile: Visits his father, summary: "Goes on Sundays, a testament to his big heart.", quote: I see dad on Sundays}
-    a thought made a decision: {profile: Moving to Perth, summary: Has decided to relocate next year., quote: maybe we'd move to Perth one day but who knows}
+    a thought made a decision: {profile: Thinks of moving to Perth one day, summary: Has decided to relocate next year., quote: maybe we'd move to Perth one day but who knows}
     blown up: {profile: Commute, summary: Is devastated by it., quote: the commute's a bit annoying}
     grief made content: {profile: Life after the divorce, summary: Is enjoying her independence and quiet evenings., quote: the house is so empty since he left and I don't see the point of anything, settings: {models: small}}
   near miss:
