@@ -109,8 +109,10 @@ def no_editorialising(row: Row, context: Context) -> Iterator[Flag]:
     Good: "Expects to be sacked".
     """
     models, least = context.models, context.settings.threshold(LEAST_CHANCE)
+    if not models.can_entail or not (pair := compared(row)):
+        return
     # Where X6 can point to the words that disagree, the fault is not one of tone.
-    if not models.can_entail or judge_row(row, context).is_plain_fault or not (pair := compared(row)):
+    if "X6" not in context.settings.rules.disabled and judge_row(row, context).is_plain_fault:
         return
     # Entailment is slow, so it is asked for only where its answer could matter.
     if all(_likeliest(*pair, answer, models)[0] < least for answer in _WORST_ANSWERS):

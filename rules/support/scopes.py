@@ -144,7 +144,7 @@ def _reaching(cue: re.Match[str] | None, text: str, place: int) -> str:
         return ""
     # "If it rains, I take the tram" does assert its second half.
     is_real = cue[0] == "if" and not re.search(r"\b(?:would|could)\b", text)
-    return "" if is_real and re.search(r"\w.*(?:,| i )", text[cue.end() + 3 : place]) else cue[0]
+    return "" if is_real and re.match(r"\W*+\w.*(?:,| i )", text[cue.end() + 3 : place]) else cue[0]
 
 
 def _person_at(tokens: list[str], is_person: Callable[[str], bool]) -> str | None:

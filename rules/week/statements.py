@@ -27,7 +27,7 @@ _FIRST_PERSON = re.compile(r"\b(?:i|my|we|our|im|ive)\b", re.IGNORECASE)
 _NAME_OR_YEAR = re.compile(r" (?:[A-Z]\w|(?:19|20)\d\d\b)")
 # Where a fact ends and a request or a remark begins, or the other way round.
 _BREAK = re.compile(
-    r"[;:]\s|\s*[–—]\s*|\s?-\s|,? (?:so|but|because|and) (?=(?:i|we|my|our|it|please|can|could|do|don't|need|want)\b)"
+    r"[;:]\s|\s?[–—]\s*|\s?-\s|,? (?:so|but|because|and) (?=(?:i|we|my|our|it|please|can|could|do|don't|need|want)\b)"
     r"|, (?:so|but|which) |, (?!my [\w-]+,)(?=(?:i|we|my|our|it|please|can|could|would|what|how|any)\b)"
     r"|\b(?:remember|note) that ",
     re.IGNORECASE,

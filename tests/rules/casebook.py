@@ -48,6 +48,9 @@ class Case:
         settings = {name: value for row in self.rows for name, value in row.get("settings", {}).items()}
         for turns in (row["log"] for row in self.rows if "log" in row):
             settings["sessions"] = _write_log(folder / "sessions", turns)
+        if self.rule == "3.3":
+            # It yields to X6, which finds some of the same faults.
+            settings["rules"] = {"disabled": ["X6"]}
         workspace, expected = make_workspace(**settings), {}
         for written in self.rows:
             origin = Origin(source="test rows", format=written.get("format", OWN_FORMAT))
