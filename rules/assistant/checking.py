@@ -144,7 +144,7 @@ def _refusal(workspace: Workspace, values: dict[str, Any], text: str, cited: str
     if len(text) > _LONGEST_TEXT or len(cited) > _LONGEST_QUOTE:
         return f"It is too long. The limit is {_LONGEST_TEXT:,} characters, and {_LONGEST_QUOTE:,} for the quote."
     purged = Tombstones.of(workspace.store).of_owner(workspace.lens.scope)
-    if purged.admit(Table.PROFILE, values) != values or ERASED in dump(values):
+    if purged.admit(values) != values or ERASED in dump(values):
         return "It repeats something that a person erased for good. Do not store it in any words."
     if kinds := dict.fromkeys(kind for kind, _ in secrets_in([text, values["evidence"]])):
         return f"It holds a secret ({listed(kinds)}). Leave the secret out of the text and the quote."

@@ -1,5 +1,11 @@
 """Failures that a user can act on. Each carries one message that names the cause."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+# What stored JSON raises when it is not what we wrote.
+WRONG_SHAPE = (ValueError, KeyError, TypeError, AttributeError)
+
 
 class UdmError(Exception):
     """The work could not be done, and nothing was changed."""
@@ -26,3 +32,12 @@ class CancelledError(UdmError):
 
 def os_message(error: OSError) -> str:
     return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
+
+
+@contextmanager
+def if_damaged(message: str) -> Iterator[None]:
+    """Round the reading of what we stored. Braces in `message` stand for what was wrong."""
+    try:
+        yield
+    except WRONG_SHAPE as error:
+        raise UdmError(message.format(str(error).partition("\n")[0])) from error

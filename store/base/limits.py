@@ -25,10 +25,10 @@ def check_depth(value: Any, where: str) -> None:
         if not containers:
             return
         level = [item for container in containers for item in container]
-    raise _too_deep(where)
+    raise too_deep(where)
 
 
-def _too_deep(where: str) -> LimitError:
+def too_deep(where: str) -> LimitError:
     return LimitError(f"{where}: JSON is nested deeper than the limit of {MAX_JSON_DEPTH} levels.")
 
 
@@ -41,7 +41,7 @@ def parse_json(text: str, where: str, first_line: int = 1) -> Any:
         place = f"line {first_line + error.lineno - 1}, column {error.colno}"
         raise UdmError(f"{where}, {place}: not valid JSON ({problem}).") from error
     except RecursionError as error:
-        raise _too_deep(where) from error
+        raise too_deep(where) from error
     except ValueError as error:
         raise UdmError(f"{where}: not valid JSON (a number is too long).") from error
     check_depth(value, where)

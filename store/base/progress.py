@@ -32,3 +32,7 @@ class Progress:
 
     def show(self, label: str, done: int, total: int | None) -> None:
         """Tell the user where the work stands."""
+
+
+# The default, for a caller that neither shows progress nor cancels.
+QUIET = Progress()

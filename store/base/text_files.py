@@ -74,3 +74,8 @@ def _parse_yaml(text: str, where: str) -> Any:
         raise UdmError(f"{where}{line}: not valid YAML ({error.problem}).") from error
     except (yaml.YAMLError, ValueError) as error:
         raise UdmError(f"{where}: not valid YAML (it holds a character that YAML does not allow).") from error
+
+
+def with_newlines(text: str) -> str:
+    """With every line ending as a newline."""
+    return text.replace("\r\n", "\n").replace("\r", "\n")

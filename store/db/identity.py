@@ -74,10 +74,10 @@ def recognise(sqlite: sqlite3.Connection, rows: RowTable, issued: int, progress:
     sqlite.execute("DELETE FROM records WHERE id IN (SELECT id FROM found)")
     sqlite.executemany("INSERT INTO found VALUES (?, ?, ?, ?)", list(_match_the_rest(sqlite, rows, progress)))
     sqlite.execute("INSERT OR IGNORE INTO found SELECT id, :table, key, '' FROM records", names)
-    placed = "SELECT count(*) FROM found WHERE table_name = :table AND locator != ''"
+    matched = "SELECT count(*) FROM found WHERE table_name = :table AND locator != ''"
     # Two locators that are no rowids can lead to one id. The later row then takes the table's next one.
     for shift in count(0, len(Table)):
-        if sqlite.execute(placed, names).fetchone()[0] >= lines:
+        if sqlite.execute(matched, names).fetchone()[0] >= lines:
             break
         sqlite.execute(
             "INSERT OR IGNORE INTO found SELECT provisional_id(:issued, :table, locator) + :shift, :table, key, "

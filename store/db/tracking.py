@@ -73,8 +73,8 @@ class Tracker:
     def _triggers_saw_everything(self) -> bool:
         if self._column("SELECT value FROM udm_meta WHERE name = 'schema'") != [self._schema()]:
             return False
-        touches, placed = self.sqlite.execute("SELECT count(*), count(locator) FROM udm_touched").fetchone()
-        return bool(touches == placed <= _MOST_IDS)
+        touches, located = self.sqlite.execute("SELECT count(*), count(locator) FROM udm_touched").fetchone()
+        return bool(touches == located <= _MOST_IDS)
 
     def _schema(self) -> str:
         """Differs after a VACUUM, a dump and restore, or any change to a table or trigger."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlmodel import Session
 
-from store.base.progress import Progress
+from store.base.progress import QUIET, Progress
 from store.db.memory import Memory
 from store.db.schema.core import MetaRecord, ProposalRecord
 from store.db.tracking import BLOCK, Tracker
@@ -57,7 +57,7 @@ class Transaction:
         undoes: int | None = None,
         log_values: bool = True,
         concerns: Sequence[int] = (),
-        progress: Progress | None = None,
+        progress: Progress = QUIET,
     ) -> Entry:
         """Write the changes and their log entry. Rows that an import or pull adds are counted, not copied.
 
@@ -75,7 +75,7 @@ class Transaction:
         ordered = sorted(
             rows[::-1] if undoes else rows, key=lambda change: (change.after is not None, change.before is None)
         )
-        tracked = (progress or Progress()).track(ordered, "Writing rows")
+        tracked = progress.track(ordered, "Writing rows")
         done = {change.row.id: self.writer.write(change, entry_id) for change in tracked}
         self.writer.write_decisions(decisions)
         self._tracker.recount({each.row.id // BLOCK for each in rows if _changes_a_count(each)})

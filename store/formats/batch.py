@@ -10,7 +10,7 @@ from store.conversations.turns import Conversation
 from store.formats.edits import Writer
 from store.formats.source import ImportOptions, Source
 from store.ledger.proposals import Draft
-from store.merge.intake import IncomingRow
+from store.merge.merging import IncomingRow
 from store.model.documents import Budget, Document
 from store.model.tables import Table
 

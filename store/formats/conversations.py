@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from store.base.errors import UdmError
-from store.base.progress import Progress
+from store.base.progress import QUIET, Progress
 from store.base.text_files import parse_data
 from store.conversations.cases import HISTORIES, case_conversations
 from store.conversations.entries import UnreadableLogError, read_log
@@ -21,9 +21,9 @@ _EVENTS = re.compile(rf'\s*+[\[{{].{{0,2000}}?(?<!\\)"{ENVELOPE}"\s*+:', re.DOTA
 _CASE = re.compile(rf'^{HISTORIES}\s*+:|(?<!\\)"{HISTORIES}"\s*+:\s*+\[', re.MULTILINE)
 
 
-def read_conversations(path: Path, progress: Progress | None = None) -> list[Conversation] | None:
+def read_conversations(path: Path, progress: Progress = QUIET) -> list[Conversation] | None:
     """None: not such a file."""
-    read = _reader(Source.on_disk(path, progress=progress or Progress())) if path.is_file() else None
+    read = _reader(Source.on_disk(path, progress=progress)) if path.is_file() else None
     return read() if read else None
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from store.base.errors import UdmError
 from store.formats.source import Source
-from store.merge.intake import IncomingRow
+from store.merge.merging import IncomingRow
 from store.model.rows import Row
 
 

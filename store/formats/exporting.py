@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from store.base.errors import UdmError
 from store.base.private_files import private_file, private_folder
-from store.base.progress import Progress
+from store.base.progress import QUIET, Progress
 from store.base.wording import counted
 from store.db.store import Store
 from store.formats.batch import Output, OutputFile
@@ -19,7 +19,7 @@ from store.formats.json_text import json_object
 from store.formats.sql_patch import sql_patch
 from store.formats.tables.csv import csv_tables
 from store.formats.tables.json import json_tables
-from store.model.lens import Lens
+from store.model.lens import ALL_SCOPES, Lens
 from store.model.tables import Table
 
 ExportFormat = Literal["json", "csv", "sql", "changes", "extraction"]
@@ -49,13 +49,13 @@ def export(
     store: Store,
     folder: Path,
     format: ExportFormat,
-    lens: Lens | None = None,
-    progress: Progress | None = None,
+    lens: Lens = ALL_SCOPES,
+    progress: Progress = QUIET,
     *,
     zone: tzinfo = UTC,
 ) -> ExportSummary:
     """It never writes to the store. A SQL patch takes a time without an offset or a zone of its own to be in `zone`."""
-    return write_output(store, folder, format, _output(store, format, lens or Lens(), zone, progress or Progress()))
+    return write_output(store, folder, format, _output(store, format, lens, zone, progress))
 
 
 def write_output(store: Store, folder: Path, format: str, output: Output) -> ExportSummary:
@@ -83,12 +83,8 @@ def _output(store: Store, format: ExportFormat, lens: Lens, zone: tzinfo, progre
         holds = f"{counted(len(lists['profileFields']), 'profile field')}, {counted(len(lists['factoids']), 'factoid')}"
         file = OutputFile("extraction.json", json_object({name: iter(items) for name, items in lists.items()}), holds)
         return Output([file], {name: len(items) for name, items in lists.items()})
-    rows = [
-        row
-        for row in progress.track(store.memory.rows.values(), "Choosing rows")
-        if not lens.restricted or lens.sees(row.scope)
-    ]
-    rows.sort(key=lambda row: row.id)
+    chosen = progress.track(store.memory.rows.values(), "Choosing rows")
+    rows = [row for row in chosen if not lens.restricted or lens.sees(row.scope)]
     tables = {table: [row for row in rows if row.table is table] for table in Table}
     return (json_tables if format == "json" else csv_tables)(tables, progress, not lens.restricted)
 

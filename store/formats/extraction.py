@@ -83,7 +83,7 @@ def without_purged(drafts: Iterable[Draft], tombstones: Tombstones) -> list[Draf
     """Leaves out the items that hold text which was purged for their owner."""
 
     def is_clean(draft: Draft, purged: Tombstones) -> bool:
-        is_buried = isinstance(draft.change, Add) and purged.admit(Table.PROFILE, draft.change.set) is None
+        is_buried = isinstance(draft.change, Add) and purged.admit(draft.change.set) is None
         return not is_buried and purged.scrub(draft.origin.record) == draft.origin.record
 
     return [draft for draft in drafts if is_clean(draft, tombstones.of_owner(Scope(user=draft.origin.owner)))]

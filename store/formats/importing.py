@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from store.base.jsontext import dump, is_encodable
-from store.base.progress import Progress
+from store.base.progress import QUIET, Progress
 from store.base.wording import counted, listed
 from store.conversations.imported import ConversationReport, add_conversations
 from store.db.store import Store
@@ -102,7 +102,7 @@ def import_paths(
     paths: Sequence[Path],
     actor: Actor,
     options: ImportOptions | None = None,
-    progress: Progress | None = None,
+    progress: Progress = QUIET,
 ) -> ImportSummary:
     """All or nothing. To check files before a store exists, call `read_paths` and then `write_batch`."""
     store.require_writable()
@@ -110,7 +110,7 @@ def import_paths(
 
 
 def write_batch(store: Store, batch: Batch, actor: Actor) -> ImportSummary:
-    progress, notes, warnings = batch.progress, list(batch.notes), list(batch.warnings)
+    progress, warnings = batch.progress, list(batch.warnings)
     conversations, proposals = ConversationReport(), 0
     with store.writing() as transaction:
         purged = Tombstones.within(transaction)
@@ -153,16 +153,8 @@ def write_batch(store: Store, batch: Batch, actor: Actor) -> ImportSummary:
             transaction.set_meta("sessions", str(batch.sessions))
         elif batch.sessions:
             warnings.append(f"The name {batch.sessions} is not UTF-8, so it is not recorded. Use --sessions.")
-    notes += matched.notes
-    warnings += conversations.notes
+    notes, warnings = batch.notes + matched.notes, warnings + conversations.notes
+    entry = report.entry or entry
     return ImportSummary(
-        batch.files,
-        report,
-        conversations,
-        proposals,
-        batch.sessions,
-        batch.ignored,
-        notes,
-        warnings,
-        report.entry or entry,
+        batch.files, report, conversations, proposals, batch.sessions, batch.ignored, notes, warnings, entry
     )

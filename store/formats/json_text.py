@@ -116,8 +116,7 @@ class JsonValues:
             name = excerpt(error.args[0])
             raise UdmError(f"{self._name}, line {line}: an object has {name} twice, so one would be lost.") from error
         except RecursionError as error:
-            depth = f"JSON is nested deeper than the limit of {limits.MAX_JSON_DEPTH} levels"
-            raise limits.LimitError(f"{self._name}, line {line}: {depth}.") from error
+            raise limits.too_deep(f"{self._name}, line {line}") from error
         except ValueError as error:
             raise self._invalid("a number is too long", start) from error
         if text.count("[", start, end) + text.count("{", start, end) > limits.MAX_JSON_DEPTH:

@@ -1,7 +1,7 @@
 """Telling which stored row each of another tool's memories is, where the source has no ids or has changed them.
 
-It knows a reworded item, our own edits and additions when they come back, and the rows that an earlier version
-made of a file which is now read in another way.
+It recognises a reworded item, our own edits and additions once the source holds them, and the rows that an earlier
+version of udm-tui made of a file which is now read in another way.
 """
 
 import re
@@ -22,9 +22,8 @@ from store.formats.batch import Batch
 from store.formats.known import BY_NAME, WITHOUT_IDS
 from store.ledger.log.intakes import READ_ANEW
 from store.ledger.tombstones import Tombstones
-from store.merge.bases import NOT_UPSTREAM, Bases, base_of, note_change
-from store.merge.intake import IncomingRow
-from store.merge.merging import Version, identity_of
+from store.merge.bases import NOT_UPSTREAM, Bases, base_of
+from store.merge.merging import IncomingRow, Version, identity_of
 from store.merge.unpushed import Unpushed, all_unpushed
 from store.model.documents import Document, documents_in
 from store.model.provenance import NO_CONTEXT, Origin
@@ -39,7 +38,7 @@ _MOST_PAIRS = 250_000
 
 
 @dataclass(frozen=True, eq=False)
-class Known:
+class KnownMemory:
     """A memory as its source last had it, and as it stands here. No `ours` means that it was deleted."""
 
     base: Row
@@ -51,12 +50,12 @@ class Known:
         return self.ours is None or self.ours.values != self.base.values
 
 
-def known_memories(rows: Iterator[Row], changes: Sequence[Unpushed]) -> list[Known]:
-    known = {row.id: Known(row, row) for row in rows if row.origin.is_foreign}
+def known_memories(rows: Iterator[Row], changes: Sequence[Unpushed]) -> list[KnownMemory]:
+    known = {row.id: KnownMemory(row, row) for row in rows if row.origin.is_foreign}
     for change in changes:
         if change.base and change.base.values and change.is_foreign:
-            standing = known.get(change.base.id)
-            known[change.base.id] = Known(change.base, standing.ours if standing else None, change.purged)
+            stored = known.get(change.base.id)
+            known[change.base.id] = KnownMemory(change.base, stored.ours if stored else None, change.purged)
     return [known[id] for id in sorted(known)]
 
 
@@ -71,18 +70,18 @@ def _recorded(origin: Origin, name: str) -> str:
 class Pairs:
     """The known rows of one file against what it holds now. Each step takes only what the earlier ones left."""
 
-    def __init__(self, known: Sequence[Known], found: Sequence[IncomingRow]) -> None:
+    def __init__(self, known: Sequence[KnownMemory], found: Sequence[IncomingRow]) -> None:
         self.known, self.found = dict.fromkeys(known), dict(enumerate(found))
         # By position in `found`: the row, and its version with those very words, if there is one.
-        self.matches: dict[int, tuple[Known, Row | None]] = {}
+        self.matches: dict[int, tuple[KnownMemory, Row | None]] = {}
 
-    def take(self, position: int, known: Known, said: Row | None) -> None:
+    def take(self, position: int, known: KnownMemory, said: Row | None) -> None:
         self.matches[position] = known, said
         del self.known[known], self.found[position]
 
     def by_id(self) -> None:
         """An id is its owner's, except where one side names no owner."""
-        by_id: dict[str | None, list[Known]] = defaultdict(list)
+        by_id: dict[str | None, list[KnownMemory]] = defaultdict(list)
         for known in self.known:
             by_id[known.base.origin.original_id].append(known)
         by_id.pop(None, None)
@@ -91,7 +90,7 @@ class Pairs:
                 for known in by_id.get(memory.origin.original_id, ()):
                     owners = (memory.origin.owner, known.base.origin.owner)
                     if known in self.known and (owners[0] == owners[1] if is_exact else None in owners):
-                        text, versions = words_of(_said(memory)), filter(None, (known.base, known.ours))
+                        text, versions = words_of(memory_text(memory.as_row)), filter(None, (known.base, known.ours))
                         self.take(
                             position, known, next((v for v in versions if words_of(memory_text(v)) == text), None)
                         )
@@ -99,7 +98,7 @@ class Pairs:
 
     def by_words(self, *, ours_first: bool = False) -> None:
         paths = {_path(row.origin) for row in self.found.values()}
-        sides: list[Callable[[Known], Row | None]] = [lambda each: each.base, lambda each: each.ours]
+        sides: list[Callable[[KnownMemory], Row | None]] = [lambda each: each.base, lambda each: each.ours]
         for side in reversed(sides) if ours_first else sides:
             self._by(side, lambda origin: (origin.owner, _path(origin)))
             # An earlier version kept only the nearest heading.
@@ -108,12 +107,12 @@ class Pairs:
 
     def _by(
         self,
-        side: Callable[[Known], Row | None],
+        side: Callable[[KnownMemory], Row | None],
         place: Callable[[Origin], Hashable],
         paths: set[tuple[str, ...]] | None = None,
     ) -> None:
         """With `paths`, a deleted row whose heading is still there does not keep out the same words elsewhere."""
-        groups: dict[Hashable, tuple[list[tuple[Known, Row]], list[int]]] = defaultdict(lambda: ([], []))
+        groups: dict[Hashable, tuple[list[tuple[KnownMemory, Row]], list[int]]] = defaultdict(lambda: ([], []))
         for known in self.known:
             origin = known.base.origin
             if (row := side(known)) and not (paths and not known.ours and origin.context and _path(origin) in paths):
@@ -136,7 +135,7 @@ class Pairs:
 
     def by_likeness(self) -> None:
         for place, least in ((_path, _NEAR), (lambda _: (), _FAR)):
-            groups: dict[Hashable, tuple[list[Known], list[int]]] = defaultdict(lambda: ([], []))
+            groups: dict[Hashable, tuple[list[KnownMemory], list[int]]] = defaultdict(lambda: ([], []))
             # Under another heading, a deleted row's words may well be about someone else.
             for known in (each for each in self.known if each.ours or least == _NEAR):
                 groups[known.base.origin.owner, place(known.base.origin)][0].append(known)
@@ -146,7 +145,7 @@ class Pairs:
                 if 0 < (size := len(rows) * len(positions)) <= _MOST_PAIRS:
                     self._take_likest(rows, positions, _ALONE if size == 1 and least == _NEAR else least)
 
-    def _take_likest(self, rows: list[Known], positions: list[int], least: float) -> None:
+    def _take_likest(self, rows: list[KnownMemory], positions: list[int], least: float) -> None:
         old = [_Wording(memory_text(known.base)) for known in rows]
         new = [_Wording(self.found[position].values["title"]) for position in positions]
         scores = [(one.likeness(other), i, j) for i, one in enumerate(old) for j, other in enumerate(new)]
@@ -212,7 +211,7 @@ class _Matcher:
         self._counts: dict[str, int] = defaultdict(int)
 
     def match(self, memories: list[IncomingRow]) -> Matched:
-        groups: dict[str, tuple[list[Known], list[IncomingRow]]] = defaultdict(lambda: ([], []))
+        groups: dict[str, tuple[list[KnownMemory], list[IncomingRow]]] = defaultdict(lambda: ([], []))
         for known in self._known:
             if (known.base.origin.format, known.base.origin.original_id) in self._batch.deleted:
                 self._deleted_there(known)
@@ -228,7 +227,6 @@ class _Matcher:
         # In the order of the files, with the paragraphs of `_as_earlier` last.
         in_order = [taken.pop(id(memory)) for memory in memories if id(memory) in taken]
         self._result.memories = [*in_order, *taken.values()]
-        note_change(self._transaction, self._bases)
         self._result.notes = [note.format(counted(number, "row")) for note, number in self._counts.items() if number]
         return self._result
 
@@ -237,11 +235,11 @@ class _Matcher:
         source = self._renamed.get(origin.source or "", origin.source)
         return f"file {source}" if format and format.known_by == "file" else origin.format
 
-    def _is_decided(self, known: Known) -> bool:
+    def _is_decided(self, known: KnownMemory) -> bool:
         ours = known.ours
         return ours is None or known.is_changed or bool(ours.labels or ours.assigned_scope) or ours.id in self._judged
 
-    def _as_earlier(self, memory: IncomingRow, paragraphs: list[Known]) -> list[IncomingRow]:
+    def _as_earlier(self, memory: IncomingRow, paragraphs: list[KnownMemory]) -> list[IncomingRow]:
         """A file that is now one memory was read as plain Markdown before. Decisions on those rows keep it so."""
         if memory.origin.format in WITHOUT_IDS or not (text := _recorded(memory.origin, "markdown")):
             return [memory]
@@ -264,7 +262,7 @@ class _Matcher:
         }
         for memory in pairs.found.values():
             new = self._with_free_id(memory)
-            waiting = self._additions.get(wording_of(_said(memory)), [])
+            waiting = self._additions.get(wording_of(memory_text(memory.as_row)), [])
             if row := next((each for each in waiting if may_be(each, memory)), None):
                 waiting.remove(row)
                 self._bases.put(row.id, base_of(Version(row.table, row.values), new.origin, from_file=True))
@@ -275,10 +273,8 @@ class _Matcher:
         return taken
 
     def _by_text(self, name: str, pairs: Pairs) -> None:
-        fewer, sources = (
-            min(len(pairs.known), len(pairs.found)),
-            {row.origin.source or "" for row in pairs.found.values()},
-        )
+        fewer = min(len(pairs.known), len(pairs.found))
+        sources = {row.origin.source or "" for row in pairs.found.values()}
         pairs.by_words()
         pairs.by_purged_id()
         for known in list(pairs.known):
@@ -295,11 +291,11 @@ class _Matcher:
     def _by_lines(self, pairs: Pairs) -> None:
         """An earlier version cut the same lines into other rows. Those give way, unless one carries a decision."""
         old = {known: _lines(known.base.origin) for known in pairs.known if known.base.origin.context is None}
-        holders: dict[str, list[Known]] = defaultdict(list)
+        holders: dict[str, list[KnownMemory]] = defaultdict(list)
         for known, lines in old.items():
             for line in lines:
                 holders[line].append(known)
-        overlaps: dict[int, set[Known]] = {}
+        overlaps: dict[int, set[KnownMemory]] = {}
         for position, memory in pairs.found.items() if holders else ():
             lines, is_other = _lines(memory.origin), memory.origin.format != markdown.NAME
             sharing = {known for line in lines for known in holders.get(line, ())}
@@ -315,16 +311,15 @@ class _Matcher:
             if known not in kept:
                 self._replace(known)
         self._result.kept.update(known.base.id for known in kept)
-        self._counts["Kept {} as an earlier version cut them from their files, since they carry decisions."] += len(
-            kept
-        )
+        note = "Kept {} as an earlier version cut them from their files, since they carry decisions."
+        self._counts[note] += len(kept)
 
-    def _replace(self, known: Known) -> None:
+    def _replace(self, known: KnownMemory) -> None:
         self._bases.put(known.base.id, NOT_UPSTREAM)
         self._result.changes.append(RowChange(known.ours, None, READ_ANEW))
         self._counts["Removed {} that an earlier version made of files that are now read better."] += 1
 
-    def _deleted_there(self, known: Known) -> None:
+    def _deleted_there(self, known: KnownMemory) -> None:
         if known.ours and self._is_decided(known):
             self._counts["Kept {} that the source has deleted, since they carry decisions."] += 1
             return
@@ -343,7 +338,7 @@ class _Matcher:
         self._ids.add((origin.format, free))
         return replace(memory, origin=replace(origin, original_id=free))
 
-    def _as_known(self, memory: IncomingRow, known: Known, said: Row | None) -> IncomingRow:
+    def _as_known(self, memory: IncomingRow, known: KnownMemory, said: Row | None) -> IncomingRow:
         was, values = known.base.origin, as_stated(memory, said)
         origin = replace(memory.origin, original_id=was.original_id)
         # A copy that names no owner says less. And what only we read differently must not undo a decision.
@@ -360,8 +355,8 @@ class _Matcher:
                 self._bases.put(
                     known.base.id, base._replace(format=origin.format, identity=identity_of(memory.version, origin))
                 )
-            if (said or not is_same_source) and (placed := self._scrubbed(replace(memory, origin=origin))) != was:
-                self._result.changes.append(RowChange(known.ours, replace(known.ours, origin=placed)))
+            if (said or not is_same_source) and (moved := self._scrubbed(replace(memory, origin=origin))) != was:
+                self._result.changes.append(RowChange(known.ours, replace(known.ours, origin=moved)))
                 self._counts["Recorded where {} now stand in their files."] += bool(was.context or _path(origin))
         return replace(memory, values=values, origin=origin)
 
@@ -371,10 +366,6 @@ class _Matcher:
 
 def _place(origin: Origin) -> tuple[object, ...]:
     return origin.format, origin.owner, origin.source if origin.format == markdown.NAME else None, origin.context
-
-
-def _said(memory: IncomingRow) -> str:
-    return memory_text(memory.version.as_row(0))
 
 
 def as_stated(memory: IncomingRow, said: Row | None) -> dict[str, Any]:

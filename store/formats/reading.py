@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from store.base.errors import CancelledError, UdmError
 from store.base.limits import LimitError
-from store.base.progress import Progress
+from store.base.progress import QUIET, Progress
 from store.base.wording import listed
 from store.db.connection import explained
 from store.formats import archives
@@ -30,13 +30,13 @@ _WANTED_ARCHIVE = re.compile(r"mem0|memor(y|ies)|extraction|\.sql\.gz$", re.IGNO
 def read_paths(
     paths: Sequence[Path],
     options: ImportOptions | None = None,
-    progress: Progress | None = None,
+    progress: Progress = QUIET,
     *,
     store_path: Path | None = None,
 ) -> Batch:
     """Give the result to `write_batch`. `store_path` keeps the store from being imported into itself."""
     options = options or ImportOptions()
-    batch = Batch(progress or Progress(), paths, options)
+    batch = Batch(progress, paths, options)
     reader = _Reader(batch, options, store_path)
     if sessions := options.sessions:
         if not os.path.exists(sessions):  # noqa: PTH110 - Path.exists raises for a name that is too long

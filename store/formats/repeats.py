@@ -7,8 +7,7 @@ from itertools import count
 from store.base.jsontext import as_text
 from store.base.wording import counted, excerpt
 from store.formats.batch import Batch
-from store.merge.intake import IncomingRow
-from store.merge.merging import alike
+from store.merge.merging import IncomingRow, alike
 from store.model.tables import Table
 
 

@@ -19,7 +19,7 @@ from store.formats.source import Source
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundSource:
     assistant: str
     # What to import.
     path: Path
@@ -48,9 +48,9 @@ def place_of(path: Path) -> str:
     return f"~/{path.relative_to(Path.home())}" if path.is_relative_to(Path.home()) else str(path)
 
 
-def find_sources(progress: Progress) -> list[Found]:
+def find_sources(progress: Progress) -> list[FoundSource]:
     """The latest changed first. It only reads, and passes over a place that it cannot read."""
-    found: dict[Path, Found] = {}
+    found: dict[Path, FoundSource] = {}
     for format in FORMATS:
         with suppress(OSError):
             for each in _found(format, progress):
@@ -58,7 +58,7 @@ def find_sources(progress: Progress) -> list[Found]:
     return sorted(found.values(), key=lambda each: each.modified, reverse=True)
 
 
-def _found(format: Format, progress: Progress) -> Iterator[Found]:
+def _found(format: Format, progress: Progress) -> Iterator[FoundSource]:
     for path, files in format.places():
         batch, statuses = Batch(progress), []
         for file in progress.track(dict.fromkeys(files), "Looking for memories"):
@@ -73,7 +73,7 @@ def _found(format: Format, progress: Progress) -> Iterator[Found]:
         if statuses:
             modified = datetime.fromtimestamp(max(each.st_mtime for each in statuses), UTC)
             size, name = sum(each.st_size for each in statuses), re.sub(" or other .*", "", format.caption)
-            yield Found(name, path, len(batch.memories), len(statuses), size, modified)
+            yield FoundSource(name, path, len(batch.memories), len(statuses), size, modified)
 
 
 def _read(batch: Batch, file: Path) -> None:

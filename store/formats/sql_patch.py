@@ -64,7 +64,7 @@ def sql_patch(store: Store, lens: Lens, zone: tzinfo, progress: Progress) -> Out
     counts = {kind: kinds[kind] for kind in ("added", "changed", "removed")}
     summary = ", ".join(f"{number:,} {kind}" for kind, number in counts.items())
     holders = _holders(store, everything)
-    body = list(_Statements(zone, holders).of(changes, progress))
+    body = list(_PatchWriter(zone, holders).of(changes, progress))
     output = Output([OutputFile(FILE_NAME, [_HEADER.format(summary=summary), *_as_one(body)], summary)], counts)
     output.left_out = left_out + [f"{_name(each)}: {reasons[each.row.id]}" for each in own if each.row.id in reasons]
     if foreign := len(seen) - len(own):
@@ -96,7 +96,7 @@ def _why_not(change: Unpushed) -> str | None:
     return f"Postgres would refuse it: {'; '.join(problems)}" if problems else None
 
 
-def _problems(row: Row, columns: Collection[str] | None = None) -> list[str]:
+def _problems(row: Row, columns: Collection[str] | None) -> list[str]:
     """Why the usual upstream schema would refuse the row, or these columns of it. A push asks the server instead."""
     written = [column for column in row.table.columns if columns is None or column in columns]
     problems = [f"{column} {problem}" for column in written if (problem := _problem(row, column))]
@@ -132,7 +132,7 @@ def _text(text: str) -> str:
     return f"'{quoted}'" if escaped == quoted else f"E'{escaped}'"
 
 
-class _Statements:
+class _PatchWriter:
     def __init__(self, zone: tzinfo, holders: Counter[tuple[Table, str]]) -> None:
         self._zone = zone
         # How many rows upstream have each key, as the statements so far leave them.
@@ -186,11 +186,11 @@ class _Statements:
             test = f"ctid = (SELECT ctid FROM {table} WHERE {test} LIMIT 1)\n      AND {with_key} >= {holders}"
         # No file shows that a row is gone, so a deletion that an earlier patch made can come round again.
         failed = f"NOT FOUND AND {with_key} >= {holders}" if may_be_gone else "NOT FOUND"
-        complaint = f"RAISE EXCEPTION '% is gone or has other values; nothing was changed', {_text(base.name)}"
+        gone = f"RAISE EXCEPTION '% is gone or has other values; nothing was changed', {_text(base.name)}"
         hidden = f"RAISE EXCEPTION '% may be hidden by row-level security; nothing was changed', {_text(base.name)}"
         return (
             f"  {statement}\n    WHERE {test};\n  IF NOT FOUND AND '{table}' = ANY (filtered) THEN\n    {hidden};\n"
-            f"  ELSIF {failed} THEN\n    {complaint};\n  END IF;\n"
+            f"  ELSIF {failed} THEN\n    {gone};\n  END IF;\n"
         )
 
     def _test(self, base: Row, column: str) -> str:

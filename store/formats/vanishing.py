@@ -12,6 +12,7 @@ from store.model.documents import Document, documents_in
 from store.model.provenance import OWN_FORMAT
 from store.model.tables import Table
 
+# Plain SQL: it covers every row, and reads none of their values.
 _ORIGINS = (
     "SELECT id, table_name, json_extract(origin, '$.format'), json_extract(origin, '$.source') FROM udm_rows "
     "WHERE locator != '' AND (origin IS NULL OR json_valid(origin))"

@@ -9,8 +9,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from store.base.errors import CancelledError, UdmError
-from store.base.progress import Progress
+from store.base.errors import WRONG_SHAPE, CancelledError, UdmError
+from store.base.progress import QUIET, Progress
 from store.base.wording import counted
 from store.conversations import imported
 from store.conversations.logs import Logs
@@ -80,7 +80,7 @@ class Health:
         yield from (("Backup", backup) for backup in self.backups)
 
 
-def health_of_file(path: Path, lens: Lens, sessions: Path | None, progress: Progress | None = None) -> Health:
+def health_of_file(path: Path, lens: Lens, sessions: Path | None, progress: Progress = QUIET) -> Health:
     """Opens the store for reading. If it is too damaged to open, says what can still be told."""
     try:
         store = Store(path, readonly=True, progress=progress)
@@ -94,9 +94,8 @@ def health_of_file(path: Path, lens: Lens, sessions: Path | None, progress: Prog
         return health(store, lens, Logs(store, sessions), progress)
 
 
-def health(store: Store, lens: Lens, logs: Logs, progress: Progress | None = None) -> Health:
+def health(store: Store, lens: Lens, logs: Logs, progress: Progress = QUIET) -> Health:
     """It reads the whole file and the whole log, so call it from a worker."""
-    progress = progress or Progress()
     path = store.path
     found = Health(str(path), path.stat().st_size, format_version=store.format_version)
     progress.step("Checking the file")
@@ -172,5 +171,5 @@ def _tolerating(found: Health) -> Iterator[None]:
         raise
     except UdmError as error:
         found.problems += [str(error)] * (str(error) not in found.problems)
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
+    except WRONG_SHAPE as error:
         found.problems.append(f"One of the store's udm_ tables cannot be read ({error!r}).")

@@ -1,5 +1,6 @@
 """Working out exactly what a list of changes would do, without writing anything."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -39,7 +40,7 @@ from store.ledger.validation import validate
 from store.model.decisions import Decision, DecisionChange
 from store.model.lens import Lens
 from store.model.provenance import ADDED_HERE, Origin
-from store.model.references import MentionIndex, repointed
+from store.model.references import repointed, row_mentions
 from store.model.rows import Row, RowChange, Values, default_label
 from store.model.tables import PROSE_COLUMNS, Table
 
@@ -126,9 +127,10 @@ class _Planner:
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
         self._changed: dict[int, Row | None] = {}
-        self._changed_keys: dict[str, set[int]] = {}
+        self._changed_keys: dict[str, set[int]] = defaultdict(set)
         self._next_id = memory.highest_id + 1
-        self._new_mentions = MentionIndex()
+        # By key, the changed rows that mention it.
+        self._new_mentions: dict[str, set[int]] = defaultdict(set)
 
     def take(self, change: Change) -> Step:
         step = Step(change)
@@ -253,7 +255,7 @@ class _Planner:
         raise UdmError(f"Row @{row_id} no longer exists.")
 
     def _holders(self, key: str) -> list[Row]:
-        ids = {row.id for row in self._memory.with_key(key)} | self._changed_keys.get(key, set())
+        ids = {row.id for row in self._memory.with_key(key)} | self._changed_keys[key]
         return [row for row in map(self._current, ids) if row and row.key == key]
 
     def _entered(self, row: Row, current: Values, wanted: Values) -> dict[str, Any]:
@@ -286,8 +288,9 @@ class _Planner:
         step.rows.append(change)
         self._changed[change.row.id] = after
         if after:
-            self._changed_keys.setdefault(after.key, set()).add(after.id)
-            self._new_mentions.add(after)
+            self._changed_keys[after.key].add(after.id)
+            for _, mention in row_mentions(after):
+                self._new_mentions[mention.key].add(after.id)
             step.labelled[after.id] = [name for name in change.fields if name in after.values]
             if before and before.table is not after.table:
                 step.labelled[after.id] = [name for name in step.labelled[after.id] if after.values[name]]
@@ -306,7 +309,7 @@ class _Planner:
                 step.labelled[row.id] += labelled
 
     def _mentioning(self, keys: Iterable[str]) -> list[Row]:
-        ids = {row_id for key in keys for row_id in self._memory.mentioning(key) | self._new_mentions.of(key)}
+        ids = {row_id for key in keys for row_id in self._memory.mentioning(key) | self._new_mentions[key]}
         return [row for row in map(self._current, sorted(ids)) if row]
 
 

@@ -1,14 +1,13 @@
 """The inbox: changes that wait for a person's decision."""
 
 import json
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from sqlmodel import String, col, column, func, select
 
-from store.base.errors import UdmError
+from store.base.errors import UdmError, if_damaged
 from store.base.jsontext import digest, dump
 from store.db.memory import Memory
 from store.db.schema.core import ProposalRecord
@@ -20,6 +19,7 @@ from store.model.provenance import Origin
 from store.model.scope import Scope
 
 Status = Literal["pending", "approved", "rejected"]
+_DAMAGED = "Proposal %s in the table udm_proposals is damaged ({})."
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,19 +108,10 @@ def _each_of(values: Iterable[Any]) -> Any:
 
 
 def _parsed(record: ProposalRecord) -> Proposal:
-    with _readable(record.id):
+    with if_damaged(_DAMAGED % record.id):
         change, origin = change_from_json(json.loads(record.change)), Origin.from_json(json.loads(record.origin))
         expects = {int(row_id): fields for row_id, fields in json.loads(record.expects).items()}
         return Proposal(record.id or 0, change, origin, record.created_at, expects)
-
-
-@contextmanager
-def _readable(proposal_id: int | None) -> Iterator[None]:
-    try:
-        yield
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        detail = str(error).partition("\n")[0]
-        raise UdmError(f"Proposal {proposal_id} in the table udm_proposals is damaged ({detail}).") from error
 
 
 def rejected_records(store: Store, format: str) -> list[tuple[int, Any]]:
@@ -131,7 +122,7 @@ def rejected_records(store: Store, format: str) -> list[tuple[int, Any]]:
     records = []
     with store.reading() as session:
         for number, text in session.exec(query.order_by(col(ProposalRecord.id))):
-            with _readable(number):
+            with if_damaged(_DAMAGED % number):
                 origin = Origin.from_json(json.loads(text))
             records += [(number or 0, origin.record)] if origin.format == format else []
     return records

@@ -17,7 +17,6 @@ from store.db.transaction import Transaction
 from store.ledger.folding import WORD, fold, folded_words, is_unmistakable, map_leaves, row_marks, strings_in
 from store.model.rows import Values
 from store.model.scope import Scope
-from store.model.tables import Table
 from store.secrets import ERASED, find_secrets, secrets_in
 
 # Set by a purge's transaction and cleared once the remnants are gone too, so that a crash in between is noticed.
@@ -120,7 +119,7 @@ class Tombstones:
         stones = (each for each in self.stones.values() if each.owner in ("", _SECRET) and each.kind != "row")
         return Tombstones(self._salt, stones, only_secrets=True)
 
-    def admit(self, table: Table, values: Values) -> Values | None:
+    def admit(self, values: Values) -> Values | None:
         """None for a purged row; otherwise its values without any purged text, and `values` itself if it has none."""
         if any(self._row_stones(values)):
             return None

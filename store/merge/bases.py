@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Self
 from sqlmodel import Session, col, delete, select, true, update
 from sqlmodel.sql.expression import SelectOfScalar
 
-from store.base.errors import UdmError
+from store.base.errors import if_damaged
 from store.base.jsontext import as_text, dump
 from store.base.progress import Progress
 from store.db.memory import Memory
@@ -21,8 +21,8 @@ from store.db.schema.core import EntryRecord, ItemRecord, LabelRecord
 from store.db.schema.sync import BaseRecord, ClashRecord
 from store.db.store import Store
 from store.db.transaction import Transaction
-from store.ledger.log.chain import PURGED
-from store.ledger.log.entries import INTAKE_ACTIONS
+from store.ledger.log.chain import PURGED, as_row_change
+from store.ledger.log.entries import DAMAGED_LOG, INTAKE_ACTIONS
 from store.ledger.tombstones import Tombstones
 from store.merge.merging import Version, edited, identity_of, owner_of, version_of
 from store.model.provenance import OWN_FORMAT, Origin
@@ -30,6 +30,7 @@ from store.model.rows import Row, RowChange, Values, values_digest
 from store.model.scope import Scope
 from store.model.tables import Table
 
+# Bases can move without a log entry. This value in `meta` changes whenever they do.
 GENERATION = "sync_generation"
 
 
@@ -56,7 +57,7 @@ class Base(NamedTuple):
         return self.format != OWN_FORMAT
 
 
-class Waiting(NamedTuple):
+class TheirSide(NamedTuple):
     """Their side of a clash, and the import, pull or push that found it."""
 
     theirs: Version | None
@@ -68,27 +69,21 @@ def format_of(origin: Origin) -> str:
     return origin.format if origin.is_foreign else OWN_FORMAT
 
 
-def base_of(version: Version, origin: Origin | None = None, *, from_file: bool = False) -> Base:
-    return Base(version, format_of(origin) if origin else OWN_FORMAT, identity_of(version, origin), from_file)
+def base_of(version: Version, origin: Origin, *, from_file: bool = False) -> Base:
+    return Base(version, format_of(origin), identity_of(version, origin), from_file)
 
 
 NOT_UPSTREAM = Base(None, OWN_FORMAT, "")
 
 
 def _parsed(text: str) -> Any:
-    try:
+    with if_damaged("The store is damaged: its record of the last sync cannot be read."):
         return json.loads(text)
-    except (ValueError, TypeError) as error:
-        raise UdmError("The store is damaged: its record of the last sync cannot be read.") from error
 
 
 def _change(payload: str) -> RowChange:
-    try:
-        content = json.loads(payload)
-        before, after = (content[side] and Row.from_json(content[side]) for side in ("before", "after"))
-        return RowChange(before, after, content["reason"])
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise UdmError("The audit log is damaged. To find where, run: udm-tui log STORE --verify") from error
+    with if_damaged(DAMAGED_LOG):
+        return as_row_change(json.loads(payload))
 
 
 def _version(table_name: str, content: str | None) -> Version | None:
@@ -109,7 +104,8 @@ class Bases:
         self._session = session
         self._sqlite = sqlite
         self.memory = memory
-        self.written = False
+        # Set for writing, until the first write has changed GENERATION.
+        self._unmarked: Transaction | None = None
 
     @classmethod
     @contextmanager
@@ -119,7 +115,9 @@ class Bases:
 
     @classmethod
     def within(cls, transaction: Transaction) -> Self:
-        return cls(transaction.session, transaction.sqlite, transaction.memory)
+        bases = cls(transaction.session, transaction.sqlite, transaction.memory)
+        bases._unmarked = transaction
+        return bases
 
     def base(self, row_id: int) -> Base:
         query = "SELECT table_name, content, format, identity, from_file, purged FROM udm_sync_base WHERE row_id = ?"
@@ -142,7 +140,7 @@ class Bases:
             row = None
         return NOT_UPSTREAM if row is None else base_of(Version(row.table, row.values), row.origin)
 
-    def fix(self, row_id: int) -> None:
+    def write_down(self, row_id: int) -> None:
         """Write down a base that so far follows from the log."""
         if not self._sqlite.execute("SELECT 1 FROM udm_sync_base WHERE row_id = ?", (row_id,)).fetchone():
             self.put(row_id, self._implied(row_id))
@@ -223,7 +221,7 @@ class Bases:
     def purged(self) -> set[int]:
         return self._ids(select(BaseRecord.row_id).where(col(BaseRecord.purged) == true()))
 
-    def remains(self, row_id: int) -> Row:
+    def purged_row(self, row_id: int) -> Row:
         """All that is known of a row that was purged whole: its table, and its id in another tool."""
         record = self._session.get_one(BaseRecord, row_id, populate_existing=True)
         origin = Origin(format=record.format, original_id=record.original_id)
@@ -231,7 +229,7 @@ class Bases:
 
     def table_of(self, row_id: int) -> Table:
         """Where the source holds the row."""
-        return (self.base(row_id).version or self.remains(row_id)).table
+        return (self.base(row_id).version or self.purged_row(row_id)).table
 
     def erase(self, row_id: int, base: Base, original_id: str | None) -> None:
         """Keep only what recognises the row at its source."""
@@ -281,34 +279,40 @@ class Bases:
     def drop_imported(self, row_id: int) -> None:
         self._write("DELETE FROM udm_sync_imported WHERE row_id = ?", (row_id,))
 
-    def waiting(self) -> dict[int, Waiting]:
+    def open_clashes(self) -> dict[int, TheirSide]:
         query = select(ClashRecord).order_by(col(ClashRecord.row_id)).execution_options(populate_existing=True)
         return {
-            each.row_id: Waiting(_version(each.table_name, each.content), each.action, each.timestamp)
+            each.row_id: TheirSide(_version(each.table_name, each.content), each.action, each.timestamp)
             for each in self._session.exec(query)
         }
 
-    def put_waiting(self, row_id: int, waiting: Waiting) -> None:
+    def put_clash(self, row_id: int, waiting: TheirSide) -> None:
         table_name, _, content = _cells(waiting.theirs)
         found = {"action": waiting.action, "timestamp": waiting.timestamp}
         self._session.merge(ClashRecord(row_id=row_id, table_name=table_name, content=content, **found))
         self._session.flush()
-        self.written = True
+        self._mark_written()
 
-    def drop_waiting(self, row_id: int) -> None:
-        self.written |= self._session.exec(delete(ClashRecord).filter_by(row_id=row_id)).rowcount > 0
+    def drop_clash(self, row_id: int) -> None:
+        if self._session.exec(delete(ClashRecord).filter_by(row_id=row_id)).rowcount:
+            self._mark_written()
 
     def _ids(self, query: SelectOfScalar[Any]) -> set[int]:
         return set(self._session.exec(query))
 
     def _write(self, statement: str, parameters: tuple[Any, ...]) -> None:
-        self.written |= self._sqlite.execute(statement, parameters).rowcount > 0
+        if self._sqlite.execute(statement, parameters).rowcount:
+            self._mark_written()
+
+    def _mark_written(self) -> None:
+        if self._unmarked:
+            self._unmarked.set_meta(GENERATION, uuid.uuid4().hex)
+            self._unmarked = None
 
 
-def note_change(transaction: Transaction, bases: Bases) -> None:
-    """Bases can move without a log entry, so whoever keeps a count of unpushed changes watches this instead."""
-    if bases.written:
-        transaction.set_meta(GENERATION, uuid.uuid4().hex)
+def sync_state(memory: Memory) -> tuple[str | None, ...]:
+    """Differs once a decision or a sync has made the preview of a push or write-back stale."""
+    return memory.meta.get("last_entry"), memory.meta.get(GENERATION)
 
 
 # Some tools' ids are made from the memory's text, and those must go with it.
@@ -317,7 +321,7 @@ _OPAQUE_ID = re.compile(r"[a-z]{0,4}[-_]?[0-9a-f-]*[0-9][0-9a-f-]*", re.IGNORECA
 
 def admit(tombstones: Tombstones, bases: Bases, theirs: Version) -> Values | None:
     """`Tombstones.admit`, except that a twin of a purged row is let in while we still hold it just so."""
-    values = tombstones.admit(theirs.table, theirs.values)
+    values = tombstones.admit(theirs.values)
     if values is None:
         scrubbed = Version(theirs.table, tombstones.scrub(theirs.values))
         for row in bases.memory.with_key(as_text(scrubbed.key), theirs.table):
@@ -326,30 +330,28 @@ def admit(tombstones: Tombstones, bases: Bases, theirs: Version) -> Values | Non
     return values
 
 
-def remembered(bases: Bases, row_id: int) -> list[Version]:
+def synced_versions(bases: Bases, row_id: int) -> list[Version]:
     """Every version of the row that the sync tables hold."""
-    waiting = bases.waiting().get(row_id)
+    waiting = bases.open_clashes().get(row_id)
     return list(filter(None, (bases.base(row_id).version, bases.imported(row_id), waiting and waiting.theirs)))
 
 
-def forget(transaction: Transaction, removed: Collection[int] = (), scrub: Callable[[Any], Any] | None = None) -> None:
+def forget(transaction: Transaction, removed: Collection[int], scrub: Callable[[Any], Any]) -> None:
     """Erase the rows in `removed` whole, and pass all other values through `scrub`.
 
     Call it before the log's values are erased: the base of an adopted row is read from there.
     """
     bases = Bases.within(transaction)
     for row_id in bases.logged():
-        bases.fix(row_id)
+        bases.write_down(row_id)
     for row_id in removed:
         base, row = bases.base(row_id), bases.memory.rows.get(row_id) or bases.last_logged(row_id)
         original_id = row.origin.original_id if row and base.is_foreign else None
         if base.version or not base.purged:
             bases.erase(row_id, base, original_id if _OPAQUE_ID.fullmatch(original_id or "") else None)
-        bases.drop_waiting(row_id)
+        bases.drop_clash(row_id)
         bases.drop_imported(row_id)
-    if scrub:
-        _scrub(bases, scrub)
-    note_change(transaction, bases)
+    _scrub(bases, scrub)
 
 
 def _scrub(bases: Bases, scrub: Callable[[Any], Any]) -> None:
@@ -367,8 +369,8 @@ def _scrub(bases: Bases, scrub: Callable[[Any], Any]) -> None:
     for row_id, identity, _ in bases.imported_fingerprints():
         if version := cleaned(bases.imported(row_id)):
             bases.put_imported(row_id, identity, version)
-    for row_id, waiting in bases.waiting().items():
+    for row_id, waiting in bases.open_clashes().items():
         if version := cleaned(waiting.theirs):
-            bases.put_waiting(row_id, waiting._replace(theirs=version))
+            bases.put_clash(row_id, waiting._replace(theirs=version))
             if (base := bases.base(row_id)).version:
                 bases.put(row_id, base._replace(purged=True))

@@ -10,10 +10,10 @@ from store.base.wording import excerpt, listed
 from store.db.memory import find_row
 from store.db.store import Store
 from store.ledger.log.entries import Actor, Entry
-from store.merge.bases import Base, Bases, Waiting, note_change
+from store.merge.bases import Base, Bases, TheirSide
 from store.merge.merging import WHOLE_ROW, Side, Version, differing, merge, version_of
 from store.merge.unpushed import KEPT_OURS
-from store.model.lens import Lens
+from store.model.lens import ALL_SCOPES, Lens
 from store.model.rows import Row, RowChange
 from store.model.scope import Scope
 from store.model.tables import Table
@@ -92,7 +92,7 @@ def _what_happened(base: Row, now: Row | None) -> str:
     return "edited" if now.key == base.key else f"renamed to {now.key}"
 
 
-def clash_of(bases: Bases, row_id: int, base: Base, waiting: Waiting) -> Clash | None:
+def clash_of(bases: Bases, row_id: int, base: Base, waiting: TheirSide) -> Clash | None:
     """None once it is no clash any more, as when the row was edited to agree with theirs."""
     clashing = merge(base.version, bases.ours(row_id), waiting.theirs, keyed=not base.is_foreign).clashing
     if not clashing:
@@ -108,11 +108,11 @@ def clash_of(bases: Bases, row_id: int, base: Base, waiting: Waiting) -> Clash |
     return Clash(as_row(base.version), ours, as_row(waiting.theirs), fields, waiting.action, waiting.timestamp, earlier)
 
 
-def clashes(store: Store, lens: Lens | None = None) -> list[Clash]:
+def clashes(store: Store, lens: Lens = ALL_SCOPES) -> list[Clash]:
     """The clashes that wait for a decision; with `lens`, only those in its scope."""
     with Bases.of(store) as bases:
-        found = [clash_of(bases, row_id, bases.base(row_id), each) for row_id, each in bases.waiting().items()]
-    return [clash for clash in found if clash and (lens is None or clash.is_seen(lens))]
+        found = [clash_of(bases, row_id, bases.base(row_id), each) for row_id, each in bases.open_clashes().items()]
+    return [clash for clash in found if clash and clash.is_seen(lens)]
 
 
 _REASONS = {"ours": KEPT_OURS, "theirs": "took theirs in a clash"}
@@ -150,16 +150,15 @@ def resolve(store: Store, chosen: Sequence[Clash], side: Side, actor: Actor) -> 
         raise UdmError("No clash waits for a decision.")
     with store.writing() as transaction:
         bases = Bases.within(transaction)
-        waiting, changes = bases.waiting(), []
+        waiting, changes = bases.open_clashes(), []
         for clash in chosen:
             row_id = clash.row.id
             base = bases.base(row_id)
             if row_id not in waiting or clash_of(bases, row_id, base, waiting[row_id]) != clash:
                 raise UdmError(f"The clash of {clash.row.name} has changed since it was shown. Nothing was written.")
             bases.advance(row_id, base, waiting.pop(row_id).theirs)
-            bases.drop_waiting(row_id)
+            bases.drop_clash(row_id)
             if change := outcome(clash, side):
                 changes.append(change)
-        note_change(transaction, bases)
         detail = {"side": side, "rows": [clash.row.id for clash in chosen]}
         return transaction.record("resolve", actor, rows=changes, detail=detail)

@@ -7,16 +7,16 @@ from itertools import count
 from typing import Any, Self
 
 from store.base.jsontext import as_text, digest
-from store.base.progress import Progress
+from store.base.progress import QUIET, Progress
 from store.base.wording import counted, excerpt, listed
 from store.db.transaction import Transaction
 from store.ledger.log.entries import Actor, Entry
 from store.ledger.log.intakes import vanished_ids
 from store.ledger.tombstones import Tombstones
-from store.merge.bases import Base, Bases, Waiting, admit, format_of, note_change
+from store.merge.bases import Base, Bases, TheirSide, admit, format_of
 from store.merge.clashes import Clash, clash_of
 from store.merge.matching import Match, match_complete, match_file
-from store.merge.merging import IncomingRow, Version, identity_of, merge, same, same_version, with_news
+from store.merge.merging import IncomingRow, Version, has_news, identity_of, merge, same, same_version, with_news
 from store.model.lens import Lens
 from store.model.rows import Row, RowChange, Values
 from store.model.tables import Table
@@ -135,7 +135,7 @@ def take_in(
     complete: bool = False,
     filtered: Collection[Table] = (),
     vanished: Callable[[set[int], set[int]], list[int]] = lambda found, absent: [],
-    progress: Progress | None = None,
+    progress: Progress = QUIET,
     detail: dict[str, Any] | None = None,
 ) -> IntakeReport:
     """Merge `rows` into the store. Call it once per transaction, with the rows of all files together.
@@ -145,7 +145,6 @@ def take_in(
     Otherwise `vanished` picks, given the ids that were found and those that were not, the ones that the source dropped.
     The log gets an entry, with `detail`, only if a row changed, vanished or came back, or a new clash was found.
     """
-    progress = progress or Progress()
     intake = _Intake(transaction, action)
     admitted = intake.admit(rows, progress)
     if complete:
@@ -174,7 +173,6 @@ def take_in(
     if intake.changes or intake.new_clashes or news:
         detail = ({"clashes": len(report.clashes)} if report.clashes else {}) | news | (detail or {})
         report.entry = transaction.record(action, actor, rows=intake.changes, detail=detail, progress=progress)
-    note_change(transaction, intake.bases)
     return report
 
 
@@ -184,7 +182,7 @@ class _Intake:
         self._memory = transaction.memory
         self._action = action
         self.bases = Bases.within(transaction)
-        self._waiting = self.bases.waiting()
+        self._waiting = self.bases.open_clashes()
         self._new_keys: set[str] = set()
         # The identities of purged rows that the source still holds, and the positions of rows with purged text.
         self._kept_out: set[str] = set()
@@ -260,10 +258,9 @@ class _Intake:
             self._take_gone(row_id, base, earlier, incoming)
             return
         if earlier is not None and base.is_foreign:
-            stated = Version(stated.table, {**stated.values, "key": earlier.key})
+            stated = stated.with_key(earlier.key)
         if earlier is None or known is None:
-            no_news = earlier is not None and same_version(with_news(earlier, earlier, stated), earlier)
-            theirs = known if no_news else stated
+            theirs = stated if earlier is None or has_news(earlier, stated) else known
         else:
             theirs = with_news(known, earlier, stated)
         combined = self._combine(row_id, base, theirs, incoming)
@@ -275,7 +272,7 @@ class _Intake:
         """The row is gone here and upstream. An old file does not bring it back; a new version of it does."""
         if earlier is None and base.is_foreign:
             self.report.purged += 1
-        elif earlier and same_version(with_news(earlier, earlier, incoming.version), earlier):
+        elif earlier and not has_news(earlier, incoming.version):
             self.report.still_deleted += 1
         else:
             self.bases.drop_imported(row_id)
@@ -285,8 +282,8 @@ class _Intake:
         """Record the new base, and beside it what the file said where that is something else."""
         stated, identity = incoming.version, incoming.identity
         if version is not None and old.is_foreign:
-            stated = Version(stated.table, {**stated.values, "key": version.key})
-        agrees = version is not None and same_version(with_news(version, version, stated), version)
+            stated = stated.with_key(version.key)
+        agrees = version is not None and not has_news(version, stated)
         new = old._replace(version=version, from_file=agrees)
         if version is not None and not old.is_foreign:
             new = new._replace(identity=identity_of(version))
@@ -320,15 +317,15 @@ class _Intake:
     def _wait(self, row_id: int, base: Base, theirs: Version | None) -> None:
         waiting = self._waiting.get(row_id)
         if waiting is None or not same_version(waiting.theirs, theirs):
-            waiting = Waiting(theirs, self._action, self._transaction.timestamp)
-            self.bases.put_waiting(row_id, waiting)
+            waiting = TheirSide(theirs, self._action, self._transaction.timestamp)
+            self.bases.put_clash(row_id, waiting)
             self.new_clashes = True
         if clash := clash_of(self.bases, row_id, base, waiting):
             self.report.clashes.append(clash)
 
     def _no_clash(self, row_id: int) -> None:
         if row_id in self._waiting:
-            self.bases.drop_waiting(row_id)
+            self.bases.drop_clash(row_id)
 
     def _count_unchanged(self, row_id: int) -> None:
         if row_id in self._memory.rows:

@@ -37,6 +37,9 @@ class Version(NamedTuple):
             return Row(row_id, self.table, self.values)
         return Row(row_id, self.table, self.values, like.origin, assigned_scope=like.assigned_scope)
 
+    def with_key(self, key: Any) -> "Version":
+        return Version(self.table, {**self.values, "key": key})
+
     def moved(self, to: Table) -> "Version":
         return self if to is self.table else Version(to, moved_values(self.as_row(0), to))
 
@@ -56,6 +59,10 @@ class IncomingRow:
     @property
     def version(self) -> Version:
         return Version(self.table, self.values)
+
+    @property
+    def as_row(self) -> Row:
+        return self.version.as_row(0)
 
     @property
     def owner(self) -> Scope:
@@ -215,3 +222,7 @@ def with_news(known: Version, earlier: Version, now: Version) -> Version:
             except ClashError:
                 values[column] = value
     return Version(known.table, values)
+
+
+def has_news(earlier: Version, now: Version) -> bool:
+    return not same_version(with_news(earlier, earlier, now), earlier)

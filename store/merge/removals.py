@@ -2,12 +2,8 @@
 
 from typing import NamedTuple
 
-from sqlmodel import Session, col, select
-
-from store.db.schema.core import EntryRecord
 from store.db.store import Store
 from store.ledger.log import reading
-from store.ledger.log.chain import as_entry
 from store.ledger.log.entries import TRANSFER_ACTIONS, Entry
 from store.model.rows import Row
 
@@ -32,11 +28,11 @@ class Removals:
         """Whether the removals returned earlier are void, which a purge makes them, and those that are new."""
         if int(self._store.memory.meta.get("last_entry", 0)) == self._last_entry:
             return False, []
-        with self._store.reading() as session:
-            entries = _entries_after(session, self._last_entry)
+        with self._store.snapshot():
+            entries = reading.entries(self._store, after=self._last_entry)
             void = bool(self._last_entry) and any(entry.action == "purge" for entry in entries)
             if void:
-                entries = _entries_after(session, 0)
+                entries = reading.entries(self._store)
             self._last_entry = int(self._store.memory.meta.get("last_entry", 0))
             decisions = [each for each in entries if each.detail.get("removed") and each.action not in TRANSFER_ACTIONS]
             return void, [
@@ -49,15 +45,11 @@ class Removals:
 
 def came_from_outside(store: Store, row: Row) -> bool:
     """False for a row that a person added or approved, also while that is only a preview."""
+    # Plain SQL, since it runs once for each row that looks like a removed one.
     query = (
         "SELECT e.action, json_type(v.payload, '$.before') FROM udm_audit_values v "
         "JOIN udm_audit_log e ON e.id = v.entry_id WHERE v.row_id = ? AND +v.kind = 'row' ORDER BY v.entry_id LIMIT 1"
     )
-    with store.reading():
-        action, before = store.sqlite.execute(query, (row.id,)).fetchone() or (None, None)
+    with store.snapshot() as sqlite:
+        action, before = sqlite.execute(query, (row.id,)).fetchone() or (None, None)
     return row.id in store.memory.rows and (before != "null" or action in TRANSFER_ACTIONS)
-
-
-def _entries_after(session: Session, entry_id: int) -> list[Entry]:
-    query = select(EntryRecord).where(col(EntryRecord.id) > entry_id).order_by(col(EntryRecord.id))
-    return [as_entry(record) for record in session.exec(query)]

@@ -6,11 +6,11 @@ from typing import Any, Literal
 from weakref import WeakKeyDictionary
 
 from store.base.jsontext import is_encodable
-from store.base.progress import Progress
+from store.base.progress import QUIET, Progress
 from store.db.store import Store
 from store.merge.bases import GENERATION, Bases
 from store.merge.merging import Version, differing, same
-from store.model.lens import Lens
+from store.model.lens import ALL_SCOPES, Lens
 from store.model.rows import Row
 from store.model.scope import Scope
 from store.model.tables import LIST_COLUMNS
@@ -77,11 +77,10 @@ def unpushed_for_file(store: Store, lens: Lens, progress: Progress) -> tuple[lis
     return [change for change in changes if change.is_seen(lens)], left_out
 
 
-def unpushed(store: Store, lens: Lens | None = None, progress: Progress | None = None) -> list[Unpushed]:
+def unpushed(store: Store, lens: Lens = ALL_SCOPES, progress: Progress = QUIET) -> list[Unpushed]:
     """In the order in which the rows came; with `lens`, only those in its scope. It works on a read-only store."""
     with Bases.of(store) as bases:
-        found = all_unpushed(bases, progress or Progress())
-    return [change for change in found if lens is None or change.is_seen(lens)]
+        return [change for change in all_unpushed(bases, progress) if change.is_seen(lens)]
 
 
 def all_unpushed(bases: Bases, progress: Progress) -> list[Unpushed]:
@@ -94,7 +93,7 @@ def change_of(bases: Bases, row_id: int) -> Unpushed | None:
     if base.version is None:
         if row is not None:
             return Unpushed(None, row)
-        return Unpushed(bases.remains(row_id), None, purged=True) if base.purged else None
+        return Unpushed(bases.purged_row(row_id), None, purged=True) if base.purged else None
     before = base.version.as_row(row_id, row or bases.last_logged(row_id))
     if row is not None:
         change = Unpushed(before, _approved(bases, row, base.version), base.purged)
@@ -134,7 +133,7 @@ def _was_decided(bases: Bases, row: Row, column: str) -> bool:
 _counted: WeakKeyDictionary[Store, tuple[str, str | None, dict[int, Unpushed]]] = WeakKeyDictionary()
 
 
-def unpushed_count(store: Store, lens: Lens | None = None) -> int:
+def unpushed_count(store: Store, lens: Lens = ALL_SCOPES) -> int:
     """It looks only at rows that someone decided on, and after the first call only at those that changed since."""
     with Bases.of(store) as bases:
         mark, generation, changes = _counted.get(store, ("", None, {}))
@@ -148,7 +147,7 @@ def unpushed_count(store: Store, lens: Lens | None = None) -> int:
             if change := change_of(bases, row_id):
                 changes[row_id] = change
         _counted[store] = mark, bases.memory.meta.get(GENERATION), changes
-        return sum(change.is_seen(lens) for change in changes.values()) if lens and lens.restricted else len(changes)
+        return sum(change.is_seen(lens) for change in changes.values()) if lens.restricted else len(changes)
 
 
 def unwritable(column: str, value: Any) -> str | None:

@@ -35,3 +35,6 @@ class Lens:
     def cell(self, values: Mapping[str, Any], column: str) -> Any:
         """One value of a row, masked as it is within the whole row."""
         return self.value(values.get(column), name_of(column, values))
+
+
+ALL_SCOPES = Lens()

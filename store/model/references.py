@@ -70,21 +70,3 @@ def repointed(text: str, new_keys: Mapping[str, str]) -> str:
         if mention.key in new_keys:
             text = text[: mention.start] + new_keys[mention.key] + text[mention.end :]
     return text
-
-
-class MentionIndex:
-    """Which rows mention which keys."""
-
-    def __init__(self) -> None:
-        self._ids: dict[str, set[int]] = {}
-
-    def add(self, row: Row) -> None:
-        for _, mention in row_mentions(row):
-            self._ids.setdefault(mention.key, set()).add(row.id)
-
-    def remove(self, row: Row) -> None:
-        for _, mention in row_mentions(row):
-            self._ids.get(mention.key, set()).discard(row.id)
-
-    def of(self, key: str) -> set[int]:
-        return set(self._ids.get(key, ()))

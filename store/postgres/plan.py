@@ -27,7 +27,7 @@ Status = Literal["write", "there", "clash", "refused", "held"]
 
 
 @dataclass(frozen=True)
-class Found:
+class UpstreamRow:
     """An upstream row, and what the tombstones make of it."""
 
     row: IncomingRow
@@ -52,7 +52,7 @@ class RowPush:
 
     change: Unpushed | None
     base: Base
-    found: Found | None
+    found: UpstreamRow | None
     # What upstream holds once the step is written.
     target: Version | None = None
     status: Status = "write"
@@ -92,7 +92,9 @@ def slot_of(version: Version) -> tuple[Table, str]:
     return version.table, as_text(version.key)
 
 
-def screened(tombstones: Tombstones, bases: Bases, rows: Sequence[IncomingRow], progress: Progress) -> list[Found]:
+def checked_for_purges(
+    tombstones: Tombstones, bases: Bases, rows: Sequence[IncomingRow], progress: Progress
+) -> list[UpstreamRow]:
     sharing = Counter(slot_of(row.version) for row in progress.track(rows, "Comparing rows"))
     secrets, found = tombstones.of_secrets(), []
     for row in progress.track(rows, "Comparing rows"):
@@ -101,13 +103,13 @@ def screened(tombstones: Tombstones, bases: Bases, rows: Sequence[IncomingRow], 
             is_purged = admit(tombstones.of_owner(row.owner, surely=True), bases, row.version) is None
             if_unrelated = None if is_purged else secrets.scrub(row.values)
         versions = (None if each is None else Version(row.table, each) for each in (values, if_unrelated))
-        found.append(Found(row, sharing[slot_of(row.version)] > 1, *versions))
+        found.append(UpstreamRow(row, sharing[slot_of(row.version)] > 1, *versions))
     return found
 
 
 def make_steps(
-    bases: Bases, changes: Sequence[Unpushed], upstream: Sequence[Found], plan: "PushPlan", progress: Progress
-) -> tuple[list[RowPush], list[Found]]:
+    bases: Bases, changes: Sequence[Unpushed], upstream: Sequence[UpstreamRow], plan: "PushPlan", progress: Progress
+) -> tuple[list[RowPush], list[UpstreamRow]]:
     """The steps, and the unrelated rows that repeat purged text and are left as they are."""
     live = [each for each in upstream if each.admitted]
     rows = [replace(each.row, values=each.admitted.values) for each in live if each.admitted]
@@ -324,14 +326,14 @@ def kind_of(step: RowPush) -> str:
     return "purge" if step.change is None else step.change.kind
 
 
-def upstream_name(found: Found, lens: Lens) -> str:
+def upstream_name(found: UpstreamRow, lens: Lens) -> str:
     key = _upstream_key(found, lens)
     if key is None:
         return f"{found.row.table}/(a row outside the scope)"
     return f"{found.row.table}/{key.strip() or '(a row without a key)'}"
 
 
-def _upstream_key(found: Found, lens: Lens) -> str | None:
+def _upstream_key(found: UpstreamRow, lens: Lens) -> str | None:
     return as_text((found.if_unrelated or found.stored).key) if lens.sees(found.row.owner) else None
 
 

@@ -1,7 +1,7 @@
 """Copying the three tables from Postgres."""
 
 from store.base.errors import UdmError
-from store.base.progress import Progress
+from store.base.progress import QUIET, Progress
 from store.base.wording import counted
 from store.db.store import Store
 from store.ledger.log.entries import Actor
@@ -22,10 +22,9 @@ class NothingInCommonError(UdmError):
 
 
 def pull(
-    store: Store, address: Address, actor: Actor, progress: Progress | None = None, *, force: bool = False
+    store: Store, address: Address, actor: Actor, progress: Progress = QUIET, *, force: bool = False
 ) -> IntakeReport:
     """Merge one consistent snapshot of upstream into the store, whole or not at all. Scope plays no part."""
-    progress = progress or Progress()
     store.require_writable()
     store.refresh(progress)
     generation = store.memory.meta.get(GENERATION)
@@ -39,7 +38,7 @@ def pull(
         filtered = [] if force else upstream.filtered
         report = take_in(transaction, rows, actor, action="pull", complete=True, filtered=filtered, progress=progress)
         report.notes = [*change_of_address(store, address), *upstream.notes]
-        if not force and (doubt := _doubt(report, {row.table for row in rows}, address)):
+        if not force and (doubt := _sign_of_wrong_address(report, {row.table for row in rows}, address)):
             raise NothingInCommonError(
                 f"{doubt} Nothing was changed. If the address and the role are right, pull with --force."
             )
@@ -50,7 +49,7 @@ def pull(
     return report
 
 
-def _doubt(report: IntakeReport, shown: set[Table], address: Address) -> str | None:
+def _sign_of_wrong_address(report: IntakeReport, shown: set[Table], address: Address) -> str | None:
     """Why the absent rows look more like a wrong address or role than like deletions."""
     if tables := sorted(report.hidden.keys() - shown):
         return f"Row-level security lets this role see no {tables[0]} row in {address}."

@@ -7,27 +7,27 @@ from datetime import UTC, tzinfo
 from typing import Any
 
 from store.base.errors import UdmError
-from store.base.progress import Progress
+from store.base.progress import QUIET, Progress
 from store.base.times import timestamp
 from store.base.wording import counted, listed
 from store.db.store import Store
 from store.ledger.log.entries import Actor
 from store.ledger.tombstones import Tombstones
-from store.merge.bases import GENERATION, Bases, Waiting, note_change
+from store.merge.bases import Bases, TheirSide, sync_state
 from store.merge.clashes import Clash, clash_of
 from store.merge.merging import Version, version_of
 from store.merge.unpushed import Unpushed, all_unpushed
-from store.model.lens import Lens
+from store.model.lens import ALL_SCOPES, Lens
 from store.model.tables import Table
 from store.postgres.address import META_NAME, Address, change_of_address
 from store.postgres.plan import (
-    Found,
     PushPlan,
     RowPush,
+    UpstreamRow,
+    checked_for_purges,
     decided,
     held_back,
     make_steps,
-    screened,
     slot_of,
     upstream_name,
     with_purges,
@@ -40,15 +40,14 @@ _HIDDEN = (
 
 
 def plan_push(
-    store: Store, address: Address, progress: Progress | None = None, *, lens: Lens | None = None, zone: tzinfo = UTC
+    store: Store, address: Address, progress: Progress = QUIET, *, lens: Lens = ALL_SCOPES, zone: tzinfo = UTC
 ) -> PushPlan:
     """The preview. It tries the writes and rolls them back, so it knows what upstream would refuse.
 
     Only changes in the scope of `lens` are pushed. `zone` is for times without an offset in rows without a zone.
     """
-    progress, lens = progress or Progress(), lens or Lens()
     store.refresh(progress)
-    rests_on = _state(store)
+    rests_on = sync_state(store.memory)
     progress.step("Connecting to Postgres")
     with connect(address, snapshot=True) as upstream:
         rows, notes = upstream.read_all(progress), [*change_of_address(store, address), *upstream.notes]
@@ -59,7 +58,7 @@ def plan_push(
         notes += _left_out_notes(left_out)
         plan = PushPlan(address, lens, zone, [], [], left_out, notes, rests_on, filtered=upstream.filtered)
         steps, repeating = make_steps(
-            bases, wanted, screened(Tombstones.of(store), bases, rows, progress), plan, progress
+            bases, wanted, checked_for_purges(Tombstones.of(store), bases, rows, progress), plan, progress
         )
     if names := [upstream_name(found, lens) for found in repeating]:
         notes.append(
@@ -68,7 +67,7 @@ def plan_push(
         )
     taken = {step.takes for step in steps}
     occupied = {slot for row in progress.track(rows, "Comparing rows") if (slot := slot_of(row.version)) in taken}
-    plan = _settled(store, replace(plan, occupied=occupied), [_doubted(step, plan) for step in steps])
+    plan = _settled(store, replace(plan, occupied=occupied), [_refused_if_hidden(step, plan) for step in steps])
     if not plan.writes:
         return plan
     with connect(address) as upstream:
@@ -76,16 +75,15 @@ def plan_push(
 
 
 def push(
-    store: Store, plan: PushPlan, actor: Actor, progress: Progress | None = None, *, skip_refused: bool = False
+    store: Store, plan: PushPlan, actor: Actor, progress: Progress = QUIET, *, skip_refused: bool = False
 ) -> PushPlan:
     """Write what was previewed, in one transaction, and return what came of it. Clashes are kept for `resolve`.
 
     While upstream refuses a row nothing is written, unless `skip_refused` lets the rest go without it.
     """
-    progress = progress or Progress()
     store.require_writable()
     store.refresh(progress)
-    if _state(store) != plan.rests_on:
+    if sync_state(store.memory) != plan.rests_on:
         raise UdmError("The store changed after the preview of this push. Nothing was written; push again.")
     if plan.writes and (skip_refused or not plan.refused):
         with connect(plan.address) as upstream:
@@ -103,10 +101,6 @@ def push(
         raise UdmError(f"Upstream has the changes, but the store could not note it; push again. {cause}") from error
 
 
-def _state(store: Store) -> tuple[str | None, ...]:
-    return store.memory.meta.get("last_entry"), store.memory.meta.get(GENERATION)
-
-
 def _left_out_notes(left_out: Sequence[Unpushed]) -> list[str]:
     foreign = sum(change.is_foreign for change in left_out)
     notes = []
@@ -118,7 +112,7 @@ def _left_out_notes(left_out: Sequence[Unpushed]) -> list[str]:
     return notes
 
 
-def _doubted(step: RowPush, plan: PushPlan) -> RowPush:
+def _refused_if_hidden(step: RowPush, plan: PushPlan) -> RowPush:
     """That a row cannot be seen under row-level security proves nothing."""
     base = step.change and step.change.base
     is_hidden = step.found is None and base and base.table in plan.filtered
@@ -136,7 +130,7 @@ def _settled(store: Store, plan: PushPlan, steps: Sequence[RowPush]) -> PushPlan
 def _clash(bases: Bases, step: RowPush) -> Clash | None:
     if step.status != "clash" or step.change is None:
         return None
-    return clash_of(bases, step.change.row.id, step.base, Waiting(step.target, "push", timestamp()))
+    return clash_of(bases, step.change.row.id, step.base, TheirSide(step.target, "push", timestamp()))
 
 
 def _attempt(store: Store, upstream: Upstream, plan: PushPlan, progress: Progress) -> PushPlan:
@@ -159,8 +153,8 @@ def _compared_again(store: Store, upstream: Upstream, plan: PushPlan, progress: 
         keys[step.subject.table].append(step.subject.key)
     rows = [row for table in Table if table in keys for row in upstream.lock(table, keys[table], progress)]
     with Bases.of(store) as bases:
-        locked = screened(Tombstones.of(store), bases, rows, progress)
-    by_key: dict[tuple[Table, Any], list[Found]] = defaultdict(list)
+        locked = checked_for_purges(Tombstones.of(store), bases, rows, progress)
+    by_key: dict[tuple[Table, Any], list[UpstreamRow]] = defaultdict(list)
     for found in locked:
         by_key[slot_of(found.stored)].append(found)
 
@@ -180,7 +174,7 @@ def _compared_again(store: Store, upstream: Upstream, plan: PushPlan, progress: 
     return steps
 
 
-def _same_row(earlier: Found, holders: list[Found]) -> Found | None:
+def _same_row(earlier: UpstreamRow, holders: list[UpstreamRow]) -> UpstreamRow | None:
     """Takes it out of `holders`, the rows that have its key now."""
     twin = next((at for at, each in enumerate(holders) if each.stored == earlier.stored), None)
     if twin is None and earlier.shares_key:
@@ -196,7 +190,7 @@ def _record(store: Store, plan: PushPlan, actor: Actor) -> PushPlan:
         return plan
     with store.writing() as transaction:
         bases, tombstones = Bases.within(transaction), Tombstones.within(transaction)
-        waiting, new_clashes = bases.waiting(), 0
+        waiting, new_clashes = bases.open_clashes(), 0
 
         for step in steps:
             if step.change is None or bases.base(row_id := step.change.row.id) != step.base:
@@ -209,11 +203,10 @@ def _record(store: Store, plan: PushPlan, actor: Actor) -> PushPlan:
             if step.status != "clash":
                 bases.advance(row_id, step.base, version, purged=False)
                 if row_id in waiting:
-                    bases.drop_waiting(row_id)
+                    bases.drop_clash(row_id)
             elif row_id not in waiting or waiting[row_id].theirs != version:
-                bases.put_waiting(row_id, Waiting(version, "push", transaction.timestamp))
+                bases.put_clash(row_id, TheirSide(version, "push", transaction.timestamp))
                 new_clashes += 1
-        note_change(transaction, bases)
         transaction.set_meta(META_NAME, str(plan.address))
         there, clashing = (len(plan.with_status(status)) for status in ("there", "clash"))
         if not (plan.pushed or there or new_clashes):

@@ -26,7 +26,7 @@ from store.model.provenance import Origin
 from store.model.rows import default_label
 from store.model.tables import LIST_COLUMNS, Table
 from store.postgres.address import Address
-from store.postgres.plan import Found, RowPush
+from store.postgres.plan import RowPush, UpstreamRow
 
 LOCK_WAIT = "10s"
 _ROWS_PER_FETCH = 500
@@ -296,7 +296,7 @@ def _sql(upstream: Upstream, verb: str, table: Table, columns: tuple[str, ...], 
 
 def _statements(upstream: Upstream, steps: Sequence[RowPush]) -> Iterator[RowWrite]:
     """Deletions, updates and then insertions, so that a key is free before another row takes it."""
-    updates: dict[int, tuple[Found, Version]] = {}
+    updates: dict[int, tuple[UpstreamRow, Version]] = {}
     inserts = []
     for at, step in enumerate(steps):
         found, target = step.found, step.target
@@ -314,11 +314,11 @@ def _statements(upstream: Upstream, steps: Sequence[RowPush]) -> Iterator[RowWri
     yield from inserts
 
 
-def _updates(steps: Sequence[RowPush], updates: dict[int, tuple[Found, Version]]) -> Iterator[RowWrite]:
+def _updates(steps: Sequence[RowPush], updates: dict[int, tuple[UpstreamRow, Version]]) -> Iterator[RowWrite]:
     freeing = {steps[at].frees: at for at in updates if steps[at].frees}
     for first in list(updates):
         # A rename waits for the one that frees its key.
-        chain: dict[int, tuple[Found, Version]] = {}
+        chain: dict[int, tuple[UpstreamRow, Version]] = {}
         at: int | None = first
         while at is not None and at in updates:
             chain[at] = updates.pop(at)
@@ -333,12 +333,12 @@ def _updates(steps: Sequence[RowPush], updates: dict[int, tuple[Found, Version]]
             yield _update(found, target, tuple(steps[at].columns), at)
 
 
-def _update(found: Found, target: Version, columns: tuple[str, ...], step: int) -> RowWrite:
+def _update(found: UpstreamRow, target: Version, columns: tuple[str, ...], step: int) -> RowWrite:
     test, parameters = _test(found)
     return RowWrite(("update", target.table, columns, test), (*parameters, _values(target, columns)), step)
 
 
-def _test(found: Found) -> tuple[str, tuple[Any, Any]]:
+def _test(found: UpstreamRow) -> tuple[str, tuple[Any, Any]]:
     """The condition that names the row, on the parameters $1 and $2."""
     if (found.shares_key or found.stored.key is None) and found.row.place:
         return "t.key IS NOT DISTINCT FROM $1 AND t.ctid = $2::tid", (found.stored.key, found.row.place)

@@ -11,7 +11,7 @@ from sqlmodel import col, select, update
 
 from store.base.errors import UdmError
 from store.base.jsontext import digest
-from store.base.progress import Progress
+from store.base.progress import QUIET, Progress
 from store.base.wording import counted, listed
 from store.conversations import imported, verified
 from store.conversations.logs import Logs
@@ -108,10 +108,9 @@ def purge(
     *,
     cache: Cache | None = None,
     logs: Logs | None = None,
-    progress: Progress | None = None,
+    progress: Progress = QUIET,
 ) -> PurgeReport:
     """Raises only while nothing has changed. Pass the `cache` that is open, so that it lets go of its files."""
-    progress = progress or Progress()
     with store.writing() as transaction:
         fresh = plan
         if plan.state != state_of(store):
@@ -201,8 +200,7 @@ def _empty_proposals(transaction: Transaction, plan: PurgePlan) -> None:
         with suppress(ValueError, KeyError, TypeError):
             change = change_from_json(json.loads(proposal.change))
             adds_it = isinstance(change, Add) and (
-                plan.eraser.admit(change.table, change.set) is None
-                or (change.origin is not None and change.origin.record in records)
+                plan.eraser.admit(change.set) is None or (change.origin is not None and change.origin.record in records)
             )
             if adds_it or plan.removed & {*rows_of(change)}:
                 proposal.sqlmodel_update({"status": "purged", "change": "{}", "expects": "{}", "origin": "{}"})
@@ -256,9 +254,9 @@ def _erase_within(backup: Path, tombstones: Tombstones, eraser: Eraser | None) -
                 rows = RowTable(sqlite, table)
                 for locator, *cells in rows.read():
                     values = rows.values(tuple(cells))
-                    admitted = tombstones.of_owner(Scope.from_record(values)).admit(table, values)
+                    admitted = tombstones.of_owner(Scope.from_record(values)).admit(values)
                     if admitted is not None and eraser is not None:
-                        admitted = eraser.admit(table, admitted)
+                        admitted = eraser.admit(admitted)
                     if admitted is None:
                         rows.delete(locator)
                     elif admitted is not values:

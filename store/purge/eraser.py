@@ -105,23 +105,22 @@ def _tables(sqlite: sqlite3.Connection) -> list[str]:
     return [name for (name,) in sqlite.execute(query)]
 
 
-def sweep_our_tables(sqlite: sqlite3.Connection, eraser: Eraser, removed: Collection[int], progress: Progress) -> int:
-    """Scrub each text cell, and delete each record whose `row_id` is removed. Returns how many records changed."""
-    changed = 0
+def sweep_our_tables(sqlite: sqlite3.Connection, eraser: Eraser, removed: Collection[int], progress: Progress) -> None:
+    """Scrub each text cell, and delete each record whose `row_id` is removed. Plain SQL, so that no table is missed."""
     for table in _tables(sqlite):
         if table.startswith("udm_") and table not in _NOT_SWEPT:
-            changed += _sweep(sqlite, table, eraser, removed, progress)
-    return changed
+            _sweep(sqlite, table, eraser, removed, progress)
 
 
-def _sweep(sqlite: sqlite3.Connection, table: str, eraser: Eraser, removed: Collection[int], progress: Progress) -> int:
+def _sweep(
+    sqlite: sqlite3.Connection, table: str, eraser: Eraser, removed: Collection[int], progress: Progress
+) -> None:
     name = f"main.{quoted(table)}"
     described = sqlite.execute(f"PRAGMA main.table_info({quoted(table)})").fetchall()
     columns = [column for _, column, *_ in described]
     primary = [quoted(about[1]) for about in described if about[5]] or ["_rowid_"]
-    changed = 0
     if "row_id" in columns and not table.startswith(_OUTLIVE_THE_ROW):
-        changed += sqlite.executemany(f"DELETE FROM {name} WHERE row_id = ?", [(each,) for each in removed]).rowcount
+        sqlite.executemany(f"DELETE FROM {name} WHERE row_id = ?", [(each,) for each in removed])
     where = " AND ".join(f"{column} IS ?" for column in primary)
     lines = sqlite.execute(f"SELECT {', '.join(primary)}, * FROM {name}").fetchall()
     for line in progress.track(lines, "Erasing copies"):
@@ -132,8 +131,6 @@ def _sweep(sqlite: sqlite3.Connection, table: str, eraser: Eraser, removed: Coll
         if updates := {quoted(column): new for column, cell, new in scrubbed if new is not cell}:
             assignments = ", ".join(f"{column} = ?" for column in updates)
             sqlite.execute(f"UPDATE OR REPLACE {name} SET {assignments} WHERE {where}", (*updates.values(), *identity))
-            changed += 1
-    return changed
 
 
 def _text_of(cells: tuple[Any, ...]) -> str:

@@ -2,15 +2,15 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
 
 from sqlmodel import select
 
-from store.base.errors import UdmError
-from store.base.progress import Progress
+from store.base.errors import WRONG_SHAPE, UdmError
+from store.base.progress import QUIET, Progress
 from store.base.wording import counted, listed
 from store.db.memory import find_row
 from store.db.schema.core import ItemRecord
@@ -29,7 +29,7 @@ from store.ledger.folding import (
 from store.ledger.log import reading
 from store.ledger.log.chain import PURGED
 from store.ledger.tombstones import Tombstones, is_someone_else
-from store.merge.bases import Bases, remembered
+from store.merge.bases import Bases, synced_versions
 from store.model.lens import Lens
 from store.model.rows import Row, RowChange
 from store.model.scope import Scope
@@ -41,7 +41,7 @@ from store.secrets import secrets_in
 def versions_of(store: Store, row_id: int) -> list[Row]:
     """The latest last."""
     with Bases.of(store) as bases:
-        versions = [version.as_row(row_id) for version in remembered(bases, row_id)]
+        versions = [version.as_row(row_id) for version in synced_versions(bases, row_id)]
         for _, change in reading.row_changes(store, row_id):
             versions += filter(None, (change.before, change.after))
         if row := store.memory.rows.get(row_id):
@@ -63,15 +63,15 @@ def deleted_rows(store: Store) -> list[Row]:
 
 
 def find_to_purge(store: Store, address: str, lens: Lens) -> Row:
-    """The row that TABLE/KEY or TABLE/@ID names: a standing one if there is one, else a deleted one."""
+    """The row that TABLE/KEY or TABLE/@ID names: one in the store if there is one, else a deleted one."""
     table, slash, key = address.partition("/")
     if slash and not key.strip():
         # An unset variable in a script must not erase whichever row has a blank key.
         raise UdmError(f"{address!r} names no key. To purge a row whose key is blank, write {table}/@ID.")
     by_id = store.memory.get_many([int(key[1:])] if re.fullmatch("@[0-9]{1,18}", key) else [])
-    standing = [row for row in (*store.memory.with_key(key), *by_id.values()) if lens.sees(row.scope)]
-    if any(row.table is Table.named(table) for row in standing):
-        return find_row(address, standing)
+    present = [row for row in (*store.memory.with_key(key), *by_id.values()) if lens.sees(row.scope)]
+    if any(row.table is Table.named(table) for row in present):
+        return find_row(address, present)
     return find_row(address, [row for row in deleted_rows(store) if lens.sees(row.scope)])
 
 
@@ -81,7 +81,7 @@ class Lineage:
     ids: set[int] = field(default_factory=set)
     versions: list[Row] = field(default_factory=list)
     # The rows that it was merged into or split from, each with only its own text.
-    heirs: dict[int, Row] = field(default_factory=dict)
+    successors: dict[int, Row] = field(default_factory=dict)
 
 
 def lineage_of(store: Store, row_id: int) -> Lineage:
@@ -93,10 +93,10 @@ def lineage_of(store: Store, row_id: int) -> Lineage:
         if keep in lineage.ids:
             lineage.ids.update(each for each in absorbed if each not in store.memory.rows)
     for entry, (keep, *absorbed) in merges:
-        if keep not in lineage.ids and any(each == row_id or each in lineage.heirs for each in absorbed):
+        if keep not in lineage.ids and any(each == row_id or each in lineage.successors for each in absorbed):
             changes = reading.changes_of(store, entry.id, row_id=keep).rows
             if changes and changes[0].before:
-                lineage.heirs.setdefault(keep, changes[0].before)
+                lineage.successors.setdefault(keep, changes[0].before)
     own = versions_of(store, row_id)
     if not own:
         raise UdmError(f"Nothing is left of row @{row_id}.")
@@ -104,11 +104,11 @@ def lineage_of(store: Store, row_id: int) -> Lineage:
     splits = [(entry, group) for entry in log if entry.id not in undone for group in entry.detail.get("split", ())]
     for entry, (first, *parts) in reversed(splits):
         if first not in lineage.ids and {*lineage.ids, *(row.id for row in lineage.versions)}.intersection(parts):
-            # The whole said what this part says, perhaps in other words. It lives on in the first part's past.
+            # The whole said what this part says, perhaps in other words. Its text is in the first part's history.
             earlier = (change.before for at, change in reading.row_changes(store, first) if at <= entry.id)
             lineage.versions += filter(None, earlier)
             if row := store.memory.rows.get(first):
-                lineage.heirs.setdefault(first, replace(row, origin=replace(row.origin, record=None)))
+                lineage.successors.setdefault(first, replace(row, origin=replace(row.origin, record=None)))
     lineage.versions += merged + own
     return lineage
 
@@ -126,7 +126,7 @@ class PurgePlan:
     finder: Eraser
     # What keeps the text out from now on.
     tombstones: Tombstones
-    # What happens to standing rows: the removal, and the erasures within rows.
+    # What happens to the rows in the store: the removal, and the erasures within rows.
     changes: list[RowChange] = field(default_factory=list)
     # Other rows that hold some of the same text as their own. They are left as they are.
     sharing: list[Row] = field(default_factory=list)
@@ -194,25 +194,15 @@ def _content(row: Row) -> list[Any]:
     return [row.values, row.origin.record]
 
 
-def _tracked(store: Store, progress: Progress) -> Iterator[Row]:
-    """Every row, without holding them all."""
-    total = store.memory.count()
-    for done, row in enumerate(store.memory.stream()):
-        if done % 500 == 0:
-            progress.step("Looking for copies", done, total)
-        yield row
-
-
 def state_of(store: Store) -> tuple[str, str]:
     """Its mark, and the salt of its tombstones, which someone else's file gets only at our first write."""
     return store.mark(), store.memory.meta.get("store_id", "")
 
 
 def plan_purge(
-    store: Store, row_id: int, *, secrets: Collection[str] | None = None, progress: Progress | None = None
+    store: Store, row_id: int, *, secrets: Collection[str] | None = None, progress: Progress = QUIET
 ) -> PurgePlan:
-    """Of the whole row, standing or deleted; or only of `secrets`, which may be any texts that stand in it."""
-    progress = progress or Progress()
+    """Of the whole row, present or deleted; or only of `secrets`, which may be any texts that stand in it."""
     state = state_of(store)
     lineage = lineage_of(store, row_id)
     row, found = lineage.versions[-1], {text: kind for kind, text in _secrets(lineage)}
@@ -221,12 +211,11 @@ def plan_purge(
     wanted = list(found if secrets is None else secrets)
     salt = state[1]
     kinds = [found.get(text, "text") for text in wanted]
-    plan = PurgePlan(row, lineage, secrets, kinds, Eraser(salt), Eraser(salt), Tombstones(salt))
+    plan = PurgePlan(row, lineage, secrets, kinds, Eraser(salt), Eraser(salt), Tombstones(salt), state=state)
     for secret in wanted:
         plan.eraser.erase_secret(secret)
         plan.finder.erase_secret(secret)
         plan.tombstones.bury_secret(secret)
-    plan.state = state
     if secrets is None:
         _bury_row(store, plan, progress)
     else:
@@ -235,7 +224,7 @@ def plan_purge(
             if not plan.eraser.holds(text):
                 plan.eraser.replace(text, plan.eraser.scrub_own(text))
         plan.finder = plan.eraser
-    for each in _tracked(store, progress):
+    for each in progress.track(store.memory.rows.values(), "Looking for copies"):
         if each.id in plan.removed:
             plan.changes.append(RowChange(each, None))
         else:
@@ -258,7 +247,7 @@ def _bury_row(store: Store, plan: PurgePlan, progress: Progress) -> None:
         probe.erase_text(text, for_good=text in texts)
         plan.finder.erase_text(text, for_good=text in texts)
 
-    scopes = [row.scope for row in (*versions, *plan.lineage.heirs.values())]
+    scopes = [row.scope for row in (*versions, *plan.lineage.successors.values())]
     owners = {Scope(None, each.tenant, each.user) for each in scopes if each.tenant or each.user} or {Scope()}
 
     def is_theirs(row: Row) -> bool:
@@ -268,9 +257,11 @@ def _bury_row(store: Store, plan: PurgePlan, progress: Progress) -> None:
     # it at the next pull, so there is none.
     erased, buried = texts | keys | marks, texts | marks
     every_key = {row.key for row in versions}
-    others = chain(_tracked(store, progress), filter(is_theirs, deleted_rows(store)))
+    others = chain(
+        progress.track(store.memory.rows.values(), "Looking for copies"), filter(is_theirs, deleted_rows(store))
+    )
     for row in (each for each in others if each.id not in plan.lineage.ids):
-        own, shared = _content(plan.lineage.heirs.get(row.id, row)), set[str]()
+        own, shared = _content(plan.lineage.successors.get(row.id, row)), set[str]()
         is_suspect = plan.finder.might_hold("\n".join(strings_in(own, everything=True)))
         if is_suspect and plan.finder.holds(own) and (shared := {text for text in probes if probes[text].holds(own)}):
             plan.sharing.append(row)
@@ -310,7 +301,7 @@ def _item_holds(plan: PurgePlan, kind: str, row_id: int | None, payload: str) ->
             return any(plan.removed & {*side["rows"]} or plan.eraser.holds(side["reason"]) for side in sides)
         texts = [content["reason"], content["spelling"], *(side["values"] for side in sides)]
         texts += [side["origin"].get(part) for side in sides for part in ("record", "context")]
-    except (ValueError, KeyError, TypeError, AttributeError):
+    except WRONG_SHAPE:
         # A damaged item must not keep the text.
         return plan.eraser.holds(payload)
     scrub = plan.eraser.scrub_own if row_id in plan.lineage.ids else plan.eraser.scrub

@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Collection, Iterable
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from sqlmodel import col, select
 
-from store.base.errors import UdmError
+from store.base.errors import if_damaged
 from store.base.jsontext import dump
 from store.conversations.imported import storable
 from store.db.schema.recall import RecallCheckRecord
@@ -81,19 +81,10 @@ def delete_checks(store: Store, ids: Collection[int], actor: Actor) -> None:
 
 
 def _check(record: RecallCheckRecord) -> Check:
-    try:
+    with if_damaged(f"Recall check {record.id} in the table udm_recall_checks is damaged ({{}})."):
         facts = tuple(map(str, json.loads(record.facts)))
         scope = Scope(**json.loads(record.scope)) if record.scope else Scope()
-        check = Check(str(record.question), facts, min(3, max(1, int(record.layer))), top=max(1, int(record.top)))
-    except (ValueError, TypeError) as error:
-        raise UdmError(f"Recall check {record.id} in the table udm_recall_checks is damaged ({error}).") from error
+        layer, top = min(3, max(1, int(record.layer))), max(1, int(record.top))
     within: Literal["rows", "turns"] = "turns" if record.within == "turns" else "rows"
-    return replace(
-        check,
-        within=within,
-        source=record.source,
-        scope=scope,
-        id=record.id,
-        by=record.by,
-        created_at=record.created_at,
-    )
+    stored = (record.id, record.by, record.created_at)
+    return Check(str(record.question), facts, layer, within, top, record.source, scope, *stored)

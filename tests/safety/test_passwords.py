@@ -56,7 +56,7 @@ def test_a_purge_takes_a_random_password_from_every_row_and_keeps_it_out(tmp_pat
         rows = [profile("shop", f"The shop password is {password}"), profile("till", f"Types {password} at the till")]
         with Store(our_file(tmp_path / f"{number}.db", rows)) as store:
             purge_secret(store, 1, NOOR)
-            again = [Tombstones.of(store).admit(*row)["title"] for row in rows]
+            again = [Tombstones.of(store).admit(row[1])["title"] for row in rows]
             for title in (*(row.title for row in store.memory.rows.values()), *again):
                 assert ERASED in title and not shows(password, title), password
 

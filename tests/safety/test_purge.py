@@ -151,7 +151,7 @@ def test_another_row_keeps_its_own_text_but_not_a_secret(folder):
         assert [row.key for row in report.plan.sharing] == ["clinic_visits"]
         kept = store.memory.rows[2]
         assert (kept.summary, kept.quotes) == (f"The till uses {ERASED}", [SAID])
-        assert Tombstones.of(store).admit(*twin) == kept.values
+        assert Tombstones.of(store).admit(twin[1]) == kept.values
         assert_gone(store, KEY, "treated for")
 
 
@@ -180,7 +180,7 @@ def test_another_programs_table_is_named_and_the_backup_that_has_it_is_deleted(f
     sql(path, f"CREATE TABLE their_notes AS SELECT title FROM {PROFILE}")
     with Store(path) as store:
         report = purge_row(store, id_of(store, "sarcoidosis_care"), NOOR)
-        assert Tombstones.of(store).admit(*ILLNESS) is None
+        assert Tombstones.of(store).admit(ILLNESS[1]) is None
     assert report.other_tables == ["their_notes"]
     assert files_holding(folder, "sarcoidosis") == ["theirs.db"] and len(report.deleted_backups) == 1
 
@@ -223,7 +223,7 @@ def test_one_short_secret_goes_and_a_year_like_it_stays(folder):
         assert row.quotes == [f"it is {ERASED}, same as ever"] and row.is_human_labeled("title")
         assert store.memory.rows[2].values == trip[1]
         tombstones = Tombstones.of(store)
-        assert tombstones.admit(*door) == row.values and tombstones.admit(*trip) is trip[1]
+        assert tombstones.admit(door[1]) == row.values and tombstones.admit(trip[1]) is trip[1]
         assert_gone(store, "is 2027")
         with pytest.raises(UdmError, match="No secret was found"):
             purge_secret(store, 2, NOOR)
@@ -236,11 +236,11 @@ def test_tombstones_know_the_text_in_other_forms(folder):
         purge_row(store, 1, NOOR)
         purge_row(store, 2, NOOR)
         tombstones = Tombstones.of(store)
-    table, values = ILLNESS
-    assert tombstones.admit(table, values | {"title": "Reworded", "tags": ["health"]}) is None
-    assert tombstones.admit(Table.SCHEDULE, values | {"key": "another_key"}) is None
+    _, values = ILLNESS
+    assert tombstones.admit(values | {"title": "Reworded", "tags": ["health"]}) is None
+    assert tombstones.admit(values | {"key": "another_key"}) is None
     unrelated = profile("sarcoidosis_care", "Volunteers at a charity")
-    assert tombstones.admit(*unrelated) is unrelated[1]
+    assert tombstones.admit(unrelated[1]) is unrelated[1]
     assert tombstones.scrub("So: The clinic  confirmed my Sarcoidosis, sadly") == f"So: {ERASED}, sadly"
     assert tombstones.scrub({"a": ["她对青霉素严重过敏。", 4111111111111111]}) == {"a": [f"她{ERASED}。", ERASED]}
     assert tombstones.scrub("try Tr0ub4dor&3! now") == f"try {ERASED} now"
@@ -249,7 +249,7 @@ def test_tombstones_know_the_text_in_other_forms(folder):
 def test_a_person_may_enter_purged_text_again(store):
     purge_row(store, id_of(store, "sarcoidosis_care"), NOOR)
     apply(store, Add(*ILLNESS))
-    assert Tombstones.of(store).admit(*ILLNESS) is ILLNESS[1]
+    assert Tombstones.of(store).admit(ILLNESS[1]) is ILLNESS[1]
 
 
 def test_a_row_that_changed_after_the_preview_is_not_purged(store):

@@ -45,7 +45,7 @@ def test_a_store_of_each_released_version_opens_whole(tmp_path, version):
         assert [clash.theirs.title for clash in clashes(store)] == ["Gave up the viola"]
         assert [check.facts for check in read_checks(store)] == [("bees",)]
         assert imported.count_turns(store) == 3 and imported.assigned_scopes(store)["chat"].tenant == "home"
-        assert Tombstones.of(store).admit(*PURGED_ROW) is None
+        assert Tombstones.of(store).admit(PURGED_ROW[1]) is None
 
         undo(store, NOOR, 2)
         assert store.memory.find("profile/has_hives").title == "Has beehives" and verify(store).ok

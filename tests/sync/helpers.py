@@ -1,7 +1,8 @@
 """Shorthand for importing, pulling and pushing in tests."""
 
 from store.merge.clashes import clashes, resolve
-from store.merge.intake import IncomingRow, take_in
+from store.merge.intake import take_in
+from store.merge.merging import IncomingRow
 from store.merge.unpushed import unpushed, unpushed_count
 from store.model.provenance import Origin
 from store.postgres import pulling, pushing

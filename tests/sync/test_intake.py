@@ -12,7 +12,7 @@ from store.db.store import Store
 from store.ledger.changes import Add, Confirm, Delete, Edit, Merge, Move
 from store.ledger.undo import undo
 from store.merge.clashes import clashes, resolve
-from store.merge.intake import IncomingRow
+from store.merge.merging import IncomingRow
 from store.merge.unpushed import unpushed, unpushed_count
 from store.model.lens import Lens
 from store.model.provenance import Origin

@@ -7,7 +7,7 @@ import pytest
 
 from store.ledger.changes import Add, Delete, Edit
 from store.ledger.tombstones import Tombstones
-from store.merge.intake import IncomingRow
+from store.merge.merging import IncomingRow
 from store.model.provenance import Origin
 from store.model.scope import Scope
 from store.purge.plan import plan_purge

@@ -2,7 +2,7 @@ import pytest
 
 from store.ledger.changes import Add, Delete, Edit
 from store.merge.clashes import clashes
-from store.merge.intake import IncomingRow
+from store.merge.merging import IncomingRow
 from store.merge.unpushed import unpushed
 from store.model.provenance import Origin
 from store.model.tables import Table

@@ -4,7 +4,7 @@ from store.base.errors import UdmError
 from store.ledger.changes import Add, Delete, Edit, Merge, Move, Split
 from store.ledger.undo import undo
 from store.merge.clashes import clashes
-from store.merge.intake import IncomingRow
+from store.merge.merging import IncomingRow
 from store.model.provenance import Origin
 from store.model.tables import Table
 from store.postgres import pushing

@@ -14,7 +14,7 @@ from store.base.progress import Progress
 from store.db.places import is_source
 from store.formats.importing import ImportSummary, write_batch
 from store.formats.reading import read_paths
-from store.formats.sources import Found, find_sources, place_of
+from store.formats.sources import FoundSource, find_sources, place_of
 from tui.common.opening import open_workspace
 from tui.common.own_stores import open_source
 from tui.demo.scratch import open_demo
@@ -46,7 +46,7 @@ class WelcomeScreen(Page):
 
     def __init__(self) -> None:
         super().__init__()
-        self.list: Picker[Found] = Picker(_draw, "Memories on this machine")
+        self.list: Picker[FoundSource] = Picker(_draw, "Memories on this machine")
 
     def compose(self) -> ComposeResult:
         yield self.list
@@ -132,7 +132,7 @@ class WelcomeScreen(Page):
             await show_imported(app, done[1])
 
 
-def _draw(found: Found, width: int) -> Content:
+def _draw(found: FoundSource, width: int) -> Content:
     start, place = fit(shown_line(found.assistant, "bold"), 13) + fit(Content(found.amount), 25), place_of(found.path)
     # A project's name ends its path.
     room = max(width - start.cell_length, 10)

@@ -14,7 +14,7 @@ from store.base.times import from_unix
 from store.formats.assistants.memories import Message, TextIds, conversation, memory_row, text_in, words_of
 from store.formats.batch import Batch, Format
 from store.formats.source import Source
-from store.merge.intake import IncomingRow
+from store.merge.merging import IncomingRow
 from store.model.provenance import Origin, RowContext
 
 NAME = "chatgpt"

@@ -9,7 +9,7 @@ from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 from store.base.errors import UdmError
 from store.base.limits import parse_json
-from store.base.text_files import read_data
+from store.base.text_files import read_data, with_newlines
 from store.base.times import from_unix
 from store.formats.assistants.markdown import WRITER, Items
 from store.formats.assistants.memories import (
@@ -25,7 +25,7 @@ from store.formats.assistants.memories import (
 from store.formats.batch import Batch, Format
 from store.formats.edits import Edits, RefusedError, ending_of
 from store.formats.source import Source
-from store.merge.intake import IncomingRow
+from store.merge.merging import IncomingRow
 from store.model.documents import Budget
 from store.model.provenance import Origin
 from store.model.rows import Row
@@ -55,16 +55,12 @@ def _finds(root: Path) -> Iterator[tuple[str, Path]]:
         yield "state.db", folder.resolve().parent / "state.db"
 
 
-def _text(source: Source) -> str:
-    return source.text.replace("\r\n", "\n").replace("\r", "\n")
-
-
 def _recognises(source: Source) -> bool:
     if source.is_sqlite:
         return source.has_table("sessions") and source.has_table("messages", "session_id", "role", "timestamp")
     if not source.is_markdown or (source.found and source.file_name not in _FILES):
         return False
-    if _WRITTEN_SEPARATOR.search(_text(source)):
+    if _WRITTEN_SEPARATOR.search(with_newlines(source.text)):
         return True
     # One entry has no separator, but other programs keep Markdown lists in a folder of the same name.
     in_place = source.folders[-1:] == ("memories",) and source.file_name in _FILES
@@ -73,7 +69,7 @@ def _recognises(source: Source) -> bool:
 
 def _entries(source: Source) -> list[IncomingRow]:
     rows, ids, line = [], TextIds(), 1
-    for piece in source.track(_WRITTEN_SEPARATOR.split(_text(source))):
+    for piece in source.track(_WRITTEN_SEPARATOR.split(with_newlines(source.text))):
         if entry := piece.strip():
             record = {"line": line, "markdown": entry}
             id = ids.next(source.short_name, entry)
@@ -99,7 +95,7 @@ def _read(batch: Batch, source: Source) -> None:
     rows, limit = _entries(source), _limit(source)
     size = len(_SEPARATOR.join(row.values["title"] for row in rows))
     batch.add_memories(source, NAME, rows, Budget("Hermes", size, limit, "characters"))
-    if any(separator != _SEPARATOR for separator in _WRITTEN_SEPARATOR.findall(_text(source))):
+    if any(separator != _SEPARATOR for separator in _WRITTEN_SEPARATOR.findall(with_newlines(source.text))):
         batch.warn(f"{source.name}: a section sign has spaces after it, so Hermes reads two entries as one.")
 
 

@@ -24,7 +24,7 @@ from store.formats.assistants.memories import TextIds, memory_row, memory_text, 
 from store.formats.batch import Batch, Format
 from store.formats.edits import Edits, RefusedError, Writer, ended_like, ending_of
 from store.formats.source import Source
-from store.merge.intake import IncomingRow
+from store.merge.merging import IncomingRow
 from store.model.provenance import Origin, RowContext
 from store.model.rows import Row
 
@@ -151,7 +151,7 @@ def _write(source: Source, edits: Edits) -> None:
     names, positions = _names_in(old, "entity", "relation"), count()
     records: list[_Record] = []
     for record, rows in nodes:
-        now = [edits.changed.get(next(positions), each.version.as_row(0)) for each in rows]
+        now = [edits.changed.get(next(positions), each.as_row) for each in rows]
         if record["type"] == "relation":
             record = _as_relation(record, now[0], names) if now[0] else {}
         elif rows:

@@ -22,7 +22,7 @@ from store.base.errors import UdmError
 from store.base.jsontext import as_text, dump
 from store.base.limits import parse_json
 from store.base.pgarray import parse_array
-from store.base.text_files import parse_data
+from store.base.text_files import parse_data, with_newlines
 from store.base.times import parse_time
 from store.base.wording import counted, excerpt
 from store.formats.assistants.memories import Message, by_conversation, home_of, memory_row, memory_text
@@ -31,7 +31,7 @@ from store.formats.edits import Edits, RefusedError, Rewritten, Writer
 from store.formats.json_text import LineCounter
 from store.formats.source import Source
 from store.formats.tables.csv_cells import Cells, Header, find_header
-from store.merge.intake import IncomingRow
+from store.merge.merging import IncomingRow
 from store.model.provenance import Origin, RowContext
 from store.model.rows import Row
 from store.model.scope import Scope
@@ -42,22 +42,13 @@ _DEFAULT_LIMITS = (20, 100)
 _LISTS = ("results", "memories")
 _OWNERS = ("user_id", "userId", "agent_id", "agentId")
 _IDS = ("user_id", "agent_id", "run_id")
+_TIMES = ("created_at", "updated_at", "expiration_date")
 _BLOCK = re.compile(
     r"^---[ \t]*+\n(?=(?:(?!---).*+\n){0,50}?(?:id|created_at):)((?:\w++:.*+\n|[ \t]*+- .*+\n){1,200}+)---[ \t]*+$",
     re.MULTILINE,
 )
 # The parts of a stored payload that `get_all` gives beside `metadata`.
-_OWN_FIELDS = {
-    *_OWNERS,
-    "hash",
-    "created_at",
-    "updated_at",
-    "run_id",
-    "actor_id",
-    "role",
-    "attributed_to",
-    "expiration_date",
-}
+_OWN_FIELDS = {*_OWNERS, *_IDS, *_TIMES, "hash", "actor_id", "role", "attributed_to"}
 _MOST_MEMORIES = 1_000_000
 
 _Records = Sequence[tuple[Any, int | None]]
@@ -132,7 +123,7 @@ def _is_settings(source: Source) -> bool:
 
 def _recognises(source: Source) -> bool:
     if source.is_markdown:
-        first = _BLOCK.search(_text(source)) if b"---" in source.head.replace(b"\0", b"") else None
+        first = _BLOCK.search(with_newlines(source.text)) if b"---" in source.head.replace(b"\0", b"") else None
         named = source.file_name.lower().startswith("mem0")
         return first is not None and (named or {"id", "created_at"} <= _fields(first[1]).keys())
     listed = _listed_in(source.first)
@@ -197,12 +188,8 @@ def _csv_records(batch: Batch, source: Source, header: Header) -> _Records:
     return [(record.values, record.line) for record in records]
 
 
-def _text(source: Source) -> str:
-    return source.text.replace("\r\n", "\n").replace("\r", "\n")
-
-
 def _markdown_records(source: Source) -> _Records:
-    text = _text(source)
+    text = with_newlines(source.text)
     blocks, lines = list(_BLOCK.finditer(text)), LineCounter(text)
     ends = [*(block.start() for block in blocks[1:]), len(text)]
     return [
@@ -246,14 +233,13 @@ def _read_history(batch: Batch, source: Source) -> None:
 
 def _finish(batch: Batch) -> None:
     """An export says more about a memory than history.db does."""
-    owned = {row.origin.original_id for row in batch.memories if row.origin.format == NAME and row.origin.owner} - {
-        None
-    }
-    batch.memories = [
-        row
-        for row in batch.memories
-        if row.origin.format != NAME or row.origin.owner or row.origin.original_id not in owned
-    ]
+    owned = {row.origin.original_id for row in batch.memories if row.origin.format == NAME and row.origin.owner}
+
+    def is_bare_copy(origin: Origin) -> bool:
+        return origin.format == NAME and not origin.owner and origin.original_id in owned
+
+    owned.discard(None)
+    batch.memories = [row for row in batch.memories if not is_bare_copy(row.origin)]
 
 
 class _Settings(BaseModel):

@@ -14,7 +14,7 @@ from store.base.jsontext import as_text, digest
 from store.base.limits import MAX_FIELD_CHARACTERS
 from store.conversations.turns import Conversation, Speaker, Turn
 from store.conversations.wrapping import own_words
-from store.merge.intake import IncomingRow
+from store.merge.merging import IncomingRow
 from store.model.provenance import NO_CONTEXT, Origin
 from store.model.rows import Row
 from store.model.tables import Table

@@ -6,6 +6,7 @@ Any other Markdown list that a person names is read the same way. Templates and 
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -124,23 +125,17 @@ def _transcript_lines(items: list[Item]) -> set[int]:
 
 def _state_folder(source: Source) -> Path | None:
     above = source.path.resolve().parents[:5] if source.path else ()
-    return next(
-        (
-            each
-            for each in above
-            if (each / "openclaw.json").is_file()
-            or any(each.glob("agents/*/sessions"))
-            or any(each.glob("agents/*/agent"))
-        ),
-        None,
-    )
+    for folder in above:
+        agents = chain(folder.glob("agents/*/sessions"), folder.glob("agents/*/agent"))
+        if (folder / "openclaw.json").is_file() or any(agents):
+            return folder
+    return None
 
 
 def _budget(source: Source, state: Path | None) -> Budget | None:
     """Only these two go into the prompt. The others are searched."""
-    if source.file_name not in ("MEMORY.md", "USER.md") or {"memory", "memories"} & {
-        *PurePosixPath(source.short_name).parts
-    }:
+    is_searched = {"memory", "memories"} & {*PurePosixPath(source.short_name).parts}
+    if source.file_name not in ("MEMORY.md", "USER.md") or is_searched:
         return None
     limit = (_settings(state) if state else _Settings.model_validate({})).budget
     limit, text = min(limit, _USER_BUDGET) if source.file_name == "USER.md" else limit, source.text.rstrip()

@@ -16,12 +16,11 @@ from store.formats.back.copies import holds
 from store.formats.batch import Batch, Format
 from store.formats.edits import Edits, RefusedError, Rewritten, Writer
 from store.formats.known import BY_NAME, FORMATS
-from store.formats.matching import Known, Pairs, as_stated, known_memories, may_be
+from store.formats.matching import KnownMemory, Pairs, as_stated, known_memories, may_be
 from store.formats.source import ImportOptions, Source
 from store.ledger.tombstones import Tombstones
 from store.merge.bases import Base, Bases
-from store.merge.intake import IncomingRow
-from store.merge.merging import Version, merge, version_of, with_news
+from store.merge.merging import IncomingRow, Version, merge, version_of, with_news
 from store.merge.unpushed import Unpushed, all_unpushed
 from store.model.documents import Document, documents_in
 from store.model.provenance import Origin
@@ -40,8 +39,8 @@ class Target:
     source: Source
     # Other files that were imported under its name.
     earlier: list[Path]
-    known: list[Known] = field(default_factory=list)
-    steps: list["Step"] = field(default_factory=list)
+    known: list[KnownMemory] = field(default_factory=list)
+    steps: list["RowWriteBack"] = field(default_factory=list)
     # Once it has been read.
     batch: Batch | None = None
     # The files, such as exports of it, of which it still holds some row.
@@ -70,7 +69,7 @@ class Target:
 
 
 @dataclass(eq=False)
-class Step:
+class RowWriteBack:
     """One row's change, and what becomes of it."""
 
     change: Unpushed
@@ -112,7 +111,7 @@ class Comparison:
         self._is_copy = copy
         self._bases, self._tombstones, self._progress = bases, tombstones, progress
         changes = all_unpushed(bases, progress)
-        self.steps = [Step(each, bases.base(each.row.id)) for each in changes if each.row.id in row_ids]
+        self.steps = [RowWriteBack(each, bases.base(each.row.id)) for each in changes if each.row.id in row_ids]
         targets = _targets(documents_in(bases.memory.meta), progress)
         self._by_name = {name: each for name, each in targets.items() if each.writer.rebuild or not copy}
         self.targets = sorted(dict.fromkeys(self._by_name.values()), key=_rank)
@@ -153,7 +152,7 @@ class Comparison:
         shared = (each for each in usable if not (owners[each] and each.format.known_by == "file"))
         return next(own, None) or next(shared, None) or next((each for each in self.targets if each.failure), None)
 
-    def _assign(self, step: Step, target: Target | None) -> None:
+    def _assign(self, step: RowWriteBack, target: Target | None) -> None:
         origin = step.row.origin
         if target:
             step.target = target
@@ -178,7 +177,7 @@ class Comparison:
         pairs = _paired(target, clean)
         self._note_erasures(target, raw, clean, pairs)
         if target.format.known_by != "id":
-            self._pair_strays(pairs)
+            self._pair_across_owners(pairs)
             pairs.by_likeness()
         self._missing |= {known.base.id for known in pairs.known}
         target.exports = {known.base.origin.source for known, _ in pairs.matches.values()}
@@ -205,8 +204,8 @@ class Comparison:
             is_unscrubbed = target.format.known_by != "id" and scrubbed.values == values
             if position in pairs.found and (
                 _words_or_id(target, memory) in purged
-                or tombstones.admit(memory.table, values) is None
-                or (self._purged and tombstones.was_at_source(memory_text(memory.version.as_row(0))))
+                or tombstones.admit(values) is None
+                or (self._purged and tombstones.was_at_source(memory_text(memory.as_row)))
             ):
                 target.erasures[position] = None
                 del pairs.found[position]
@@ -215,13 +214,12 @@ class Comparison:
                 pairs.matches[position] = match[0], match[0].base
                 target.erasures[position] = match[0].base
             if scrubbed.values != values:
-                target.erasures.setdefault(position, scrubbed.version.as_row(0))
+                target.erasures.setdefault(position, scrubbed.as_row)
 
-    def _pair_strays(self, pairs: Pairs) -> None:
+    def _pair_across_owners(self, pairs: Pairs) -> None:
         """An edit can give a memory another owner, as when a relation is turned round."""
-        for known in [each for each in pairs.known if each.ours and each.is_changed]:
-            assert known.ours is not None
-            if (position := _position_of(known.ours, pairs.found)) is not None:
+        for known in [each for each in pairs.known if each.is_changed]:
+            if known.ours and (position := _position_of(known.ours, pairs.found)) is not None:
                 pairs.take(position, known, known.ours)
 
     def _added_already(self, row: Row, pairs: Pairs) -> int | None:
@@ -229,7 +227,7 @@ class Comparison:
             del pairs.found[position]
         return position
 
-    def _decide(self, step: Step, target: Target, raw: IncomingRow | None) -> None:
+    def _decide(self, step: RowWriteBack, target: Target, raw: IncomingRow | None) -> None:
         base, ours = step.base.version, version_of(step.change.ours)
         if base is None:
             step.wanted, step.status = ours, "there" if raw else "write"
@@ -238,7 +236,7 @@ class Comparison:
             step.leave_out(reason)
             return
         if step.stated:
-            step.stated = Version(step.stated.table, {**step.stated.values, "key": base.key})
+            step.stated = step.stated.with_key(base.key)
             step.theirs = with_news(base, self._bases.imported(step.row.id) or base, step.stated)
         step.wanted, clashing = merge(base, ours, step.theirs, keyed=False)
         is_there = _as_held(step.wanted, target) == _as_held(step.theirs, target)
@@ -412,14 +410,10 @@ def _words_or_id(target: Target, memory: IncomingRow) -> object:
 
 def _position_of(row: Row, found: Mapping[int, IncomingRow]) -> int | None:
     wording = wording_of(memory_text(row))
-    return next(
-        (
-            position
-            for position, memory in found.items()
-            if may_be(row, memory) and wording_of(memory_text(memory.version.as_row(0))) == wording
-        ),
-        None,
-    )
+    for position, memory in found.items():
+        if may_be(row, memory) and wording_of(memory_text(memory.as_row)) == wording:
+            return position
+    return None
 
 
 def _as_held(version: Version | None, target: Target) -> object:

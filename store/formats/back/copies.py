@@ -15,6 +15,7 @@ from store.base.errors import UdmError
 from store.base.private_files import private_file, private_folder
 from store.base.progress import Progress
 from store.base.times import timestamp
+from store.db.connection import sidecar
 from store.db.store import Store
 from store.formats.edits import Rewritten
 from store.formats.known import BY_NAME
@@ -25,8 +26,7 @@ from store.model.documents import documents_in
 
 def backup_folder(store_path: Path) -> Path:
     """Beside the store, since an assistant would read a backup among its own files as more memory."""
-    real = store_path.resolve()
-    return real.with_name(f"{real.name}.backups")
+    return sidecar(store_path, ".backups")
 
 
 def back_up(store_path: Path, files: Mapping[Path, Rewritten], texts: Mapping[Path, str | None]) -> Path | None:
@@ -36,10 +36,8 @@ def back_up(store_path: Path, files: Mapping[Path, Rewritten], texts: Mapping[Pa
     for partial in backup_folder(store_path).rglob(".*.partial"):
         partial.unlink(missing_ok=True)
     moment = timestamp()[:19].replace(":", "")
-    folder, taken = (
-        Path(tempfile.mkdtemp(prefix=f"{moment}-", dir=private_folder(backup_folder(store_path)))),
-        set[str](),
-    )
+    folder = Path(tempfile.mkdtemp(prefix=f"{moment}-", dir=private_folder(backup_folder(store_path))))
+    taken = set[str]()
     for path, text in kept.items():
         file = files[path]
         backup = folder / free_name("mem0-export.jsonl" if file.send else file.source.short_name, taken)
@@ -115,7 +113,7 @@ def copies_outside(store: Store, texts: Collection[str], source: str | None, pro
     return Remaining(
         sorted(holding),
         [path for path in sorted(others - holding) if _bytes_hold(path, texts)],
-        sorted({root for path in (*holding, *own) for root in _repository(path)}),
+        sorted({root for path in (*holding, *own) if (root := _repository(path))}),
     )
 
 
@@ -150,6 +148,5 @@ def _bytes_hold(path: Path, texts: Collection[str]) -> bool:
     return False
 
 
-def _repository(path: Path) -> Iterator[Path]:
-    if root := next((folder for folder in path.parents if (folder / ".git").exists()), None):
-        yield root
+def _repository(path: Path) -> Path | None:
+    return next((folder for folder in path.parents if (folder / ".git").exists()), None)

@@ -21,13 +21,13 @@ from store.base.wording import counted, listed
 from store.db.connection import LOCK_WAIT_SECONDS
 from store.db.store import Store
 from store.db.transaction import Transaction
-from store.formats.back.comparing import Comparison, Status, Step
+from store.formats.back.comparing import Comparison, RowWriteBack, Status
 from store.formats.back.copies import back_up, write_durably
 from store.formats.edits import Rewritten
 from store.formats.known import BY_NAME, WITHOUT_IDS
 from store.ledger.log.entries import WRITE_BACK, Actor, Entry
 from store.ledger.tombstones import Tombstones
-from store.merge.bases import GENERATION, Base, Bases, Waiting, note_change
+from store.merge.bases import Base, Bases, TheirSide, sync_state
 from store.merge.clashes import Clash, clash_of
 from store.merge.merging import Version, differing, identity_of, same_version
 from store.merge.unpushed import Unpushed, all_unpushed
@@ -165,9 +165,9 @@ def write_back(store: Store, plan: WriteBack, actor: Actor, progress: Progress) 
             locks.enter_context(_locked(path))
         with store.writing() as transaction:
             bases, tombstones = Bases.within(transaction), Tombstones.within(transaction)
-            if _state(bases) != plan.rests_on:
+            if sync_state(bases.memory) != plan.rests_on:
                 raise UdmError("The store changed after the preview. Nothing was written; write back again.")
-            comparison = _steady(plan, bases, tombstones, row_ids, progress)
+            comparison = _drafted_on_unchanged_files(plan, bases, tombstones, row_ids, progress)
             done = _described(comparison, bases, plan.lens)
             backup = back_up(store.path, comparison.files, comparison.without_purged())
             failure = _replace_all(comparison.files)
@@ -179,14 +179,10 @@ def write_back(store: Store, plan: WriteBack, actor: Actor, progress: Progress) 
     return replace(done, notes=plan.notes, is_done=True, backup=backup, entry=entry)
 
 
-def _state(bases: Bases) -> tuple[str | None, ...]:
-    return bases.memory.meta.get("last_entry"), bases.memory.meta.get(GENERATION)
-
-
 def _described(comparison: Comparison, bases: Bases, lens: Lens) -> WriteBack:
     steps, erased = comparison.steps, comparison.without_purged()
     clashes = (
-        clash_of(bases, step.row.id, step.base, Waiting(step.theirs, WRITE_BACK, timestamp()))
+        clash_of(bases, step.row.id, step.base, TheirSide(step.theirs, WRITE_BACK, timestamp()))
         for step in steps
         if step.status == "clash"
     )
@@ -196,7 +192,7 @@ def _described(comparison: Comparison, bases: Bases, lens: Lens) -> WriteBack:
         [_diff(path, file, erased[path], lens) for path, file in comparison.files.items()],
         [clash for clash in clashes if clash and clash.is_seen(lens)],
         list(dict.fromkeys(comparison.notes)),
-        _state(bases),
+        sync_state(bases.memory),
         sorted(
             each.writer.lock(each.path)
             for each in comparison.targets
@@ -237,7 +233,7 @@ def _locked(path: Path) -> Iterator[None]:
         yield
 
 
-def _steady(
+def _drafted_on_unchanged_files(
     plan: WriteBack, bases: Bases, tombstones: Tombstones, row_ids: Collection[int], progress: Progress
 ) -> Comparison:
     """A draft of files that have not changed while it was made."""
@@ -299,20 +295,19 @@ def _record(
 ) -> Entry | None:
     """Move each row's base on to what its source now holds, and keep the clashes for `resolve`."""
     bases, now = Bases.within(transaction), {step.row.id: step for step in after.steps}
-    waiting, changes, written, there, new_clashes = bases.waiting(), [], [], 0, 0
+    waiting, changes, written, there, new_clashes = bases.open_clashes(), [], [], 0, 0
     taken = {known.base.origin.original_id: known.base.id for each in after.targets for known in each.known}
     for step in before.steps:
         row_id, seen = step.row.id, now[step.row.id]
         if step.status == "clash":
             if row_id not in waiting or not same_version(waiting[row_id].theirs, step.theirs):
-                bases.put_waiting(row_id, Waiting(step.theirs, WRITE_BACK, transaction.timestamp))
+                bases.put_clash(row_id, TheirSide(step.theirs, WRITE_BACK, transaction.timestamp))
                 new_clashes += 1
         elif step.status == "there" or (step.status == "write" and (is_whole or seen.status == "there")):
-            bases.drop_waiting(row_id)
+            bases.drop_clash(row_id)
             changes += _settle(bases, step, seen, taken)
             written += [row_id] if step.status == "write" else []
             there += step.status == "there"
-    note_change(transaction, bases)
     read = (item for target in after.targets if target.batch for item in target.batch.documents.items())
     changed = {name: document for name, document in read if Path(document.path or "") in before.files}
     transaction.set_meta(DOCUMENTS, dump(with_documents(documents_in(bases.memory.meta), changed)))
@@ -323,7 +318,7 @@ def _record(
     return transaction.record(WRITE_BACK, actor, rows=changes, detail={name: n for name, n in facts.items() if n})
 
 
-def _settle(bases: Bases, step: Step, seen: Step, taken: dict[str | None, int]) -> list[RowChange]:
+def _settle(bases: Bases, step: RowWriteBack, seen: RowWriteBack, taken: dict[str | None, int]) -> list[RowChange]:
     """`seen` is the same row once the sources were read again."""
     row_id, base, row = step.row.id, step.base, bases.memory.rows.get(step.row.id)
     bases.drop_imported(row_id)
@@ -345,7 +340,7 @@ def _settle(bases: Bases, step: Step, seen: Step, taken: dict[str | None, int]) 
         origin = replace(origin, format=step.target.format.name or "", source=step.target.source.short_name)
     identity = identity_of(step.wanted, origin)
     # The source has no place for some of the row. That it lacks this is no news to the next import.
-    if seen.stated and (stated := Version(seen.stated.table, {**seen.stated.values, "key": row.key})) != step.wanted:
+    if seen.stated and (stated := seen.stated.with_key(row.key)) != step.wanted:
         bases.put_imported(row_id, identity, stated)
     bases.put(row_id, Base(step.wanted, origin.format, identity))
     after = replace(row, values={**row.values, **theirs}, origin=origin)

@@ -17,7 +17,7 @@ from store.base.wording import counted
 from store.formats.batch import OutputFile
 from store.formats.json_text import json_object
 from store.formats.source import Source
-from store.merge.intake import IncomingRow
+from store.merge.merging import IncomingRow
 from store.model.provenance import OWN_FORMAT, HumanLabel, Label, Origin, RowContext
 from store.model.rows import Row, values_digest
 from store.model.scope import Scope, Visibility
@@ -69,7 +69,7 @@ class _Cells(_Part):
     absent: list[str] = []
 
 
-class Entry(_Part):
+class ExportedRow(_Part):
     key: str
     digest: str
     origin: _Origin
@@ -125,27 +125,29 @@ def is_our_export(source: Source) -> bool:
     return _file_beside(source) is not None
 
 
-def entries_for(source: Source, table: Table) -> list[Entry]:
+def entries_for(source: Source, table: Table) -> list[ExportedRow]:
     if (found := _file_beside(source)) is None:
         return []
     beside, file = found
     entries = enumerate(source.progress.track(file.tables.get(table.full_name, []), f"Reading {FILE_NAME}"), 1)
-    return [beside.checked(Entry, each, f"is damaged at row {n} of {table}", advice=_ADVICE) for n, each in entries]
+    return [
+        beside.checked(ExportedRow, each, f"is damaged at row {n} of {table}", advice=_ADVICE) for n, each in entries
+    ]
 
 
 class EntryMatcher:
     """Gives each row its entry: by content where the row is as it was exported, else by its key."""
 
-    def __init__(self, entries: Sequence[Entry]) -> None:
-        self._by_digest: dict[str, deque[Entry]] = defaultdict(deque)
+    def __init__(self, entries: Sequence[ExportedRow]) -> None:
+        self._by_digest: dict[str, deque[ExportedRow]] = defaultdict(deque)
         for entry in entries:
             self._by_digest[entry.cells.digest if entry.cells else entry.digest].append(entry)
 
-    def unchanged(self, values: Mapping[str, Any]) -> Entry | None:
+    def unchanged(self, values: Mapping[str, Any]) -> ExportedRow | None:
         waiting = self._by_digest.get(values_digest(values))
         return waiting.popleft() if waiting else None
 
-    def changed(self, rows: Sequence[Mapping[str, Any]]) -> list[Entry | None]:
+    def changed(self, rows: Sequence[Mapping[str, Any]]) -> list[ExportedRow | None]:
         """For the rows that `unchanged` did not know, once it has seen them all."""
         left = [entry for waiting in self._by_digest.values() for entry in waiting]
         keys = [as_text(values.get("key")) for values in rows]

@@ -14,7 +14,7 @@ from store.formats.batch import Batch
 from store.formats.source import NotOursError, Source
 from store.formats.tables.provenance import EntryMatcher, entries_for, is_our_export
 from store.formats.tables.times import TimeCells
-from store.merge.intake import IncomingRow
+from store.merge.merging import IncomingRow
 from store.model.provenance import Origin
 from store.model.rows import default_label
 from store.model.tables import LIST_COLUMNS, Table

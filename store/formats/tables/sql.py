@@ -14,7 +14,7 @@ from store.base.pgarray import parse_array
 from store.formats.batch import Batch, Format
 from store.formats.source import NotOursError, Source
 from store.formats.tables.rows import Record, add_table, read_list
-from store.formats.tables.sql_parser import SqlText, Statement, unescape
+from store.formats.tables.sql_parser import SqlText, TokenCursor, unescape
 from store.formats.tables.times import from_postgres
 from store.model.tables import Table
 
@@ -60,7 +60,7 @@ class _Dump:
         while (tokens := self._sql.statement()) is not None:
             if not tokens:
                 continue
-            statement = Statement(self._source, tokens)
+            statement = TokenCursor(self._source, tokens)
             if statement.accept("copy"):
                 self._copy(statement, from_stdin=any(token.is_("stdin") for token in tokens))
             elif statement.accept("insert", "into"):
@@ -77,7 +77,7 @@ class _Dump:
             self._warned.add(problem)
             self._batch.warn(f"{self._source.at(line)}: {problem}.")
 
-    def _target(self, statement: Statement) -> tuple[Table, list[str]] | None:
+    def _target(self, statement: TokenCursor) -> tuple[Table, list[str]] | None:
         line, name = statement.next.line, statement.table_name()
         if (table := _table(name)) is None:
             return None
@@ -93,7 +93,7 @@ class _Dump:
         self.records.setdefault(table, [])
         return table, names or list(table.columns)
 
-    def _copy(self, statement: Statement, *, from_stdin: bool) -> None:
+    def _copy(self, statement: TokenCursor, *, from_stdin: bool) -> None:
         first_line, target = statement.next.line, self._target(statement)
         if target and not (statement.accept("from", "stdin") and statement.next.kind == "end"):
             raise statement.unexpected("COPY … FROM stdin with no options")
@@ -111,7 +111,7 @@ class _Dump:
                 cells = [None if cell == "\\N" else unescape(cell, in_string=False) for cell in line.split("\t")]
                 self._add(*target, cells, number)
 
-    def _insert(self, statement: Statement) -> None:
+    def _insert(self, statement: TokenCursor) -> None:
         if (target := self._target(statement)) is None:
             return
         statement.accept("overriding", "system", "value")

@@ -140,7 +140,7 @@ _CONSTANTS = {"null": None, "default": None, "true": True, "false": False}
 _NO_COLUMN = ("constraint", "primary", "unique", "check", "foreign", "exclude", "like")
 
 
-class Statement:
+class TokenCursor:
     """A cursor over one statement's tokens."""
 
     def __init__(self, source: Source, tokens: list[Token]) -> None:

@@ -10,7 +10,7 @@ from store.db.store import Store
 from store.formats.batch import Batch, Format
 from store.formats.source import NotOursError, Source
 from store.formats.tables.rows import Record, add_table
-from store.merge.intake import IncomingRow
+from store.merge.merging import IncomingRow
 from store.model.tables import LIST_COLUMNS, Table
 
 

@@ -13,6 +13,7 @@ from sqlmodel import Session, col, select
 from store.base.jsontext import dump
 from store.db.schema.core import EntryRecord, ItemRecord
 from store.ledger.log.entries import Actor, Entry, EntryChanges
+from store.model.rows import Row, RowChange
 
 GENESIS = "0" * 64
 # The payload of an item whose values are gone.
@@ -50,6 +51,11 @@ def last_record(session: Session) -> EntryRecord | None:
 def as_entry(record: EntryRecord) -> Entry:
     header = (record.id, record.timestamp, record.by, record.channel, record.action, record.undoes)
     return Entry(*header, json.loads(record.detail), record.hash)
+
+
+def as_row_change(content: dict[str, Any]) -> RowChange:
+    before, after = (content[side] and Row.from_json(content[side]) for side in ("before", "after"))
+    return RowChange(before, after, content["reason"], content["spelling"])
 
 
 def append(

@@ -12,6 +12,8 @@ INTAKE_ACTIONS = ("import", "pull")
 WRITE_BACK = "write-back"
 TRANSFER_ACTIONS = (*INTAKE_ACTIONS, "push", WRITE_BACK)
 
+DAMAGED_LOG = "The audit log is damaged. To find where, run: udm-tui log STORE --verify"
+
 
 @dataclass(frozen=True, slots=True)
 class ProposalChange:

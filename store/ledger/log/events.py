@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from store.base.jsontext import dump
-from store.base.progress import Progress
+from store.base.progress import QUIET, Progress
 from store.base.wording import counted, listed
 from store.conversations.turns import hash_text
 from store.db.store import Store
@@ -20,13 +20,13 @@ _COUNTS = ("added", "changed", "removed", "clashes", "proposals", "conversations
 _CHANNELS = {"app": "oc", "terminal": "shell", "script": "task"}
 
 
-def events(store: Store, lens: Lens, progress: Progress | None = None) -> Iterator[dict[str, Any]]:
+def events(store: Store, lens: Lens, progress: Progress = QUIET) -> Iterator[dict[str, Any]]:
     """One for each entry, oldest first, with its secrets masked.
 
     Under a scope an event has only the changes to rows in that scope, and an entry with none is left out.
     """
     base_id = uuid.uuid5(uuid.NAMESPACE_OID, store.memory.meta.get("store_id", ""))
-    for entry in (progress or Progress()).track(reading.entries(store), "Exporting the log"):
+    for entry in progress.track(reading.entries(store), "Exporting the log"):
         logged, _ = changes_in_scope(store, lens, entry.id)
         changes, decisions = logged.rows, [change.decision for change in logged.decisions]
         if lens.restricted and not (changes or decisions):

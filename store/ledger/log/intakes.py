@@ -4,11 +4,11 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
-from store.base.errors import UdmError
+from store.base.errors import if_damaged
+from store.db.row_tables import quoted
 from store.db.store import Store
-from store.ledger.log.entries import INTAKE_ACTIONS
+from store.ledger.log.entries import DAMAGED_LOG, INTAKE_ACTIONS, Entry
 
 # The reason for removing a row that has not vanished from its file.
 READ_ANEW = "its file is now read in another way"
@@ -31,11 +31,15 @@ class Intake:
 def intakes(store: Store) -> list[Intake]:
     """Oldest first. One that only recorded where rows now stand in their files is left out."""
     found: list[Intake] = []
-    for entry, action, timestamp, hash, detail in _entries(store):
+    with store.snapshot() as sqlite:
+        entries = _entries(sqlite)
+    for entry in entries:
+        detail = entry.detail
         changed = detail.get("changed", 0) - detail.get("relinked", 0)
         if not (changed or any(map(detail.get, _NEWS))):
             continue
-        intake = Intake(detail.get("continues", entry), action, timestamp, hash, detail.get("added", 0), changed)
+        first = detail.get("continues", entry.id)
+        intake = Intake(first, entry.action, entry.timestamp, entry.hash, detail.get("added", 0), changed)
         if found and found[-1].entry == intake.entry:
             intake = replace(intake, changed=changed + found.pop().changed)
         found.append(intake)
@@ -44,7 +48,8 @@ def intakes(store: Store) -> list[Intake]:
 
 def last_id_before(store: Store, entry: int) -> int:
     """The highest id that a row had before the first import or pull from this entry on. Ids only grow."""
-    later = {at: detail for at, _, _, _, detail in _entries(store) if at >= entry}
+    with store.snapshot() as sqlite:
+        later = {each.id: each.detail for each in _entries(sqlite) if each.id >= entry}
     if not later:
         return store.memory.highest_id
     if "after_id" in later[first := min(later)]:
@@ -70,12 +75,8 @@ def added_here(store: Store, entry: int) -> set[int]:
         return {row_id for (row_id,) in sqlite.execute(query, (entry,))}
 
 
-def new_row_ids(store: Store, entry: int | None = None) -> Iterator[int]:
-    """Of the rows that have come in from this entry on, by default with the latest import or pull, and are there."""
-    if entry is None:
-        if not (all_of_them := intakes(store)):
-            return
-        entry = all_of_them[-1].entry
+def new_row_ids(store: Store, entry: int) -> Iterator[int]:
+    """Of the rows that have come in from this entry on, and are still there."""
     memory, own = store.memory, added_here(store, entry)
     start = memory.position(last_id_before(store, entry) + 1)
     while page := memory.ids(start, 5000):
@@ -86,22 +87,16 @@ def new_row_ids(store: Store, entry: int | None = None) -> Iterator[int]:
 def vanished_ids(sqlite: sqlite3.Connection, entry: int = 0) -> dict[int, int]:
     """The rows that their files have dropped from this entry on and not had since, each with the entry that saw it."""
     vanished: dict[int, int] = {}
-    for at, _, _, _, detail in _read(sqlite):
-        vanished |= dict.fromkeys(detail.get("vanished", ()) if at >= entry else (), at)
-        for row_id in detail.get("back", ()):
+    for each in _entries(sqlite):
+        vanished |= dict.fromkeys(each.detail.get("vanished", ()) if each.id >= entry else (), each.id)
+        for row_id in each.detail.get("back", ()):
             vanished.pop(row_id, None)
     return vanished
 
 
-def _entries(store: Store) -> list[tuple[int, str, str, str, dict[str, Any]]]:
-    with store.snapshot() as sqlite:
-        return _read(sqlite)
-
-
-def _read(sqlite: sqlite3.Connection) -> list[tuple[int, str, str, str, dict[str, Any]]]:
-    query = "SELECT id, action, timestamp, hash, detail FROM udm_audit_log WHERE action IN (?, ?) ORDER BY id"
+def _entries(sqlite: sqlite3.Connection) -> list[Entry]:
+    columns = ("id", "timestamp", "by", "channel", "action", "undoes", "hash")
+    query = f"SELECT detail, {', '.join(map(quoted, columns))} FROM udm_audit_log WHERE action IN (?, ?) ORDER BY id"
     lines = sqlite.execute(query, INTAKE_ACTIONS).fetchall()
-    try:
-        return [(entry, action, at, hash, dict(json.loads(detail))) for entry, action, at, hash, detail in lines]
-    except (ValueError, TypeError) as error:
-        raise UdmError("The audit log is damaged. To find where, run: udm-tui log STORE --verify") from error
+    with if_damaged(DAMAGED_LOG):
+        return [Entry(detail=dict(json.loads(text)), **dict(zip(columns, rest, strict=True))) for text, *rest in lines]

@@ -2,31 +2,24 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 
 from sqlmodel import String, case, col, func, or_, select
 
-from store.base.errors import UdmError
+from store.base.errors import if_damaged
 from store.db.schema.core import EntryRecord, ItemRecord
 from store.db.store import Store
-from store.ledger.log.chain import GENESIS, PURGED, as_entry, last_record, payload_digest
-from store.ledger.log.entries import TRANSFER_ACTIONS, Entry, EntryChanges, ProposalChange
+from store.ledger.log.chain import GENESIS, PURGED, as_entry, as_row_change, last_record, payload_digest
+from store.ledger.log.entries import DAMAGED_LOG, TRANSFER_ACTIONS, Entry, EntryChanges, ProposalChange
 from store.model.decisions import Decision, DecisionChange
 from store.model.rows import Row, RowChange
 
 
-@contextmanager
-def _readable() -> Iterator[None]:
-    try:
-        yield
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise UdmError("The audit log is damaged. To find where, run: udm-tui log STORE --verify") from error
-
-
-def entries(store: Store, row_id: int | None = None) -> list[Entry]:
+def entries(store: Store, row_id: int | None = None, *, after: int | None = None) -> list[Entry]:
     """Oldest first; with `row_id`, only those that touched the row."""
     query = select(EntryRecord).order_by(col(EntryRecord.id))
+    if after is not None:
+        query = query.where(col(EntryRecord.id) > after)
     if row_id is not None:
         touching = select(ItemRecord.entry_id).where(ItemRecord.row_id == row_id)
         # A decision on several rows is filed under its first row alone.
@@ -38,7 +31,7 @@ def entries(store: Store, row_id: int | None = None) -> list[Entry]:
             ),
         )
         query = query.where(or_(col(EntryRecord.id).in_(touching), col(EntryRecord.id).in_(named)))
-    with store.reading() as session, _readable():
+    with store.reading() as session, if_damaged(DAMAGED_LOG):
         return [as_entry(record) for record in session.exec(query)]
 
 
@@ -124,7 +117,7 @@ def removed_rows(store: Store, *, by_people: bool = True) -> list[tuple[Entry, R
     )
     if by_people:
         query = query.where(col(EntryRecord.action).not_in(TRANSFER_ACTIONS))
-    with store.reading() as session, _readable():
+    with store.reading() as session, if_damaged(DAMAGED_LOG):
         removed = {
             change.row.id: (as_entry(record), change.row)
             for record, item in session.exec(query)
@@ -135,7 +128,7 @@ def removed_rows(store: Store, *, by_people: bool = True) -> list[tuple[Entry, R
 
 def _decode(items: Iterable[ItemRecord]) -> EntryChanges:
     changes = EntryChanges()
-    with _readable():
+    with if_damaged(DAMAGED_LOG):
         for item in items:
             content = json.loads(item.payload)
             if item.payload == PURGED:
@@ -146,6 +139,5 @@ def _decode(items: Iterable[ItemRecord]) -> EntryChanges:
                 old, new = (content[side] and Decision.from_json(content[side]) for side in ("before", "after"))
                 changes.decisions.append(DecisionChange(old, new))
             else:
-                before, after = (content[side] and Row.from_json(content[side]) for side in ("before", "after"))
-                changes.rows.append(RowChange(before, after, content["reason"], content["spelling"]))
+                changes.rows.append(as_row_change(content))
     return changes

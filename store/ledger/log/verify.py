@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
-from store.base.errors import UdmError
-from store.base.progress import Progress
+from store.base.errors import WRONG_SHAPE, UdmError
+from store.base.progress import QUIET, Progress
 from store.base.wording import counted
 from store.db.row_tables import quoted
 from store.db.store import Store
 from store.ledger.log import chain
 from store.ledger.log.replaying import Discrepancy, Replay
-from store.model.lens import Lens
+from store.model.lens import ALL_SCOPES, Lens
 from store.model.tables import Table
 
 _PAGE = 500
@@ -69,7 +69,7 @@ class Verification:
     def ok(self) -> bool:
         return self.broken is None and not self.forged
 
-    def lines(self, lens: Lens | None = None) -> list[str]:
+    def lines(self, lens: Lens = ALL_SCOPES) -> list[str]:
         intact = f"The log's chain is intact: {counted(self.entries, 'entry', 'entries')}."
         lines = [self.broken.message] if self.broken else [intact, f"Head: {self.head}"]
         if self.head_entry and not self.broken:
@@ -85,7 +85,7 @@ class Verification:
                 lines += [f"  {len(found) - len(shown):,} outside the scope, withheld"] * (len(shown) < len(found))
         return lines
 
-    def to_json(self, lens: Lens | None = None) -> dict[str, Any]:
+    def to_json(self, lens: Lens = ALL_SCOPES) -> dict[str, Any]:
         outside, forged = _shown(self.outside, lens), _shown(self.forged, lens)
         broken = self.broken
         return {
@@ -100,13 +100,12 @@ class Verification:
         }
 
 
-def _shown(found: list[Discrepancy], lens: Lens | None) -> list[Discrepancy]:
-    return [each for each in found if not (lens and lens.restricted) or (each.scope and lens.sees(each.scope))]
+def _shown(found: list[Discrepancy], lens: Lens) -> list[Discrepancy]:
+    return [each for each in found if not lens.restricted or (each.scope and lens.sees(each.scope))]
 
 
-def verify(store: Store, head: str | None = None, progress: Progress | None = None) -> Verification:
+def verify(store: Store, head: str | None = None, progress: Progress = QUIET) -> Verification:
     """`head` is a hash noted earlier, or at least its first 12 characters. It must still be in the chain."""
-    progress = progress or Progress()
     if head is not None and not re.fullmatch("[0-9a-f]{12,64}", head := head.strip().lower()):
         raise UdmError("A head is a hash of 12 to 64 hexadecimal characters, as `udm-tui log STORE` prints it.")
     # Short reads let other programs write meanwhile. Only if one does are they kept waiting for a second pass.
@@ -156,6 +155,7 @@ def _verify(store: Store, head: str | None, progress: Progress) -> tuple[Verific
 
 
 def _select(columns: tuple[str, ...]) -> str:
+    """Plain SQL, since a long log takes two queries for each of its entries."""
     return f"SELECT {', '.join(map(quoted, columns))} FROM"
 
 
@@ -218,7 +218,7 @@ def _erased(links: list[_Link]) -> set[tuple[int, int]]:
         try:
             named = json.loads(link.detail)["erased"] if link.action == "purge" else {}
             erased.update((int(entry), position) for entry, positions in named.items() for position in positions)
-        except (ValueError, KeyError, TypeError, AttributeError):
+        except WRONG_SHAPE:
             continue
     return erased
 
