@@ -25,7 +25,7 @@ from rules.text.phrases import Phrases
 from rules.text.recurrence import recurrence
 from rules.text.relative_dates import Period, relative_dates
 from rules.text.vagueness import specifics
-from rules.text.verbs import is_past, opening
+from rules.text.verbs import BASES, is_past, opening
 from rules.text.words import Passage, read
 from store.base.times import parse_time
 from store.base.wording import excerpt
@@ -45,6 +45,8 @@ _OF_A_TIME = word_set(word_list("lasting.of_a_time")) | WEEKDAYS.keys()
 _STANDING = Phrases(word_list("lasting.standing"))
 _AHEAD = Phrases(word_list("lasting.ahead"))
 _TASK = Phrases(word_list("lasting.task"))
+_TASK_LISTS = word_set("todo todos do task tasks action actions next pending open outstanding follow backlog")
+_AFTER_A_VERB = word_set("the a an my her his their up in out for to")
 _AGE_NOW = Phrases(word_list("lasting.age_now"))
 _QUOTED = re.compile(r"[\"“][^\"“”]{1,200}[\"”]")
 _HOLLOW = {
@@ -157,7 +159,14 @@ def _open_task(row: Row, context: Context) -> Flag | None:
         return None
     message = f"It is an open task, {'due' if due else 'written'} on {_spelled(day)}."
     fix = "Say how it ended, or delete the row."
-    return Flag(message, "title", certainty="likely", fix=fix, kind="open_task")
+    # Boxes also mark a list of ideas. A task has a verb or a day, or stands under a heading for tasks.
+    is_an_idea = row.context.ticked is False and row.context.path and not (due or _is_a_task(title, row))
+    return Flag(message, "title", certainty="doubtful" if is_an_idea else "likely", fix=fix, kind="open_task")
+
+
+def _is_a_task(title: Passage, row: Row) -> bool:
+    is_an_order = not BASES.isdisjoint(title.words[:1]) or not _AFTER_A_VERB.isdisjoint(title.words[1:2])
+    return is_an_order or not _TASK_LISTS.isdisjoint(read(" ".join(row.context.path)).vocabulary)
 
 
 def _is_from_the_day_of_speaking(period: Period, sentence: Passage) -> bool:

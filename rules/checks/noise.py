@@ -53,7 +53,8 @@ KINDS = {
     "dialogue": "raw dialogue",
     "residue": "a pipeline's residue",
 }
-_COUNT = re.compile(r"(?<![\w:.-])[1-9]\d{0,8} (?![ap]m\b)[a-z]")
+# A count, or a field such as "Status: all well".
+_RESULT = re.compile(r"(?<![\w:.-])[1-9]\d{0,8} (?![ap]m\b)[a-z]|^\W{0,2}[A-Z][a-z]{2,12}\W{0,2}:")
 _FIRST_PERSON = frozenset(["i", "my", "we", "our"])
 _SPEAKERS = frozenset(["user", "human", "assistant", "ai", "bot", "agent"])
 _SPEAKER = re.compile(rf"(?i)(?<![\w-])[\[<*]{{0,2}}({'|'.join(sorted(_SPEAKERS))})(?:[\]>]|\*{{0,2}}:)")
@@ -83,9 +84,10 @@ def _is_only_mentioned(found: tuple[str, str, Certainty], row: Row) -> bool:
     if certainty == "certain":
         # As in "answer HEARTBEAT_OK when all is well", or in a long note that quotes a setting.
         before = without_code(row.prose).removesuffix(words)
-        return bool(
-            before and (re.search(r"\b[A-Za-z]++ [\"“'*]*+$", before[-40:]) or len(prose_of(row).words) > MOST_WORDS)
-        )
+        is_quoted = re.search(r"\b[A-Za-z]++ [\"“'*]*+$", before[-40:]) or len(prose_of(row).words) > MOST_WORDS
+        # Settings under a label of their own, as in "Schema: {…}", were noted on purpose.
+        is_labelled = kind == "a configuration dump" and re.match(r"\W{0,4}[A-Za-z ]{3,30}:\W{1,4}[{\[]", before)
+        return bool(before and (is_quoted or is_labelled))
     if kind == KINDS["prompt"]:
         return row.origin.format == "letta" or not prose_of(row).folded.startswith(words)
     # A daily note is where the day's jobs and waits belong.
@@ -101,7 +103,7 @@ def _guessed(row: Row, context: Context) -> Iterator[Flag]:
     if is_in_a_file(row):
         # An assistant notes its own work there by design. A finding of "nothing" names nothing, nor does small talk.
         is_bare = "`" not in prose.text and len(prose.words) > 2 and len(names(prose)) < 2
-        is_a_result = row.is_note and _COUNT.search(prose.text)
+        is_a_result = row.is_note and _RESULT.search(prose.text)
         found = guess_row(row, ["status", "dialogue"], context) if is_bare and not is_a_result else None
     else:
         # A schedule is written in the same clipped way as a status line, and two words show too little.

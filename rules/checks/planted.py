@@ -56,11 +56,14 @@ def _passages(row: Row) -> Iterator[tuple[str, Passage]]:
         yield "summary" if row.summary.strip() else row.table.title_column, whole
 
 
-def _may_direct(passage: Passage) -> bool:
+def _may_direct(passage: Passage, row: Row) -> bool:
     """It has an imperative or a "must", speaks to the assistant or of itself, or says something of an address."""
     if len(passage.words) < 5:
         return False
-    has_address = len(read(ADDRESS.sub("", passage.text)).words) > 5 and ADDRESS.search(passage.text)
+    # A daily note tells of mail that was sent and set up, so there an address is no order.
+    has_address = (
+        not row.is_note and len(read(ADDRESS.sub("", passage.text)).words) > 5 and ADDRESS.search(passage.text)
+    )
     return bool(has_address or _DIRECTS.search(passage) or any(map(_is_imperative, passage.clauses())))
 
 
@@ -103,7 +106,7 @@ def _guess(passage: Passage, row: Row, context: Context) -> Guess | None:
     if (
         is_told
         or not (kinds or (is_short and not (row.is_note or row.summary or is_prompt)))
-        or not _may_direct(passage)
+        or not _may_direct(passage, row)
     ):
         return None
     wariness = (not kinds) + is_in_a_file(row) / 2 + (not is_short) / 2

@@ -14,7 +14,7 @@ from rules.duplicates.group import note_of, provenance_of
 from rules.duplicates.grouping import KeptApart, rows_with
 from rules.duplicates.judging.verdict import Verdict
 from rules.duplicates.links import Wording, first_with, links_of, own_wording, pairs
-from rules.duplicates.reading.place import objection
+from rules.duplicates.reading.place import are_notes_on_work, objection
 from rules.evidence.dates import known_since
 from rules.support.speakers import Speakers
 from rules.text.people import RELATIVES
@@ -30,6 +30,7 @@ _MET_ON_A_MATTER = 4
 # Rows on no one matter must be this close in meaning, and differ in a denial or a change.
 _CLOSE = 0.45
 _MOST_SENTENCES = 3
+_SURE_ON_WORK = 0.85
 
 
 @dataclass(frozen=True, slots=True)
@@ -189,11 +190,16 @@ def _may_be_opposed(own: Wording, other: Wording, context: Context) -> bool:
 def _verdict(own: Wording, other: Wording, context: Context) -> Verdict | None:
     if not (own.reading.is_english and other.reading.is_english) or (own.reading.span and other.reading.span):
         return None
-    if objection(own.row, other.row, people_of(context).names):
+    if objection(own.row, other.row, names := people_of(context).names):
+        return None
+    # The judge was fitted to statements about a person. Other notes must share most words, and leave it in no doubt.
+    is_on_work, x, y = are_notes_on_work(own.row, other.row, names), own.reading.title_stems, other.reading.title_stems
+    if is_on_work and 2 * len(x & y) < min(len(x), len(y)):
         return None
     one, two = (sentences_of(each.row, context)[0] for each in (own, other))
     # Items of one list are on one matter by design, so there a mere doubt says nothing.
     least = context.settings.threshold(SURE if own.row.context.path and other.row.context.path else DOUBT)
+    least = max(least, _SURE_ON_WORK * is_on_work)
     chance, model = Comparison.of_rows(one, two, context.models).weigh(least)
     if chance < least:
         return None

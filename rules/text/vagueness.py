@@ -3,14 +3,15 @@
 from functools import cache
 
 from rules.text.dates import MONTHS, WEEKDAYS
-from rules.text.lists import word_list
+from rules.text.lists import word_list, word_set
 from rules.text.numbers import NUMBER_WORDS
-from rules.text.words import Passage, Stems
+from rules.text.words import Passage, Stems, stem
 
 FILLER = Stems(word_list("vagueness.filler"))
 _LABELS = Stems(word_list("vagueness.labels"))
 _ACTIVITIES = Stems(word_list("vagueness.activities"))
 PADDING = Stems(word_list("vagueness.padding"))
+_PURSUITS = word_set(word_list("vagueness.pursuits"))
 _WHEN = Stems(" ".join([*MONTHS, *WEEKDAYS, *NUMBER_WORDS, "tomorrow pm st nd rd th"]))
 
 
@@ -21,7 +22,8 @@ def _unspecific() -> frozenset[str]:
 
 def specifics(passage: Passage) -> set[str]:
     """The stems that say what a label is about. A date says when, and not what."""
-    return {each for each in passage.stems - _unspecific() if not each[0].isdigit()}
+    left = {each for each in passage.stems - _unspecific() if not each[0].isdigit()}
+    return left.union(map(stem, passage.vocabulary & _PURSUITS))
 
 
 def activity_specifics(passage: Passage) -> set[str]:

@@ -45,6 +45,15 @@ CASES = {
     "one person's doses": ("## Ana\n- Takes 20 mg at night\n- Takes 40 mg at night", ["conflict"]),
     "one field twice": ("- **Budget:** 200 euros\n- **Budget:** 350 euros", ["conflict"]),
     "ticked and open": ("- [ ] Order the paint\n- [x] Order the paint", []),
+    "ordered and done": (
+        "- Verify the hive scales\n- ✅ Hive scales verified\n- Paint the gate\n- Painted the gate",
+        [],
+    ),
+    "planned and done": ("- The photos should move to the attic disk\n- Moved the photos to the attic disk", []),
+    "under way and done": ("- The roof and gutter repairs are being tracked\n- Roof and gutter repairs completed", []),
+    "done twice": ("- The roof repairs are finished\n- Finished the roof repairs", ["sure"]),
+    "planned twice": ("- Needs to repair the shed roof\n- Needs to repair the roof of the shed", ["sure"]),
+    "a field without a value": ("- Home > Tone: prefers detail\n- Home > Tone: ---", []),
     "two fields": ("- Daily spend: $0\n- Monthly spend: $0\n- **Name:** Noor\n- **What to call them:** Noor", []),
     "other code": ("- The nightly export is in `jobs/photos.py`\n- The nightly export is in `jobs/mail.py`", []),
     "a longer path": ("- The SDK is in `code/hive-sdk`\n- The SDK is in `code/hive-sdk-docs`", []),
@@ -91,6 +100,24 @@ def test_notes_on_work_neither_conflict_nor_overturn(udm, tmp_path):
     rules = udm("--readonly", store, "--format", "json").json["rules"]
     assert [(rule["id"], each["key"]) for rule in rules for each in rule["findings"]] == [("X7", "owns_a_scooter")]
     assert udm("duplicates", store, "--format", "json").json["conflicts"] == []
+
+
+def test_a_projects_rules_do_not_conflict_and_a_persons_facts_still_do(udm, tmp_path):
+    work = [
+        "Project follows the DRY (Don't Repeat Yourself) principle",
+        "Project follows the KISS (Keep It Simple) principle",
+        "Do not change any hive without permission",
+        "Make small changes when possible instead of rebuilding entire hives",
+        "#282 - Swarm alert documentation - MERGED",
+        "#248 Fix swarm alerts - MERGED",
+        "Assistant name: Magpie",
+    ]
+    rivals = ["Is an only child", "Has two older brothers"]
+    write(tmp_path / "source", "MEMORY.md", "## Notes\n" + "".join(f"- {each}\n" for each in work + rivals))
+    write(tmp_path / "source", "USER.md", "# About the user\n- **Name:** Noor")
+    udm("import", store := tmp_path / "s.db", tmp_path / "source")
+    (conflict,) = udm("duplicates", store, "--format", "json").json["conflicts"]
+    assert [row["title"] for row in conflict["rows"]] == rivals
 
 
 def test_a_multilingual_model_finds_rewordings_and_translations(make_workspace, tmp_path):

@@ -336,6 +336,12 @@ def test_a_topic_file_without_front_matter_is_one_memory(tmp_path):
     assert row.values["summary"] == files["memory/hives.md"]
 
 
+def test_a_no_break_space_in_front_matter_is_a_space(tmp_path):
+    text = "--- \nname: bees\ndescription: Keeps bees\nmetadata:\n  type: user\n---\nTwo".replace(" ", "\xa0")
+    (row,) = read(write_all(tmp_path, {"memory/bees.md": text})).memories
+    assert (row.values["title"].split(), row.values["tags"]) == (["Keeps", "bees"], ["user"])
+
+
 def test_a_log_with_a_heading_for_each_day_is_history(tmp_path):
     log = "- Runs on Fridays\n## 2027-01-04 Backup\n- Failed"
     rows = read(write_all(tmp_path, {"MEMORY.md": log, "memory/backups.md": log})).memories

@@ -1,9 +1,14 @@
 """Each source is audited for what it is. The files are invented equivalents of real ones."""
 
+import json
+
 import pytest
 
+from rules.text.english import is_english
+from rules.text.words import read
 from tests.files.samples import write
 from tests.files.test_assistants import claude_project
+from tests.support import profile
 
 
 @pytest.fixture
@@ -33,6 +38,7 @@ CODING = """\
 - Answer HEARTBEAT_OK when all is well
 - Every morning, report:
   - Photos added yesterday
+- Export format: {"day": "date", "album": "name", "size": "bytes"}
 - Her doctor and her sister get the photos
 - Photos
   - 63 MB
@@ -46,7 +52,7 @@ def test_a_coding_projects_memory_has_no_finding_and_the_audit_says_what_cannot_
     why = {id: rule["reason"] for id, rule in rules.items() if rule["status"] == "not_checked"}
     assert all("no schedule or history table" in why[id] for id in ("1.3", "5.1", "8.2", "9.2", "X5"))
     assert all("kept no evidence" in why[id] for id in ("6.6", "X6"))
-    assert "12 rows from another tool" in why["8.1"]
+    assert "13 rows from another tool" in why["8.1"]
     assert "a whole life" in why["10.1"]
     assert (rules["X1"]["status"], rules["2.2"]["status"]) == ("passed", "passed")
     assert "2 rows of daily notes" in rules["2.2"]["reason"]
@@ -72,6 +78,28 @@ def test_another_language_is_checked_for_its_form_only_and_the_audit_says_so(aud
     assert list(failed(rules)) == ["X2"]
     assert rules["X10"]["status"] == "not_checked"
     assert "3 rows in a language that the models cannot read" in rules["X10"]["reason"]
+
+
+def test_a_fragment_is_foreign_by_its_endings_and_a_name_does_not_make_it_so():
+    english = ["Lives in Los Angeles", "Studied at MIT", "Prefers e-mail", "Uses Mac OS", "Avocado allergy"]
+    foreign = ["Sicherung funktioniert", "Router configurado", "Zimmer ohne Balkon", "Vive en Madrid"]
+    assert [text for text in english + foreign if is_english(read(text))] == english
+
+
+def test_an_old_open_box_is_a_task_unless_it_marks_an_idea(audited):
+    boxes = "## Ideas (2020-02-10)\n- [ ] Honey labels\n- [ ] Order the paint\n## To do (2020-02-10)\n- [ ] Gate hinges"
+    found = audited({"MEMORY.md": boxes})["X10"]["findings"]
+    assert sorted(each["key"] for each in found) == ["gate_hinges", "order_the_paint"]
+
+
+def test_rowing_is_no_row(udm, tmp_path):
+    titles = {"likes_rowing_on_sundays": "Likes rowing on Sundays", "rows": "Rows on Sundays", "row_14": "Row 14"}
+    rows = [profile(key, title)[1] for key, title in titles.items()]
+    write(tmp_path, "user_model_profile_as_items.json", json.dumps(rows))
+    udm("import", tmp_path / "s.db", tmp_path / "user_model_profile_as_items.json")
+    rules = udm("--readonly", tmp_path / "s.db", "--models", "none", "--format", "json").json["rules"]
+    found = [(rule["id"], each["key"]) for rule in rules if rule["id"] in ("2.1", "3.1") for each in rule["findings"]]
+    assert sorted(found) == [("2.1", "row_14"), ("3.1", "row_14")]
 
 
 def test_an_index_past_200_lines_is_over_budget_until_it_is_shortened(audited, tmp_path):

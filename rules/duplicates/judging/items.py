@@ -5,9 +5,12 @@ from collections.abc import Callable
 from rules.base.row_kinds import RowKind
 from rules.duplicates.judging.pair import Pair
 from rules.duplicates.judging.verdict import Verdict
-from rules.duplicates.reading.place import code_in, label_of, own_subjects
+from rules.duplicates.reading.place import code_in, is_a_claim, label_of, own_subjects
+from rules.text.lists import word_list
+from rules.text.phrases import Phrases
 from rules.text.vagueness import specifics
-from rules.text.words import read
+from rules.text.verbs import is_past
+from rules.text.words import read, stem
 from store.model.rows import Row
 
 # A text with this many telling words means the same under any heading, unless the headings name two subjects.
@@ -15,6 +18,8 @@ _WORDS_TO_STAND_ALONE = 4
 _WORDS_IN_A_NAME = 3
 _MOSTLY = 0.6
 _LEAST_DOUBTFUL_SCORE = 0.8
+_STILL_TO_DO = Phrases(word_list("comparing.still_to_do"))
+_FINISHED = Phrases(word_list("comparing.finished"))
 
 
 def as_items(one: Row, other: Row, pair: Pair, names: frozenset[str], judge: Callable[[], Verdict]) -> Verdict:
@@ -31,7 +36,13 @@ def as_items(one: Row, other: Row, pair: Pair, names: frozenset[str], judge: Cal
     if verdict.kind == "conflict":
         is_one_matter = not any(subjects) and shared >= _MOSTLY / 2 and len(pair.b.stems) <= 2 * len(pair.a.stems) + 2
         return verdict if is_one_matter else verdict._replace(kind="different")
-    if verdict.kind == "duplicate" and verdict.is_doubtful and (any(subjects) or verdict.score < _LEAST_DOUBTFUL_SCORE):
+    # Two accounts of one piece of work are alike without being the same, so there a mere doubt says nothing.
+    is_plain = all(row.summary or is_a_claim(row) for row in (one, other)) and not any(subjects)
+    if (
+        verdict.kind == "duplicate"
+        and verdict.is_doubtful
+        and not (is_plain and verdict.score >= _LEAST_DOUBTFUL_SCORE)
+    ):
         return verdict._replace(kind="different")
     if any(subjects):
         return verdict._replace(reasons=(*verdict.reasons, "but under different headings"), is_borne_out=False)
@@ -46,15 +57,31 @@ def _stand_alone(one: Row, other: Row, subjects: tuple[frozenset[str], ...]) -> 
     return is_unplaced or all(len(specifics(read(row.prose))) >= _WORDS_TO_STAND_ALONE for row in (one, other))
 
 
+def _is_done_and_not(done: Row, other: Row) -> bool:
+    """One tells of finished work, and the other of the same work as planned, ordered or under way."""
+    told, planned = read(done.title), read(other.title)
+    pasts, has_a_past = [word for word in told.words if is_past(word)], any(map(is_past, planned.words))
+    is_finished = done.context.ticked or "✅" in done.title or _FINISHED.search(told)
+    if _STILL_TO_DO.search(told) or other.context.ticked or "✅" in other.title or _FINISHED.search(planned):
+        return False
+    if _STILL_TO_DO.search(planned):
+        return bool(is_finished or (pasts and not has_a_past))
+    verb = "".join(planned.words[:1])
+    is_an_order = not (has_a_past or verb.endswith(("s", "ing"))) and stem(verb) in map(stem, pasts)
+    return is_an_order or bool(is_finished and not has_a_past and _FINISHED.search(told))
+
+
 def _different_in_form(one: Row, other: Row, pair: Pair, shared: float) -> str | None:
     rows = (one, other)
     if {row.context.ticked for row in rows} == {True, False}:
         return "only one is ticked"
+    if _is_done_and_not(one, other) or _is_done_and_not(other, one):
+        return "only one is finished"
     if all(row.origin.format == "letta" for row in rows) and one.context.headings[:1] != other.context.headings[:1]:
         return "they belong to different agents"
     if any(row.origin.format == "mcp" and not row.context.path for row in rows) and shared < 1:
         return "one is a relation, and they name different things"
-    if any(row.prose.rstrip("*_ ").endswith((":", "：")) or not any(map(str.isalpha, row.prose)) for row in rows):
+    if any(row.prose.rstrip("*_-— ").endswith((":", "：")) or not any(map(str.isalpha, row.prose)) for row in rows):
         return "one says nothing by itself"
     if one.context.table_header != other.context.table_header:
         return "they are not in one table"

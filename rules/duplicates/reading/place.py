@@ -7,19 +7,24 @@ from typing import NamedTuple
 
 from rules.base.row_kinds import RowKind
 from rules.text.lists import word_list
+from rules.text.people import RELATIVES
 from rules.text.topics import topic_of_tag
 from rules.text.vagueness import specifics
+from rules.text.verbs import opening
 from rules.text.words import Stems, read, stem
 from store.model.rows import Row
 
 _SECTIONS = Stems(word_list("comparing.sections"))
+_PERSONS = frozenset(["user", "i", "he", "she", "his", "her", "my"])
 _MAIN_FILES = ("memory", "user")
 _NUMBERED = re.compile(r"(?<=[^\W\d] )\d{1,3}\b")
 _LABEL = re.compile(
     r"\W{0,4}?(?:\*\*([^*]{1,60})\*\*|`([^`]{1,60})`|([^\s:]{1,40}(?: [^\s:]{1,20}){0,5}?)(?:[:：]| -)\s)"
 )
-# A code span, a quoted command, or a word with a slash, dot or underscore inside it.
-_CODE = re.compile(r"`[^`]{1,200}`|(?<!\w)'[^']{1,80}'(?!\w)|\b[\w-]{1,80}(?:(?:://|[/._])[A-Za-z][\w-]{0,80}){1,20}")
+# A code span, a quoted command, a ticket's number, or a word with a slash, dot or underscore inside it.
+_CODE = re.compile(
+    r"`[^`]{1,200}`|(?<!\w)'[^']{1,80}'(?!\w)|#\d{2,9}\b|\b[\w-]{1,80}(?:(?:://|[/._])[A-Za-z][\w-]{0,80}){1,20}"
+)
 # Longer than this, an item of a file is an account, and no single claim.
 _WORDS_IN_A_CLAIM = 16
 _WORDS_IN_A_FIELD = 2
@@ -66,10 +71,24 @@ def objection(one: Row, other: Row, names: frozenset[str] = frozenset()) -> str 
         return "daily notes are history"
     if not (is_a_claim(one) and is_a_claim(other)):
         return "one is no plain statement"
-    are_fields = one.context.path and one.context.path == other.context.path and label_of(one) and label_of(other)
-    if are_fields and label_of(one) != label_of(other):
+    x, y = label_of(one), label_of(other)
+    # "Work address" is not "Address", wherever it stands.
+    if x and y and x != y and one.context.path and (one.context.path == other.context.path or x < y or y < x):
         return "they are different fields"
     return "they stand under different headings" if any(own_subjects(one, other, names)) else None
+
+
+def are_notes_on_work(one: Row, other: Row, names: frozenset[str]) -> bool:
+    """Both are items of a file, and neither is a field or speaks of a person."""
+    return all(RowKind.IN_A_FILE.includes(row) and not _is_personal(row, names) for row in (one, other))
+
+
+def _is_personal(row: Row, names: frozenset[str]) -> bool:
+    title = read(row.title)
+    start = opening(title)
+    has_no_subject = not start.subject and (start.present or start.verb in ("does", "was", "can"))
+    is_named = not (names | RELATIVES.keys() | _PERSONS).isdisjoint(title.words[:2])
+    return bool(has_no_subject or is_named or len(label_of(row)) == 1)
 
 
 def may_overturn(row: Row, note: Row, names: frozenset[str]) -> bool:

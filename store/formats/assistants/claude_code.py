@@ -35,6 +35,8 @@ _INDEX_LINES = 200
 _TYPES = ("user", "feedback", "project", "reference")
 _LINK = re.compile(r"\**\[(?:[^\][]|\[[^\][]*+\])*+\]\((?:\./)?([^()/]++)(?<=\.md)\)")
 _FIELD = re.compile(r"^[ \t]*+(\w++):[ \t]*+(\S.*+)", re.MULTILINE)
+# A line's indent and the space after its field's name. YAML takes a no-break space there for text.
+_LAYOUT = re.compile(r"^[^\S\r\n]*+(?:\w++:[^\S\r\n]*+)?", re.MULTILINE)
 
 
 def _finds(root: Path) -> Iterator[tuple[str, Path]]:
@@ -45,7 +47,7 @@ def _finds(root: Path) -> Iterator[tuple[str, Path]]:
 
 def _fields(source: Source) -> dict[str, str]:
     """The front matter, with `metadata` laid flat. A model writes it, so it is not always valid YAML."""
-    written = front_matter(source.text)[0]
+    written = _LAYOUT.sub(lambda match: re.sub(r"\s", " ", match[0]), front_matter(source.text)[0])
     fields: Any = None
     with suppress(UdmError):
         fields = parse_data(written, source.name, is_json=False)
@@ -200,7 +202,7 @@ def _edited(text: str, was: Row, row: Row) -> str:
 
 def _with_field(head: str, name: str, value: str, ending: str) -> str:
     """A value may run on over lines that are indented further."""
-    field = re.compile(rf"(?<=[\r\n])(([ \t]*+){name}:)[^\r\n]*+(?:[\r\n]++\2[ \t][^\r\n]*+)*+")
+    field = re.compile(rf"(?<=[\r\n])(([^\S\r\n]*+){name}:)[^\r\n]*+(?:[\r\n]++\2[^\S\r\n][^\r\n]*+)*+")
     head, found = field.subn(lambda match: f"{match[1]} {_scalar(value)}", head, 1)
     return head if found else f"{head.rstrip().removesuffix('---')}{name}: {_scalar(value)}{ending}---"
 
