@@ -9,6 +9,7 @@ from store.model.rows import Row, RowChange, default_label
 from store.model.tables import Table
 
 DATA = Path(__file__).parent / "data"
+FITTING, HELD_OUT = DATA / "fitting", DATA / "held-out"
 NOW = "2027-05-01T12:00:00+01:00"
 ZONE = "Europe/Lisbon"
 # The variables that say where assistants keep their memories.

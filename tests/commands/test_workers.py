@@ -34,7 +34,7 @@ def until(condition):
 
 
 def test_results_do_not_depend_on_the_number_of_workers(make_workspace, monkeypatch):
-    workspace = make_workspace(*labelled_set("rules")[0])
+    workspace = make_workspace(*labelled_set("rules/first")[0])
     alone = outcome(workspace)
     steps, finished = set(), helpers.Helpers.finished
 

@@ -1,7 +1,7 @@
 """The held-out cases of rules X7 and X8, each set as one store. Run it with -s for the figures."""
 
 from tests.conflicts.stores import write_log
-from tests.support import profile, schedule
+from tests.support import HELD_OUT, profile, schedule
 from tests.tools.fit_conflicts import cases
 
 
@@ -12,7 +12,7 @@ def flagged(workspace):
 
 def test_later_turns(make_workspace, tmp_path):
     """All the rows stand in one store, once with the turns that overturn them and once with the look-alikes."""
-    every, shares = list(cases("held_out_turns")), {}
+    every, shares = list(cases(HELD_OUT / "later-turns.txt")), {}
     for truth in (True, False):
         chosen, logs = [each for each in every if each[3] is truth], tmp_path / str(truth)
         write_log(logs, "april", "2027-04-22", *(later for _, _, later, _ in chosen))
@@ -29,7 +29,7 @@ def test_later_turns(make_workspace, tmp_path):
 
 def test_pairs_of_rows(make_workspace):
     """Each pair has an owner of its own, so that it meets no other."""
-    every = list(cases("held_out_rows"))
+    every = list(cases(HELD_OUT / "conflicting-rows.txt"))
     rows = [profile(f"{n} {text}", text, user_id=str(n)) for n, each in enumerate(every) for text in each[0:3:2]]
     hits = {int(each.row.values["user_id"]) for each in flagged(make_workspace(*rows, models="small"))}
     true = {n for n, each in enumerate(every) if each[3]}

@@ -18,7 +18,7 @@ from store.model.scope import Scope
 from store.model.tables import Table
 from tests.duplicates.labelled import labelled_rows
 from tests.duplicates.reading import conflicting, found, grouped, row_id, sure
-from tests.support import DATA, NOOR, decide, profile, schedule
+from tests.support import FITTING, NOOR, decide, profile, schedule
 
 TIERS = pytest.mark.parametrize("tier", ["none", "small"])
 SCARED, AFRAID = profile("scared", "Scared of deep water"), profile("afraid", "Afraid of deep water")
@@ -84,7 +84,7 @@ def test_copies_within_a_doubtful_group_are_still_a_finding(store_of):
 
 @TIERS
 def test_after_a_bulk_merge_the_findings_are_those_of_a_fresh_audit(store_of, tier):
-    workspace = store_of(*labelled_rows(DATA / "duplicates-sixth"), models=tier)
+    workspace = store_of(*labelled_rows(FITTING / "duplicates/titles"), models=tier)
     findings = found(workspace, "2.2")
     assert len(findings) > 5
     decide(workspace, *(change for finding in findings[::2] for change in finding.changes))
@@ -179,7 +179,7 @@ def test_a_row_outside_the_store_finds_what_it_repeats_and_contradicts(store_of,
 
 @TIERS
 def test_findings_follow_changes_and_previews_leave_no_trace(store_of, tier):
-    workspace = store_of(*labelled_rows(DATA / "duplicates-sixth"), models=tier)
+    workspace = store_of(*labelled_rows(FITTING / "duplicates/titles"), models=tier)
     titles, chance = [row.title for row in workspace.rows()], random.Random(1)
     for step in range(30):
         before, offered = reported(workspace), grouped(workspace)
@@ -224,7 +224,7 @@ def test_a_thousand_rows_from_one_template_are_not_all_compared(store_of, verdic
 
 
 def test_cells_find_nearly_all_that_one_cell_does(store_of, monkeypatch):
-    rows = labelled_rows(DATA / "duplicates")
+    rows = labelled_rows(FITTING / "duplicates/summaries-1")
     exact = grouped(store_of(*rows, models="small"))
     monkeypatch.setattr(meaning, "_ONE_CELL_UP_TO", 0)
     monkeypatch.setattr(meaning, "_ROWS_PER_CENTRE", 20)

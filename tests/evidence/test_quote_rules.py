@@ -16,7 +16,7 @@ from store.ledger.log import reading
 from store.model.provenance import EXTRACTION_FORMAT, Origin
 from store.model.tables import Table
 from tests.evidence.logs import assistant, findings, log_lines, user, verdict, write_lines, write_log
-from tests.support import DATA, NOW, cite, decide, profile
+from tests.support import FITTING, NOW, cite, decide, profile
 
 HIVES = "I keep two hives"
 
@@ -100,9 +100,9 @@ def test_a_recalled_memory_that_was_extracted_again_is_reported_as_injected(chat
     assert all("only in injected context" in each.message for each in found)
 
 
-@pytest.mark.parametrize("name", ["rules", "rules-second"])
+@pytest.mark.parametrize("name", ["rules/first", "rules/second"])
 def test_the_labelled_violations_are_found_and_no_clean_row(make_workspace, name):
-    folder = DATA / name
+    folder = FITTING / name
     labels = json.loads((folder / "labels.json").read_text())
     rows = [(table, row) for table in Table for row in json.loads((folder / f"{table.full_name}.json").read_text())]
     workspace = make_workspace(*rows, sessions=folder / "sessions", models="small")

@@ -15,7 +15,7 @@ from store.base.progress import Progress
 from store.db.cache import Cache
 from store.ledger.changes import Edit
 from tests.evidence.logs import assistant, findings, user, write_log
-from tests.support import DATA, cite, profile
+from tests.support import HELD_OUT, cite, profile
 from tests.tools.support_cases import cases_in
 
 
@@ -81,7 +81,7 @@ def test_look_alikes_are_left(context, memory, words):
 
 
 def test_held_out_plain_cases(context):
-    cases = cases_in(DATA / "support" / "held_out.txt")
+    cases = cases_in(HELD_OUT / "support.txt")
     flagged = {True: [], False: []}
     for memory, said, name, kind in cases:
         flagged[kind is not None].append(judge(memory, said, context, name).is_fault)

@@ -20,7 +20,7 @@ from store.model.rows import Row, RowChange
 from store.model.scope import Scope
 from store.model.tables import Table
 from tests.files.samples import PROFILE, ROWS, SEEDED, bring, memory, read, send, values_in, write
-from tests.support import DATA, NOOR, decide, profile
+from tests.support import FITTING, NOOR, decide, profile
 
 AWKWARD = ["", " ", "=1+1", "'", "''", "'=x", "-1", "007", "TRUE", "null", "[]", "{}", '["a"]', "{a,b}", "\r\n", "\0"]
 AWKWARD += [
@@ -135,7 +135,11 @@ def test_another_programs_provenance_file_is_no_concern(exported):
 
 @pytest.mark.parametrize("format", ["json", "csv"])
 def test_importing_an_export_into_its_own_store_changes_nothing(make_workspace, tmp_path, format):
-    bring(workspace := make_workspace(), write(tmp_path, "a.json", [memory("m-1", "Swims")]), DATA / "duplicates")
+    bring(
+        workspace := make_workspace(),
+        write(tmp_path, "a.json", [memory("m-1", "Swims")]),
+        FITTING / "duplicates/summaries-1",
+    )
     decide(
         workspace, *(Edit(row.id, {"key": f"new_{row.id}"}) for row in workspace.rows()[:: len(workspace.rows()) - 1])
     )
@@ -161,7 +165,7 @@ def test_exports_are_private_in_scope_and_unmasked(make_workspace, udm, tmp_path
 
 def test_approved_extraction_goes_out_and_can_be_read_again(udm, tmp_path):
     store, out = tmp_path / "m.db", tmp_path / "out"
-    udm("import", store, DATA / "factoids")
+    udm("import", store, FITTING / "factoids/first")
     udm("approve", store, "1", "--by", "Noor", "--models", "none")
     summary = udm("export", store, "--to", out, "--format", "extraction", "--summary", "json").json
     assert summary["profileFields"] + summary["factoids"] == len(read(out).drafts) == 1

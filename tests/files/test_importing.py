@@ -14,26 +14,26 @@ from store.ledger.log.reading import entries
 from store.model.provenance import Label
 from store.model.tables import Table
 from tests.files.samples import HISTORY, PROFILE, ROWS, as_csv, bring, read, rows_of, values_in, write
-from tests.support import DATA, NOOR, decide, profile
+from tests.support import FITTING, NOOR, decide, profile
 
 
 def test_a_folder_is_imported_with_its_logs_recorded_and_not_copied(udm, tmp_path):
     store = tmp_path / "memory.db"
-    first = udm("import", store, DATA / "rules", "--format", "json").json
+    first = udm("import", store, FITTING / "rules/first", "--format", "json").json
     assert (first["added"], first["turns"], first["ignored"]) == (249, 0, ["labels.json"])
     assert stat.S_IMODE(store.stat().st_mode) == 0o600
     with Store(store) as opened:
-        assert opened.memory.meta["sessions"] == str((DATA / "rules" / "sessions").resolve())
+        assert opened.memory.meta["sessions"] == str((FITTING / "rules/first" / "sessions").resolve())
         labels = {row.table: row.provenance("key").label for row in opened.memory.all_rows()}
     assert labels == {Table.PROFILE: Label.ML_INFERRED, Table.SCHEDULE: Label.ML_INFERRED, Table.HISTORY: Label.RAW}
 
     before = store.read_bytes()
-    again = udm("import", store, *(DATA / "rules").glob("user_*.json"))
+    again = udm("import", store, *(FITTING / "rules/first").glob("user_*.json"))
     assert again.out.endswith("0 added, 0 changed, 0 removed, 249 unchanged.\n")
     assert store.read_bytes() == before
 
     assert udm("export", store, "--to", tmp_path / "out").code == 0
-    for path in (DATA / "rules").glob("user_*.json"):
+    for path in (FITTING / "rules/first").glob("user_*.json"):
         assert json.loads((tmp_path / "out" / path.name).read_bytes()) == json.loads(path.read_bytes())
 
 
@@ -48,7 +48,8 @@ def test_the_sessions_option_is_recorded(udm, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("path", "count"), [(min((DATA / "rules/sessions").iterdir()), "turns"), (DATA / "factoids", "proposals")]
+    ("path", "count"),
+    [(min((FITTING / "rules/first/sessions").iterdir()), "turns"), (FITTING / "factoids/first", "proposals")],
 )
 def test_an_import_without_rows_is_logged_when_it_adds_something(make_workspace, path, count):
     workspace = make_workspace()

@@ -11,7 +11,7 @@ from store.base.errors import UdmError
 from store.model.extracted import FACTOID_KEYS, FIELD_KEYS
 from tests.inbox.sentences import FAILS, PASSES
 from tests.inbox.support import LISTS, factoid, faults, take, update
-from tests.support import DATA
+from tests.support import FITTING
 
 SCHEMA = {
     "$defs": {"size": {"type": "integer", "minimum": 1}},
@@ -201,10 +201,10 @@ def test_no_sentence_breaks_a_rule(text):
         assert all(fault.message for fault in faults(factoid(opening + text, date=text)).values())
 
 
-@pytest.mark.parametrize("name", ["factoids", "factoids-second"])
+@pytest.mark.parametrize("name", ["factoids/first", "factoids/second"])
 def test_the_labelled_sets(udm, tmp_path, name):
-    labels, store = json.loads((DATA / name / "labels.json").read_text()), tmp_path / "memory.db"
-    assert udm("import", store, DATA / name / "extraction.json").code == 0
+    labels, store = json.loads((FITTING / name / "labels.json").read_text()), tmp_path / "memory.db"
+    assert udm("import", store, FITTING / name / "extraction.json").code == 0
     lists = {**LISTS, "nickname": labels["nickname"], "categories": ",".join(labels["categories"])}
     listed = udm("inbox", store, "--format", "json", *(f"--{key}={value}" for key, value in lists.items())).json
     flagged = {(f["rule"], p["original"]["messageId"]) for p in listed["proposals"] for f in p["findings"]}

@@ -24,7 +24,7 @@ from store.ledger.changes import Delete
 from store.model.provenance import OWN_FORMAT, Origin
 from store.model.rows import Row, RowChange
 from store.model.tables import Table
-from tests.support import DATA, NOOR, cite, decide, history, profile, schedule
+from tests.support import FITTING, NOOR, cite, decide, history, profile, schedule
 
 KINDS = ("pass", "fail", "near miss")
 _NOT_COLUMNS = {*Table, "quote", "log", "weeks", "format", "removed", "settings", "fixed"}
@@ -98,7 +98,7 @@ CASES = [
 
 def labelled_set(name):
     """Its rows, its labels, and the settings under which it was labelled."""
-    folder = DATA / name
+    folder = FITTING / name
     labels = json.loads((folder / "labels.json").read_bytes())
     rows = [(table, row) for table in Table for row in json.loads((folder / f"{table.full_name}.json").read_bytes())]
     return rows, labels, {"now": labels["now"], "timezone": labels["timezone"], "sessions": folder / "sessions"}

@@ -25,7 +25,7 @@ MECHANICAL = {
     "8.1",
     "9.1",
 }
-SETS = ["rules", "rules-second"]
+SETS = ["rules/first", "rules/second"]
 
 
 def share(outcomes):

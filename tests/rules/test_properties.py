@@ -115,7 +115,7 @@ def test_following_changes_equals_a_fresh_audit_and_previews_leave_no_trace(seed
     chance = random.Random(seed)
     crossing = {"1.1", "1.6", "2.1", "7.4", "8.1", "8.2", "8.3", "8.4", "9.1", "10.3", "X4", "X5"}
     pool = [row for case in CASES if case.rule in crossing for written in case.rows for row in rows_of(written)]
-    pool += chance.sample(labelled_set("rules")[0], 20)
+    pool += chance.sample(labelled_set("rules/first")[0], 20)
     workspace = make_workspace(*chance.sample(pool, 70), rules=WITHOUT_DUPLICATES)
     workspace.audit.run()
     for _ in range(15):

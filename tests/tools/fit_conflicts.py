@@ -1,7 +1,7 @@
 """Fits what rules X7 and X8 weigh: python -m tests.tools.fit_conflicts
 
-It reads the model-labelled files in tests/data/changes, writes rules/conflicts/weights.json, and prints each head's
-figures under cross-validation by row.
+It reads the model-labelled files in tests/data/fitting/changes, writes rules/conflicts/weights.json, and prints each
+head's figures under cross-validation by row.
 """
 
 import json
@@ -14,18 +14,18 @@ from rules.conflicts.judge import Comparison
 from rules.conflicts.sentence import HEADS, Sentence, topics_of
 from rules.support.scopes import sentences
 from rules.text.words import IRREGULAR_PASTS
-from tests.support import DATA
+from tests.support import FITTING
 from tests.tools.fitting import chances, loaded_models, logistic
 from tests.tools.support_cases import cases_in
 
-FOLDER = DATA / "changes"
+FOLDER = FITTING / "changes"
 SHRINKAGE = 0.3
 FOLDS = 5
 
 
-def cases(name):
+def cases(path):
     """(row, it is an appointment, the later text, that rules the row out)"""
-    for line in (FOLDER / f"{name}.txt").read_text().splitlines():
+    for line in path.read_text().splitlines():
         mark, text = line[:1], line[2:]
         if mark in ("=", "@"):
             row, is_event = text, mark == "@"
@@ -50,7 +50,7 @@ def directions(classes, models, shrinkage):
 
 def news(models, without=None):
     """The direction of sentences that tell of a change."""
-    told = [each for each in cases("turns") if fold_of(each[0]) != without]
+    told = [each for each in cases(FOLDER / "turns.txt") if fold_of(each[0]) != without]
     return directions(
         {side: [later for *_, later, truth in told if truth is side] for side in (True, False)}, models, 0.2
     )
@@ -74,7 +74,7 @@ def comparisons(models):
         return Comparison(own, Sentence(later, models), models, is_event=is_event)
 
     for name in ("turns", "rows"):
-        found = list(cases(name))
+        found = list(cases(FOLDER / f"{name}.txt"))
         for number, (row, is_event, later, truth) in enumerate(found):
             fold = fold_of(row)
             yield compare(row, later, is_row=name == "rows", is_event=is_event), truth, fold
@@ -103,7 +103,7 @@ def comparisons(models):
 
 def sound_stores():
     """(the user's name, for each title whether it is an appointment, the user's sentences)"""
-    for folder in (*sorted(DATA.glob("duplicates-none*")), DATA / "rules", DATA / "rules-second"):
+    for folder in (*sorted(FITTING.glob("no-duplicates/*")), FITTING / "rules/first", FITTING / "rules/second"):
         clean = {each["key"] for each in json.loads((folder / "labels.json").read_text()).get("clean", ())}
         rows = [row for path in sorted(folder.glob("user_model*.json")) for row in json.loads(path.read_text())]
         rows = [row for row in rows if row["key"] in clean or not clean]
@@ -111,7 +111,7 @@ def sound_stores():
             text for row in rows for entry in row["evidence"] or () for text in sentences(entry.get("content") or "")
         ]
         yield None, {row["title"]: "starts_at" in row for row in rows if clean or "starts_at" not in row}, said
-    sound = [each for each in cases_in(DATA / "support/long_turns.txt") if each.kind is None]
+    sound = [each for each in cases_in(FITTING / "support/long_turns.txt") if each.kind is None]
     for user in sorted({each.user for each in sound}):
         own = [each for each in sound if each.user == user]
         said = sorted({text for each in own for text in sentences(each.said.words)})

@@ -26,16 +26,27 @@ from rules.workspace import Workspace
 from store.base.progress import Progress
 from store.db.store import Store
 from tests.duplicates.labelled import labelled_pairs, labelled_rows, pairs_of, scores, sure_groups
-from tests.support import DATA, fill
+from tests.support import FITTING, fill
 from tests.tools.fitting import loaded_models, logistic
 
-# duplicates-final is held out, and must never be listed here.
-SETS = ["duplicates", *(f"duplicates-{each}" for each in ("second", "third", "fourth", "fifth", "sixth", "seventh"))]
+SETS = [
+    "duplicates/summaries-1",
+    "duplicates/summaries-2",
+    "duplicates/summaries-3",
+    "duplicates/named-sentences",
+    "duplicates/close-look-alikes",
+    "duplicates/titles",
+    "duplicates/long-sentences",
+]
 # The sets above are half duplicates, and real stores are not. These have none.
 ORDINARY = [
-    "rules",
-    "rules-second",
-    *(f"duplicates-none{each}" for each in ("", "-second", "-third", "-fourth", "-fifth")),
+    "rules/first",
+    "rules/second",
+    "no-duplicates/full-rows",
+    "no-duplicates/summaries",
+    "no-duplicates/titles",
+    "no-duplicates/named-sentences",
+    "no-duplicates/long-sentences",
 ]
 TIERS = ("none", "small", "full")
 # How hard weights are pulled towards zero, and how much more a true pair counts than a false one.
@@ -56,7 +67,7 @@ AGAINST = {
 def opened(name, tier):
     with tempfile.TemporaryDirectory() as folder:
         store = Store.create(Path(folder) / "labelled.db")
-        fill(store, labelled_rows(DATA / name))
+        fill(store, labelled_rows(FITTING / name))
         with Workspace(store, Settings(models=tier, timezone="UTC"), print) as workspace:
             context = workspace.context
             context.models = loaded_models(tier)
@@ -73,7 +84,7 @@ def candidates(workspace):
 @cache
 def measured(name):
     """For each candidate pair that no guard objects to: its features by tier, its truth, and how much it counts."""
-    true = labelled_pairs(DATA / name, "duplicates") if name in SETS else set()
+    true = labelled_pairs(FITTING / name, "duplicates") if name in SETS else set()
     found = {stage: [] for stage in SHRINKAGE}
     for tier in TIERS:
         with opened(name, tier) as workspace:
@@ -119,11 +130,11 @@ def check():
         for tier in TIERS:
             with opened(name, tier) as workspace, patch.object(judge, "fitted_weights", return_value=weights):
                 groups = suggestions(workspace).groups
-            true = labelled_pairs(DATA / name, "duplicates") if name in SETS else set()
+            true = labelled_pairs(FITTING / name, "duplicates") if name in SETS else set()
             reported = pairs_of([row.key for row in group.rows] for group in sure_groups(groups))
-            figures = scores(groups, DATA / name) if name in SETS else {}
+            figures = scores(groups, FITTING / name) if name in SETS else {}
             print(
-                f"{name:22} {tier:6}",
+                f"{name:30} {tier:6}",
                 *(f"{label} {value:.2f}" for label, value in figures.items()),
                 f"groups {len(groups)}, sure pairs {len(reported)}, of them wrong {len(reported - true)}",
                 flush=True,

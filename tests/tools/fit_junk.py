@@ -1,7 +1,7 @@
 """Fit the heads of X2, X9 to X11 and 9.3: python -m tests.tools.fit_junk [--check]
 
-It writes rules/checks/shared/junk.json, from tests/data/junk and the sound rows of the tuned sets. With --check it
-writes nothing, and scores a fifth of the examples with weights fitted on the rest.
+It writes rules/checks/shared/junk.json, from tests/data/fitting/junk and the sound rows of the tuned sets. With --check
+it writes nothing, and scores a fifth of the examples with weights fitted on the rest.
 """
 
 import json
@@ -19,7 +19,7 @@ from rules.text.words import read
 from store.model.rows import Row
 from store.model.tables import Table
 from tests.rules.casebook import labelled_set
-from tests.support import DATA
+from tests.support import FITTING
 from tests.tools.fitting import chances, loaded_models, logistic
 
 SHRINKAGE = 0.25
@@ -29,9 +29,9 @@ NAMES = ("Noor", "Marek", "Aiko", "Dan", "Priya", "Luis", "Grace", "Tom", "Fatim
 LEAST_EXAMPLES = 3
 
 
-def written(name):
+def written(path):
     """The kind and text of each line."""
-    for line in (DATA / "junk" / name).read_text(encoding="utf-8").splitlines():
+    for line in path.read_text(encoding="utf-8").splitlines():
         if line.startswith("[") and line.endswith("]") and " " not in line:
             kind = line.strip("[]")
         elif line and not line.startswith("# "):
@@ -51,24 +51,24 @@ def wordings(kind, line):
 
 def stored():
     """Ordinary rows, so that the heads know how rare the faults are."""
-    for name in ("rules", "rules-second"):
+    for name in ("rules/first", "rules/second"):
         rows, labels, _ = labelled_set(name)
         clean = {each["key"] for each in labels["clean"]}
         yield from (Row(1, table, values).prose for table, values in rows if values["key"] in clean)
-    for folder in sorted(DATA.glob("duplicates-none*")):
+    for folder in sorted(FITTING.glob("no-duplicates/*")):
         for table in Table:
             for values in json.loads((folder / f"{table.full_name}.json").read_bytes()):
                 row = Row(1, table, values)
                 yield row.title if len(row.title) % 2 else row.prose
-    for name in ("factoids", "factoids-second"):
-        clean = json.dumps(json.loads((DATA / name / "labels.json").read_bytes())["clean"])
-        items = json.loads((DATA / name / "extraction.json").read_bytes())["factoids"]
+    for name in ("factoids/first", "factoids/second"):
+        clean = json.dumps(json.loads((FITTING / name / "labels.json").read_bytes())["clean"])
+        items = json.loads((FITTING / name / "extraction.json").read_bytes())["factoids"]
         yield from (each["text"] for each in items if f'"{each.get("messageId")}"' in clean)
 
 
 def centre(models):
     """The average short fact about a person."""
-    files = sorted(DATA.glob(f"duplicates-none*/{Table.PROFILE.full_name}.json"))
+    files = sorted(FITTING.glob(f"no-duplicates/*/{Table.PROFILE.full_name}.json"))
     titles = [values["title"] for path in files for values in json.loads(path.read_bytes())]
     return models.embed([title for title in titles if len(title.split()) < 7]).mean(0).astype(float).round(3).tolist()
 
@@ -85,7 +85,7 @@ def fit(table, kinds, weights):
 
 if __name__ == "__main__":
     models = loaded_models("small")
-    lines = [each for name in ("planted.txt", "hollow.txt", "sound.txt") for each in written(name)]
+    lines = [each for name in ("planted.txt", "hollow.txt", "sound.txt") for each in written(FITTING / "junk" / name)]
     examples = [(kind, line, read(text), 1.5) for kind, line in lines for text in wordings(kind, line)]
     seen = Counter()
     for kind, _, passage, _ in examples:

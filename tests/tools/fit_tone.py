@@ -1,7 +1,7 @@
 """Fit rule 3.3's weights: python -m tests.tools.fit_tone [--check]
 
-It writes rules/checks/tone.json, from tests/data/tone and the rows of the two tuned rule sets that pass 3.3. With
---check it writes nothing, and scores each fifth of the quotes with weights fitted on the rest.
+It writes rules/checks/tone.json, from tests/data/fitting/tone and the rows of the two tuned rule sets that pass 3.3.
+With --check it writes nothing, and scores each fifth of the quotes with weights fitted on the rest.
 """
 
 import sys
@@ -14,7 +14,7 @@ from rules.text.words import read
 from store.model.provenance import OWN_FORMAT, Origin
 from store.model.rows import Row
 from tests.rules.casebook import labelled_set
-from tests.support import DATA
+from tests.support import FITTING
 from tests.tools.fitting import chances, loaded_models, logistic
 
 SHRINKAGE = 0.02
@@ -24,7 +24,7 @@ FOLDS = 5
 def examples():
     """What was said, what was written, and its fault or "none"."""
     earlier = []
-    for line in (DATA / "tone" / "summaries.txt").read_text(encoding="utf-8").splitlines():
+    for line in (FITTING / "tone" / "summaries.txt").read_text(encoding="utf-8").splitlines():
         if line.startswith("["):
             fault = line.strip("[]")
         elif line and not line.startswith("#"):
@@ -34,7 +34,7 @@ def examples():
             if len(earlier) % 2:
                 yield said, earlier[-1], "none"
             earlier.append(faithful)
-    for name in ("rules", "rules-second"):
+    for name in ("rules/first", "rules/second"):
         rows, labels, _ = labelled_set(name)
         faulty = {each["key"] for each in labels["violations"] if each["rule"] in ("3.3", "6.3", "6.4", "6.6", "9.3")}
         for table, values in rows:

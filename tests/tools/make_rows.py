@@ -17,7 +17,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-DATA = Path(__file__).parents[1] / "data"
+DATA = Path(__file__).parents[1] / "data" / "fitting"
 PROFILE = "user_model_profile_as_items"
 SCHEDULE = "user_model_scheduling_constraints_and_preferences"
 HISTORY = "user_data_history"
@@ -28,7 +28,8 @@ QUOTES_PER_LOG = 200
 
 def word_chain() -> dict[str, list[str]]:
     words: list[str] = []
-    for path in sorted(path for name in ("duplicates", "rules") for path in (DATA / name).glob("user_*.json")):
+    sets = ("duplicates/summaries-1", "rules/first")
+    for path in sorted(path for name in sets for path in (DATA / name).glob("user_*.json")):
         for row in json.loads(path.read_text()):
             words += " ".join(row.get(f) or "" for f in ("title", "summary", "description")).split()
     chain = defaultdict(list)

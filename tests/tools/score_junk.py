@@ -1,4 +1,4 @@
-"""Score X2, X9 to X11 and 9.3 on tests/data/junk/held_out.txt: python -m tests.tools.score_junk [none|small]"""
+"""Score X2, X9 to X11 and 9.3 on tests/data/held-out/junk.txt: python -m tests.tools.score_junk [none|small]"""
 
 import sys
 import tempfile
@@ -11,12 +11,12 @@ from rules.workspace import Workspace
 from store.db.store import Store
 from store.model.provenance import Origin
 from store.model.rows import Row
-from tests.support import NOW, ZONE, profile
+from tests.support import HELD_OUT, NOW, ZONE, profile
 from tests.tools.fit_junk import written
 from tests.tools.fitting import loaded_models
 
 if __name__ == "__main__":
-    tier, cases = (sys.argv[1:] or ["small"])[0], list(written("held_out.txt"))
+    tier, cases = (sys.argv[1:] or ["small"])[0], list(written(HELD_OUT / "junk.txt"))
     totals = Counter(label for label, _ in cases)
     rules = [all_rules()[label] for label in totals if label != "sound"]
     with tempfile.TemporaryDirectory() as folder:

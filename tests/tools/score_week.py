@@ -1,4 +1,4 @@
-"""Scores all rules on the week in tests/data/week.txt: python -m tests.tools.score_week [udm-tui options]
+"""Scores all rules on the week in tests/data/held-out/week.txt: python -m tests.tools.score_week [udm-tui options]
 
 A fault is found if the rule named for it, or any rule about truth, reports its row. Any finding on a clean row is a
 false alarm.
@@ -15,7 +15,7 @@ from pathlib import Path
 from rules.engine.registry import all_rules
 from store.model.tables import Table
 
-WEEK = Path(__file__).parent.parent / "data" / "week.txt"
+WEEK = Path(__file__).parent.parent / "data" / "held-out" / "week.txt"
 OPTIONS = ["--now", "2027-06-14T09:00:00+01:00", "--timezone", "Europe/Dublin", "--nickname", "Maeve"]
 
 

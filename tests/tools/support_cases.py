@@ -1,4 +1,4 @@
-"""The invented, model-labelled cases in tests/data/support, from which rule X6 is fitted.
+"""The invented, model-labelled cases in tests/data/fitting/support, from which rule X6 is fitted.
 
 In a text file, `@` names the user, `<` is the assistant's turn and `>` the user's. Each line below that is a memory:
 `+` supported, `c` contradicted, `p` another person's, `n` not asserted or `u` unsupported. A summary follows ` | `.
@@ -14,7 +14,7 @@ from typing import NamedTuple
 from rules.support.judgement import Kind, Said
 from rules.text.verbs import third_person
 
-DATA = Path(__file__).parent.parent / "data"
+FITTING = Path(__file__).parent.parent / "data" / "fitting"
 KINDS = {"+": None, "c": Kind.CONTRADICTED, "p": Kind.OTHER_PERSON, "n": Kind.NOT_ASSERTED, "u": Kind.UNSUPPORTED}
 
 
@@ -45,11 +45,11 @@ def cases_in(path):
 
 
 def written_cases():
-    """All but the held-out ones, and the clean rows of tests/data/rules-second."""
-    for path in sorted((DATA / "support").glob("*.txt")):
-        yield from cases_in(path) if path.stem != "held_out" else ()
-    clean = {each["key"] for each in json.loads((DATA / "rules-second/labels.json").read_text())["clean"]}
-    rows = [row for path in sorted(DATA.glob("rules-second/user_*.json")) for row in json.loads(path.read_text())]
+    """The written cases, and the clean rows of the second rule set."""
+    for path in sorted((FITTING / "support").glob("*.txt")):
+        yield from cases_in(path)
+    clean = {each["key"] for each in json.loads((FITTING / "rules/second/labels.json").read_text())["clean"]}
+    rows = [row for path in sorted(FITTING.glob("rules/second/user_*.json")) for row in json.loads(path.read_text())]
     rows = [row for row in rows if row["key"] in clean and row["evidence"]]
     texts = ["\n".join(filter(None, map(row.get, ("title", "summary", "description")))) for row in rows]
     for number, row in enumerate(rows):
@@ -61,7 +61,7 @@ def written_cases():
 
 def framed_cases(count, random):
     """Facts put into frames at random."""
-    data = tomllib.loads((DATA / "support/frames.toml").read_text())
+    data = tomllib.loads((FITTING / "support/frames.toml").read_text())
     people = re.split(r",\s", data["people"].strip())
     for _ in range(count):
         sort = random.choice(["state", "state", "event"])
