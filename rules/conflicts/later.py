@@ -2,7 +2,7 @@
 
 import pickle
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -165,12 +165,20 @@ def _telling_words(row: Row) -> set[str]:
     return {root(word) for word in read(row.title).words[:_WORDS_READ] if is_telling(word)}
 
 
-@index(Step.TURNS, needs=(people,))
+def _can_be_overturned(row: Row) -> bool:
+    return not (row.table is Table.HISTORY or row.is_note or row.context.ticked)
+
+
+def _embed(rows: Sequence[Row], context: Context) -> None:
+    if HEADS.suit(context.models):
+        texts = map(people_of(context).text, filter(_can_be_overturned, rows))
+        context.models.embed(list(filter(None, texts)))
+
+
+@index(Step.TURNS, needs=(people,), prepare=_embed)
 def turns_after(row: Row, context: Context) -> Iterator[Key]:
     """A new conversation may bear on any row. Only those for which it changes this choice are judged again."""
-    if row.table is Table.HISTORY or row.is_note or row.context.ticked:
-        return
-    if not (near := context.kept(later_turns).near(row, _telling_words(row), context)):
+    if not (_can_be_overturned(row) and (near := context.kept(later_turns).near(row, _telling_words(row), context))):
         return
     since = known_since(row, context)
     cited = dict(sorted((each.conversation, each.line or 0) for each in row_pointers(row)))
