@@ -14,7 +14,7 @@ from store.base.jsontext import digest, dump, is_encodable
 from store.base.progress import Progress
 from store.base.wording import counted
 from store.conversations.turns import EVENT_FORMAT, UNLABELLED, Conversation, Turn, hash_text
-from store.db.schema.conversations import ConversationRecord, ConversationScopeRecord, TurnRecord
+from store.db.schema import ConversationRecord, ConversationScopeRecord, TurnRecord
 from store.db.store import Store
 from store.db.transaction import Transaction
 from store.model.decisions import Actor

@@ -13,7 +13,7 @@ from store.base.times import parse_time
 from store.conversations.imported import storable
 from store.conversations.pointers import parse_pointer
 from store.conversations.turns import Turn
-from store.db.schema.conversations import VerifiedRecord
+from store.db.schema import VerifiedRecord
 from store.db.store import Store
 from store.db.transaction import Transaction
 from store.model.prose import SUPERSEDED

@@ -13,8 +13,8 @@ from sqlmodel import SQLModel, create_engine
 
 from store.base.private_files import private_file
 from store.base.progress import Progress
-from store.db import schema
 from store.db.connection import FORMAT_VERSION, explained, sidecar
+from store.db.schema import UPSTREAM_TABLES
 from store.db.tracking import Tracker
 from store.model.rows import Row
 
@@ -111,5 +111,5 @@ def backups_of(path: Path) -> list[Path]:
 
 def our_tables(version: int = FORMAT_VERSION) -> list[SqlTable]:
     """Those that an open store of this format has, or has stand-ins for."""
-    ours = [table for table in SQLModel.metadata.sorted_tables if table not in schema.upstream.UPSTREAM_TABLES]
+    ours = [table for table in SQLModel.metadata.sorted_tables if table not in UPSTREAM_TABLES]
     return [table for table in ours if version != 1 or table.name not in _NEW_IN_FORMAT_2]

@@ -7,7 +7,7 @@ from sqlmodel import Session
 
 from store.base.progress import QUIET, Progress
 from store.db.memory import Memory
-from store.db.schema.core import MetaRecord, ProposalRecord
+from store.db.schema import MetaRecord, ProposalRecord
 from store.db.tracking import BLOCK, Tracker
 from store.db.writing import RowWriter
 from store.ledger.log import chain

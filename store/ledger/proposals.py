@@ -10,7 +10,7 @@ from sqlmodel import String, col, column, func, select
 from store.base.errors import UdmError, if_damaged
 from store.base.jsontext import digest, dump
 from store.db.memory import Memory
-from store.db.schema.core import ProposalRecord
+from store.db.schema import ProposalRecord
 from store.db.store import Store
 from store.db.transaction import Transaction
 from store.ledger.changes import Change, Edit, change_from_json, change_to_json, rows_of

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from sqlmodel import Session, delete, select
 
-from store.db.schema.purge import TombstoneRecord
+from store.db.schema import TombstoneRecord
 from store.db.store import Store
 from store.db.transaction import Transaction
 from store.ledger.folding import WORD, fold, folded_words, is_unmistakable, map_leaves, row_marks, strings_in

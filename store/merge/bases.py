@@ -17,8 +17,7 @@ from store.base.errors import if_damaged
 from store.base.jsontext import as_text, dump
 from store.base.progress import Progress
 from store.db.memory import Memory
-from store.db.schema.core import EntryRecord, ItemRecord, LabelRecord
-from store.db.schema.sync import BaseRecord, ClashRecord
+from store.db.schema import BaseRecord, ClashRecord, EntryRecord, ItemRecord, LabelRecord
 from store.db.store import Store
 from store.db.transaction import Transaction
 from store.ledger.log.chain import PURGED, as_row_change

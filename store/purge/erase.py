@@ -20,8 +20,7 @@ from store.db.cells import text_of
 from store.db.connection import explained, sidecar, table_names
 from store.db.migrations import backups_of
 from store.db.row_tables import RowTable
-from store.db.schema.core import ItemRecord, ProposalRecord
-from store.db.schema.recall import RecallCheckRecord
+from store.db.schema import ItemRecord, ProposalRecord, RecallCheckRecord
 from store.db.store import Store
 from store.db.transaction import Transaction
 from store.formats.back.copies import Remaining, copies_outside, erase_backups

@@ -13,8 +13,7 @@ from store.base.errors import WRONG_SHAPE, UdmError
 from store.base.progress import QUIET, Progress
 from store.base.wording import counted, listed
 from store.db.memory import find_row
-from store.db.schema.core import ItemRecord
-from store.db.schema.sync import BaseRecord
+from store.db.schema import BaseRecord, ItemRecord
 from store.db.store import Store
 from store.ledger.folding import (
     fold,

@@ -10,7 +10,7 @@ from sqlmodel import col, select
 from store.base.errors import if_damaged
 from store.base.jsontext import dump
 from store.conversations.imported import storable
-from store.db.schema.recall import RecallCheckRecord
+from store.db.schema import RecallCheckRecord
 from store.db.store import Store
 from store.ledger.log.entries import Actor
 from store.ledger.tombstones import Tombstones

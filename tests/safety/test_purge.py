@@ -10,7 +10,7 @@ from sqlmodel import SQLModel
 
 from rules.inbox.review import review, revise
 from store.base.errors import UdmError
-from store.db.schema.recall import RecallCheckRecord
+from store.db.schema import RecallCheckRecord
 from store.db.store import Store
 from store.ledger.approval import StaleError
 from store.ledger.changes import Add, Confirm, Delete, Dismiss, Distinct, Edit, Merge

@@ -5,7 +5,7 @@ import pytest
 from store.base.errors import UdmError
 from store.base.jsontext import digest
 from store.conversations.events import read_events
-from store.db.schema.core import EntryRecord
+from store.db.schema import EntryRecord
 from store.db.store import Store
 from store.ledger.changes import Delete, Dismiss, Edit, SetScope
 from store.ledger.log import chain, reading

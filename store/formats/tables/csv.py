@@ -14,11 +14,10 @@ from store.base import limits
 from store.base.errors import UdmError
 from store.base.jsontext import dump, is_encodable
 from store.base.progress import Progress
-from store.base.wording import counted
-from store.formats.batch import Batch, Format, Output, OutputFile
+from store.formats.batch import Batch, Format, Output
 from store.formats.source import JSON_SUFFIXES, NotOursError, Source
 from store.formats.tables.csv_cells import Cells, Header, find_header
-from store.formats.tables.provenance import is_our_export, provenance_file
+from store.formats.tables.provenance import is_our_export, with_provenance
 from store.formats.tables.rows import Record, add_table, allow_for_supabase, choose_table, renames, standard_columns
 from store.formats.tables.times import is_iso
 from store.model.rows import Row, values_digest
@@ -88,12 +87,10 @@ def _unguarded(record: Record) -> Record:
 def csv_tables(tables: Mapping[Table, Sequence[Row]], progress: Progress, records: bool) -> Output:
     """As text that a spreadsheet leaves alone, and that an import reads back unchanged."""
     columns = {table: _columns(table, rows) for table, rows in tables.items()}
-    files = [
-        OutputFile(f"{table.full_name}.csv", _lines(table, rows, columns[table], progress), counted(len(rows), "row"))
-        for table, rows in tables.items()
-    ]
-    provenance = provenance_file(tables, files, progress, records, lambda row: _unsaid(row, columns[row.table]))
-    return Output([*files, provenance], {table.value: len(rows) for table, rows in tables.items()})
+    texts = {table: _lines(table, rows, columns[table], progress) for table, rows in tables.items()}
+    return with_provenance(
+        tables, texts, ".csv", progress, records, lambda row: _notes_on_cells(row, columns[row.table])
+    )
 
 
 def _columns(table: Table, rows: Sequence[Row]) -> list[str]:
@@ -127,7 +124,7 @@ def _needs_a_note(column: str, value: Any) -> bool:
     return value is not None and not (column in LIST_COLUMNS and isinstance(value, list))
 
 
-def _unsaid(row: Row, columns: list[str]) -> dict[str, Any] | None:
+def _notes_on_cells(row: Row, columns: list[str]) -> dict[str, Any] | None:
     as_json = {name: dump(value) for name, value in row.values.items() if _needs_a_note(name, value)}
     absent = [name for name in columns if name not in row.values]
     if not (as_json or absent):

@@ -11,11 +11,11 @@ from store.base import limits
 from store.base.errors import UdmError
 from store.base.jsontext import as_text, dump
 from store.base.progress import Progress
-from store.base.wording import counted, excerpt, listed
-from store.formats.batch import Batch, Format, Output, OutputFile
+from store.base.wording import excerpt, listed
+from store.formats.batch import Batch, Format, Output
 from store.formats.json_text import JsonValue, json_array
 from store.formats.source import JSON_SUFFIXES, NotOursError, Source
-from store.formats.tables.provenance import is_our_export, provenance_file
+from store.formats.tables.provenance import is_our_export, with_provenance
 from store.formats.tables.rows import (
     Record,
     add_table,
@@ -108,12 +108,8 @@ def _add(batch: Batch, source: Source, table: Table, listed_rows: list[JsonValue
 
 def json_tables(tables: Mapping[Table, Sequence[Row]], progress: Progress, records: bool) -> Output:
     """Each row with the columns that it came with, and none of ours."""
-    files = [
-        OutputFile(f"{table.full_name}.json", _text(table, rows, progress), counted(len(rows), "row"))
-        for table, rows in tables.items()
-    ]
-    counts = {table.value: len(rows) for table, rows in tables.items()}
-    return Output([*files, provenance_file(tables, files, progress, records)], counts)
+    texts = {table: _text(table, rows, progress) for table, rows in tables.items()}
+    return with_provenance(tables, texts, ".json", progress, records)
 
 
 def _text(table: Table, rows: Sequence[Row], progress: Progress) -> Iterator[str]:

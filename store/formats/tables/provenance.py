@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Annotated, Any, Literal
 from weakref import WeakKeyDictionary
@@ -14,7 +14,7 @@ from store.base.jsontext import as_text, digest
 from store.base.limits import MAX_FIELD_CHARACTERS, parse_json
 from store.base.progress import Progress
 from store.base.wording import counted
-from store.formats.batch import OutputFile
+from store.formats.batch import Output, OutputFile
 from store.formats.json_text import json_object
 from store.formats.source import Source
 from store.merge.merging import IncomingRow
@@ -156,24 +156,27 @@ class EntryMatcher:
         return [by_key.get(key) for key in keys]
 
 
-def provenance_file(
+def with_provenance(
     tables: Mapping[Table, Sequence[Row]],
-    beside: Sequence[OutputFile],
+    texts: Mapping[Table, Iterable[str]],
+    suffix: str,
     progress: Progress,
     records: bool,
     cells: Callable[[Row], dict[str, Any] | None] = lambda _: None,
-) -> OutputFile:
-    """`cells` gives what a row's cells in the files `beside` it cannot say.
+) -> Output:
+    """A file for each table's text, and provenance.json. `cells` gives what a row's cells in those files cannot say.
 
     Without `records`, the source's own words stay out: they may hold text that was edited out, or another row's.
     """
+    files = [OutputFile(table.full_name + suffix, texts[table], counted(len(tables[table]), "row")) for table in tables]
     entries = {
         table.full_name: (_entry(row, records, cells(row)) for row in progress.track(rows, f"Writing {FILE_NAME}"))
         for table, rows in tables.items()
     }
-    content = {MARKER: VERSION, "files": [file.name for file in beside], "tables": entries}
+    content = {MARKER: VERSION, "files": [file.name for file in files], "tables": entries}
     labelled = sum(len(row.human_fields) for rows in tables.values() for row in rows if row.labels)
-    return OutputFile(FILE_NAME, json_object(content), f"origins, and {counted(labelled, 'HUMAN-LABELED value')}")
+    own = OutputFile(FILE_NAME, json_object(content), f"origins, and {counted(labelled, 'HUMAN-LABELED value')}")
+    return Output([*files, own], {table.value: len(rows) for table, rows in tables.items()})
 
 
 def _entry(row: Row, records: bool, cells: dict[str, Any] | None) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from sqlalchemy import insert
 from sqlmodel import Session, col, select
 
 from store.base.jsontext import dump
-from store.db.schema.core import EntryRecord, ItemRecord
+from store.db.schema import EntryRecord, ItemRecord
 from store.ledger.log.entries import Actor, Entry, EntryChanges
 from store.model.rows import Row, RowChange
 

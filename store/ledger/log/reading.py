@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from sqlmodel import String, case, col, func, or_, select
 
 from store.base.errors import if_damaged
-from store.db.schema.core import EntryRecord, ItemRecord
+from store.db.schema import EntryRecord, ItemRecord
 from store.db.store import Store
 from store.ledger.log.chain import GENESIS, PURGED, as_entry, as_row_change, last_record, payload_digest
 from store.ledger.log.entries import DAMAGED_LOG, TRANSFER_ACTIONS, Entry, EntryChanges, ProposalChange
