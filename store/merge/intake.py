@@ -123,9 +123,6 @@ class IntakeReport:
         }
 
 
-__all__ = ["IncomingRow", "IntakeReport", "take_in"]
-
-
 def take_in(
     transaction: Transaction,
     rows: Iterable[IncomingRow],

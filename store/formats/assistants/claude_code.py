@@ -16,10 +16,10 @@ from urllib.parse import quote
 import yaml
 
 from store.base.errors import UdmError
-from store.base.text_files import parse_data
+from store.base.text_files import parse_data, with_newlines
 from store.base.wording import listed
 from store.formats.assistants import markdown
-from store.formats.assistants.markdown import Items, front_matter, split_lines
+from store.formats.assistants.markdown import Items, ended_lines, front_matter, split_lines
 from store.formats.assistants.memories import home_of, key_from, memory_row, words_of
 from store.formats.batch import Batch, Format
 from store.formats.edits import Edits, Writer, ended_like, ending_of
@@ -117,7 +117,7 @@ def _read(batch: Batch, source: Source) -> None:
 
 
 def _read_memory(batch: Batch, source: Source) -> None:
-    fields, body = _fields(source), re.sub(r"\r\n?", "\n", front_matter(source.text)[1]).strip()
+    fields, body = _fields(source), with_newlines(front_matter(source.text)[1]).strip()
     heading = re.match(r"#++[ \t]++(.++)", body)
     origin = Origin(
         source=source.short_name,
@@ -157,10 +157,10 @@ def _write(source: Source, edits: Edits) -> None:
     index = edits.file(source.beside(INDEX))
     text = index.after or ""
     ending = ending_of(text)
-    lines = split_lines(text if text.endswith(("\n", "\r")) or not text else text + ending)
+    lines = ended_lines(text)
     for memory, row in edits:
         file = edits.file(source.beside(name := PurePosixPath(memory.origin.source or "").name))
-        was = memory.version.as_row(0)
+        was = memory.as_row
         file.after = edits.scrub(_edited(file.before or "", was, row)) if row else None
         lines = [_index_line(line, was, row) if _linked(line) == name else line for line in lines]
     for row in edits.additions:

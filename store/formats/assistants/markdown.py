@@ -10,12 +10,13 @@ from markdown_it.tree import SyntaxTreeNode
 
 from store.base.errors import UdmError
 from store.base.limits import MAX_JSON_DEPTH, LimitError
+from store.base.text_files import with_newlines
 from store.base.wording import counted
 from store.formats.assistants.memories import TextIds, memory_row, memory_text, words_of
 from store.formats.batch import Batch
 from store.formats.edits import Edits, Writer, ended_like, ending_of
 from store.formats.source import Source
-from store.merge.intake import IncomingRow
+from store.merge.merging import IncomingRow
 from store.model.documents import Budget
 from store.model.provenance import Origin, RowContext
 from store.model.rows import Row
@@ -64,12 +65,21 @@ class Item:
     is_label: bool
 
     @property
+    def is_listed(self) -> bool:
+        return bool(self.marker.strip("> \t"))
+
+    @property
     def comments(self) -> str:
         return " ".join(_COMMENT.findall(self.markdown))
 
 
 def split_lines(text: str) -> list[str]:
     return _LINE.findall(text)
+
+
+def ended_lines(text: str) -> list[str]:
+    """For editing: the last line gets a line ending too, which `ended_like` takes off again."""
+    return split_lines(text if text.endswith(("\n", "\r")) or not text else text + ending_of(text))
 
 
 def front_matter(text: str) -> tuple[str, str]:
@@ -91,7 +101,7 @@ class Items:
 
     def __post_init__(self) -> None:
         self._lines = split_lines(self.text)
-        text = self.text.replace("\r\n", "\n").replace("\r", "\n")
+        text = with_newlines(self.text)
         body = front_matter(text)[1]
         body = "\n" * text.count("\n", 0, len(text) - len(body)) + body
         body = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), body)
@@ -260,7 +270,7 @@ def _write(source: Source, edits: Edits) -> None:
     file = edits.file(source)
     text = file.before or ""
     ending, items = ending_of(text), {item.start: item for item in Items(text, source.name).found}
-    lines = split_lines(text if text.endswith(("\n", "\r")) or not text else text + ending)
+    lines = ended_lines(text)
     held = [items[memory.origin.record["line"] - 1] for memory in edits.memories]
     # From the end, so that each item finds its lines as they were read.
     for position in sorted(edits.changed, reverse=True):
@@ -298,7 +308,7 @@ def _indent(line: str) -> int:
 def _end_of(lines: Sequence[str], item: Item) -> int:
     """Where a list item ends, with all that is nested in it."""
     end = item.end
-    for at in range(item.end, len(lines) if item.marker.strip("> \t") else 0):
+    for at in range(item.end, len(lines) if item.is_listed else 0):
         if lines[at].strip():
             if _indent(lines[at]) <= _indent(item.marker):
                 break
@@ -328,7 +338,7 @@ def _sibling(row: Row, items: Sequence[Item]) -> Item | None:
     """A row that stood in the file before goes back among the same list items."""
     if row.origin.format != NAME:
         return None
-    alike = [item for item in items if item.marker.strip("> \t") and item.context.path == row.context.path]
+    alike = [item for item in items if item.is_listed and item.context.path == row.context.path]
     record = row.origin.record if isinstance(row.origin.record, dict) else {}
     above = [item for item in alike if item.start + 1 < record.get("line", 0)]
     return next(iter(above[-1:] or alike), None)

@@ -79,7 +79,7 @@ def _read(batch: Batch, source: Source) -> None:
     if source.file_name.lower() == "dreams.md":
         raise NotOursError(f"{source.name} is OpenClaw's review diary, which holds no memories.")
     items = Items(source.text, source.name)
-    if not _is_memory_file(source) and not any(item.marker.strip("> \t") for item in items.found):
+    if not _is_memory_file(source) and not any(item.is_listed for item in items.found):
         raise NotOursError(f"{source.name} is not named as OpenClaw's memory is, and holds no list of memories.")
     template = _template_lines(items.found) if source.file_name.lower() == "user.md" else set()
     transcript = _transcript_lines(items.found) if source.text.lstrip().startswith("# Session:") else set()

@@ -32,7 +32,7 @@ def _read(batch: Batch, source: Source) -> None:
 
 def _is_list(items: list[Item]) -> bool:
     """Without bullets it may as well be a letter, a log or code."""
-    if 2 * sum(bool(item.marker.strip("> \t")) for item in items) >= len(items):
+    if 2 * sum(item.is_listed for item in items) >= len(items):
         return bool(items)
     texts = [item.text for item in items]
     wrapped = sum(len(one) > 50 and one[-1] not in ".!?" and other[0].islower() for one, other in pairwise(texts))
