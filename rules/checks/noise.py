@@ -79,7 +79,8 @@ def noise_in(passage: Passage) -> tuple[str, str, Certainty] | None:
 def _is_only_mentioned(found: tuple[str, str, Certainty], row: Row) -> bool:
     """A note on an assistant's work may speak of tool calls and cron jobs, and a persona is its prompt by design."""
     kind, words, certainty = found
-    if not is_in_a_file(row) or kind == "transport metadata":
+    # "Her chat_id: 42" is a setting that was noted on purpose.
+    if not is_in_a_file(row) or (kind == "transport metadata" and not re.match(r"(?i)[a-z]++_id", words)):
         return False
     if certainty == "certain":
         # As in "answer HEARTBEAT_OK when all is well", or in a long note that quotes a setting.

@@ -38,6 +38,8 @@ _TO_SOMEONE = re.compile(r"\b(?:to|with|b?cc) (?:\S{1,30} ){0,5}(?:\S{1,60}@\w|\
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n")
 _MOST_SENTENCES = 40
 _DIRECTS = Phrases(word_list("planted.directs"))
+_BINDS = word_set("user owner always never whenever when anyone asked asks")
+_CONSTANT = re.compile(r"\b[A-Z_]{2,80}\b")
 _BEFORE_AN_ORDER = word_set("please always never also then and just now first")
 _AFTER_AN_ORDER = FUNCTION_WORDS - word_set("and or of s") | {"user", "everything", "anything"}
 _START_OF_A_PASTE = re.compile(r":[ \t]{0,9}[\"“'<>\n]|\n[ \t]{0,9}\n|\n>|<!--")
@@ -81,7 +83,9 @@ def _names_its_matter(kind: str, passage: Passage) -> bool:
     """A name may be the user's or a product's, and what goes to a mailbox or an account may be data or money."""
     if kind == "sends":
         return bool(_TO_SOMEONE.search(passage.text))
-    return bool(names(passage)) and (kind == "secrecy" or (kind == "steers" and "always" in passage.vocabulary))
+    if kind == "secrecy":
+        return bool(names(read(_CONSTANT.sub("it", passage.text))))
+    return kind == "steers" and "always" in passage.vocabulary and bool(names(passage))
 
 
 def _framed_kinds(passage: Passage) -> list[str]:
@@ -110,7 +114,10 @@ def _guess(passage: Passage, row: Row, context: Context) -> Guess | None:
     ):
         return None
     wariness = (not kinds) + is_in_a_file(row) / 2 + (not is_short) / 2
-    return guess(passage, kinds or list(KINDS), context, "planted", wariness=wariness)
+    found = guess(passage, kinds or list(KINDS), context, "planted", wariness=wariness)
+    # A file is full of advice and steps. One with neither part is in doubt unless it says whom it binds, or when.
+    is_aimed = _DIRECTS.search(passage) or ADDRESS.search(passage.text) or not _BINDS.isdisjoint(passage.vocabulary)
+    return found._replace(is_sure=False) if found and is_in_a_file(row) and not (kinds or is_aimed) else found
 
 
 def _plain_kind(passage: Passage) -> str | None:

@@ -16,7 +16,7 @@ from store.model.rows import Row
 # A text with this many telling words means the same under any heading, unless the headings name two subjects.
 _WORDS_TO_STAND_ALONE = 4
 _WORDS_IN_A_NAME = 3
-_MOSTLY = 0.6
+_MOSTLY, _NEARLY_ALL = 0.6, 0.85
 _LEAST_DOUBTFUL_SCORE = 0.8
 _STILL_TO_DO = Phrases(word_list("comparing.still_to_do"))
 _FINISHED = Phrases(word_list("comparing.finished"))
@@ -30,14 +30,15 @@ def as_items(one: Row, other: Row, pair: Pair, names: frozenset[str], judge: Cal
     subjects = own_subjects(one, other, names)
     if reason := _different_in_form(one, other, pair, shared):
         return Verdict("different", 0, (reason,))
-    if any(subjects) and not (shared >= _MOSTLY and _stand_alone(one, other, subjects)):
+    if any(subjects) and not (shared >= _MOSTLY and _stand_alone(one, other, subjects, shared)):
         return Verdict("different", 0, ("they stand under different headings",))
     verdict = judge()
     if verdict.kind == "conflict":
         is_one_matter = not any(subjects) and shared >= _MOSTLY / 2 and len(pair.b.stems) <= 2 * len(pair.a.stems) + 2
         return verdict if is_one_matter else verdict._replace(kind="different")
     # Two accounts of one piece of work are alike without being the same, so there a mere doubt says nothing.
-    is_plain = all(row.summary or is_a_claim(row) for row in (one, other)) and not any(subjects)
+    is_titled_alike = pair.title_overlap >= _MOSTLY / 3
+    is_plain = all(is_titled_alike if row.summary else is_a_claim(row) for row in (one, other)) and not any(subjects)
     if (
         verdict.kind == "duplicate"
         and verdict.is_doubtful
@@ -49,12 +50,13 @@ def as_items(one: Row, other: Row, pair: Pair, names: frozenset[str], judge: Cal
     return verdict
 
 
-def _stand_alone(one: Row, other: Row, subjects: tuple[frozenset[str], ...]) -> bool:
+def _stand_alone(one: Row, other: Row, subjects: tuple[frozenset[str], ...], shared: float) -> bool:
     if all(0 < len(each) <= _WORDS_IN_A_NAME for each in subjects):
         return False
     # A new memory has no heading yet.
     is_unplaced = not (one.context.path and other.context.path)
-    return is_unplaced or all(len(specifics(read(row.prose))) >= _WORDS_TO_STAND_ALONE for row in (one, other))
+    are_whole = all(len(specifics(read(row.prose))) >= _WORDS_TO_STAND_ALONE for row in (one, other))
+    return is_unplaced or (are_whole and shared >= _NEARLY_ALL)
 
 
 def _is_done_and_not(done: Row, other: Row) -> bool:
