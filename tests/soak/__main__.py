@@ -13,7 +13,7 @@ from tests import postgres
 from tests.soak import audits, compile_statements_once, damage, run, writes
 
 # The shares of the kills. A worker takes seconds to start, where a write takes a fraction of one.
-OF_AUDITS, OF_WORKERS = 0.05, 0.015
+OF_AUDITS, OF_WORKERS = 0.05, 0.01
 
 
 def shared_out(module, names, total, given):

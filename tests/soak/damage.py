@@ -5,10 +5,14 @@ import re
 import signal
 import sqlite3
 import traceback
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 
+from store.base.errors import UdmError
+from store.base.progress import Progress
 from store.db.connection import table_names
+from store.formats.reading import read_paths
+from store.formats.source import ImportOptions
 from tests.files import test_damage
 from tests.files.samples import write
 from tests.files.test_assistants import CLAUDE_CHATS, CLAUDE_MEMORY, ITEMS
@@ -30,8 +34,8 @@ pattern = "viol(a|in)+"
 tables = ["profile"]
 """
 CHECKS = b"- question: What do I play?\n  facts: [viola, 14 May]\n  layer: 2\n  top: 5\n  in: rows\n"
-# Reading is what damage tests most, and auditing what was read takes longer.
-SHARE_AUDITED = 0.03
+# Damage tries the reader most. Storing what was read takes ten times as long, and auditing it longer still.
+SHARE_IMPORTED, SHARE_AUDITED = 0.2, 0.1
 MOST_SECONDS = 20
 FILES = test_damage.SAMPLES | {
     "langgraph.json": json.dumps(ITEMS).encode(),
@@ -99,8 +103,14 @@ def _is_usable(scene):
 
 
 def importing(name, data, scene, chance):
-    rows = sql(scene.store, f"SELECT * FROM {PROFILE}")
-    is_read = _run(scene, "import", write(scene.folder / "in", name, _damaged(data, chance)))
+    path = write(scene.home / "in", name, _damaged(data, chance))
+    if chance.random() > SHARE_IMPORTED:
+        with suppress(UdmError):
+            read_paths([path], ImportOptions(), Progress())
+            return True
+        return False
+    rows = sql(scene.store, f"SELECT 1 FROM {PROFILE}")
+    is_read = _run(scene, "import", path)
     assert len(sql(scene.store, f"SELECT 1 FROM {PROFILE}")) >= len(rows), "rows were lost"
     if is_read and chance.random() < SHARE_AUDITED:
         _is_usable(scene)
@@ -109,7 +119,7 @@ def importing(name, data, scene, chance):
 
 def proposing(scene, chance):
     is_read = _run(scene, "propose", write(scene.folder, "c.json", _damaged(json.dumps(CHANGES).encode(), chance)))
-    if is_read and chance.random() < 5 * SHARE_AUDITED:
+    if is_read and chance.random() < SHARE_AUDITED:
         _run(scene, "approve", *range(1, len(CHANGES) + 1))
         _is_usable(scene)
     return is_read
@@ -117,7 +127,7 @@ def proposing(scene, chance):
 
 def settings(scene, chance):
     write(scene.store.parent, "udm-tui.toml", _damaged(SETTINGS, chance))
-    return _audit(scene) if chance.random() < 5 * SHARE_AUDITED else _run(scene, "log")
+    return _audit(scene) if chance.random() < SHARE_AUDITED else _run(scene, "log")
 
 
 def recall_checks(scene, chance):
@@ -170,7 +180,7 @@ def the_store(damage, scene, chance):
         ["resolve"],
         ["export", "--to", scene.folder / "out"],
     ]
-    return _audit(scene) if chance.random() < 5 * SHARE_AUDITED else _run(scene, *chance.choice(commands))
+    return _audit(scene) if chance.random() < SHARE_AUDITED else _run(scene, *chance.choice(commands))
 
 
 def _small(scene):
@@ -195,9 +205,7 @@ KINDS = {
     "a store's bytes": (_decided, partial(the_store, _overwrite)),
     "a store's cells": (_decided, partial(the_store, _damage_a_cell)),
 }
-# Nearly any text is Markdown, so these go all the way through and cost several times as much as the others.
-_COSTLY = ("MEMORY.md", "bees.md", "USER.md", "-02.md", "list.txt", "'s files", "'s cells")
-SHARES = [name for name in KINDS for _ in range(1 if name.endswith(_COSTLY) else 2)]
+SHARES = [name for name in KINDS for _ in range(3 if name.startswith("import") else 1)]
 
 
 def _too_long(*_):

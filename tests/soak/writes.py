@@ -17,7 +17,7 @@ from tests import postgres
 from tests.back.test_writing import CLAUDE
 from tests.files.samples import GRAPH, write
 from tests.soak import udm
-from tests.store.files import ROWS, files_holding, folder_bytes, their_file, write_export
+from tests.store.files import ROWS, files_holding, folder_bytes, sql, their_file, write_export
 from tests.store.forking import Steps, in_child
 from tests.support import DATA, profile
 
@@ -90,6 +90,13 @@ class Scene:
         shutil.copytree(self._kept, self.folder)
         for table in Table if self.database else ():
             self.database.execute(f"DELETE FROM {{{table}}}; INSERT INTO {{{table}}} TABLE kept_{table}")
+
+    def is_as_it_was(self):
+        """Byte for byte, once SQLite has rolled back what was cut short."""
+        if self.store.exists():
+            sql(self.store, "SELECT count(*) FROM sqlite_master")
+        is_tidy = not (self.database or any((self.home / "temp").iterdir()))
+        return is_tidy and folder_bytes(self.folder) == folder_bytes(self._kept)
 
     def state(self, *, readonly=False):
         """By part, each of which must change all at once."""
@@ -252,6 +259,8 @@ def _recover(scene, command, before, after, *, restarts):
     if restarts:
         shutil.rmtree(scene.home / "temp")
         (scene.home / "temp").mkdir()
+    elif scene.is_as_it_was():
+        return "absent"
     files = folder_bytes(scene.store.parent)
     found = scene.state(readonly=True)
     assert folder_bytes(scene.store.parent) == files, "a read-only run wrote"
@@ -315,6 +324,6 @@ def soak(name, home, kills, chance):
         try:
             assert code < 0, "it failed before it was killed"
             # A restart empties the temporary folder, and with it the notes of what is to be removed.
-            yield _recover(scene, command, before, after, restarts=chance.random() < 0.3), None
+            yield _recover(scene, command, before, after, restarts=chance.random() < 0.25), None
         except Exception:
             yield "wrong", f"{how.__name__} {when}: {traceback.format_exc(-2)}"
