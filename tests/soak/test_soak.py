@@ -12,9 +12,9 @@ def test_it_notices_a_store_without_a_journal(monkeypatch):
         (sqlite := real(*args, **options)).execute("PRAGMA journal_mode = OFF")
         return sqlite
 
-    assert not run((writes.__name__, "undo", 3, "0"))[2]
+    assert not run((writes.__name__, "undo", 4, "0"))[2]
     monkeypatch.setattr(sqlite3, "connect", connect)
-    assert run((writes.__name__, "undo", 6, "0"))[1]["wrong"]
+    assert run((writes.__name__, "a later import", 24, "0"))[1]["wrong"]  # ORIG
 
 
 def test_it_notices_a_write_back_without_a_backup(monkeypatch):
@@ -25,5 +25,5 @@ def test_it_notices_a_write_back_without_a_backup(monkeypatch):
 def test_it_notices_a_reader_that_breaks(monkeypatch):
     job = damage.__name__, "import of mem0.json", 20, "0"
     assert run(job)[1].keys() == {"read", "refused"}
-    monkeypatch.setattr("store.formats.reading._read_file", lambda *_: {}["missing"])
+    monkeypatch.setattr(damage, "read_paths", lambda *_: {}["missing"])
     assert "KeyError" in "".join(run(job)[2])
