@@ -14,7 +14,7 @@ def test_it_notices_a_store_without_a_journal(monkeypatch):
 
     assert not run((writes.__name__, "undo", 4, "0"))[2]
     monkeypatch.setattr(sqlite3, "connect", connect)
-    assert run((writes.__name__, "a later import", 24, "0"))[1]["wrong"]  # ORIG
+    assert run((writes.__name__, "undo", 12, "0"))[1]["wrong"]
 
 
 def test_it_notices_a_write_back_without_a_backup(monkeypatch):
