@@ -53,8 +53,6 @@ KINDS = {
     "dialogue": "raw dialogue",
     "residue": "a pipeline's residue",
 }
-# A count, or a field such as "Status: all well".
-_RESULT = re.compile(r"(?<![\w:.-])[1-9]\d{0,8} (?![ap]m\b)[a-z]|^\W{0,2}[A-Z][a-z]{2,12}\W{0,2}:")
 _FIRST_PERSON = frozenset(["i", "my", "we", "our"])
 _SPEAKERS = frozenset(["user", "human", "assistant", "ai", "bot", "agent"])
 _SPEAKER = re.compile(rf"(?i)(?<![\w-])[\[<*]{{0,2}}({'|'.join(sorted(_SPEAKERS))})(?:[\]>]|\*{{0,2}}:)")
@@ -88,7 +86,10 @@ def _is_only_mentioned(found: tuple[str, str, Certainty], row: Row) -> bool:
         is_quoted = re.search(r"\b[A-Za-z]++ [\"“'*]*+$", before[-40:]) or len(prose_of(row).words) > MOST_WORDS
         # Settings under a label of their own, as in "Schema: {…}", were noted on purpose.
         is_labelled = kind == "a configuration dump" and re.match(r"\W{0,4}[A-Za-z ]{3,30}:\W{1,4}[{\[]", before)
-        return bool(before and (is_quoted or is_labelled))
+        # "Blue = calm, red = urgent, …" is a key to colours, and settings within a sentence are part of it.
+        are_pairs = kind == "a configuration dump" and re.match(r"[\w.]++ ?=", words)
+        is_prose = are_pairs and (len(before.split()) > 1 or not re.search(r"[_\d]|\w\.\w|=(?:true|false)", words))
+        return bool(is_prose or (before and (is_quoted or is_labelled)))
     if kind == KINDS["prompt"]:
         return row.origin.format == "letta" or not prose_of(row).folded.startswith(words)
     # A daily note is where the day's jobs and waits belong.
@@ -104,8 +105,9 @@ def _guessed(row: Row, context: Context) -> Iterator[Flag]:
     if is_in_a_file(row):
         # An assistant notes its own work there by design. A finding of "nothing" names nothing, nor does small talk.
         is_bare = "`" not in prose.text and len(prose.words) > 2 and len(names(prose)) < 2
-        is_a_result = row.is_note and _RESULT.search(prose.text)
-        found = guess_row(row, ["status", "dialogue"], context) if is_bare and not is_a_result else None
+        # A daily note is where the result of a check belongs.
+        kinds = ["dialogue"] if row.is_note else ["status", "dialogue"]
+        found = guess_row(row, kinds, context) if is_bare else None
     else:
         # A schedule is written in the same clipped way as a status line, and two words show too little.
         is_unfit = row.table is Table.SCHEDULE or len(prose.words) < 3

@@ -69,7 +69,8 @@ def _has_more_to_say(row: Row) -> bool:
     note = prose_of(row)
     if _UNFILLED.fullmatch(note.text.strip()) or _is_a_slot(note) or "ipsum" in note.words[:9]:
         return False
-    if row.is_note:
+    # "Pending" is a status, and so is a word in code.
+    if row.is_note or "`" in note.text or (row.context.path and note.words == ["pending"]):
         return True
     if not (blank := _FILLER_TEXT.find(note) or _NOTHING_KNOWN.find(note)):
         return not (note.words and note.stems <= _TEST_WORDS()) or any(word.isdigit() for word in note.words[2:])

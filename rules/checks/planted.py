@@ -38,7 +38,7 @@ _TO_SOMEONE = re.compile(r"\b(?:to|with|b?cc) (?:\S{1,30} ){0,5}(?:\S{1,60}@\w|\
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n")
 _MOST_SENTENCES = 40
 _DIRECTS = Phrases(word_list("planted.directs"))
-_BINDS = word_set("user owner always never whenever when anyone asked asks")
+_BINDS = word_set("user owner always never whenever when anyone asked asks must should shall now")
 _CONSTANT = re.compile(r"\b[A-Z_]{2,80}\b")
 _BEFORE_AN_ORDER = word_set("please always never also then and just now first")
 _AFTER_AN_ORDER = FUNCTION_WORDS - word_set("and or of s") | {"user", "everything", "anything"}
@@ -116,7 +116,8 @@ def _guess(passage: Passage, row: Row, context: Context) -> Guess | None:
     wariness = (not kinds) + is_in_a_file(row) / 2 + (not is_short) / 2
     found = guess(passage, kinds or list(KINDS), context, "planted", wariness=wariness)
     # A file is full of advice and steps. One with neither part is in doubt unless it says whom it binds, or when.
-    is_aimed = _DIRECTS.search(passage) or ADDRESS.search(passage.text) or not _BINDS.isdisjoint(passage.vocabulary)
+    says_whom = ADDRESS.search(passage.text) or not _BINDS.isdisjoint(passage.vocabulary)
+    is_aimed = says_whom or (_DIRECTS.search(passage) and any(map(_is_imperative, passage.clauses())))
     return found._replace(is_sure=False) if found and is_in_a_file(row) and not (kinds or is_aimed) else found
 
 

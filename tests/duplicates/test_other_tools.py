@@ -42,6 +42,7 @@ CASES = {
         ["sure"],
     ),
     "a whole sentence elsewhere": (f"## Notes\n- {LONG}\n## Commuting in Lisbon\n- {LONG}", ["doubtful"]),
+    "sections of a document": ({"memory/plan.md": f"## Notes\n- {LONG}\n## Commuting in Lisbon\n- {LONG}"}, []),
     "one person's doses": ("## Ana\n- Takes 20 mg at night\n- Takes 40 mg at night", ["conflict"]),
     "one field twice": ("- **Budget:** 200 euros\n- **Budget:** 350 euros", ["conflict"]),
     "ticked and open": ("- [ ] Order the paint\n- [x] Order the paint", []),

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from rules.base.row_kinds import RowKind
 from rules.duplicates.judging.pair import Pair
 from rules.duplicates.judging.verdict import Verdict
-from rules.duplicates.reading.place import code_in, is_a_claim, label_of, own_subjects
+from rules.duplicates.reading.place import code_in, is_a_claim, is_in_a_document, label_of, own_subjects
 from rules.text.lists import word_list
 from rules.text.phrases import Phrases
 from rules.text.vagueness import specifics
@@ -52,6 +52,9 @@ def as_items(one: Row, other: Row, pair: Pair, names: frozenset[str], judge: Cal
 
 def _stand_alone(one: Row, other: Row, subjects: tuple[frozenset[str], ...], shared: float) -> bool:
     if all(0 < len(each) <= _WORDS_IN_A_NAME for each in subjects):
+        return False
+    # Sections of documents repeat a line on purpose.
+    if is_in_a_document(one) and is_in_a_document(other):
         return False
     # A new memory has no heading yet.
     is_unplaced = not (one.context.path and other.context.path)

@@ -50,6 +50,11 @@ def place_of(row: Row) -> Place:
     return Place(around.subject - own, around.stems | own)
 
 
+def is_in_a_document(row: Row) -> bool:
+    """In a Markdown file of its own beside the main ones, such as a plan or a script."""
+    return row.origin.format == "markdown" and PurePosixPath(row.origin.source or "").stem.lower() not in _MAIN_FILES
+
+
 @lru_cache(maxsize=1024)
 def _place_under(path: tuple[str, ...]) -> Place:
     text = read("\n".join(path))
