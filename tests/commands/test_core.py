@@ -38,7 +38,7 @@ def test_the_audit_lists_every_rule_and_leaves_the_bytes(udm, store):
     audit = run.json
     assert (run.code, audit["schema"], audit["models"]) == (1, 1, "none")
     assert audit["rows"] == {"profile": 4, "schedule": 1, "history": 0}
-    assert [sum(rule["extension"] == kind for rule in audit["rules"]) for kind in (False, True)] == [44, 5]
+    assert [sum(rule["extension"] == kind for rule in audit["rules"]) for kind in (False, True)] == [44, 13]
     (finding,) = rule_of(audit, "5.4")["findings"]
     assert finding | {"table": "schedule", "key": "pottery_class", "certainty": "certain", "related": []} == finding
     assert finding["provenance"] == {"label": "derived", "from": "rule 5.4"}
@@ -191,7 +191,7 @@ def test_output_is_masked_and_never_acts_on_the_terminal(udm, make_workspace):
 
 
 def test_rules_are_listed_and_explained(udm):
-    assert len(udm("rules", *JSON).json["rules"]) == 44 + 5 + 11
+    assert len(udm("rules", *JSON).json["rules"]) == 44 + 13 + 11
     explained = udm("rules", "x2").out
     assert all(part in explained for part in ("our extension", "Bad:", "Good:", "Fix:"))
 

@@ -176,6 +176,6 @@ def test_events_are_valid_masked_and_in_scope(store, udm):
     assert len(conversation.turns) == 7 and not any(turn.words for turn in conversation.turns)
     assert "Private honey" in printed and "is 7731" not in printed
 
-    [event] = [each["activity_event"] for each in events(store, Lens(Scope("team"), unmask=True))]
+    shared, event = [each["activity_event"] for each in events(store, Lens(Scope("team"), unmask=True))]
     assert event["visibility"] == "team" and "is 7731" in event["metadata_json"]
-    assert "keeps_bees" not in json.dumps(event)
+    assert "keeps_bees" not in json.dumps([shared, event])

@@ -33,7 +33,7 @@ NAME = "claude-code"
 INDEX = "MEMORY.md"
 _INDEX_LINES = 200
 _TYPES = ("user", "feedback", "project", "reference")
-_LINK = re.compile(r"\**\[(?:[^\][]|\[[^\][]*+\])*+\]\((?:\./)?([^()/]++)(?<=\.md)\)")
+_LINK = re.compile(r"\*{0,3}\[(?:[^\][]|\[[^\][]*+\])*+\]\((?:\./)?([^()/]++)(?<=\.md)\)")
 _FIELD = re.compile(r"^[ \t]*+(\w++):[ \t]*+(\S.*+)", re.MULTILINE)
 # A line's indent and the space after its field's name. YAML takes a no-break space there for text.
 _LAYOUT = re.compile(r"^[^\S\r\n]*+(?:\w++:[^\S\r\n]*+)?", re.MULTILINE)
