@@ -4,7 +4,6 @@ import os
 import resource
 import shutil
 import signal
-import sqlite3
 import time
 import traceback
 from functools import partial
@@ -236,14 +235,6 @@ WITH_POSTGRES = ("pull", "push")
 
 def _at_a_step(scene, command, step):
     steps = Steps(step)
-
-    def connect(*args, real=sqlite3.connect, **options):
-        # The program keeps a write in memory until its commit. Without that setting, a kill finds pages in the file.
-        sqlite = real(*args, **options)
-        sqlite.set_authorizer(lambda _, name, *__: sqlite3.SQLITE_IGNORE if name == "cache_spill" else 0)
-        return sqlite
-
-    sqlite3.connect = connect
     steps.start()
     scene.do(*command)
     return steps.count

@@ -35,7 +35,8 @@ class Steps:
         def connect(*args, real=sqlite3.connect, **options):
             sqlite = real(*args, **options)
             sqlite.set_trace_callback(self._step)
-            # With so small a cache, pages reach the file long before the commit.
+            # With so small a cache, and leave to spill it, pages reach the file long before the commit.
+            sqlite.set_authorizer(lambda _, name, *__: sqlite3.SQLITE_IGNORE if name == "cache_spill" else 0)
             sqlite.execute("PRAGMA cache_size = 2")
             sqlite.set_progress_handler(self._step, 200)
             return sqlite
