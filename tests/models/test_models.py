@@ -93,7 +93,7 @@ def test_a_multilingual_model_is_loaded_beside_the_one_that_the_rules_were_fitte
 
 
 def test_without_the_default_model_a_multilingual_one_is_marked_as_not_fitted(load, monkeypatch, tmp_path):
-    monkeypatch.setattr("rules.models.models.Settings", lambda: Settings(embedding_model=str(tmp_path / "gone")))
+    monkeypatch.setattr("rules.models.models.ModelChoice", lambda: Settings(embedding_model=str(tmp_path / "gone")))
     models, _ = load(embedding_model=MULTILINGUAL)
     assert (models.tier, models.embedding_name, models.is_fitted) == ("small", MULTILINGUAL, False)
 
