@@ -95,6 +95,9 @@ def test_notes_on_work_neither_conflict_nor_overturn(udm, tmp_path):
 """
     write(tmp_path / "source", "MEMORY.md", memory)
     write(tmp_path / "source", "USER.md", "- **What to call them:** Noor")
+    write(tmp_path / "source", "memory/profile.md", "## Strengths\n- Confidence\n- Time: 15 minutes")
+    later = '- Honest about doubt instead of always sounding confident\n- "leg day 90 minutes" was logged'
+    write(tmp_path / "source", "memory/2027-01-05.md", later)
     note = "- **Wrong plot IDs**: used `plot_north` instead of `plot_26`\n- Noor onboarded.\n- Noor sold the scooter"
     write(tmp_path / "source", "memory/2027-01-04.md", note)
     udm("import", store := tmp_path / "s.db", tmp_path / "source")

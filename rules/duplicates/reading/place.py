@@ -76,6 +76,8 @@ def objection(one: Row, other: Row, names: frozenset[str] = frozenset()) -> str 
         return "daily notes are history"
     if not (is_a_claim(one) and is_a_claim(other)):
         return "one is no plain statement"
+    if one.context.table_header and one.title.split("|")[:2] != other.title.split("|")[:2]:
+        return "they are different lines of a table"
     x, y = label_of(one), label_of(other)
     # "Work address" is not "Address", wherever it stands.
     if x and y and x != y and one.context.path and (one.context.path == other.context.path or x < y or y < x):
@@ -99,6 +101,9 @@ def _is_personal(row: Row, names: frozenset[str]) -> bool:
 def may_overturn(row: Row, note: Row, names: frozenset[str]) -> bool:
     """Notes tell of the same projects day after day, so one that ends a memory has to name most of it."""
     own = specifics(read(row.title)) - set(map(stem, names | label_of(row)))
+    # A document's fragments and fields, such as "Confidence" or "Time: 2 minutes", state nothing that could end.
+    if is_in_a_document(row) and (label_of(row) or not _is_personal(row, names)):
+        return False
     return is_a_claim(row) and not code_in(note) and 0 < len(own) <= 3 * len(own & read(note.prose).stems)
 
 
