@@ -2,14 +2,14 @@ import time
 
 import pytest
 
-from store.ledger.changes import Add, Edit
+from store.ledger.changes import Edit
 from store.ledger.undo import undo
 from store.model.tables import Table
 from tests.app.rows import REVERSED_CLASS, SECRET, SHOP, fact
 from tests.commands.github_stub import REPO, GitHubStub
 from tests.commands.test_core import JSON, QUICK
 from tests.commands.test_reports import NASTY, assert_inert
-from tests.support import NOOR, decide
+from tests.support import NOOR, decide, fill, profile
 
 
 @pytest.fixture
@@ -65,9 +65,8 @@ def test_it_updates_closes_and_reopens_its_own_issue(file, github, workspace):
 
     github.about("6.1")["labels"].append({"name": "triaged"})
     times = {"starts_at": "2027-05-11T18:00:00+01:00", "ends_at": "2027-05-11T20:00:00+01:00"}
-    decide(
-        workspace, Edit(1, times), Add(Table.PROFILE, {"key": "plays_viola", "title": "Plays viola", "tags": ["music"]})
-    )
+    fill(workspace.store, [profile("plays_viola", "Plays viola", tags=["music"])])
+    decide(workspace, Edit(1, times))
     file()
     assert (github.about("5.4")["state"], "plays_viola" in github.about("6.1")["body"]) == ("closed", True)
     assert "triaged" in labels(github.about("6.1"))

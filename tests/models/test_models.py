@@ -146,7 +146,8 @@ def test_processes_that_start_together_convert_the_model_once(tmp_path):
     settings = os.environ | {"HF_ASSETS_CACHE": str(tmp_path / "assets")}
     runs = [subprocess.Popen(command, env=settings, stdout=subprocess.PIPE) for _ in range(2)]
     assert [json.loads(run.communicate()[0]) for run in runs] == [["small", [], False]] * 2
-    assert len(list(tmp_path.rglob("*.onnx"))) == 1
+    # The model, and its form that is tuned for X6.
+    assert len(list(tmp_path.rglob("*.onnx"))) == 2
 
 
 @pytest.fixture
