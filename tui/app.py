@@ -139,7 +139,8 @@ class UdmApp(Shell):
             self._is_redraw_coming, now = True, time.monotonic()
             is_typing = now - self.last_input < _REDRAW_SECONDS and not self.summary.is_complete
             wait = max(self._redraw_after - now, _REDRAW_WHILE_TYPING_SECONDS if is_typing else 0.001)
-            self.set_timer(wait, partial(self.load, self, "changes", self._redraw))
+            # Textual's own timer skips a tick that is already late, and no redraw would ever follow.
+            asyncio.get_running_loop().call_later(wait, self.call_later, self.load, self, "changes", self._redraw)
 
     async def _redraw(self) -> None:
         self._is_redraw_wanted, started = False, time.monotonic()

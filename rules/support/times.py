@@ -34,7 +34,7 @@ def judge_times(row: Row, turns: Sequence[Said], home: tzinfo) -> Judgement | No
     columns = row.table.time_columns
     own = parse_zone(row.values.get("timezone"))
     start, end = (parse_time(row.values.get(each), own or home) for each in columns or ("", ""))
-    if not (columns and start and 1 < start.year < 9999) or (end and not start <= end < start + timedelta(3660)):
+    if not (columns and start and 1 < start.year < 9980) or (end and not start <= end < start + timedelta(3660)):
         return None
     # A row in UTC says nothing of where it happens.
     zone = own if own and str(own) not in ("UTC", "Etc/UTC") else home

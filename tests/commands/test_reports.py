@@ -9,12 +9,11 @@ import jsonschema
 import pytest
 from markdown_it import MarkdownIt
 
-from store.ledger.changes import Add, Dismiss
-from store.model.tables import Table
+from store.ledger.changes import Dismiss
 from tests.app.rows import AFRAID, REVERSED_CLASS, SCARED, SECRET, SHOP, fact
 from tests.commands.test_core import JSON, QUICK
 from tests.postgres import unavailable
-from tests.support import decide
+from tests.support import decide, fill, profile
 
 NASTY = "@noor #12 | [x](https://example.com) <b>&amp; `a` {0} ]]> \x1b\uffff\n# head"
 
@@ -50,7 +49,7 @@ def test_markdown_is_grouped_by_rule_and_stored_text_is_inert(udm, workspace):
 def test_junit_has_a_case_per_rule(udm, workspace):
     root = ElementTree.fromstring(udm("--readonly", workspace.store.path, "--format", "junit", *QUICK).out)
     cases = {case.get("name").split()[0]: case for case in root.iter("testcase")}
-    assert (len(cases), int(root.get("failures"))) == (49, len(root.findall(".//failure")))
+    assert (len(cases), int(root.get("failures"))) == (57, len(root.findall(".//failure")))
     assert "<b>&amp;" in cases["6.1"].find("failure").text
     assert (cases["6.4"][0].tag, len(cases["1.3"])) == ("skipped", 0)
 
@@ -59,9 +58,8 @@ def test_junit_has_a_case_per_rule(udm, workspace):
 def sarif(udm, workspace, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "before.json").write_text(udm("--readonly", workspace.store.path, *JSON, *QUICK).out)
-    decide(
-        workspace, Dismiss(1, "5.4", "as printed"), Add(Table.PROFILE, {"key": "owns_kayak", "title": "Owns a kayak"})
-    )
+    decide(workspace, Dismiss(1, "5.4", "as printed"))
+    fill(workspace.store, [profile("owns_kayak", "Owns a kayak")])
     return udm("--readonly", workspace.store.path, "--format", "sarif", "--baseline", "before.json", *QUICK).json
 
 

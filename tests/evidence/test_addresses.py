@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rules.base.settings import AddressSettings
-from rules.evidence import fetching
+from rules.replay import fetching
 from rules.replay.addresses import addresses_of, judge
 from store.base.private_files import private_folder
 from tests.evidence.logs import event, write_json

@@ -14,11 +14,12 @@ from rules.checks.shared.fixes import together
 from rules.engine.checker import Checker
 from rules.workspace import Workspace
 from store.db.cache import Cache
+from store.ledger.approval import labelled
 from store.ledger.changes import Add, Delete, Edit
 from store.model.rows import Row, RowChange
 from store.model.tables import Table
 from tests.rules.casebook import CASES, labelled_set, rows_of
-from tests.support import decide, profile
+from tests.support import NOOR, NOW, decide, profile
 
 # Between two surveys, the duplicate search keeps the earlier word counts. tests/duplicates follows it.
 WITHOUT_DUPLICATES = {"disabled": ["2.2", "9.2"]}
@@ -124,7 +125,7 @@ def test_following_changes_equals_a_fresh_audit_and_previews_leave_no_trace(seed
         changes += together(chance.sample(findings, 3))
         plan = workspace.plan(changes, skip_problems=True)
         before = state(workspace)
-        effect = workspace.audit.effect(plan.rows)
+        effect = workspace.audit.effect(labelled(plan, NOOR.by, NOW))
         assert state(workspace) == before
         if chance.random() < 0.7 and not plan.is_empty:
             decide(workspace, *(step.change for step in plan.steps if not step.problem))
