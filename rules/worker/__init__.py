@@ -73,10 +73,6 @@ class Worker:
         """Judge these rows before any other."""
         self._live().submit("first", list(row_ids))
 
-    def wake(self) -> None:
-        """Look at the store now, and not in a moment."""
-        self._live().submit("first", [])
-
     def pause(self) -> None:
         """Stop the first audit. Changes are still followed."""
         self.is_paused = True
