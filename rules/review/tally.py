@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from rules.checks.coverage import DIMENSIONS, row_counts
+from rules.conflicts.rivals import conflicts_under, rivals
 from rules.duplicates.grouping import groups
 from rules.engine.listed import tag_counts
 from rules.inbox.review import pending
@@ -21,13 +22,13 @@ def tab_counts(workspace: Workspace, progress: Progress) -> dict[str, int | None
     store, lens, context = workspace.store, workspace.lens, workspace.context
 
     def suggested() -> int:
-        return groups.count("group", context) + groups.count("conflict", context)
+        return groups.count("group", context) + len(conflicts_under("all", context))
 
-    audit = workspace.audit
+    audit, ready = workspace.audit, (groups, rivals)
     # The app asks whenever the audit has finished, which is the moment for the trend's next point.
     measure(workspace)
     return {
-        "duplicates": audit.reading(suggested, groups, progress=progress) if audit.has(groups) else None,
+        "duplicates": audit.reading(suggested, *ready, progress=progress) if all(map(audit.has, ready)) else None,
         "inbox": len(pending(workspace)) if lens.restricted else pending_count(store),
         "sync": unpushed_count(store, lens) or len(clashes(store, lens)),
     }

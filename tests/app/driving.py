@@ -45,6 +45,9 @@ class User:
         busy = [each for each in app.workers if each.is_running and each not in app.askers.values()]
         if busy or any(picker.is_settling for picker in app.screen.query("Picker")):
             return False
+        # A new size reaches the screen with the next frame.
+        if any(each._layout_required or each.message_queue_size for each in app.screen.walk_children(with_self=True)):
+            return False
         if app.current_mode == "welcome":
             return True
         return app.summary == app.workspace.findings.summary() and (app.summary.is_complete or app.worker.is_paused)
@@ -82,6 +85,7 @@ class User:
 
     async def click(self, text):
         """Click where this text stands on the screen."""
+        await self.until(text)
         y, line = next((y, line) for y, line in enumerate(self.lines) if text in line)
         await self.pilot.click(offset=(line.index(text), y))
         await self.settle()

@@ -80,6 +80,7 @@ async def test_copies_are_cleared_together_and_not_the_same_is_remembered(store_
 async def test_a_conflict_shows_when_each_was_said_and_retires_the_older():
     async with running(demo=True) as user:
         await user.press("2")
+        assert "2:Duplicates(4)" in user.screen
         assert any("Drinks coffee" in line and "≠ No longer drinks coffee" in line for line in user.lines)
         await user.click("Takes 25 mg")
         assert "2027-01-12 08:27 older" in user.screen

@@ -13,7 +13,6 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.style import Style
-from textual.timer import Timer
 from textual.widget import Widget
 from textual.widgets import Input
 
@@ -112,7 +111,7 @@ class Picker(Lines, Generic[T]):
     def __init__(self, draw: Callable[[T, int], Content], title: str = "", *, id: str | None = None) -> None:
         super().__init__(title, id=id)
         self._draw = draw
-        self._settling: Timer | None = None
+        self.is_settling = False
         self._empty: list[Content] = []
         self._empty_text = Content()
         self._lines: dict[int, Content] = {}
@@ -173,15 +172,13 @@ class Picker(Lines, Generic[T]):
         self.place(old + lines)
         if self.cursor != old:
             self.was_moved = True
-            if self._settling is None:
-                self._settling = self.set_timer(_SETTLE_SECONDS, self._announce)
-
-    @property
-    def is_settling(self) -> bool:
-        return self._settling is not None
+            if not self.is_settling:
+                self.is_settling = True
+                # Textual's own timer skips a tick that is already late.
+                asyncio.get_running_loop().call_later(_SETTLE_SECONDS, self.call_later, self._announce)
 
     def _announce(self) -> None:
-        self._settling = None
+        self.is_settling = False
         self.post_message(self.Moved(self))
 
     def on_resize(self) -> None:
