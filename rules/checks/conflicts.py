@@ -22,13 +22,13 @@ from rules.conflicts.judge import SURE
 from rules.conflicts.later import Later, Overturn, happenings, overturns, said_after, ticked_later, turns_after
 from rules.conflicts.rivals import Conflict, conflicts_under, rivals, sentences_of
 from rules.conflicts.sentence import names_a_day_or_time
+from rules.duplicates.candidates.survey import people_of, wordings
 from rules.duplicates.differences import Differences
-from rules.duplicates.finding.survey import people_of, wordings
 from rules.duplicates.reading.place import is_a_claim
-from rules.evidence.dates import known_since
 from rules.evidence.grounds import judge_row
 from rules.evidence.matching import split_marker
 from rules.evidence.user_turns import UserTurns
+from rules.evidence.when_said import known_since
 from rules.support.judgement import Said
 from rules.support.times import judge_times
 from rules.text.dates import dates

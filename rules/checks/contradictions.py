@@ -11,11 +11,11 @@ from rules.base.index import Key, index
 from rules.base.rule import Stage, row_rule
 from rules.checks.shared.reading import is_recurring, named, prose_of, summary_of, times_of, title_of
 from rules.text.dates import dates
-from rules.text.denials import Denial, denial
 from rules.text.lists import word_list
 from rules.text.negation import affirmed
 from rules.text.people import RELATIONS, owner, role_holders
 from rules.text.phrases import Phrases
+from rules.text.ruled_out import Denial, denial
 from rules.text.verbs import opening
 from rules.text.words import Passage, Stems, read
 from store.base.wording import excerpt

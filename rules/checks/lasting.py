@@ -16,7 +16,7 @@ from rules.checks.routing import profile_or_history, profile_or_schedule
 from rules.checks.shared.fixes import edit
 from rules.checks.shared.junk import HEADS, MOST_WORDS, guess_row, is_in_a_file, without_code
 from rules.checks.shared.reading import prose_of, quotes_of, summary_of, title_of
-from rules.evidence.dates import entry_said_at
+from rules.evidence.when_said import entry_said_at
 from rules.text.dates import MONTH_NAMES, WEEKDAYS, dates
 from rules.text.english import is_english
 from rules.text.lists import word_list, word_set

@@ -9,7 +9,7 @@ from rules.base.index import Key, Step, index
 from rules.base.rule import store_rule
 from rules.base.thresholds import threshold
 from rules.checks.shared.reading import DAY, HOUR, times_of
-from rules.evidence.dates import said_at
+from rules.evidence.when_said import said_at
 from store.base.times import parse_time
 from store.model.rows import Row
 from store.model.tables import Table

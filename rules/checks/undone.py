@@ -10,9 +10,9 @@ from rules.base.context import Context
 from rules.base.finding import Flag, Severity
 from rules.base.rule import Stage, row_rule
 from rules.checks.shared.rewordings import EarlierRows, could_be_one
-from rules.evidence.dates import said_at
 from rules.evidence.verdicts import verified_turn
-from rules.text.numbers import in_figures
+from rules.evidence.when_said import said_at
+from rules.text.number_words import in_figures
 from rules.text.words import fold, read, split_words
 from store.base.jsontext import as_text, digest
 from store.base.times import parse_time

@@ -14,11 +14,11 @@ from rules.base.index import Entry, Key, Step, index
 from rules.conflicts.judge import DOUBT, Comparison
 from rules.conflicts.rivals import sentences_of
 from rules.conflicts.sentence import HEADS, Sentence, is_telling, may_tell_of_a_change, root, topics_of
-from rules.duplicates.finding.survey import people, people_of, survey_of, vector_of
+from rules.duplicates.candidates.survey import people, people_of, survey_of, vector_of
 from rules.duplicates.reading.place import may_overturn, own_subjects
-from rules.evidence.dates import known_since
 from rules.evidence.grounds import said_in
 from rules.evidence.user_turns import Spoken, spoken_sentences
+from rules.evidence.when_said import known_since
 from rules.models.models import Models
 from rules.text.english import is_english
 from rules.text.words import read

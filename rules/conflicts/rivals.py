@@ -9,13 +9,13 @@ from rules.base.context import Context
 from rules.base.index import Key, Step, index
 from rules.conflicts.judge import DOUBT, SURE, Comparison
 from rules.conflicts.sentence import HEADS, Sentence, root, topics_of
-from rules.duplicates.finding.survey import people, people_of, vector_of, wordings
+from rules.duplicates.candidates.survey import people, people_of, vector_of, wordings
 from rules.duplicates.group import note_of, provenance_of
 from rules.duplicates.grouping import KeptApart, rows_with
 from rules.duplicates.judging.verdict import Verdict
 from rules.duplicates.links import Wording, first_with, links_of, own_wording, pairs
-from rules.duplicates.reading.place import are_notes_on_work, objection
-from rules.evidence.dates import known_since
+from rules.duplicates.reading.place import are_notes_on_work, why_no_conflict
+from rules.evidence.when_said import known_since
 from rules.support.speakers import Speakers
 from rules.text.people import RELATIVES
 from rules.text.words import read
@@ -190,7 +190,7 @@ def _may_be_opposed(own: Wording, other: Wording, context: Context) -> bool:
 def _verdict(own: Wording, other: Wording, context: Context) -> Verdict | None:
     if not (own.reading.is_english and other.reading.is_english) or (own.reading.span and other.reading.span):
         return None
-    if objection(own.row, other.row, names := people_of(context).names):
+    if why_no_conflict(own.row, other.row, names := people_of(context).names):
         return None
     # The judge was fitted to statements about a person. Other notes must share most words, and leave it in no doubt.
     is_on_work, x, y = are_notes_on_work(own.row, other.row, names), own.reading.title_stems, other.reading.title_stems

@@ -3,7 +3,7 @@
 from rules.base.context import Context
 from rules.duplicates.copies import NOBODY, owner_of, wording_of
 from rules.duplicates.judging.closeness import NO_NEIGHBOURS
-from rules.duplicates.judging.items import as_items
+from rules.duplicates.judging.file_items import judge_in_place
 from rules.duplicates.judging.judge import Judge
 from rules.duplicates.judging.pair import Pair
 from rules.duplicates.judging.verdict import IDENTICAL, Verdict
@@ -22,6 +22,6 @@ def compare(one: Row, other: Row, context: Context) -> Verdict:
     names = given_names(context.settings) | shared_subject(one, other)
     first, second = (Reading(row, context.zone_of(row), names) for row in (one, other))
     pair = Pair(first, second, lambda _: 1.0)
-    return as_items(
+    return judge_in_place(
         one, other, pair, names, lambda: Judge(context).verdict(pair, (NO_NEIGHBOURS, NO_NEIGHBOURS), Progress())
     )

@@ -1,4 +1,4 @@
-"""What is suggested to a maintainer."""
+"""A group of duplicates, as the Duplicates screen and the `duplicates` command offer it."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,8 +8,6 @@ from store.ledger.changes import Distinct, Merge
 from store.model.decisions import Decision
 from store.model.provenance import Label, Provenance
 from store.model.rows import Row
-
-__all__ = ["DOUBTFUL_BELOW", "Group"]
 
 
 def note_of(earlier: Decision | None) -> str | None:
@@ -37,7 +35,7 @@ class Group:
     is_identical: bool = False
     # A "not the same" about some of these rows, made before their content changed.
     earlier: Decision | None = None
-    # As for a verdict, and true only if it is of every link.
+    # Every link's verdict is borne out; see `Verdict`.
     is_borne_out: bool = True
     # The groups within a doubtful one that are not doubtful themselves, such as copies of one of its rows.
     sure_parts: tuple["Group", ...] = ()

@@ -7,7 +7,7 @@ from functools import cache
 
 from rules.base.context import Context
 from rules.base.index import Key, Step, index
-from rules.duplicates.finding.survey import wordings
+from rules.duplicates.candidates.survey import wordings
 from rules.duplicates.group import Group
 from rules.duplicates.judging.verdict import IDENTICAL, LEAST_SCORE, Verdict
 from rules.duplicates.links import Wording, first_with, links_of, own_wording, pairs

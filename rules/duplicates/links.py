@@ -8,11 +8,11 @@ import numpy as np
 
 from rules.base.context import Context
 from rules.base.index import Key, Step, index
-from rules.duplicates.finding.meaning import NEIGHBOURS, stands_out
-from rules.duplicates.finding.survey import people_of, search_vector, sketches, survey, survey_of, wordings
-from rules.duplicates.finding.wording import LOOKED_AT, Sketch, met_in, sketch_of
+from rules.duplicates.candidates.by_meaning import NEIGHBOURS, stands_out
+from rules.duplicates.candidates.by_wording import LATEST_IN_A_BUCKET, Sketch, members_to_compare, sketch_of
+from rules.duplicates.candidates.survey import people_of, search_vector, sketches, survey, survey_of, wordings
 from rules.duplicates.judging.closeness import NO_NEIGHBOURS, UsualCloseness, UsualPair
-from rules.duplicates.judging.items import as_items
+from rules.duplicates.judging.file_items import judge_in_place
 from rules.duplicates.judging.judge import Judge
 from rules.duplicates.judging.pair import Pair
 from rules.duplicates.judging.verdict import Verdict
@@ -29,7 +29,7 @@ def _readings(context: Context) -> dict[tuple[object, ...], Reading]:
 
 
 def first_with(wording: int, context: Context) -> int | None:
-    """The id of the row that stands for a wording; None if no row has it any more."""
+    """The id of the first row with a wording, which is judged for all its copies; None if no row has it any more."""
     return next((each.row for each in wordings.find(wording, context, first=1)), None)
 
 
@@ -48,7 +48,7 @@ class Wording:
 
     @classmethod
     def all_stored(cls, wanted: Iterable[int], context: Context) -> Iterator["Wording"]:
-        """Those that a row still has."""
+        """Those of the `wanted` wordings that some row still has."""
         by_first = {first: each for each in wanted if (first := first_with(each, context))}
         for first, row in context.rows.many(by_first).items():
             yield context.answer(("wording", by_first[first]), partial(cls, row, by_first[first], context))
@@ -74,7 +74,7 @@ class Wording:
 
     @cached_property
     def _nearest(self) -> dict[int, float]:
-        """By meaning, with how close each is."""
+        """The wordings nearest in meaning, with how close each is."""
         context, neighbours = self._context, self._survey.neighbours
         if neighbours is None or (vector := search_vector(self.row, context)) is None:
             return {}
@@ -97,20 +97,22 @@ class Wording:
 
     def near(self) -> list[int]:
         """The stored wordings that are worth judging against it."""
-        context, known, met = self._context, self._survey, set[int]()
+        context, known, in_buckets = self._context, self._survey, set[int]()
         with context.unnoted():
             for bucket in self._sketch[1]:
                 members = known.wordings[known.buckets.latest(bucket)].tolist()
-                members += [each.data for each in sketches.find(bucket, context, last=LOOKED_AT)]
+                members += [each.data for each in sketches.find(bucket, context, last=LATEST_IN_A_BUCKET)]
                 present = (
                     each for each in dict.fromkeys(members[::-1]) if each != self.wording and self._is_present(each)
                 )
-                met.update(met_in(present))
-            others = Wording.all_stored(sorted({*met, *self._nearest}), context)
-            return [other.wording for other in others if self._is_near(other, has_met=other.wording in met)]
+                in_buckets.update(members_to_compare(present))
+            others = Wording.all_stored(sorted({*in_buckets, *self._nearest}), context)
+            return [
+                other.wording for other in others if self._is_near(other, shares_a_bucket=other.wording in in_buckets)
+            ]
 
-    def _is_near(self, other: "Wording", *, has_met: bool) -> bool:
-        if has_met and self._sketch[0].resembles(other._sketch[0]):
+    def _is_near(self, other: "Wording", *, shares_a_bucket: bool) -> bool:
+        if shares_a_bucket and self._sketch[0].resembles(other._sketch[0]):
             return True
         closeness = self._nearest.get(other.wording)
         return closeness is not None and stands_out(
@@ -122,17 +124,17 @@ class Wording:
         wanted = self.near() if self._number is None else self._survey.earlier_than(self._number)
         yield from Wording.all_stored(wanted, self._context)
 
-    def beside(self, other: "Wording") -> tuple[Pair, UsualPair]:
+    def paired_with(self, other: "Wording") -> tuple[Pair, UsualPair]:
         return Pair(other.reading, self.reading, self._survey.weight), (other.usual_closeness, self.usual_closeness)
 
     def verdict(self, other: "Wording", *, entail: bool = True) -> Verdict:
-        context, (pair, usual_pair) = self._context, self.beside(other)
+        context, (pair, usual_pair) = self._context, self.paired_with(other)
         judge = partial(Judge(context).verdict, pair, usual_pair, context.checking.progress, entail=entail)
-        return as_items(self.row, other.row, pair, people_of(context).names, judge)
+        return judge_in_place(self.row, other.row, pair, people_of(context).names, judge)
 
 
 def own_wording(row: Row, context: Context) -> int | None:
-    """The row's wording, if it is the row that stands for it."""
+    """The row's wording, if it is the first row with that wording."""
     wording = next((each.data for each in wordings.of(row, context)), None)
     return wording if wording is not None and first_with(wording, context) == row.id else None
 
@@ -147,7 +149,7 @@ def _are_separate_events(one: Row, other: Row, context: Context) -> bool:
 
 @index(Step.PAIRS, needs=(survey, wordings))
 def pairs(row: Row, context: Context) -> Iterator[Key]:
-    """Under each of two linked wordings, the other and the verdict."""
+    """Files each link under both of its wordings, with the other wording and the verdict."""
     if (wording := own_wording(row, context)) is None:
         return
     own = Wording(row, wording, context)

@@ -9,7 +9,7 @@ from rules.support.judgement import Said
 from rules.support.scopes import question_of
 from rules.support.speakers import Speakers
 from rules.text.lists import word_list
-from rules.text.numbers import NUMBER_WORDS
+from rules.text.number_words import NUMBER_WORDS
 from rules.text.verbs import BASES
 from rules.text.words import Stems, read
 from store.base.progress import Progress

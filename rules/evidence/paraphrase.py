@@ -10,7 +10,7 @@ from rapidfuzz import fuzz
 from rules.base.context import Context
 from rules.base.thresholds import threshold
 from rules.text.dates import MONTH_NAMES, WEEKDAY_NAMES
-from rules.text.numbers import in_figures
+from rules.text.number_words import in_figures
 from rules.text.words import FUNCTION_WORDS, Passage, read, stem, word_set
 from store.model.prose import SENTENCE_END, THOUSANDS_COMMA, UNSPACED
 

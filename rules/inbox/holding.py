@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from rules.base.finding import Finding
 from rules.checks.undone import RemovedRows, Return
-from rules.duplicates.group import DOUBTFUL_BELOW
+from rules.duplicates.judging.verdict import DOUBTFUL_BELOW
 from rules.inbox.earlier import EarlierProposals
 from rules.inbox.reviewed import Resemblance, Reviewed
 from rules.inbox.suggestions import Match, resembling

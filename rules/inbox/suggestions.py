@@ -5,7 +5,7 @@ from typing import Any
 
 from rules.base.index import Entry
 from rules.conflicts.rivals import Conflict, conflicts_under, reworded_rivals, rivals
-from rules.duplicates.finding.survey import people_of, survey
+from rules.duplicates.candidates.survey import people_of, survey
 from rules.duplicates.group import Group
 from rules.duplicates.grouping import groups, rows_with
 from rules.duplicates.judging.verdict import IDENTICAL, Verdict

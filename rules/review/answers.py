@@ -11,7 +11,7 @@ from rules.base.finding import Finding
 from rules.checks.routing import schedule_values
 from rules.conflicts.rivals import Conflict
 from rules.duplicates.group import Group
-from rules.evidence.dates import said_at
+from rules.evidence.when_said import said_at
 from rules.inbox.extracted import not_checked
 from rules.inbox.suggestions import suggestions
 from rules.models.models import models_found

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from datetime import date, datetime
 
-from rules.evidence.dates import said_at
+from rules.evidence.when_said import said_at
 from rules.search.filters import Facets
 from rules.search.terms import term_of, words_of
 from rules.text.dates import MONTH_NAMES

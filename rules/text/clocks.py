@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from rules.text.dates import without_dates
-from rules.text.numbers import NUMBER_WORDS
+from rules.text.number_words import NUMBER_WORDS
 from rules.text.words import Passage, once
 
 _DAY = 24 * 60

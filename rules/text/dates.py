@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from rules.text.lists import word_list
-from rules.text.numbers import ORDINALS
+from rules.text.number_words import ORDINALS
 from rules.text.phrases import Phrases
 from rules.text.words import Passage, once, read
 

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 
-from rules.text.numbers import NUMBER
+from rules.text.number_words import NUMBER
 from rules.text.words import FUNCTION_WORDS, Passage, fold
 
 _BREAK = r"[\s/'-]{1,3}"

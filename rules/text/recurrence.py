@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rules.text.dates import ANY_MONTH, DAY_WORDS, SHORT_WEEKDAYS, WEEKDAYS, dates, weekdays
 from rules.text.lists import word_list
-from rules.text.numbers import in_figures
+from rules.text.number_words import in_figures
 from rules.text.phrases import Phrases
 from rules.text.words import Passage, once, read
 

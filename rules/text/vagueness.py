@@ -4,7 +4,7 @@ from functools import cache
 
 from rules.text.dates import MONTHS, WEEKDAYS
 from rules.text.lists import word_list, word_set
-from rules.text.numbers import NUMBER_WORDS
+from rules.text.number_words import NUMBER_WORDS
 from rules.text.words import Passage, Stems, stem
 
 FILLER = Stems(word_list("vagueness.filler"))

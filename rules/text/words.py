@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from rules.text.lists import word_list
 from rules.text.lists import word_set as word_set
-from rules.text.numbers import NUMBER_WORDS, SPELLED, figure, in_figures
+from rules.text.number_words import NUMBER_WORDS, SPELLED, figure, in_figures
 from store.model.prose import UNSPACED
 
 # Judging the opening of a very long text is as good, and bounds the time that a rule can take.

@@ -3,10 +3,10 @@ from dataclasses import replace
 
 import pytest
 
+from rules.duplicates.candidates import by_meaning
 from rules.duplicates.compare import compare
-from rules.duplicates.finding import meaning
-from rules.duplicates.group import DOUBTFUL_BELOW
 from rules.duplicates.judging.judge import Judge
+from rules.duplicates.judging.verdict import DOUBTFUL_BELOW
 from rules.inbox.suggestions import resembling, suggestions
 from store.base.errors import CancelledError
 from store.base.progress import Progress
@@ -226,8 +226,8 @@ def test_a_thousand_rows_from_one_template_are_not_all_compared(store_of, verdic
 def test_cells_find_nearly_all_that_one_cell_does(store_of, monkeypatch):
     rows = labelled_rows(FITTING / "duplicates/summaries-1")
     exact = grouped(store_of(*rows, models="small"))
-    monkeypatch.setattr(meaning, "_ONE_CELL_UP_TO", 0)
-    monkeypatch.setattr(meaning, "_ROWS_PER_CENTRE", 20)
+    monkeypatch.setattr(by_meaning, "_ONE_CELL_UP_TO", 0)
+    monkeypatch.setattr(by_meaning, "_ROWS_PER_CENTRE", 20)
     workspace = store_of(*rows, models="small")
     assert sum(group in grouped(workspace) for group in exact) >= 0.9 * len(exact)
 

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rules.evidence.dates import said_at
 from rules.evidence.verdicts import check_entry
+from rules.evidence.when_said import said_at
 from store.conversations import entries, log_files, logs
 from store.conversations.entries import read_log
 from store.conversations.pointers import parse_pointer

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from rules.base.settings import Settings
-from rules.evidence.dates import said_at
+from rules.evidence.when_said import said_at
 from rules.replay.remembering import remember_verified
 from rules.replay.viewing import evidence_of
 from rules.workspace import Workspace

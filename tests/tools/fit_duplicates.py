@@ -15,7 +15,7 @@ from unittest.mock import patch
 import numpy as np
 
 from rules.base.settings import Settings
-from rules.duplicates.finding.survey import survey
+from rules.duplicates.candidates.survey import survey
 from rules.duplicates.judging import judge
 from rules.duplicates.judging.closeness import NO_NEIGHBOURS
 from rules.duplicates.judging.guards import objection
@@ -50,7 +50,7 @@ ORDINARY = [
 ]
 TIERS = ("none", "small", "full")
 # How hard weights are pulled towards zero, and how much more a true pair counts than a false one.
-SHRINKAGE = {"none": 0.3, "glance": 1.2, "small": 1.2, "full": 0.08}
+SHRINKAGE = {"none": 0.3, "quick": 1.2, "small": 1.2, "full": 0.08}
 ALONE_SHARE = 0.15
 TRUE_PAIR_WEIGHT = {"none": 1.0, "small": 1.8, "full": 1.3}
 # How much more a pair from an ordinary store counts.
@@ -59,7 +59,7 @@ ORDINARY_WEIGHT = {"none": 1.0, "small": 2.0, "full": 2.0}
 AGAINST = {
     *("other_numbers", "other_names", "swap", "one_negative", "one_intended", "one_dated", "event_and_trait"),
     *("across_tables", "one_word", "no_summaries", "long_sentences", "long_rows", "other_subject", "swap_distance"),
-    *("crowded", "most_contradicted", "contradicted"),
+    *("dense_topic", "most_contradicted", "contradicted"),
 }
 
 
@@ -78,7 +78,7 @@ def opened(name, tier):
 def candidates(workspace):
     context = workspace.context
     firsts = [Wording(row, wording, context) for row in workspace.rows() if (wording := own_wording(row, context))]
-    return [((own.row.key, other.row.key), *own.beside(other)) for own in firsts for other in own.candidates()]
+    return [((own.row.key, other.row.key), *own.paired_with(other)) for own in firsts for other in own.candidates()]
 
 
 @cache
@@ -99,7 +99,7 @@ def measured(name):
                     features = {}
                     for stage, more in judge.stages(pair, company, Progress()):
                         features = features | more()
-                        if stage == tier or (stage, tier) == ("glance", "small"):
+                        if stage == tier or (stage, tier) == ("quick", "small"):
                             found[stage].append((features, is_true, count * worth))
     return found
 

@@ -9,7 +9,7 @@ from rules.checks.factoids.profile_schema import ProfileSchema
 from rules.checks.factoids.sentence import read
 from rules.checks.factoids.standard import Standard, factoid_rule
 from rules.text.dates import whole_date
-from rules.text.numbers import in_figures
+from rules.text.number_words import in_figures
 from rules.text.words import fold
 from store.base.jsontext import as_text, dump
 from store.base.wording import excerpt

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
+from rapidfuzz import fuzz
 
 from rules.duplicates.judging.closeness import UsualPair
 from rules.duplicates.judging.pair import Pair
@@ -21,8 +22,6 @@ _VERB_FIRST = re.compile(
 
 
 def of_wording(pair: Pair) -> Features:
-    from rapidfuzz import fuzz
-
     a, b = pair.a, pair.b
     whole = [pair.covered(x.stems, y.stems) for x, y in pair.both_ways]
     titles = [pair.covered(x.title_stems, y.stems) for x, y in pair.both_ways]
@@ -71,17 +70,19 @@ def _extends(longer: Reading, shorter: Reading) -> bool:
     return start == [word.stem or word.folded for word in longer.title_words[: len(start)]]
 
 
-def at_a_glance(pair: Pair, usual_pair: UsualPair, models: Models, progress: Progress) -> Features:
-    """From the two vectors that the rows have already."""
+def of_whole_rows(pair: Pair, usual_pair: UsualPair, models: Models, progress: Progress) -> Features:
+    """From the embeddings of the two whole rows, which the search for candidates has made already."""
     one, other = models.embed([pair.a.prose, pair.b.prose], progress)
     whole, usual = float(one @ other), (usual_pair[0].usual + usual_pair[1].usual) / 2
-    return {"meaning": whole, "margin": min(0.5, whole - usual) * 3, "crowded": max(0, usual - 0.45) * 5}
+    return {"meaning": whole, "margin": min(0.5, whole - usual) * 3, "dense_topic": max(0, usual - 0.45) * 5}
 
 
 def of_meaning(pair: Pair, models: Models, progress: Progress) -> Features:
     a, b = pair.a, pair.b
     swap = [" ".join(word.folded for word in side) for side in pair.swap or ()]
-    vectors = models.embed([headline(a), headline(b), a.summary or a.prose, b.summary or b.prose, *swap], progress)
+    vectors = models.embed(
+        [_title_for_model(a), _title_for_model(b), a.summary or a.prose, b.summary or b.prose, *swap], progress
+    )
     titles, summaries = (float(vectors[at] @ vectors[at + 1]) for at in (0, 2))
     restated = max(float(vectors[0] @ vectors[3]), float(vectors[1] @ vectors[2]))
     swapped = float(vectors[4] @ vectors[5]) if swap else 1.0
@@ -90,7 +91,7 @@ def of_meaning(pair: Pair, models: Models, progress: Progress) -> Features:
     words = models.embed([word.folded for word in one + two], progress)
     # A word that the other row lacks is as good as its nearest word there.
     nearest = np.clip((words[: len(one)] @ words[len(one) :].T - 0.3) / 0.5, 0, 1)
-    # A word that both rows have is spoken for: "Spanish" must not vouch for "speaks" against "is learning".
+    # A shared word matches only itself: "Spanish" in both rows must not count as a match for "speaks" in one.
     free = [[not pair.has(other.stems, word.stem) for word in own] for own, other in ((one, b), (two, a))]
     nearest *= np.outer(free[0], free[1])
     whole_matched, title_matched, worst, heads, least = [], [], [], [], []
@@ -130,8 +131,8 @@ def _rest_meaning(pair: Pair, models: Models, progress: Progress) -> float:
     return float(one @ other)
 
 
-def headline(row: Reading) -> str:
-    """The title as it stands in the passage, which may have lost the user's name."""
+def _title_for_model(row: Reading) -> str:
+    """The title as it stands in the text for the model, which may have lost the user's name."""
     return row.title if row.summary and row.prose.startswith(row.title[:20]) else row.prose.split(". ")[0]
 
 
@@ -141,7 +142,9 @@ def _content(row: Reading) -> list[Word]:
 
 def entailment_questions(pair: Pair) -> list[tuple[str, str]]:
     """Does each row, as a whole, bear out the other's title, and the other as a whole?"""
-    return [(_sentence(x.prose), _sentence(claim)) for x, y in pair.both_ways for claim in (headline(y), y.prose)]
+    return [
+        (_sentence(x.prose), _sentence(claim)) for x, y in pair.both_ways for claim in (_title_for_model(y), y.prose)
+    ]
 
 
 def _sentence(text: str) -> str:
@@ -152,7 +155,7 @@ def _sentence(text: str) -> str:
 
 
 def of_entailment(answers: Sequence[Sequence[float]]) -> Features:
-    """From the answers to `entailment_questions`, as log-odds, since the chances crowd at 0 and 1."""
+    """From the answers to `entailment_questions`, as log-odds, since most chances lie near 0 or 1."""
     chances = np.clip(np.asarray(answers), 1e-3, 1 - 1e-3)
     odds = np.log(chances / (1 - chances)) / 7
     denied, titles, wholes = odds[:, 0], odds[::2, 1], odds[1::2, 1]

@@ -3,19 +3,20 @@
 import re
 from collections.abc import Callable
 
-from rules.duplicates.judging.numbers import different_numbering, different_quantities
-from rules.duplicates.judging.objection import Objection, against, is_standing
+from rules.duplicates.judging.negation_guards import different_polarity, opposites, refused_in_part
 from rules.duplicates.judging.pair import Pair
-from rules.duplicates.judging.polarity import different_polarity, opposites, refused_in_part
+from rules.duplicates.judging.quantity_guards import different_numbering, different_quantities
+from rules.duplicates.judging.verdict import Objection, against
 from rules.duplicates.reading import vocabulary as known
 from rules.duplicates.reading.quantities import CLOCK, DAY, YEAR
 from rules.duplicates.reading.rows import Reading, Word
 from rules.text.dates import MONTH_NAMES
+from rules.text.lists import word_list, word_set
 from rules.text.people import RELATIVES, UNSPECIFIED_RELATIVES
 from rules.text.words import IRREGULAR_PASTS
 from store.model.tables import Table
 
-_EITHER_ORDER = {"and", "or", "with", "и", "和", "e", "y", "et", "und"}
+_EITHER_ORDER = word_set(word_list("comparing.either_order"))
 _CONCURRENT = re.compile(r"\b(?:(?:mean)?while|whilst|concurrent|simultaneous|at the same time)", re.IGNORECASE)
 _PAST = {("is", "was"), ("are", "were"), ("has", "had")}
 
@@ -65,7 +66,7 @@ def _concurrent_activities(pair: Pair) -> Objection | None:
 
 def _habit_and_its_slot(pair: Pair) -> Objection | None:
     for slot, habit in pair.both_ways:
-        if slot.recurs and slot.names_a_slot and habit.table is not Table.SCHEDULE:
+        if slot.recurs and slot.names_a_day_or_time and habit.table is not Table.SCHEDULE:
             shared = [each for each in habit.quantities if each.kind in (CLOCK, DAY, "weekday")]
             if habit.table is Table.HISTORY or not shared:
                 return Objection("one is a habit or an occasion, and the other its place in the schedule")
@@ -150,7 +151,7 @@ def _gives_a_second_value(pair: Pair, value: Word) -> bool:
     lead = [word.folded for word in pair.a.title_words[: pair.a.title_words.index(value)]]
     is_single = not known.SINGLE_VALUED.isdisjoint(lead[-4:]) or lead[-2:] in (["works", "at"], ["works", "for"])
     is_single = is_single and lead[:2] not in (["has", "a"], ["owns", "a"])
-    return is_single and is_standing(pair) and not (pair.a.is_negative or pair.b.is_negative)
+    return is_single and pair.can_conflict and not (pair.a.is_negative or pair.b.is_negative)
 
 
 def _exchanged_roles(pair: Pair) -> Objection | None:

@@ -11,9 +11,8 @@ from rules.duplicates.judging import features
 from rules.duplicates.judging.closeness import UsualPair
 from rules.duplicates.judging.features import Features
 from rules.duplicates.judging.guards import objection, swap_objection
-from rules.duplicates.judging.objection import Objection
 from rules.duplicates.judging.pair import Pair
-from rules.duplicates.judging.verdict import LEAST_SCORE, Verdict
+from rules.duplicates.judging.verdict import LEAST_SCORE, Objection, Verdict
 from store.base.progress import Progress
 from store.base.wording import listed
 from store.secrets import mask
@@ -21,8 +20,8 @@ from store.secrets import mask
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 # Below this score from embeddings, a pair is not worth the entailment model's time.
 WORTH_ENTAILMENT = 0.04
-# A pair's titles, summaries and words are embedded only if its score at a glance has this share of the least score.
-_SHARE_AT_A_GLANCE = 0.1
+# A pair's titles, summaries and words are embedded only if its quick score has this share of the least score.
+_QUICK_SHARE = 0.1
 # Two words in one place of one sentence are different things unless they are at least this close in meaning.
 _SYNONYMS_FROM = {"none": 1.0, "small": 0.72, "full": 0.55}
 # Different facts on one topic seldom come this close in meaning.
@@ -38,6 +37,7 @@ def fitted_weights() -> Weights:
 
 
 def chance(weights: dict[str, float], found: Features) -> float:
+    """That the rows are duplicates, by logistic regression."""
     odds = weights["bias"] + sum(weights.get(name, 0) * value for name, value in found.items())
     return 1 / (1 + math.exp(-odds))
 
@@ -47,7 +47,7 @@ class Judge:
         self.models = context.models
         self.tier = self.models.tier
         self.least_score = context.settings.threshold(LEAST_SCORE)
-        self._worth = 0 if self.tier == "full" else self.least_score * _SHARE_AT_A_GLANCE
+        self._least_quick_score = 0 if self.tier == "full" else self.least_score * _QUICK_SHARE
 
     def verdict(self, pair: Pair, usual_pair: UsualPair, progress: Progress, *, entail: bool = True) -> Verdict:
         if not (pair.a.stems or pair.a.quantities):
@@ -62,9 +62,13 @@ class Judge:
         for tier, more in self.stages(pair, usual_pair, progress):
             found |= more()
             is_swap = pair.swap and _is_only_difference(pair)
-            if tier == "glance" and not is_swap and (score := chance(fitted_weights()[tier], found)) < self._worth:
+            if (
+                tier == "quick"
+                and not is_swap
+                and (score := chance(fitted_weights()[tier], found)) < self._least_quick_score
+            ):
                 break
-            if tier in ("none", "glance") and self.reads_meaning(pair):
+            if tier in ("none", "quick") and self.reads_meaning(pair):
                 continue
             if is_swap and _swap_closeness(pair, found) < synonyms_from:
                 return _refusal(pair, swap_objection(pair))
@@ -109,9 +113,10 @@ class Judge:
     def stages(
         self, pair: Pair, usual_pair: UsualPair, progress: Progress
     ) -> Iterator[tuple[str, Callable[[], Features]]]:
+        """Each set of weights, cheapest first, with the features that it adds. "quick" calls no model anew."""
         yield "none", lambda: features.of_wording(pair)
         if self.reads_meaning(pair):
-            yield "glance", lambda: features.at_a_glance(pair, usual_pair, self.models, progress)
+            yield "quick", lambda: features.of_whole_rows(pair, usual_pair, self.models, progress)
             yield "small", lambda: features.of_meaning(pair, self.models, progress)
             if self.tier == "full":
                 questions = features.entailment_questions(pair)

@@ -1,4 +1,4 @@
-"""Two statements side by side: what they share and what is left over."""
+"""Two rows side by side: what they share and what is left over."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
@@ -6,12 +6,15 @@ from functools import cached_property
 from rules.duplicates.reading.quantities import Quantity
 from rules.duplicates.reading.rows import Reading, Word
 from rules.duplicates.reading.words import is_misspelling
+from store.model.tables import Table
 
 _MOST_TO_RESPELL = 40
 _MOST_QUANTITIES = 200
 
 
 class Pair:
+    """`a` is the shorter row. `weight` says how much a stem counts: the rarer in the store, the more."""
+
     def __init__(self, one: Reading, other: Reading, weight: Callable[[str], float]) -> None:
         # A fixed order makes every verdict the same whichever row came first.
         self.a, self.b = sorted((one, other), key=lambda each: (len(each.stems), each.prose))
@@ -22,7 +25,13 @@ class Pair:
     def both_ways(self) -> tuple[tuple[Reading, Reading], ...]:
         return (self.a, self.b), (self.b, self.a)
 
+    @property
+    def can_conflict(self) -> bool:
+        """Two things that happened can both be true, unless they are one occasion."""
+        return self.same_start or Table.HISTORY not in (self.a.table, self.b.table)
+
     def has(self, stems: frozenset[str], stem: str) -> bool:
+        """Allows for misspellings and split compounds."""
         return stem in stems or self._spellings.get(stem) in stems
 
     def covered(self, these: Iterable[str], by: frozenset[str]) -> float:

@@ -16,7 +16,7 @@ class Verdict(NamedTuple):
     reasons: tuple[str, ...] = ()
     # The models on which the score rests; None where it is derived from the words alone.
     model: str | None = None
-    # False where the score rests on general likeness, which two facts on one topic have too.
+    # False where no single piece of evidence confirms the score: two facts on one topic are broadly alike too.
     is_borne_out: bool = True
 
     @property
@@ -25,3 +25,15 @@ class Verdict(NamedTuple):
 
 
 IDENTICAL = Verdict("duplicate", 1.0, ("identical text",))
+
+
+class Objection(NamedTuple):
+    """A guard's reason why two rows are no duplicates."""
+
+    reason: str
+    # The rows are about one thing, and cannot both be true.
+    is_conflict: bool = False
+
+
+def against(one: str, other: str, *, is_conflict: bool = False) -> Objection:
+    return Objection(f"{one[:40]} against {other[:40]}", is_conflict)

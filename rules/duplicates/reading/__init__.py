@@ -1,1 +1,1 @@
-"""What one row says: its words, quantities, people, polarity and time."""
+"""What one row says: its words, quantities, people, negations and time."""

@@ -25,7 +25,7 @@ _LABEL = re.compile(
 _CODE = re.compile(
     r"`[^`]{1,200}`|(?<!\w)'[^']{1,80}'(?!\w)|#\d{2,9}\b|\b[\w-]{1,80}(?:(?:://|[/._])[A-Za-z][\w-]{0,80}){1,20}"
 )
-# Longer than this, an item of a file is an account, and no single claim.
+# Longer than this, an item of a file tells a story, and makes no single claim.
 _WORDS_IN_A_CLAIM = 16
 _WORDS_IN_A_FIELD = 2
 
@@ -33,7 +33,7 @@ _WORDS_IN_A_FIELD = 2
 class Place(NamedTuple):
     # The stems that say whom or what the row is about, such as Ana under "## Ana". "## Preferences" has none.
     subject: frozenset[str]
-    # Every stem in the row and round it.
+    # Every stem in the row, its headings and its parent items.
     stems: frozenset[str]
 
 
@@ -70,7 +70,7 @@ def own_subjects(one: Row, other: Row, names: frozenset[str]) -> tuple[frozenset
     return a.subject - b.stems - user, b.subject - a.stems - user
 
 
-def objection(one: Row, other: Row, names: frozenset[str] = frozenset()) -> str | None:
+def why_no_conflict(one: Row, other: Row, names: frozenset[str] = frozenset()) -> str | None:
     """Why the places of two rows keep them from contradicting each other."""
     if one.is_note or other.is_note:
         return "daily notes are history"
@@ -116,6 +116,7 @@ def is_a_claim(row: Row) -> bool:
 
 
 def label_of(row: Row) -> frozenset[str]:
+    """The words of a leading label, as in "**Address:** …"."""
     match = _LABEL.match(row.title)
     return read(match[match.lastindex or 0]).vocabulary if match else frozenset()
 

@@ -1,4 +1,4 @@
-"""A text's dates, times and amounts in one form, so that any two can be compared and quoted."""
+"""What `rules.text` reads as dates, times and amounts, in one form, so that any two can be compared and quoted."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from rules.duplicates.reading.words import MOST_CHARACTERS, stem
 from rules.text.amounts import UNITS, Amount, amounts
 from rules.text.clocks import clocks
 from rules.text.dates import MONTH_NAMES, dates
-from rules.text.numbers import ORDINALS
+from rules.text.number_words import ORDINALS
 from rules.text.words import LONGEST_READ, Passage, read, split_words
 
 CLOCK, YEAR, CODE, DAY, PLAIN = "clock", "calendar year", "code", "day of the month", "number"
@@ -47,10 +47,10 @@ class Quantity(NamedTuple):
 def quantities(text: str) -> list[Quantity]:
     """In the order of the text."""
     passage = read(text) if len(text) <= LONGEST_READ else Passage(text, MOST_CHARACTERS)
-    return [quantity for _, quantity in sorted(_placed(passage), key=lambda each: each[0])]
+    return [quantity for _, quantity in sorted(_with_positions(passage), key=lambda each: each[0])]
 
 
-def _placed(passage: Passage) -> Iterator[tuple[int, Quantity]]:
+def _with_positions(passage: Passage) -> Iterator[tuple[int, Quantity]]:
     for day in dates(passage):
         # A month in words is among the closed classes, and a bare year among the amounts.
         shown = passage.written(day.start, day.end)

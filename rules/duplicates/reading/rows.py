@@ -8,7 +8,8 @@ from rules.duplicates.reading import vocabulary as known
 from rules.duplicates.reading.quantities import CLOCK, DAY, YEAR, Quantity, quantities
 from rules.duplicates.reading.words import MOST_CHARACTERS, stem
 from rules.text import english
-from rules.text.numbers import CARDINALS
+from rules.text.lists import word_list, word_set
+from rules.text.number_words import CARDINALS
 from rules.text.people import RELATIVES, UNSPECIFIED_RELATIVES
 from rules.text.words import TOKEN, fold, read
 from store.base.times import parse_time
@@ -22,10 +23,10 @@ _CONTRACTION = re.compile(r"\b(?:(?:ca|wo)n['’]t|cannot|(\w+)n['’]t)\b", re.
 _IN_LAW = re.compile(r"[- ]in[- ]law\b")
 _CALENDAR = known.CLASSES["weekday"].keys() | known.CLASSES["month"].keys()
 _CLASS_OF = {word: (kind, member) for kind, members in known.CLASSES.items() for word, member in members.items()}
-_TURNING = known.NEGATORS | known.REFUSALS
+_NEGATING = known.NEGATORS | known.REFUSALS
 _PHRASE_STARTS = {first for first, _ in known.REFUSING_PHRASES}
-_POSSESSIVES = {"her", "his", "their", "my", "the", "user", "s", "她", "他", "的", "我", "ее", "его"}
-_DESCRIBING_KIN = {"older", "younger", "elder", "eldest", "oldest", "youngest", "best", "late", "little"}
+_POSSESSIVES = word_set(word_list("comparing.possessives"))
+_DESCRIBING_KIN = word_set(word_list("comparing.describing_kin"))
 
 
 class Word(NamedTuple):
@@ -50,7 +51,7 @@ class Reading:
         self.table = row.table
         self.title = " ".join((row.title.strip() or row.summary)[:MOST_CHARACTERS].split())
         self.summary = " ".join(row.summary[:MOST_CHARACTERS].split()) if row.title.strip() else ""
-        self.prose = passage(row, names)
+        self.prose = text_for_model(row, names)
         self.quotes = frozenset(quotes(row))
         self.span = time_span(row, zone)
 
@@ -80,7 +81,7 @@ class Reading:
         return self.table is Table.SCHEDULE and not self.folded.isdisjoint(known.RECURRENCE)
 
     @property
-    def names_a_slot(self) -> bool:
+    def names_a_day_or_time(self) -> bool:
         return any(each.kind in (CLOCK, DAY, "weekday") for each in self.quantities)
 
     @property
@@ -92,7 +93,7 @@ class Reading:
 _ANYWHERE = ("weekday", "month", "ordinal")
 
 
-def passage(row: Row, names: frozenset[str]) -> str:
+def text_for_model(row: Row, names: frozenset[str]) -> str:
     """What a model reads. The user's name at the start of every row would make them all look alike."""
     text = " ".join(row.prose[:2000].split())
     first, _, rest = text.removeprefix("The ").partition(" ")
@@ -138,7 +139,7 @@ def _clause(words: list[Word], in_title: bool) -> Clause:
         if skip or word.folded in known.NEGATION_FILLERS:
             skip = False
         elif (
-            word.folded in _TURNING
+            word.folded in _NEGATING
             or word.folded in known.ENDINGS
             or (word.folded, following) in known.REFUSING_PHRASES
         ):
@@ -156,6 +157,7 @@ def _clause(words: list[Word], in_title: bool) -> Clause:
 
 
 def _members(words: list[Word]) -> list[Quantity]:
+    """The weekdays, months, colours and other members of `known.CLASSES`."""
     found = [(word, *_CLASS_OF[word.folded]) for word in words if word.folded in _CLASS_OF]
     return [
         Quantity(kind, member, word.written) for word, kind, member in found if word.written not in ("may", "march")

@@ -3,7 +3,7 @@
 from rules.text import negation
 from rules.text.dates import MONTH_NAMES, MONTHS, SHORT_WEEKDAYS, WEEKDAYS
 from rules.text.lists import word_groups, word_list, word_table
-from rules.text.numbers import ORDINALS
+from rules.text.number_words import ORDINALS
 from rules.text.words import word_set
 
 # Narrower than the function words: "before", "only" and "without" tell two facts apart.
@@ -12,7 +12,7 @@ GRAMMAR = word_set(f"{word_list('grammar.empty')} {word_list('grammar.empty_abro
 ENDINGS = word_set(word_list("comparing.endings"))
 NEGATORS = (negation.NEGATORS - ENDINGS) | word_set(word_list("grammar.negators_abroad"))
 REFUSALS = word_set(word_list("comparing.refusals"))
-# These turn round only a plain statement of having: "Lost her job" does not deny "Was sacked from her job".
+# These negate only a plain statement of having: "Lost her job" does not deny "Was sacked from her job".
 LOSSES = word_set("lost sold dropped")
 HAVING = word_set(word_list("comparing.having"))
 AVERSIONS = word_set(word_list("comparing.aversions"))

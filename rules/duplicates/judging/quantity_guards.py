@@ -1,16 +1,17 @@
 """Guards on numbers, dates and the members of closed classes."""
 
-from rules.duplicates.judging.objection import Objection, against, is_standing
 from rules.duplicates.judging.pair import Pair
+from rules.duplicates.judging.verdict import Objection, against
 from rules.duplicates.reading import vocabulary as known
 from rules.duplicates.reading.quantities import CLOCK, CODE, DAY, PLAIN, RELATIVE, YEAR, Quantity
 from rules.duplicates.reading.rows import Reading
 from rules.duplicates.reading.words import stem
 from rules.text.amounts import UNITS
+from rules.text.lists import word_list, word_set
 
 _DATE_KINDS = (DAY, YEAR, "month", "weekday")
-_YEAR_FOLLOWS = {"in", "since", "until", "till", "by", "from", "before", "after"}
-_VALUE_FOLLOWS = {"is", "are", "at", "of", "aged", "age", "size", "about", "around", "costs", "weighs", "to"}
+_YEAR_FOLLOWS = word_set(word_list("comparing.before_a_year"))
+_VALUE_FOLLOWS = word_set(word_list("comparing.before_a_value"))
 
 
 def different_numbering(pair: Pair) -> Objection | None:
@@ -30,7 +31,7 @@ def different_quantities(pair: Pair) -> Objection | None:
     x, y = clashes[0]
     alike = all(pair.covered(_plain(own), other.stems) >= 0.8 for own, other in pair.both_ways[:1])
     alone = len({(each.kind in _DATE_KINDS) or each.kind for each, _ in clashes}) == 1
-    is_conflict = alike and alone and is_standing(pair) and not _tells_apart(pair) and _is_a_value(x, y, pair)
+    is_conflict = alike and alone and pair.can_conflict and not _tells_apart(pair) and _is_a_value(x, y, pair)
     return against(x.shown, y.shown, is_conflict=is_conflict)
 
 

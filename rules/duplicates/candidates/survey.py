@@ -17,11 +17,11 @@ from numpy.typing import NDArray
 
 from rules.base.context import Context, number_of
 from rules.base.index import Key, Step, index
+from rules.duplicates.candidates.by_meaning import Neighbours, Vector
+from rules.duplicates.candidates.by_wording import Buckets, sketch_of
 from rules.duplicates.copies import NOBODY, Owner, owner_of, wording_of
-from rules.duplicates.finding.meaning import Neighbours, Vector
-from rules.duplicates.finding.wording import Buckets, sketch_of
 from rules.duplicates.reading.names import given_names, recurring_names
-from rules.duplicates.reading.rows import is_english, passage
+from rules.duplicates.reading.rows import is_english, text_for_model
 from store.model.rows import Row
 
 _ROWS_FOR_NAMES = 5000
@@ -29,23 +29,28 @@ _TEXTS_PER_READ = 2000
 
 
 class People(NamedTuple):
+    """Whom the store is about."""
+
+    # The user's own names, which are left out of every comparison.
     names: frozenset[str]
     # In a store about one person, a row that names nobody is theirs too.
     only_owner: Owner
-    # Names the survey that was made with them.
-    token: str
+    # Identifies the survey that was made with these names, so that new names lead to a new survey.
+    survey_id: str
 
     def owner(self, row: Row) -> int:
+        """A number for the row's owner. Only rows of one owner are compared."""
         owner = owner_of(row)
         return 0 if owner in (NOBODY, self.only_owner) else number_of(owner)
 
     def wording(self, row: Row) -> int | None:
+        """A number that the identical copies of one owner share."""
         text = wording_of(row)
         return None if text is None else number_of.__wrapped__((self.owner(row), text))
 
     def text(self, row: Row, *, any_language: bool = False) -> str:
         """What is embedded. Empty where the model could not read it."""
-        text = passage(row, self.names)
+        text = text_for_model(row, self.names)
         return text if any_language or is_english(text) else ""
 
 
@@ -82,11 +87,13 @@ class Survey:
     """Wordings are numbered in the order in which they came."""
 
     wordings: NDArray[np.int64]
+    # The indices that sort `wordings`.
     in_order: NDArray[np.intp]
+    # How many wordings have each stem.
     counts: Counter[str]
     buckets: Buckets
     neighbours: Neighbours | None
-    # Each is a later number, shifted, with an earlier one. Sorted.
+    # The candidates, sorted. Each holds the later wording's number in its upper 32 bits, and the earlier one's below.
     pairs: NDArray[np.int64]
 
     def number(self, wording: int) -> int | None:
@@ -148,17 +155,17 @@ def sketches(row: Row, context: Context) -> Iterator[Key]:
 
 @index(Step.SURVEY, needs=(wordings, sketches))
 def survey(_: None, context: Context) -> Iterator[Key]:
-    token, buffers = people_of(context).token, list[pickle.PickleBuffer]()
+    survey_id, buffers = people_of(context).survey_id, list[pickle.PickleBuffer]()
     head = pickle.dumps(_survey(context), protocol=5, buffer_callback=buffers.append)
     # Two processes may make one at the same time, so each has a file of its own.
-    path, places = context.audit_cache.file(suffix := f"{token}-{secrets.token_hex(4)}.survey"), []
+    path, places = context.audit_cache.file(suffix := f"{survey_id}-{secrets.token_hex(4)}.survey"), []
     with path.open("wb") as file:
         for part in (*(each.raw() for each in buffers), memoryview(head)):
             places.append((file.seek(-file.tell() % 64, 1), file.tell() + file.write(part)))
     for old in path.parent.glob(f"{context.audit_cache.name}.*.survey"):
-        if token not in old.name:
+        if survey_id not in old.name:
             old.unlink(missing_ok=True)
-    yield Key(token, (suffix, places))
+    yield Key(survey_id, (suffix, places))
 
 
 def _survey(context: Context) -> Survey:
@@ -196,7 +203,7 @@ def survey_of(context: Context) -> Survey | None:
 
     def look_up() -> Survey | None:
         with context.unnoted():
-            found = survey.find(people_of(context).token, context)
+            found = survey.find(people_of(context).survey_id, context)
         if not found:
             return None
         (suffix, places), opened = found[0].data, context.kept(_opened)
@@ -219,4 +226,5 @@ def _open(suffix: str, places: list[tuple[int, int]], context: Context) -> Surve
         *buffers, head = (mapped[start:end] for start, end in places)
         return pickle.loads(head, buffers=buffers)  # type: ignore[no-any-return]
     except Exception as error:
+        # A damaged pickle can raise almost anything.
         raise context.audit_cache.discard() from error

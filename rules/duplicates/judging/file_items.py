@@ -13,7 +13,7 @@ from rules.text.verbs import is_past
 from rules.text.words import read, stem
 from store.model.rows import Row
 
-# A text with this many telling words means the same under any heading, unless the headings name two subjects.
+# A text with this many specific words means the same under any heading, unless the headings name two subjects.
 _WORDS_TO_STAND_ALONE = 4
 _WORDS_IN_A_NAME = 3
 _MOSTLY, _NEARLY_ALL = 0.6, 0.85
@@ -22,8 +22,8 @@ _STILL_TO_DO = Phrases(word_list("comparing.still_to_do"))
 _FINISHED = Phrases(word_list("comparing.finished"))
 
 
-def as_items(one: Row, other: Row, pair: Pair, names: frozenset[str], judge: Callable[[], Verdict]) -> Verdict:
-    """What `judge` says of their words, held to their places and their form. `names` are the user's."""
+def judge_in_place(one: Row, other: Row, pair: Pair, names: frozenset[str], judge: Callable[[], Verdict]) -> Verdict:
+    """`judge`'s verdict on their words, overruled where headings or form tell them apart. `names` are the user's."""
     if not any(map(RowKind.IN_A_FILE.includes, (one, other))):
         return judge()
     shared = min(pair.covered(x.stems, y.stems) for x, y in pair.both_ways)
@@ -51,15 +51,16 @@ def as_items(one: Row, other: Row, pair: Pair, names: frozenset[str], judge: Cal
 
 
 def _stand_alone(one: Row, other: Row, subjects: tuple[frozenset[str], ...], shared: float) -> bool:
+    """Whether both mean the same without their headings."""
     if all(0 < len(each) <= _WORDS_IN_A_NAME for each in subjects):
         return False
     # Sections of documents repeat a line on purpose.
     if is_in_a_document(one) and is_in_a_document(other):
         return False
     # A new memory has no heading yet.
-    is_unplaced = not (one.context.path and other.context.path)
+    lacks_a_heading = not (one.context.path and other.context.path)
     are_whole = all(len(specifics(read(row.prose))) >= _WORDS_TO_STAND_ALONE for row in (one, other))
-    return is_unplaced or (are_whole and shared >= _NEARLY_ALL)
+    return lacks_a_heading or (are_whole and shared >= _NEARLY_ALL)
 
 
 def _is_done_and_not(done: Row, other: Row) -> bool:

@@ -1,7 +1,7 @@
 """Guards on negation and opposites."""
 
-from rules.duplicates.judging.objection import Objection, against, is_standing
 from rules.duplicates.judging.pair import Pair
+from rules.duplicates.judging.verdict import Objection, against
 from rules.duplicates.reading import vocabulary as known
 from rules.duplicates.reading.rows import Clause, Reading
 
@@ -14,7 +14,7 @@ def different_polarity(pair: Pair) -> Objection | None:
     for row, other in pair.both_ways:
         for clause in row.clauses[:_MOST_CLAUSES]:
             if clause.denied and (asserted := _asserted(pair, clause, other)):
-                is_conflict = is_standing(pair) and _denies_outright(pair, clause, asserted, other)
+                is_conflict = pair.can_conflict and _denies_outright(pair, clause, asserted, other)
                 # An hour or an amount narrows a denial, but the date on which something ended does not.
                 has_ended = not _ENDED.isdisjoint(word.folded for word in row.title_words)
                 is_conflict = is_conflict and (has_ended or not pair.unmatched_quantities[row is pair.b])
@@ -79,7 +79,7 @@ def opposites(pair: Pair) -> Objection | None:
             if _are_opposite(x, y) and ({x, y} <= in_titles or len(one_only) + len(other_only) <= 4):
                 rest_is_alike = all(len(words) <= 1 for words in pair.title_left_overs) and {x, y} <= in_titles
                 rest_is_alike = rest_is_alike and not any(pair.unmatched_quantities) and x not in ("before", "after")
-                return against(x, y, is_conflict=rest_is_alike and is_standing(pair))
+                return against(x, y, is_conflict=rest_is_alike and pair.can_conflict)
     return None
 
 

@@ -25,27 +25,29 @@ _LABEL = "Finding similar meanings"
 
 def stands_out(closeness: float, one: UsualCloseness, other: UsualCloseness, rows: int) -> bool:
     """Closer than the two rows' usual neighbours are, or each other's nearest."""
-    bar = min((one.usual + other.usual) / 2 + 0.04, max(one.first, other.first) - 0.01)
+    bar = min((one.usual + other.usual) / 2 + 0.04, max(one.nearest, other.nearest) - 0.01)
     return closeness >= max(_LEAST_CLOSENESS, bar if rows > FEW_ROWS / 2 else 0)
 
 
 class Neighbours:
-    """Of the surveyed wordings. One whose vector is zero, as a foreign one's is, has no neighbours."""
+    """The surveyed wordings' nearest neighbours. A text that the model cannot read has a zero vector, and none."""
 
     def __init__(self, vectors: Vectors, owners: NDArray[np.int64], progress: Progress) -> None:
         self._vectors, self._owners = vectors, owners
         self._centres = _centres(vectors, progress)
-        homes = np.concatenate([self._homes(part) for part in _parts(vectors, progress)] or [np.zeros((0, 1), int)])
-        order = homes.ravel().argsort(kind="stable")
-        edges = homes.ravel()[order].searchsorted(np.arange(1, len(self._centres)))
-        self._cells = np.split(order // homes.shape[1], edges)
+        cells = np.concatenate(
+            [self._nearest_cells(part) for part in _parts(vectors, progress)] or [np.zeros((0, 1), int)]
+        )
+        order = cells.ravel().argsort(kind="stable")
+        edges = cells.ravel()[order].searchsorted(np.arange(1, len(self._centres)))
+        self._cells = np.split(order // cells.shape[1], edges)
         self._usual = np.zeros((len(vectors), 2))
 
     def usual_closeness(self, number: int) -> UsualCloseness:
         return UsualCloseness(*self._usual[number].tolist())
 
     def pairs(self, progress: Progress) -> Iterator[tuple[int, int]]:
-        """It also settles each one's `usual_closeness`."""
+        """The neighbours that stand out. Reading them also works out each wording's `usual_closeness`."""
         count = len(self._vectors)
         # For each row, the nearest in each of its cells, itself among them.
         others = np.full((count, _CELLS_PER_ROW, NEIGHBOURS + 1), -1, dtype=np.int32)
@@ -78,17 +80,17 @@ class Neighbours:
             )
 
     def cells_of(self, vector: Vector) -> list[int]:
-        return self._homes(vector[None])[0].tolist()  # type: ignore[no-any-return]
+        return self._nearest_cells(vector[None])[0].tolist()  # type: ignore[no-any-return]
 
     def near(self, vector: Vector, owner: int) -> dict[int, float]:
-        """More than the nearest few, since some may be gone."""
+        """Wordings' numbers with their closeness. More than the nearest few, since some may have been deleted."""
         rows = np.unique(np.concatenate([self._cells[cell] for cell in self.cells_of(vector)]))
         rows = rows[self._owners[rows] == owner]
         closeness = self._vectors[rows] @ vector
         nearest = np.argsort(-closeness)[: 8 * NEIGHBOURS]
         return dict(zip(rows[nearest].tolist(), closeness[nearest].tolist(), strict=True))
 
-    def _homes(self, vectors: Vectors) -> NDArray[np.intp]:
+    def _nearest_cells(self, vectors: Vectors) -> NDArray[np.intp]:
         return np.argsort(-(vectors @ self._centres.T), axis=1)[:, :_CELLS_PER_ROW].copy()
 
 
