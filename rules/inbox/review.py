@@ -6,7 +6,7 @@ from typing import Any
 
 from rules.base.finding import Flag
 from rules.base.rule import Rule
-from rules.inbox.extracted import ItemReviewer, cited_turn, field_update, finding_of, inbox_rules, not_checked
+from rules.inbox.extracted import ItemReviewer, cited_turn, field_update, finding_of, inbox_rules
 from rules.inbox.holding import add_resembling, hold_back
 from rules.inbox.reviewed import Reviewed, values_after
 from rules.workspace import Workspace
@@ -38,7 +38,6 @@ from store.model.rows import Row
 from store.model.scope import Scope
 from store.secrets import name_of, restore_masked, secrets_in
 
-__all__ = ["Reviewed", "not_checked", "pending", "review", "review_alone", "revise"]
 # So many proposals are compared with the store and each other in about a second.
 FEW = 25
 

@@ -7,10 +7,12 @@ from store.base.progress import Progress
 from store.base.wording import counted
 from store.db.store import Store
 from store.formats.assistants.memories import memory_text
-from store.formats.back.comparing import Comparison, Target
+from store.formats.back.comparing import Comparison
 from store.formats.back.copies import free_name
+from store.formats.back.drafting import Draft
+from store.formats.back.targets import Target
 from store.formats.batch import Output, OutputFile
-from store.formats.json_text import json_object
+from store.formats.json_streaming import json_object
 from store.formats.known import WITHOUT_IDS
 from store.ledger.tombstones import Tombstones
 from store.merge.bases import Bases
@@ -82,14 +84,14 @@ def _add_curated_copies(
     is_extract = bool(lens.scope.visibility or lens.scope.tenant)
     with Bases.of(store) as bases:
         comparison = Comparison(bases, Tombstones.of(store), {change.row.id for change in changes}, progress, copy=True)
-        comparison.draft()
+        draft = Draft(comparison)
     taken = set[str]()
     for target in comparison.targets:
         name, rebuild = target.source.short_name, target.writer.rebuild
         rows = [known.ours for known in target.known if known.ours and lens.sees(known.ours.scope)]
         if rebuild is None or (lens.restricted and not (rows or target.steps)):
             continue
-        if is_extract or (text := _curated(comparison, target, output)) is None:
+        if is_extract or (text := _curated(draft, target, output)) is None:
             text = rebuild(rows, [step.row for step in target.steps if step.change.base is None])
             output.notes.append(
                 f"curated/{name} holds only what is in scope, so it must not replace the original. "
@@ -103,11 +105,11 @@ def _add_curated_copies(
         output.files.append(OutputFile(f"curated/{free_name(name, taken)}", [text], holds))
 
 
-def _curated(comparison: Comparison, target: Target, output: Output) -> str | None:
+def _curated(draft: Draft, target: Target, output: Output) -> str | None:
     if target.failure or not target.path.is_file():
         return None
     if clashing := sum(step.status == "clash" for step in target.steps):
         output.notes.append(f"{target.source.short_name} no longer holds the old text of {counted(clashing, 'edit')}.")
     output.left_out += [f"{step.row.name}: {step.reason}" for step in target.steps if step.reason]
-    file = comparison.files.get(target.path)
+    file = draft.files.get(target.path)
     return file.after if file else target.source.text

@@ -15,7 +15,7 @@ from store.db.store import Store
 from store.formats.batch import Output, OutputFile
 from store.formats.changes_file import changes_file
 from store.formats.extraction import approved_extraction
-from store.formats.json_text import json_object
+from store.formats.json_streaming import json_object
 from store.formats.sql_patch import sql_patch
 from store.formats.tables.csv import csv_tables
 from store.formats.tables.json import json_tables

@@ -12,21 +12,19 @@ from store.conversations.imported import ConversationReport, add_conversations
 from store.db.store import Store
 from store.formats.batch import Batch, FileRead
 from store.formats.extraction import without_purged
-from store.formats.matching import match_memories
+from store.formats.importing_again import match_memories
 from store.formats.reading import read_paths
-from store.formats.source import DateOrder, ImportOptions, TimeNumbers
+from store.formats.source import ImportOptions
 from store.formats.vanishing import vanished
 from store.ledger.log.entries import Actor, Entry
 from store.ledger.log.measurements import keep_measurements
 from store.ledger.proposals import add_proposals
 from store.ledger.tombstones import Tombstones
-from store.merge.intake import IntakeReport, take_in
+from store.merge.intake import take_in
 from store.merge.repeating import LastSource, last_source
+from store.merge.report import IntakeReport
 from store.model.documents import DOCUMENTS, documents_in, with_documents
 from store.model.lens import Lens
-
-__all__ = ["DateOrder", "ImportOptions", "ImportSummary", "TimeNumbers", "import_paths", "read_paths", "write_batch"]
-
 
 _MOST_FILES_LISTED = 12
 

@@ -20,7 +20,7 @@ from store.base.private_files import scratch_folder
 from store.base.progress import Progress
 from store.base.text_files import decode
 from store.db.connection import Connection, table_names
-from store.formats.json_text import JsonValue, JsonValues
+from store.formats.json_streaming import JsonValue, JsonValues
 from store.model.tables import Table
 
 DateOrder = Literal["dmy", "mdy", "ymd", "keep"]

@@ -1,11 +1,10 @@
 """What each row's source held at the last import, pull or push."""
 
 import json
-import re
 import sqlite3
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -43,7 +42,7 @@ class Fingerprint(NamedTuple):
 
 
 class Base(NamedTuple):
-    """A line of udm_sync_base, whose columns `BaseRecord` explains."""
+    """A row as its source last had it, and what that source calls it. `BaseRecord` explains the fields."""
 
     version: Version | None
     format: str
@@ -314,10 +313,6 @@ def sync_state(memory: Memory) -> tuple[str | None, ...]:
     return memory.meta.get("last_entry"), memory.meta.get(GENERATION)
 
 
-# Some tools' ids are made from the memory's text, and those must go with it.
-_OPAQUE_ID = re.compile(r"[a-z]{0,4}[-_]?[0-9a-f-]*[0-9][0-9a-f-]*", re.IGNORECASE)
-
-
 def admit(tombstones: Tombstones, bases: Bases, theirs: Version) -> Values | None:
     """`Tombstones.admit`, except that a twin of a purged row is let in while we still hold it just so."""
     values = tombstones.admit(theirs.values)
@@ -327,49 +322,3 @@ def admit(tombstones: Tombstones, bases: Bases, theirs: Version) -> Values | Non
             if (base := bases.base(row.id).version) and not edited(base, scrubbed):
                 return scrubbed.values
     return values
-
-
-def synced_versions(bases: Bases, row_id: int) -> list[Version]:
-    """Every version of the row that the sync tables hold."""
-    waiting = bases.open_clashes().get(row_id)
-    return list(filter(None, (bases.base(row_id).version, bases.imported(row_id), waiting and waiting.theirs)))
-
-
-def forget(transaction: Transaction, removed: Collection[int], scrub: Callable[[Any], Any]) -> None:
-    """Erase the rows in `removed` whole, and pass all other values through `scrub`.
-
-    Call it before the log's values are erased: the base of an adopted row is read from there.
-    """
-    bases = Bases.within(transaction)
-    for row_id in bases.logged():
-        bases.write_down(row_id)
-    for row_id in removed:
-        base, row = bases.base(row_id), bases.memory.rows.get(row_id) or bases.last_logged(row_id)
-        original_id = row.origin.original_id if row and base.is_foreign else None
-        if base.version or not base.purged:
-            bases.erase(row_id, base, original_id if _OPAQUE_ID.fullmatch(original_id or "") else None)
-        bases.drop_clash(row_id)
-        bases.drop_imported(row_id)
-    _scrub(bases, scrub)
-
-
-def _scrub(bases: Bases, scrub: Callable[[Any], Any]) -> None:
-    def cleaned(version: Version | None) -> Version | None:
-        """None when there was nothing to erase."""
-        if version is None or (values := scrub(dict(version.values))) == version.values:
-            return None
-        return Version(version.table, values)
-
-    for mark in bases.fingerprints(Progress()):
-        base = bases.base(mark.row_id)
-        if version := cleaned(base.version):
-            identity = base.identity if base.is_foreign else identity_of(version)
-            bases.put(mark.row_id, base._replace(version=version, identity=identity, purged=True))
-    for row_id, identity, _ in bases.imported_fingerprints():
-        if version := cleaned(bases.imported(row_id)):
-            bases.put_imported(row_id, identity, version)
-    for row_id, waiting in bases.open_clashes().items():
-        if version := cleaned(waiting.theirs):
-            bases.put_clash(row_id, waiting._replace(theirs=version))
-            if (base := bases.base(row_id)).version:
-                bases.put(row_id, base._replace(purged=True))

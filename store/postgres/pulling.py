@@ -7,8 +7,9 @@ from store.db.store import Store
 from store.ledger.log.entries import Actor
 from store.ledger.log.measurements import keep_measurements
 from store.merge.bases import GENERATION
-from store.merge.intake import IntakeReport, take_in
+from store.merge.intake import take_in
 from store.merge.repeating import LastSource
+from store.merge.report import IntakeReport
 from store.model.tables import Table
 from store.postgres.address import META_NAME, Address, change_of_address
 from store.postgres.upstream import connect

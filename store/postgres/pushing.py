@@ -20,8 +20,8 @@ from store.merge.unpushed import Unpushed, all_unpushed
 from store.model.lens import ALL_SCOPES, Lens
 from store.model.tables import Table
 from store.postgres.address import META_NAME, Address, change_of_address
-from store.postgres.plan import (
-    PushPlan,
+from store.postgres.plan import PushPlan, upstream_name
+from store.postgres.steps import (
     RowPush,
     UpstreamRow,
     checked_for_purges,
@@ -29,7 +29,6 @@ from store.postgres.plan import (
     held_back,
     make_steps,
     slot_of,
-    upstream_name,
     with_purges,
 )
 from store.postgres.upstream import Upstream, connect, write
@@ -57,9 +56,8 @@ def plan_push(
         left_out = [change for change in changes if change.is_foreign or not change.is_seen(lens)]
         notes += _left_out_notes(left_out)
         plan = PushPlan(address, lens, zone, [], [], left_out, notes, rests_on, filtered=upstream.filtered)
-        steps, repeating = make_steps(
-            bases, wanted, checked_for_purges(Tombstones.of(store), bases, rows, progress), plan, progress
-        )
+        checked = checked_for_purges(Tombstones.of(store), bases, rows, progress)
+        steps, repeating = make_steps(bases, wanted, checked, upstream.filtered, zone, progress)
     if names := [upstream_name(found, lens) for found in repeating]:
         notes.append(
             f"Left as it is upstream, though it repeats purged text: {listed(names, len(names))}. "

@@ -26,7 +26,7 @@ from store.model.provenance import Origin
 from store.model.rows import default_label
 from store.model.tables import LIST_COLUMNS, Table
 from store.postgres.address import Address
-from store.postgres.plan import RowPush, UpstreamRow
+from store.postgres.steps import RowPush, UpstreamRow
 
 LOCK_WAIT = "10s"
 _ROWS_PER_FETCH = 500

@@ -30,7 +30,6 @@ from store.ledger.folding import strings_in, texts_of
 from store.ledger.log.chain import PURGED
 from store.ledger.log.entries import Actor, Entry
 from store.ledger.tombstones import UNFINISHED, Tombstones
-from store.merge.bases import forget
 from store.model.decisions import DecisionChange
 from store.model.extracted import AS_PROPOSED, Item, item_of
 from store.model.lens import Lens
@@ -40,6 +39,7 @@ from store.model.scope import Scope
 from store.model.tables import Table
 from store.purge.eraser import Eraser, other_tables_holding, sweep_our_tables
 from store.purge.plan import PurgePlan, named, plan_purge, state_of
+from store.purge.synced import forget
 
 
 @dataclass

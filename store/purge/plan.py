@@ -1,7 +1,6 @@
 """Working out what a purge would erase, without writing anything."""
 
 import json
-import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -28,12 +27,14 @@ from store.ledger.folding import (
 from store.ledger.log import reading
 from store.ledger.log.chain import PURGED
 from store.ledger.tombstones import Tombstones, is_someone_else
-from store.merge.bases import Bases, synced_versions
+from store.merge.bases import Bases
+from store.model.addresses import ids_in
 from store.model.lens import Lens
 from store.model.rows import Row, RowChange
 from store.model.scope import Scope
 from store.model.tables import Table
 from store.purge.eraser import Eraser
+from store.purge.synced import synced_versions
 from store.secrets import secrets_in
 
 
@@ -67,7 +68,7 @@ def find_to_purge(store: Store, address: str, lens: Lens) -> Row:
     if slash and not key.strip():
         # An unset variable in a script must not erase whichever row has a blank key.
         raise UdmError(f"{address!r} names no key. To purge a row whose key is blank, write {table}/@ID.")
-    by_id = store.memory.get_many([int(key[1:])] if re.fullmatch("@[0-9]{1,18}", key) else [])
+    by_id = store.memory.get_many(ids_in(address))
     present = [row for row in (*store.memory.with_key(key), *by_id.values()) if lens.sees(row.scope)]
     if any(row.table is Table.named(table) for row in present):
         return find_row(address, present)

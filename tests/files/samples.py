@@ -7,7 +7,9 @@ import json
 from hypothesis import HealthCheck, Phase, settings
 
 from store.formats.exporting import export
-from store.formats.importing import ImportOptions, import_paths, read_paths
+from store.formats.importing import import_paths
+from store.formats.reading import read_paths
+from store.formats.source import ImportOptions
 from store.model.tables import Table
 from tests.support import NOOR, cite, history, profile, schedule
 

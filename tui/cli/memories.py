@@ -8,7 +8,7 @@ import click
 from store.base.errors import UdmError
 from store.base.visible import one_line
 from store.formats.back.writing import WriteBack, plan_write_back, write_back
-from store.formats.sources import find_sources
+from store.formats.discovery import find_sources
 from tui.cli.invocation import FOUND, Invocation
 from tui.cli.options import command, store_argument
 

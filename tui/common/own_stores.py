@@ -11,7 +11,9 @@ from store.base.private_files import private_folder, scratch_folder, temporary
 from store.base.progress import Progress
 from store.db.places import copy_store, own_store
 from store.db.store import Store, is_taken
-from store.formats.importing import ImportOptions, read_paths, write_batch
+from store.formats.importing import write_batch
+from store.formats.reading import read_paths
+from store.formats.source import ImportOptions
 from store.ledger.log.entries import Actor
 from tui.common.opening import default_name
 from tui.common.settings_file import load_settings

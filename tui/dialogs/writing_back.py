@@ -9,7 +9,7 @@ from textual.binding import BindingType
 from textual.content import Content
 
 from store.formats.back.writing import Diff, WriteBack, plan_write_back, write_back
-from store.formats.sources import place_of
+from store.formats.discovery import place_of
 from tui.dialogs.dialog import Viewer, show_lines
 from tui.widgets.diff import word_diff
 from tui.widgets.keys import bind, key_of

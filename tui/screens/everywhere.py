@@ -24,8 +24,8 @@ from store.formats.exporting import ExportFormat
 from store.formats.importing import ImportSummary, import_paths
 from store.formats.source import ImportOptions
 from store.ledger.undo import undo
-from store.merge.intake import IntakeReport
 from store.merge.repeating import last_source
+from store.merge.report import IntakeReport
 from store.postgres.address import VARIABLE, Address, last_address
 from store.postgres.pulling import NothingInCommonError, pull
 from tui.common.import_options import import_options, import_parameters

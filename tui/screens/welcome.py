@@ -12,9 +12,9 @@ from textual.content import Content
 from rules.workspace import Workspace
 from store.base.progress import Progress
 from store.db.places import is_source
+from store.formats.discovery import FoundSource, find_sources, place_of
 from store.formats.importing import ImportSummary, write_batch
 from store.formats.reading import read_paths
-from store.formats.sources import FoundSource, find_sources, place_of
 from tui.common.opening import open_workspace
 from tui.common.own_stores import open_source
 from tui.demo.scratch import open_demo

@@ -28,7 +28,7 @@ from store.base.wording import counted, excerpt
 from store.formats.assistants.memories import Message, by_conversation, home_of, memory_row, memory_text
 from store.formats.batch import Batch, Format
 from store.formats.edits import Edits, RefusedError, Rewritten, Writer
-from store.formats.json_text import LineCounter
+from store.formats.json_streaming import LineCounter
 from store.formats.source import Source
 from store.formats.tables.csv_cells import Cells, Header, find_header
 from store.merge.merging import IncomingRow

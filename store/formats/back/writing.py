@@ -21,8 +21,10 @@ from store.base.wording import counted, listed
 from store.db.connection import LOCK_WAIT_SECONDS
 from store.db.store import Store
 from store.db.transaction import Transaction
-from store.formats.back.comparing import Comparison, RowWriteBack, Status
+from store.formats.back.comparing import Comparison
 from store.formats.back.copies import back_up, write_durably
+from store.formats.back.drafting import Draft
+from store.formats.back.targets import RowWriteBack, Status
 from store.formats.edits import Rewritten
 from store.formats.known import BY_NAME, WITHOUT_IDS
 from store.ledger.log.entries import WRITE_BACK, Actor, Entry
@@ -144,9 +146,7 @@ def plan_write_back(store: Store, lens: Lens, progress: Progress) -> WriteBack:
         changes = all_unpushed(bases, progress)
         ours = [each for each in changes if each.row.origin.is_foreign or (takes_additions and each.base is None)]
         seen = {each.row.id for each in ours if each.is_seen(lens)}
-        comparison = Comparison(bases, Tombstones.of(store), seen, progress)
-        comparison.draft()
-        plan = _described(comparison, bases, lens)
+        plan = _described(Draft(Comparison(bases, Tombstones.of(store), seen, progress)), bases, lens)
     if outside := len(ours) - len(seen):
         plan.notes.append(f"Not written: {counted(outside, 'change')} outside the scope.")
     if tables := len(changes) - len(ours):
@@ -167,20 +167,20 @@ def write_back(store: Store, plan: WriteBack, actor: Actor, progress: Progress) 
             bases, tombstones = Bases.within(transaction), Tombstones.within(transaction)
             if sync_state(bases.memory) != plan.rests_on:
                 raise UdmError("The store changed after the preview. Nothing was written; write back again.")
-            comparison = _drafted_on_unchanged_files(plan, bases, tombstones, row_ids, progress)
-            done = _described(comparison, bases, plan.lens)
-            backup = back_up(store.path, comparison.files, comparison.without_purged())
-            failure = _replace_all(comparison.files)
+            draft = _drafted_on_unchanged_files(plan, bases, tombstones, row_ids, progress)
+            done = _described(draft, bases, plan.lens)
+            backup = back_up(store.path, draft.files, draft.without_purged())
+            failure = _replace_all(draft.files)
             # What has been written must be noted, so this is not for cancelling.
-            after = Comparison(bases, tombstones, row_ids, Progress()) if comparison.files else comparison
-            entry = _record(transaction, comparison, after, actor, is_whole=failure is None)
+            after = Comparison(bases, tombstones, row_ids, Progress()) if draft.files else draft.comparison
+            entry = _record(transaction, draft, after, actor, is_whole=failure is None)
     if failure:
         raise UdmError(f"{failure} What was written until then is noted; to finish, write back again.")
     return replace(done, notes=plan.notes, is_done=True, backup=backup, entry=entry)
 
 
-def _described(comparison: Comparison, bases: Bases, lens: Lens) -> WriteBack:
-    steps, erased = comparison.steps, comparison.without_purged()
+def _described(draft: Draft, bases: Bases, lens: Lens) -> WriteBack:
+    steps, erased = draft.comparison.steps, draft.without_purged()
     clashes = (
         clash_of(bases, step.row.id, step.base, TheirSide(step.theirs, WRITE_BACK, timestamp()))
         for step in steps
@@ -189,14 +189,14 @@ def _described(comparison: Comparison, bases: Bases, lens: Lens) -> WriteBack:
     return WriteBack(
         lens,
         [Outcome(step.change, step.status, step.reason, step.wanted) for step in steps],
-        [_diff(path, file, erased[path], lens) for path, file in comparison.files.items()],
+        [_diff(path, file, erased[path], lens) for path, file in draft.files.items()],
         [clash for clash in clashes if clash and clash.is_seen(lens)],
-        list(dict.fromkeys(comparison.notes)),
+        list(dict.fromkeys(draft.notes)),
         sync_state(bases.memory),
         sorted(
             each.writer.lock(each.path)
-            for each in comparison.targets
-            if each.writer.lock and each.source.path in comparison.files
+            for each in draft.comparison.targets
+            if each.writer.lock and each.source.path in draft.files
         ),
     )
 
@@ -235,7 +235,7 @@ def _locked(path: Path) -> Iterator[None]:
 
 def _drafted_on_unchanged_files(
     plan: WriteBack, bases: Bases, tombstones: Tombstones, row_ids: Collection[int], progress: Progress
-) -> Comparison:
+) -> Draft:
     """A draft of files that have not changed while it was made."""
     previewed = {each.change.row.id: each for each in plan.outcomes}
     for _ in range(_ATTEMPTS):
@@ -245,9 +245,9 @@ def _drafted_on_unchanged_files(
             seen = previewed[step.row.id]
             if step.status == "write" and (seen.status, seen.wanted) != ("write", step.wanted):
                 step.leave_out(seen.reason or "its source has changed since the preview; write back again")
-        comparison.draft()
-        if all(file.send or _is_as_read(path, file) for path, file in comparison.files.items()):
-            return comparison
+        draft = Draft(comparison)
+        if all(file.send or _is_as_read(path, file) for path, file in draft.files.items()):
+            return draft
     raise UdmError("The assistant keeps changing its files. Nothing was written; stop it, and write back again.")
 
 
@@ -290,14 +290,12 @@ def _replace(path: Path, file: Rewritten) -> None:
     write_durably(path, file.source.encoded(file.after), take_over)
 
 
-def _record(
-    transaction: Transaction, before: Comparison, after: Comparison, actor: Actor, *, is_whole: bool
-) -> Entry | None:
+def _record(transaction: Transaction, draft: Draft, after: Comparison, actor: Actor, *, is_whole: bool) -> Entry | None:
     """Move each row's base on to what its source now holds, and keep the clashes for `resolve`."""
     bases, now = Bases.within(transaction), {step.row.id: step for step in after.steps}
     waiting, changes, written, there, new_clashes = bases.open_clashes(), [], [], 0, 0
     taken = {known.base.origin.original_id: known.base.id for each in after.targets for known in each.known}
-    for step in before.steps:
+    for step in draft.comparison.steps:
         row_id, seen = step.row.id, now[step.row.id]
         if step.status == "clash":
             if row_id not in waiting or not same_version(waiting[row_id].theirs, step.theirs):
@@ -309,11 +307,11 @@ def _record(
             written += [row_id] if step.status == "write" else []
             there += step.status == "there"
     read = (item for target in after.targets if target.batch for item in target.batch.documents.items())
-    changed = {name: document for name, document in read if Path(document.path or "") in before.files}
+    changed = {name: document for name, document in read if Path(document.path or "") in draft.files}
     transaction.set_meta(DOCUMENTS, dump(with_documents(documents_in(bases.memory.meta), changed)))
-    if not (written or there or new_clashes or (before.files and is_whole)):
+    if not (written or there or new_clashes or (draft.files and is_whole)):
         return None
-    clashes = sum(step.status == "clash" for step in before.steps)
+    clashes = sum(step.status == "clash" for step in draft.comparison.steps)
     facts = {"written": len(written), "rows": written, "already_there": there, "clashes": clashes}
     return transaction.record(WRITE_BACK, actor, rows=changes, detail={name: n for name, n in facts.items() if n})
 

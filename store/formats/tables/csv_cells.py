@@ -10,7 +10,7 @@ from store.base.errors import UdmError
 from store.base.limits import LimitError
 from store.base.wording import counted
 from store.formats.batch import Batch
-from store.formats.json_text import LineCounter
+from store.formats.json_streaming import LineCounter
 from store.formats.source import Source
 from store.formats.tables.rows import Record
 from store.model.tables import LIST_COLUMNS, TIME_COLUMNS

@@ -13,7 +13,7 @@ from store.base.jsontext import as_text, dump
 from store.base.progress import Progress
 from store.base.wording import excerpt, listed
 from store.formats.batch import Batch, Format, Output
-from store.formats.json_text import JsonValue, json_array
+from store.formats.json_streaming import JsonValue, json_array
 from store.formats.source import JSON_SUFFIXES, NotOursError, Source
 from store.formats.tables.provenance import is_our_export, with_provenance
 from store.formats.tables.rows import (

@@ -15,7 +15,7 @@ from store.base.limits import MAX_FIELD_CHARACTERS, parse_json
 from store.base.progress import Progress
 from store.base.wording import counted
 from store.formats.batch import Output, OutputFile
-from store.formats.json_text import json_object
+from store.formats.json_streaming import json_object
 from store.formats.source import Source
 from store.merge.merging import IncomingRow
 from store.model.provenance import OWN_FORMAT, HumanLabel, Label, Origin, RowContext

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from store.base.errors import UdmError
 from store.base.limits import MAX_JSON_DEPTH, parse_json
 from store.base.wording import excerpt
-from store.formats.json_text import LineCounter
+from store.formats.json_streaming import LineCounter
 from store.formats.source import Source
 
 _TOKEN = re.compile(

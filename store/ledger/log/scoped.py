@@ -7,6 +7,7 @@ from store.base.errors import UdmError
 from store.db.store import Store
 from store.ledger.log import reading
 from store.ledger.log.entries import EntryChanges
+from store.model.addresses import ids_in
 from store.model.decisions import DecisionChange
 from store.model.lens import Lens
 from store.model.rows import Row, RowChange
@@ -62,7 +63,7 @@ def find_logged(store: Store, lens: Lens, address: str) -> list[int]:
     """The ids of the rows in scope that TABLE/KEY or TABLE/@ID once named, such as a deleted or a renamed one."""
     name, _, key = address.partition("/")
     table = Table.parse(name)
-    by_id = [int(key[1:])] if key.startswith("@") and key[1:].isdecimal() and len(key) < 20 else []
+    by_id = ids_in(address)
 
     def was_named(row_id: int, entry_id: int) -> bool:
         changes, _ = changes_in_scope(store, lens, entry_id, row_id=row_id)

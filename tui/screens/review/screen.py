@@ -11,34 +11,30 @@ from textual.content import Content
 from textual.widgets import Input
 
 from rules.base.finding import Finding
-from rules.base.rule import SOURCES, Description
-from rules.engine.findings import Summary
 from rules.review.listing import SORTS, VISITS, Item, Pages, Query, findings_of, is_wanted
 from store.base.errors import UdmError
 from store.base.progress import Progress
-from store.base.wording import counted
 from store.model.rows import Row
 from tui.dialogs.asking import Option, choose
 from tui.screens.review.lists import (
     ALL,
     QUEUE,
-    VIEW_NAMES,
     PagedLines,
     RowList,
     RuleList,
     View,
     has_seen_all,
-    wanted_rules,
 )
-from tui.screens.review.violations import OUTDATING_RULES, SECRETS_RULE, Violations
+from tui.screens.review.violations import Violations
+from tui.screens.review.wording import about_rule, fix_verb, no_findings, no_rows, rows_title
 from tui.screens.tab import FindBox, Tab
 from tui.widgets.bars import KeyBar
 from tui.widgets.keys import GROUPS, hidden, hint
 from tui.widgets.lists import Picker
-from tui.widgets.pane import BLANK, Block, Pane, paragraph, said_once
+from tui.widgets.pane import Pane, said_once
 from tui.widgets.rows import field_blocks
 from tui.widgets.shell import WIDE
-from tui.widgets.text import GOOD, WARNING, count_so_far, mark, muted, shown, shown_line
+from tui.widgets.text import count_so_far, muted, shown_line
 
 if TYPE_CHECKING:
     from rules.replay.viewing import EvidenceView
@@ -156,7 +152,7 @@ class ReviewScreen(Tab):
         # Keys pressed meanwhile count from where the row now stands.
         moved = rows.cursor - cursor if rows.query_shown == query else 0
         rows.was_moved, self._is_anchored = bool(moved), stays or at is not None or is_complete
-        rows.take(lines, (cursor * stays if at is None else at) + moved, self._no_rows(stored))
+        rows.take(lines, (cursor * stays if at is None else at) + moved, no_rows(self.app, self.view, stored))
         self.rule_list.update(query)
         self.set_class(query.is_queue and not lines, "-done")
         self.inspect()
@@ -193,7 +189,7 @@ class ReviewScreen(Tab):
         is_same, self._inspected, self.place.item = item == self._inspected, item, item
         if not is_same:
             self.violations.forget()
-        nothing = [_no_findings(app.summary)] if row else []
+        nothing = [no_findings(app.summary)] if row else []
         findings = line.findings if line else []
         self.violations.take(row, findings, app.summary.rules, nothing, can_write=not app.is_readonly)
         self._show_fields(keep_place=is_same)
@@ -217,13 +213,13 @@ class ReviewScreen(Tab):
         else:
             state = self.app.summary.rules.get((item if isinstance(item, str) else self.view.rule) or "")
             self.fields.set_title(f"{state.rule.id} {state.rule.title}" if state else "")
-            self.fields.show(_about(state.rule) if state else [])
+            self.fields.show(about_rule(state.rule) if state else [])
         self.query_one(KeyBar).update()
 
     def _title_rows(self) -> None:
         rows, view, summary = self.rows, self.view, self.app.summary
         left = count_so_far(self.rule_list.to_decide, is_final=has_seen_all(summary))
-        title = Content(f"{left} to decide") if view.is_queue else _rows_title(view) + muted(f" · {left} to decide")
+        title = Content(f"{left} to decide") if view.is_queue else rows_title(view) + muted(f" · {left} to decide")
         notes = [f"{len(rows.marked):,} marked"] if rows.marked else []
         if rows.items:
             notes += [f"{rows.cursor + 1:,} of {len(rows.items):,}", rows.label.caption]
@@ -242,48 +238,6 @@ class ReviewScreen(Tab):
             notes: list[Row] = await self.app.in_worker("rules.replay.notes:notes_behind", row)
             if self._inspected == row.id:
                 self.violations.take_evidence(views, notes)
-
-    def _no_rows(self, stored: int) -> Content:
-        summary, query = self.app.summary, self.view
-        if not stored:
-            start = Content("This store has no rows yet.\n")
-            if self.app.is_readonly:
-                return start + muted("Open it without --readonly to import some.")
-            steps = [hint("import", "import files"), hint("sync", "pull from Postgres"), hint("add", "add a row")]
-            return start + Content("\n").join([*steps, hint("inbox", "see the inbox")])
-        rules = wanted_rules(summary, query)
-        if query.asks_for_findings and not (rules and all(each.is_final for each in rules)):
-            return muted("Still being checked…")
-        if query.rule and rules[0].status == "not_checked":
-            return shown(f"Not checked: {rules[0].reason}", WARNING)
-        if query.is_queue:
-            return self._end_of_queue() if summary.is_complete else muted("Still being checked…")
-        if _filters(query):
-            return "No row matches. " + hint("clear", "clears the filter")
-        if query.asks_for_findings:
-            what = (
-                f"rule {query.rule}"
-                if query.rule
-                else f"{query.severity} or worse"
-                if query.severity
-                else "doubtful"
-                if query.doubtful
-                else "dismissed"
-            )
-            return Content.styled(f"✓ No finding: {what}. ", GOOD) + hint("next_rule")
-        return shown(f"{counted(stored, 'row')} outside the scope withheld.", WARNING)
-
-    def _end_of_queue(self) -> Content:
-        app, rules = self.app, self.app.summary.rules.values()
-        lines = [Content(), Content.styled("✓ Nothing is left to decide.", f"bold {GOOD}"), Content()]
-        if waiting := app.counts["sync"]:
-            lines.append(hint("write_back", f"write back {counted(waiting, 'change')}, after a preview"))
-        for tab, noun in (("inbox", "proposal"), ("duplicates", "pair")):
-            words = f"see {counted(count, noun)} in {tab.capitalize()}" if (count := app.counts[tab]) else None
-            lines += [hint(tab, words)] if words else []
-        doubtful = sum(each.doubtful for each in rules)
-        rest = f", and {counted(doubtful, 'doubtful finding')} if you have time" if doubtful else ""
-        return Content("\n").join([*lines, hint("next_rule", f"browse all rows{rest}")])
 
     def counts_changed(self) -> None:
         if not self.rows.items:
@@ -307,7 +261,7 @@ class ReviewScreen(Tab):
             names = ["edit", "confirm", "delete", "add", "find", "quit"]
         keys = dict[str, str | None].fromkeys([*names, "help"])
         if finding and "fix" in keys and not self.rows.marked:
-            keys["fix"] = _verb(finding)
+            keys["fix"] = fix_verb(finding)
             if "split" in keys:
                 keys["split"] = "edit parts"
             if keys["fix"] == "delete" and finding.row == self.rows.row:
@@ -446,43 +400,3 @@ class ReviewScreen(Tab):
         options = [Option(sort, Content(sort)) for sort in SORTS]
         if sort := await choose(self.app, "Sort by", options, self.view.sort):
             await self.look_at(replace(self.view, sort=sort))
-
-
-def _verb(finding: Finding) -> str:
-    """What its fix does, in a word."""
-    if finding.rule == SECRETS_RULE:
-        return "purge"
-    ops = {change.op for change in finding.changes} if finding.row else {"edit"}
-    if finding.rule in OUTDATING_RULES:
-        return "retire" if ops == {"delete"} else "update"
-    return "correct" if not finding.is_fixable else ops.pop() if len(ops) == 1 and ops != {"edit"} else "fix"
-
-
-def _filters(query: Query) -> list[str]:
-    parts = [query.visit, query.table, query.tag and f"tag {query.tag}", query.provenance and query.provenance.caption]
-    return [str(part) for part in (*parts, query.text and f"“{query.text}”") if part]
-
-
-def _rows_title(query: Query) -> Content:
-    view = View.of(query)
-    name = f"Rule {view.rule}" if view.rule else VIEW_NAMES.get(view, f"{view.severity} or worse".capitalize())
-    also = [f"{query.severity} or worse"] if query.severity and not view.severity else []
-    return shown_line(" · ".join([name, *also, *_filters(query)]))
-
-
-def _no_findings(summary: Summary) -> Block:
-    if not summary.is_complete:
-        return paragraph(muted("None so far; the audit has not finished."))
-    unchecked = sum(each.status == "not_checked" for each in summary.rules.values())
-    note = muted(f" {counted(unchecked, 'rule')} not checked.") if unchecked else ""
-    return paragraph(Content.styled("✓ No violation.", GOOD), note)
-
-
-def _about(rule: Description) -> list[Block]:
-    examples = [("Bad  ", rule.bad), ("Good ", rule.good), ("Fix  ", rule.fix)]
-    return [
-        paragraph(mark(rule.severity, rule.severity), muted(f", {SOURCES[rule.source]}")),
-        paragraph(Content(rule.explanation)),
-        BLANK,
-        *(Block((Content(text),), muted(name)) for name, text in examples),
-    ]
