@@ -1,7 +1,12 @@
-"""Scores all rules on the week in tests/data/held-out/week.txt: python -m tests.tools.score_week [udm-tui options]
+"""Scores all rules on a week of messages and rows: python -m tests.tools.score_week FILE [udm-tui options]
 
-A fault is found if the rule named for it, or any rule about truth, reports its row. Any finding on a clean row is a
-false alarm.
+In the file, `@` gives the user's name, their zone and the time of the audit. `=` begins a conversation at that time,
+`>` is the user and `<` the assistant. Any other line is a row, which cites the message above it:
+
+    the rule that should find it, or "clean", or "-" | key | title | summary | tags | quote | start | end
+
+Without a quote it quotes the whole message, and "none" cites nothing. A row with times is history if it has no tags.
+A fault is found if its rule, or any rule about truth, reports the row. Any finding on a clean row is a false alarm.
 """
 
 import json
@@ -11,20 +16,21 @@ import tempfile
 from collections import defaultdict
 from datetime import datetime, timedelta
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 from rules.engine.registry import all_rules
 from store.model.tables import Table
 
-WEEK = Path(__file__).parent.parent / "data" / "held-out" / "week.txt"
-OPTIONS = ["--now", "2027-06-14T09:00:00+01:00", "--timezone", "Europe/Dublin", "--nickname", "Maeve"]
 
-
-def write_export(folder):
-    """Returns each row's label, by key."""
+def write_export(week, folder):
+    """Returns each row's label by key, and the audit's options."""
     labels, tables, logs = {}, defaultdict(list), {}
-    for line in WEEK.read_text().splitlines():
-        if line.startswith("="):
-            name, began = f"day{len(logs)}", datetime.fromisoformat(f"{line[2:]}+01:00")
+    for line in week.read_text().splitlines():
+        if line.startswith("@"):
+            _, user, zone, now = line.split()
+            options = ["--now", local(now, zone).isoformat(), "--timezone", zone, "--nickname", user]
+        elif line.startswith("="):
+            name, began = f"day{len(logs)}", local(line[2:], zone)
             log = logs[name] = [{"type": "session", "version": 3, "id": name, "timestamp": began.isoformat()}]
         elif line.startswith(("<", ">")):
             words, time = line[2:].replace("\\n", "\n"), began + timedelta(minutes=len(log))
@@ -35,24 +41,29 @@ def write_export(folder):
             cited = {"source": f"file:/sessions/{name}.jsonl#L{len(log)}", "content": quote or words}
             table = Table.PROFILE if not times[0] else Table.SCHEDULE if tags else Table.HISTORY
             row = {"key": key, table.title_column: title, "evidence": [] if quote == "none" else [cited]}
-            row |= {column: f"{each}:00+01:00" for column, each in zip(table.time_columns or (), times, strict=False)}
+            for column, time in zip(table.time_columns or (), times, strict=False):
+                row[column] = local(time, zone).isoformat()
             row |= {"summary": summary or None, "tags": tags.split()} if tags else {}
-            tables[table].append(row | ({"timezone": "Europe/Dublin"} if table is Table.SCHEDULE else {}))
+            tables[table].append(row | ({"timezone": zone} if table is Table.SCHEDULE else {}))
             labels[key] = label
     (folder / "sessions").mkdir()
     for table, rows in tables.items():
         (folder / f"{table.full_name}.json").write_text(json.dumps(rows))
     for name, log in logs.items():
         (folder / "sessions" / f"{name}.jsonl").write_text("".join(json.dumps(each) + "\n" for each in log))
-    return labels
+    return labels, options
+
+
+def local(time, zone):
+    return datetime.fromisoformat(time).replace(tzinfo=ZoneInfo(zone))
 
 
 def main():
     program = Path(sys.executable).with_name("udm-tui")
     with tempfile.TemporaryDirectory() as scratch:
-        labels, store = write_export(Path(scratch)), f"{scratch}/week.db"
+        (labels, options), store = write_export(Path(sys.argv[1]), Path(scratch)), f"{scratch}/week.db"
         subprocess.run([program, "import", store, scratch], check=True, capture_output=True)
-        command = [program, "--readonly", store, "--format", "json", *OPTIONS, *sys.argv[1:]]
+        command = [program, "--readonly", store, "--format", "json", *options, *sys.argv[2:]]
         audit = json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout)
     found = defaultdict(dict)
     for rule in audit["rules"]:
