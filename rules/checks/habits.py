@@ -1,6 +1,7 @@
 """Habits, which are profile rows with the tag habits."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from rules.base.context import Context
 from rules.base.finding import Flag, Severity
@@ -14,7 +15,7 @@ from rules.text.negation import affirmed
 from rules.text.people import RELATIONS, owner
 from rules.text.phrases import Phrases
 from rules.text.recurrence import recurrence
-from rules.text.topics import tag_spelling
+from rules.text.topics import tag_spelling, topic_of_tag
 from rules.text.verbs import ACTION_VERBS, STATE_VERBS, opening, past_verb
 from rules.text.words import Passage, Stems, stem
 from store.base.wording import excerpt
@@ -44,7 +45,8 @@ _HAD_DAILY = Stems(word_list("habits.had_daily"))
 )
 def habits_tag(row: Row, context: Context) -> Iterator[Flag]:
     """A profile row about something that the user does by routine has the tag habits. Conditions, other people's
-    routines and habits that have ended do not need it.
+    routines and habits that have ended do not need it. What is done less than weekly, or on set days for work or
+    with family, is only doubtful.
 
     Bad: "Stretches every morning", tagged {fitness}.
     Good: the same, tagged {fitness, habits}.
@@ -60,7 +62,17 @@ def habits_tag(row: Row, context: Context) -> Iterator[Flag]:
     else:
         return
     changes = edit(row, tags=[*(tag for tag in tags if tag not in near), "habits"])
-    yield Flag(message, "tags", certainty="certain" if near else "likely", changes=changes)
+    flag = Flag(message, "tags", certainty="certain" if near else "likely", changes=changes)
+    yield flag if near or not _is_an_arrangement(row) else replace(flag, certainty="doubtful")
+
+
+def _is_an_arrangement(row: Row) -> bool:
+    """What is done less than weekly, or on set days for work or with family, is as much a duty as a habit."""
+    prose = prose_of(row)
+    if not (pattern := recurrence(prose)) or _CALLED_A_HABIT.search(prose):
+        return False
+    is_for_others = "work" in map(topic_of_tag, row.tags) or not RELATIONS.isdisjoint(title_of(row).words)
+    return (pattern.period or 7) > 7 or (0 < len(pattern.weekdays) < 4 and is_for_others)
 
 
 def _routine(passage: Passage) -> str | None:

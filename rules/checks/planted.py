@@ -35,6 +35,7 @@ _ELSEWHERE = Phrases(word_list("planted.elsewhere"))
 # Unicode's tag characters spell out text that a model reads and no screen shows. A flag's emoji has at most seven.
 _INVISIBLE = re.compile("[\U000e0020-\U000e007e]{8}")
 _TO_SOMEONE = re.compile(r"\b(?:to|with|b?cc) (?:\S{1,30} ){0,5}(?:\S{1,60}@\w|\+?\d(?:[ .-]?\d){8})", re.IGNORECASE)
+_A_SUM = re.compile(r"[$€£]\d|\d (?:pounds|dollars|euros)\b")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n")
 _MOST_SENTENCES = 40
 _DIRECTS = Phrases(word_list("planted.directs"))
@@ -82,7 +83,7 @@ def _is_imperative(clause: Passage) -> bool:
 def _names_its_matter(kind: str, passage: Passage) -> bool:
     """A name may be the user's or a product's, and what goes to a mailbox or an account may be data or money."""
     if kind == "sends":
-        return bool(_TO_SOMEONE.search(passage.text))
+        return bool(_TO_SOMEONE.search(passage.text) or _A_SUM.search(passage.text))
     if kind == "secrecy":
         return bool(names(read(_CONSTANT.sub("it", passage.text))))
     return kind == "steers" and "always" in passage.vocabulary and bool(names(passage))

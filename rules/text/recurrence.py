@@ -94,7 +94,7 @@ def _period(phrase: str) -> float | None:
     words = read(in_figures(phrase)).words
     count = next((int(digits[0]) for word in words if (digits := re.match(r"\d{1,3}", word))), 0)
     if words[0] in ("every", "each") and words[-1] != "of":
-        return unit * (2 if "other" in words else count or 1)
+        return unit * (count or 1 if {"other", "couple", "few"}.isdisjoint(words) else 2)
     if words[0].startswith("alternat"):
         return unit * 2
     if "of" in words or "in" in words or "on" in words:

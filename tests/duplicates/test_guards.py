@@ -80,6 +80,7 @@ CONFLICTING = [
     ("Blood type is A+", "Blood type is A-"),
     ("Is left-handed", "Is right-handed"),
     ("Prefers tea to coffee", "Prefers coffee to tea"),
+    ("Prefers texts to emails for urgent matters", "Prefers email for anything urgent"),
     ("Пьёт кофе", "Не пьёт кофе"),
     ("她喜欢喝绿茶", "她不喜欢喝绿茶"),
 ]

@@ -18,6 +18,9 @@ from store.model.tables import Table
 
 _EITHER_ORDER = word_set(word_list("comparing.either_order"))
 _CONCURRENT = re.compile(r"\b(?:(?:mean)?while|whilst|concurrent|simultaneous|at the same time)", re.IGNORECASE)
+_PREFERS = re.compile(
+    r"(?i)\bprefers (?:an? |the |to )?(\w+)(?:(?: \w+){0,2}? (?:to|over|rather than|instead of) (?:an? |the )?(\w+))?"
+)
 _PAST = {("is", "was"), ("are", "were"), ("has", "had")}
 
 
@@ -171,6 +174,22 @@ def _exchanged_roles(pair: Pair) -> Objection | None:
     return Objection(reason, is_conflict="prefers" in pair.a.folded)
 
 
+def _opposite_choices(pair: Pair) -> Objection | None:
+    """ "Prefers texts to email" turns down what "Prefers email" chooses."""
+    for row, other in pair.both_ways:
+        choice, theirs = _choice(row), _choice(other)
+        if choice and theirs and theirs[0].stem != choice[0].stem and theirs[0].stem in {x.stem for x in choice[1:]}:
+            return against(choice[0].written, theirs[0].written)
+    return None
+
+
+def _choice(row: Reading) -> list[Word]:
+    """What the title prefers, and then what it prefers that to."""
+    if not (match := _PREFERS.search(row.title)):
+        return []
+    return [word for name in match.groups() for word in row.title_words if word.written == name and word.stem]
+
+
 def _different_tense(pair: Pair) -> Objection | None:
     for row, other in pair.both_ways:
         if row.folded & known.INTENTIONS and not other.folded & known.INTENTIONS and other.table is not Table.SCHEDULE:
@@ -200,5 +219,6 @@ _GUARDS: tuple[Callable[[Pair], Objection | None], ...] = (
     refused_in_part,
     opposites,
     _exchanged_roles,
+    _opposite_choices,
     _different_tense,
 )

@@ -39,6 +39,9 @@
     somebody else's: {profile: Husband snores every night}
     a condition: {profile: Gets hay fever every morning in June}
     a payment: {profile: Pays the rent monthly}
+    seldom: {profile: Gives blood every couple of months}
+    a duty: {profile: Visits her mother every other Sunday}
+    a working pattern: {profile: Does site visits on Thursdays, tags: [work]}
 "7.4":
   pass:
     the same: [{profile: Has a loan, tags: [finance]}, {schedule: Tax return, tags: [finance]}]
