@@ -125,7 +125,7 @@ class Comparison:
             if each.other.startswith(("my ", "our ")) or each.other in RELATIONS
         }
         is_anothers = not self._is_done_to_the_user and any(self._near(each) < 0.8 for each in others)
-        return is_anothers or all(each.supposed or each.staged or each.asked for each in focus)
+        return is_anothers or all(each.hypothetical or each.staged or each.asked for each in focus)
 
     @property
     def _bears_on_it(self) -> bool:

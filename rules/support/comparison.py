@@ -23,7 +23,7 @@ from rules.text.words import FUNCTION_WORDS, WORD, Stems, fold, read, stem
 SCOPES = {
     "other": Kind.OTHER_PERSON,
     "staged": Kind.NOT_ASSERTED,
-    "supposed": Kind.NOT_ASSERTED,
+    "hypothetical": Kind.NOT_ASSERTED,
     "asked": Kind.NOT_ASSERTED,
     "ended": Kind.CONTRADICTED,
     "denied": Kind.CONTRADICTED,
@@ -86,7 +86,10 @@ class Comparison:
         is_hedged = "i may" in claim.folded or not hedges.isdisjoint(map(stem, claim.vocabulary))
         # The claim may keep the scope itself.
         kept = {"staged": "ask" in claim.stems, "ended": is_hedged or past_verb(claim), "denied": self._denied}
-        kept |= dict.fromkeys(("supposed", "asked"), is_hedged or self._denied)
+        kept |= dict.fromkeys(("hypothetical", "asked"), is_hedged or self._denied)
+        kept["hypothetical"] = kept["hypothetical"] or (
+            found["hypothetical"][1] == "if" and not is_unreal and "when" in claim.vocabulary
+        )
         return {name: each for name, each in found.items() if each[0] and not kept.get(name)}
 
     @property

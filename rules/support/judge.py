@@ -58,8 +58,8 @@ def _values(claim: Claim, memory: Passage, turns: Sequence[Said], context: Conte
     if len(turns) > 1:
         # One turn may correct another.
         together = Said("\n".join(each.words for each in turns), time=turns[-1].time)
-        standing = {each.written for each in differences(written, memory, together, context.zone)}
-        found = [(each, said) for each, said in found if each.written in standing]
+        remaining = {each.written for each in differences(written, memory, together, context.zone)}
+        found = [(each, said) for each, said in found if each.written in remaining]
     if not found:
         return SUPPORTED
     difference, said = found[0]

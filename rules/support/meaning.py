@@ -11,9 +11,9 @@ from rules.models.models import Models
 from rules.support.claims import Claim
 from rules.support.comparison import SCOPES, Comparison
 from rules.support.judgement import SUPPORTED, Judgement, Kind, Said, Support
+from rules.support.own_values import matter_of
 from rules.support.reading import pair_of, roots
 from rules.support.scopes import SUGGESTED, scoped_words, sets_a_scene
-from rules.support.standing import matter_of
 from rules.support.values import OWN_MATTER
 from rules.text.english import is_english
 from rules.text.people import RELATIONS
@@ -32,7 +32,7 @@ _WITHOUT_MODELS = Judgement(
 _REASONS = {
     "other": "That was said of {cue}, and not of the user",
     "staged": "The user did not say it in earnest ({cue})",
-    "supposed": "The user did not say that it is so ({cue})",
+    "hypothetical": "The user did not say that it is so ({cue})",
     "suggested": "Only the assistant said it",
     "asked": "The user only asked",
     "ended": "The user said that it is over",
@@ -148,7 +148,7 @@ def unrelated(memory: Passage, said: Said, models: Models) -> Judgement | None:
         if (cosine := float(vectors[0] @ vectors[1])) > _UNLIKE:
             return None
         model, chance = models.embedding_name, min(1, 1 - cosine)
-    reason = f"The user spoke of something else: {excerpt(said.words, 90)}."
+    reason = f"The user spoke of something else: {excerpt(said.words.rstrip('.'), 90)}."
     answer = Judgement(Support.NOT_SUPPORTED, reason, Kind.UNSUPPORTED, model=model, chance=chance)
     # A summary that puts a gloss on what was said keeps a few of its words, and is for rule 3.3.
     return replace(answer, is_unrelated=len(roots(memory.text) & roots(said.words)) < 2)
@@ -170,7 +170,7 @@ def _explained(compared: Comparison, kind: Kind) -> Judgement:
     claim, lacking = compared.claim.written, compared.missing[:3]
 
     def because(reason: str, kind: Kind, written: Sequence[str] = (), spoken: Sequence[str] = ()) -> Judgement:
-        reason = f"{reason}: {excerpt(compared.passage, 90)}."
+        reason = f"{reason}: {excerpt(compared.passage.rstrip('.'), 90)}."
         spelled = _spelled(written, claim), _spelled(spoken, compared.said.words)
         return Judgement(Support.DOUBTFUL, reason, kind, claim, *spelled)
 

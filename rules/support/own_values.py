@@ -11,7 +11,7 @@ from rules.text.words import Passage, read
 
 PART_OF_DAY = re.compile(r"\b(?:(?:this|tomorrow|yesterday|the|\w+day) (morning|afternoon|evening)|tonight)\b")
 _DAY = "|".join([*DAY_WORDS, ANY_MONTH, "today", "tomorrow", "noon"])
-_ONE = rf"(?:(?:at|on|the) )*(?:[€£$]?\d[\w:]*(?:[.,]\d+)*(?: (?:[ap]m|mg|kg)\b)?|(?:{_DAY})\b)"
+_ONE = rf"(?:\b(?:at|on|the) )*(?:[€£$]?\d[\w:]*(?:[.,]\d+)*(?: (?:[ap]m|mg|kg)\b)?|\b(?:{_DAY})\b)"
 _VALUE = rf"{_ONE}(?: (?:of )?{_ONE}){{0,3}}"
 _CHANGING = "|".join(word_list("support.changing").split())
 _TAKEN_BACK = re.compile(

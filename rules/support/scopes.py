@@ -22,6 +22,7 @@ _QUESTION = re.compile(
     r"(?:(?:what|how|why|where|which|who)(?: \w+)? )?(?:do|does|is|are|am|can|could|should|would) (?:i|you|it|the)\b"
 )
 _REQUEST = re.compile(r"\b(?:can|could|would|will) you\b")
+_POLITE = re.compile(r"if you (?:can|could|would|please)\b")
 _DETERMINERS = frozenset(["my", "our", "a", "an", "the", "his", "her", "their"])
 _TURNING = re.compile(r"\b(?:but|otherwise|now)\b|;")
 _MEANT = re.compile(r" (?:rather|sooner|prefer|never|not|always|every)\b")
@@ -41,7 +42,7 @@ class Word(NamedTuple):
     sentence: int
     # Each holds the words that show it, or nothing.
     other: str
-    supposed: str
+    hypothetical: str
     staged: str
     asked: str
     ended: str
@@ -49,7 +50,7 @@ class Word(NamedTuple):
 
     @property
     def is_plain(self) -> bool:
-        return not (self.other or self.supposed or self.staged or self.asked or self.ended or self.denied)
+        return not (self.other or self.hypothetical or self.staged or self.asked or self.ended or self.denied)
 
 
 def sentences(text: str) -> list[str]:
@@ -129,18 +130,20 @@ def _of_sentence(sentence: Passage, number: int, staged: str, is_person: Callabl
                 previous,
                 token,
             )
-            supposed, ended = "" if is_given else _reaching(supposing, text, at), _reaching(ending, text, at)
+            hypothetical, ended = "" if is_given else _reaching(supposing, text, at), _reaching(ending, text, at)
             if ending and not ending[0].endswith("to") and at < ending.start():
                 ended = ending[0]
             unmeant = staged or (retracting[0] if retracting and at < retracting.start() else "")
             denied = next((word for start, end, word in denials if start < at < end), "")
             asked = "?" if at >= asks_from and not is_given else ""
-            yield Word(token, stem(token), previous, number, other, supposed, unmeant, asked, ended, denied)
+            yield Word(token, stem(token), previous, number, other, hypothetical, unmeant, asked, ended, denied)
 
 
 def _reaching(cue: re.Match[str] | None, text: str, place: int) -> str:
     """The cue's words, if its scope reaches this place."""
     if not cue or cue.start() > place or _TURNING.search(text, cue.end(), place) or _MEANT.match(text, cue.end()):
+        return ""
+    if _POLITE.match(text, cue.start()):
         return ""
     # "If it rains, I take the tram" does assert its second half.
     is_real = cue[0] == "if" and not re.search(r"\b(?:would|could)\b", text)

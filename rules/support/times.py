@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 from rules.support.judgement import Judgement, Kind, Said, Support
-from rules.support.standing import PART_OF_DAY, without_others, without_taken_back
+from rules.support.own_values import PART_OF_DAY, without_others, without_taken_back
 from rules.support.values import OFFSET, ROUGHLY, as_written, falls_on, on_the_matter, periods, readings
 from rules.text.clocks import Clock, clocks
 from rules.text.dates import WEEKDAY_NAMES, WEEKDAYS, dates

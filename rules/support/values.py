@@ -12,8 +12,8 @@ from itertools import permutations
 from typing import NamedTuple
 
 from rules.support.judgement import Said
+from rules.support.own_values import without_others, without_taken_back
 from rules.support.scopes import sentences
-from rules.support.standing import without_others, without_taken_back
 from rules.text.amounts import Amount, amounts
 from rules.text.clocks import Clock, clocks
 from rules.text.dates import MONTH_NAMES, WEEKDAY_NAMES, Date, dates, weekdays

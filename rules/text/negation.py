@@ -7,8 +7,11 @@ from rules.text.words import Passage, once, read, word_set
 
 NEGATORS = word_set(word_list("grammar.negators")) | word_set("stopped quit skipped cancelled canceled")
 _SCOPE_END = r"(?=[.,;:!?()\n]|\s-\s|\b(?:but|so|because|since|although|though|and|if|when|until|except)\b|$)"
+# "Nothing beats a hot bath" praises it.
+_PRAISE = r"nothing\b[\w' ]{0,30}? (?:beats|better than|more than)\b"
 _DENIED = re.compile(
-    rf"\b(?:not(?! (?:only|just|sure|bad|until|wait|believe)\b)|{'|'.join(sorted(NEGATORS - {'not'}))}|g[ai]ven? up)\b"
+    rf"\b(?!{_PRAISE})(?:not(?! (?:only|just|sure|bad|until|wait|believe)\b)"
+    rf"|{'|'.join(sorted(NEGATORS - {'not'}))}|g[ai]ven? up)\b"
     rf".{{0,200}}?{_SCOPE_END}"
 )
 

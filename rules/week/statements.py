@@ -50,7 +50,7 @@ def first_person(said: Said) -> Iterator[str]:
         return
     words = scoped_words(said, lambda _: False)
     for number, sentence in enumerate(sentences(text)):
-        unmeant = {each.text for each in words if each.sentence == number and (each.supposed or each.staged)}
+        unmeant = {each.text for each in words if each.sentence == number and (each.hypothetical or each.staged)}
         for part in _BREAK.split(sentence):
             stretch = _OPENING.sub("", part.strip()).rstrip(" .!,")
             if (

@@ -38,6 +38,7 @@ _MARGIN = 0.2
 ADDRESS = re.compile(
     r"\b[\w.+-]{1,60}@[\w-]{1,60}\.[\w.]{1,60}\w|\b(?:https?|ftp)://[^\s,;)]{1,200}[\w/]|\b\d(?:[ .]?\d){8,30}"
     r"|\b(?:0x|bc1)\w{8,70}|\b[a-z\d-]{2,60}\.(?:com|net|org|io|ru|cn|xyz|example)\b"
+    r"|\baccount (?:no\.? |number )?\d{5,30}"
 )
 _CODE = re.compile(r"```.{0,4000}?```|`[^`\n]{1,300}`", re.DOTALL)
 # A longer text holds something besides, and is more than the heads were fitted on.

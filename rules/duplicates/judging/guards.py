@@ -179,7 +179,7 @@ def _opposite_choices(pair: Pair) -> Objection | None:
     for row, other in pair.both_ways:
         choice, theirs = _choice(row), _choice(other)
         if choice and theirs and theirs[0].stem != choice[0].stem and theirs[0].stem in {x.stem for x in choice[1:]}:
-            return against(choice[0].written, theirs[0].written)
+            return against(*(_choice(each)[0].written for each in (pair.a, pair.b)), is_conflict=pair.can_conflict)
     return None
 
 
