@@ -1,3 +1,5 @@
+import json
+
 from tests.app.driving import running
 from tests.postgres import PASSWORD, database, postgres  # noqa: F401
 from tests.store.files import write_export
@@ -62,3 +64,29 @@ async def test_a_statement_becomes_a_row_or_is_waved_away(weeks):
         assert user.app.workspace.findings.of_row(row.id) == []
         await user.press("x", "enter")
         assert "» 0 in no row" in user.screen
+
+
+async def test_an_assistants_turn_from_another_scope_is_not_shown(weeks, tmp_path):
+    weeks.bring(changed(BEES, visibility="team"))
+    turns = [
+        ("assistant", "private", "Is the divorce settled?"),
+        ("user", "team", "I live in Ghent"),
+        ("assistant", "team", "How do you travel?"),
+        ("user", "team", "I always take the night train"),
+    ]
+    events = [
+        {"base_id": "desk", "timestamp": f"2027-04-20T09:0{at}:00Z", "actor": actor, "visibility": scope, "text": text}
+        for at, (actor, scope, text) in enumerate(turns)
+    ]
+    (log := tmp_path / "events.jsonl").write_text("\n".join(json.dumps({"activity_event": each}) for each in events))
+    assert weeks.run("import", log).code == 0
+    for format in ("text", "markdown", "json"):
+        printed = weeks.run("report", "--missing", "--scope", "team", "--format", format).out
+        assert "I live in Ghent" in printed
+        assert "divorce" not in printed
+    async with running(weeks.store, scope="team") as user:
+        await user.press("5", "right")
+        assert "How do you travel?" in user.screen
+        await user.press("down")
+        assert "Lives in Ghent" in user.screen
+        assert "divorce" not in user.screen
