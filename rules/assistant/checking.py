@@ -45,8 +45,8 @@ class Reason(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Checked:
-    """Show it through the lens."""
+class CheckResult:
+    """What `check` concluded. Its text is not masked yet."""
 
     reasons: list[Reason]
     # What could not be checked, a sentence each.
@@ -72,7 +72,7 @@ def check(
     *,
     place: RowContext | None = None,
     progress: Progress,
-) -> Checked:
+) -> CheckResult:
     """It writes nothing to the store. `place` has the headings under which a file would hold it."""
     text, quote, source = text.strip(), (quote or "").strip(), (source or "").strip()
     if not text:
@@ -82,7 +82,7 @@ def check(
     values = {"key": key, "title": text, "evidence": [entry] if quote or source else []}
     # These come before any rule, so that no reason quotes such a text and no cache keeps it.
     if words := _refusal(workspace, values, text, quote + source):
-        return Checked([Reason("refused", words)])
+        return CheckResult([Reason("refused", words)])
     origin = Origin(Label.ML_INFERRED, ASSISTANT, context=place)
     plan = workspace.plan([Add(Table.PROFILE, values | {"key": _free_key(workspace, key)}, origin=origin)])
     row, change = plan.rows[0].row, plan.changes[0]
@@ -96,7 +96,7 @@ def check(
         reasons += _against_decisions(workspace, row)
     reasons.sort(key=lambda each: get_args(Verdict).index(each.verdict))
     notes = [] if workspace.context.models.can_entail else ["Without the models, only its wording was compared."]
-    return Checked(reasons, notes, _filed(change, row, findings))
+    return CheckResult(reasons, notes, _filed(change, row, findings))
 
 
 def remember(

@@ -47,7 +47,7 @@ def recall(workspace: Workspace, query: str, limit: int, progress: Progress) -> 
 
 
 def _best_first(workspace: Workspace, typed: str, progress: Progress) -> Iterator[Hit]:
-    """In search's order, but for the gain of rows that a person labelled."""
+    """In search's order, except that rows which a person labelled move up."""
     index, seen = index_of(workspace, "rows"), set[int]()
     query = Query.of(typed, Filters(), index, progress)
     for pool in _POOLS:

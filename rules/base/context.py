@@ -35,7 +35,7 @@ _unpickling: ContextVar["Context"] = ContextVar("unpickling")
 
 @lru_cache(maxsize=20_000)
 def number_of(key: Hashable) -> int:
-    """The same in every process, unlike `hash`."""
+    """A hash of the value that is the same in every process, unlike `hash`."""
     return int.from_bytes(blake2b(ascii(key).encode(), digest_size=8).digest(), signed=True)
 
 
@@ -46,7 +46,7 @@ ANY_LOG = number_of("any log")
 
 
 def log_key(conversation: str) -> int:
-    """A thread's topics share one, since a pointer to one may find another."""
+    """A key for a conversation. A thread's topics share one, since a pointer to one topic may find another."""
     return number_of(("log", conversation.partition("-topic-")[0]))
 
 

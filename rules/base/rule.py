@@ -14,8 +14,8 @@ from rules.base.row_kinds import RowKind
 from store.model.rows import Row
 from store.model.tables import Table
 
-Source = Literal["1.0", "1.1", "extension", "house", "factoid"]
-SOURCES: dict[Source, str] = {
+RuleSource = Literal["1.0", "1.1", "extension", "house", "factoid"]
+SOURCES: dict[RuleSource, str] = {
     "1.0": "benchmark 1.0",
     "1.1": "benchmark 1.1",
     "extension": "our extension",
@@ -45,7 +45,7 @@ class Description:
     id: str
     title: str
     severity: Severity
-    source: Source
+    source: RuleSource
     fix: str
     explanation: str
     bad: str
@@ -79,7 +79,7 @@ def documentation(check: Callable[..., Any]) -> Documentation:
 
 
 class Options(TypedDict, total=False):
-    source: Source
+    source: RuleSource
     about_truth: bool
     yields_to: Sequence["Rule"]
     tables: Sequence[Table]
@@ -100,7 +100,7 @@ def _no_flags(*_: object) -> Iterable[Flag]:
 
 @dataclass(frozen=True, kw_only=True)
 class Rule(Description):
-    source: Source = "1.0"
+    source: RuleSource = "1.0"
     stage: Stage
     check_row: RowCheck | None = None
     check_store: StoreCheck | None = None
@@ -129,7 +129,7 @@ class Rule(Description):
         return row.table in self.tables and not (self.not_for and any(kind.includes(row) for kind in self.not_for))
 
     def finds(self, row: Row, context: Context) -> bool:
-        """For a rule that needs no index."""
+        """Whether the rule has a finding on this row. Only for a rule that needs no index."""
         if not (self.check_row and self.applies_to(row)) or self.id in context.settings.rules.disabled:
             return False
         return any(flag.certainty != "doubtful" for flag in self.check_row(row, context))

@@ -124,7 +124,7 @@ def _clashing(own: Entry, context: Context) -> Iterator[tuple[Row, float | None]
 
 
 def _are_rivals(row: Row, other: Row) -> bool:
-    """Not if they are one event told twice, or different people's."""
+    """Two rows do not compete for a time if they are one event told twice, or different people's."""
     one, two = title_of(row), title_of(other)
     first, second = specifics(one), specifics(two)
     is_same = first and second and 3 * len(first & second) >= 2 * min(len(first), len(second))

@@ -54,7 +54,7 @@ def _claim(row: Row) -> Claim | None:
 
 @index()
 def words(row: Row, context: Context) -> Iterator[Key]:
-    """Of the schedule and history. An entry's data says whether it is history."""
+    """An index of the schedule's and the history's words. An entry's data says whether it is history."""
     if row.table is not Table.PROFILE:
         roles = (f"@{role}" for role in role_holders(prose_of(row)))
         yield from (Key(word, row.table is Table.HISTORY or None) for word in sorted(title_of(row).stems.union(roles)))

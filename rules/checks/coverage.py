@@ -55,7 +55,7 @@ def covered(row: Row, context: Context) -> Iterator[Key]:
 
 @index(Step.LINKS, counted=True)
 def row_counts(row: Row, context: Context) -> Iterator[Key]:
-    """For the overview."""
+    """The totals that the Week tab shows."""
     if context.settings.lens.sees(row.scope):
         filled = [name for name, value in row.values.items() if value is not None]
         labels = [row.provenance(name).label.value if row.labels else row.origin.label.value for name in filled]

@@ -8,7 +8,7 @@ from rules.base.finding import Certainty, Flag, Severity
 from rules.base.row_kinds import RowKind
 from rules.base.rule import Stage, row_rule
 from rules.evidence.matching import split_marker
-from rules.evidence.paraphrase import SHORT_TURN, Support, nearest_passage, shares_a_subject
+from rules.evidence.paraphrase import SHORT_TURN, Closeness, nearest_passage, shares_a_subject
 from rules.evidence.verdicts import Checked, Verdict, check_row, quote_of
 from store.base.jsontext import as_text, digest, is_encodable
 from store.base.wording import excerpt
@@ -103,14 +103,14 @@ def _fault(row: Row, entry: dict[str, Any], checked: Checked, context: Context) 
     compared, cited = checked.comparison, checked.cited
     if compared is None or cited is None:
         return None
-    if compared.support is Support.CLOSE:
+    if compared.support is Closeness.CLOSE:
         if context.settings.benchmark != "1.0":
             return None
         return (
             f"paraphrases line {cited.line}, and benchmark 1.0 wants a direct quote: {excerpt(quote.text)}",
             "certain",
         )
-    if compared.support > Support.NONE or shares_a_subject(row.prose, cited.words):
+    if compared.support > Closeness.NONE or shares_a_subject(row.prose, cited.words):
         return f"is not in the user's words from line {cited.line}: {excerpt(quote.text)}", "certain"
     return None
 
@@ -123,7 +123,7 @@ def _real_words(row: Row, position: int, checked: Checked, context: Context) -> 
     if compared and compared.difference:
         # The row may rest on the misquotation, so a person must look at both.
         return None
-    if compared and compared.support >= Support.LOOSE:
+    if compared and compared.support >= Closeness.LOOSE:
         words = compared.passage
     elif shares_a_subject(row.prose, turn.words):
         words = turn.words if len(turn.words) <= SHORT_TURN else nearest_passage(row.prose, turn.words)
@@ -172,7 +172,7 @@ def quote_is_in_the_log(row: Row, context: Context) -> Iterator[Flag]:
             position in moved and checked.found,
         )
         # A turn on the same subject may support the quote in a way that these methods miss.
-        unsure = compared and compared.support is Support.RELATED
+        unsure = compared and compared.support is Closeness.RELATED
         yield Flag(
             f"{checked.verdict.caption.capitalize()}: {excerpt(quote.text) if quote else _name(row, position)}. "
             + checked.reason,

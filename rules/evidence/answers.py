@@ -25,7 +25,7 @@ _COMMON = Stems(
 )
 
 
-class Spoken(NamedTuple):
+class UserTurn(NamedTuple):
     turn: Turn
     # What the assistant said just before, if it is in the same scope.
     before: str
@@ -33,19 +33,19 @@ class Spoken(NamedTuple):
 
 
 # With the logs' signature.
-_known: WeakKeyDictionary[Context, tuple[str, list[Spoken]]] = WeakKeyDictionary()
+_known: WeakKeyDictionary[Context, tuple[str, list[UserTurn]]] = WeakKeyDictionary()
 
 
-def user_turns(context: Context, progress: Progress) -> Iterator[Spoken]:
+def user_turns(context: Context, progress: Progress) -> Iterator[UserTurn]:
     for conversation in context.logs.conversations(progress):
         before = None
         for turn in conversation.turns:
             if turn.user_words:
-                yield Spoken(turn, before.words if before and before.scope == turn.scope else "", conversation)
+                yield UserTurn(turn, before.words if before and before.scope == turn.scope else "", conversation)
             before = turn if turn.actor == "assistant" and turn.words else None if turn.user_words else before
 
 
-def _turns(context: Context) -> list[Spoken]:
+def _turns(context: Context) -> list[UserTurn]:
     signature, known = context.logs.signature(afresh=False), _known.get(context)
     if known is None or known[0] != signature:
         known = _known[context] = signature, list(user_turns(context, Progress()))

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 
+from rules.text.lists import alternatives
 from rules.text.words import fold
 from store.model.prose import UNSPACED
 from store.secrets import ERASED, MASK
@@ -22,8 +23,7 @@ _UNSPACED = re.compile(f"[{UNSPACED}]")
 _MOST_TRIES = 1000
 # A note about the user, as opposed to something that a user would say.
 _REPORTED = re.compile(
-    r"\W{0,3}(?:the )?user(?:'s|’s)? (?:(?:also|often|\w+ly) )?(?:\w+ed|said|told|wrote|is|was|has|had|will|does|did|"
-    r"says|mentions|states|likes|dislikes|loves|hates|prefers|wants|needs|plans|reports|lives|works|takes|goes)\b"
+    rf"\W{{0,3}}(?:the )?user(?:'s|’s)? (?:(?:also|often|\w+ly) )?(?:\w+ed|{alternatives('evidence.reporting')})\b"
     r"|\W{0,3}(?:mentioned|stated|expressed|indicated|noted|reported) (?:that|he|she|they|being|having|an? )"
     r"|\W{0,3}(?:inferred|implied|derived|paraphrased|summary|based on (?:the )?(?:conversation|chat))(?: from|:|,|$)",
     re.IGNORECASE,

@@ -10,6 +10,7 @@ from rapidfuzz import fuzz
 from rules.base.context import Context
 from rules.base.thresholds import threshold
 from rules.text.dates import MONTH_NAMES, WEEKDAY_NAMES
+from rules.text.lists import word_list
 from rules.text.number_words import in_figures
 from rules.text.words import FUNCTION_WORDS, Passage, read, stem, word_set
 from store.model.prose import SENTENCE_END, THOUSANDS_COMMA, UNSPACED
@@ -21,10 +22,9 @@ _RELATED_SIMILARITY = 0.25
 _SYNONYM_SIMILARITY = 0.6
 _SURE = 0.8
 
-_NEGATIONS = word_set("not no never none neither nor without nobody nothing nao nunca nicht kein keine pas jamais non")
+_NEGATIONS = word_set(word_list("evidence.negations"))
 _CALENDAR = frozenset(name.lower() for name in (*MONTH_NAMES, *WEEKDAY_NAMES)) - {"may"}
-# Words that a retelling adds or swaps without changing what is claimed.
-_LIGHT = word_set("user users said says mentioned mentions stated states told get got go goes going went usually bit")
+_LIGHT = word_set(word_list("evidence.light"))
 _NUMBER = re.compile(r"\d+(?:[.,]\d(?!\d))?")
 _ONE = re.compile(r"(?<!ty[ -])\bone\b")
 _NAME = re.compile(r"(?<=[^\s.!?:\"“'‘(]) ([^\W\d_a-z][^\W\d_]{2,})")
@@ -34,7 +34,7 @@ _MOST_SENTENCES = 400
 _LONGEST_RUN = 4
 
 
-class Support(IntEnum):
+class Closeness(IntEnum):
     NONE = 0
     # The turn is on the same subject, and does not bear the quote out.
     RELATED = 1
@@ -43,8 +43,8 @@ class Support(IntEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
-    support: Support
+class Paraphrase:
+    support: Closeness
     # The sentences of the turn that come nearest to the quote.
     passage: str
     # What the quote claims and the passage does not, in words that hold no stored text.
@@ -53,23 +53,23 @@ class Comparison:
     score: float | None = None
 
 
-def compare(quote: str, words: str, context: Context) -> Comparison:
+def compare(quote: str, words: str, context: Context) -> Paraphrase:
     claim, passage = read(quote), nearest_passage(quote, words)
     said, setting = read(passage), context.settings.threshold
     share = _share_found(_terms(claim), _terms(said))
     swapped = _swapped(claim, said)
     if difference := _difference(claim, said, read(words), share):
         related = share > 0
-        return Comparison(Support.RELATED if related else Support.NONE, passage, difference if related else None)
+        return Paraphrase(Closeness.RELATED if related else Closeness.NONE, passage, difference if related else None)
     if share >= setting(CLOSE) and not swapped and not _names_missing(claim, read(words)):
-        return Comparison(Support.CLOSE, passage)
+        return Paraphrase(Closeness.CLOSE, passage)
     # Other words may be spread over a whole short turn.
     passage = words if len(words) <= SHORT_TURN else passage
     if context.models.tier != "none":
         return _by_models(quote, passage, share, swapped, context)
     if share >= setting(LOOSE):
-        return Comparison(Support.LOOSE, passage)
-    return Comparison(Support.RELATED if share else Support.NONE, passage)
+        return Paraphrase(Closeness.LOOSE, passage)
+    return Paraphrase(Closeness.RELATED if share else Closeness.NONE, passage)
 
 
 def shares_a_subject(text: str, words: str) -> bool:
@@ -167,7 +167,7 @@ def _swapped(claim: Passage, said: Passage) -> list[tuple[str, str]]:
     return swaps
 
 
-def _by_models(quote: str, passage: str, share: float, swapped: list[tuple[str, str]], context: Context) -> Comparison:
+def _by_models(quote: str, passage: str, share: float, swapped: list[tuple[str, str]], context: Context) -> Paraphrase:
     models, setting = context.models, context.settings.threshold
     # One exchanged word, in a sentence that differs in nothing else, is either a synonym or another fact.
     unfound = _terms(read(quote)) - _terms(read(passage))
@@ -177,14 +177,14 @@ def _by_models(quote: str, passage: str, share: float, swapped: list[tuple[str, 
     if models.tier == "full":
         contradiction, entailment, _ = map(float, models.entail([(passage, quote)])[0])
         if entailment >= _SURE:
-            return Comparison(Support.LOOSE, passage, None, models.entailment_name, entailment)
+            return Paraphrase(Closeness.LOOSE, passage, None, models.entailment_name, entailment)
         if contradiction >= _SURE and (share or similarity >= _RELATED_SIMILARITY):
-            return Comparison(Support.RELATED, passage, "its meaning", models.entailment_name, contradiction)
+            return Paraphrase(Closeness.RELATED, passage, "its meaning", models.entailment_name, contradiction)
     if min(swaps, default=1) < _SYNONYM_SIMILARITY:
-        return Comparison(Support.RELATED, passage, "a word that matters", models.embedding_name, min(swaps))
+        return Paraphrase(Closeness.RELATED, passage, "a word that matters", models.embedding_name, min(swaps))
     if share >= setting(LOOSE):
-        return Comparison(Support.LOOSE, passage)
+        return Paraphrase(Closeness.LOOSE, passage)
     if similarity >= setting(SIMILAR):
-        return Comparison(Support.LOOSE, passage, None, models.embedding_name, similarity)
+        return Paraphrase(Closeness.LOOSE, passage, None, models.embedding_name, similarity)
     related = share > 0 or similarity >= _RELATED_SIMILARITY
-    return Comparison(Support.RELATED if related else Support.NONE, passage)
+    return Paraphrase(Closeness.RELATED if related else Closeness.NONE, passage)

@@ -87,7 +87,7 @@ def _folder(context: Context) -> str:
 
 
 def spoken_sentences(name: str, context: Context, is_wanted: Callable[[str], bool] = bool) -> Iterator[Spoken]:
-    """Of one conversation, from the turns whose words are wanted."""
+    """The user's sentences in one conversation, from the turns whose words are wanted."""
     purged = context.answer("purged", lambda: Tombstones.of(context.store))
 
     def cleaned(words: str) -> list[str]:
@@ -107,7 +107,7 @@ def spoken_sentences(name: str, context: Context, is_wanted: Callable[[str], boo
                 yield Spoken(text, lead, turn.conversation, turn.line, turn.time, turn.scope, log.format)
 
 
-class Source(NamedTuple):
+class LikelySource(NamedTuple):
     spoken: Spoken
     judgement: Judgement
 
@@ -156,13 +156,13 @@ class UserTurns:
                 return each.entry(context)["source"]
         return None
 
-    def source_of(self, row: Row) -> Source | None:
+    def source_of(self, row: Row) -> LikelySource | None:
         """The turn that supports the row, or else the nearest one that was judged not to."""
         context, found = self._context, []
         for each in islice(self._nearest(row), _MOST_JUDGED):
             if turn := context.logs.cited(each.source()):
                 said = said_in(turn, context)
-                found.append(Source(each, judge_row(row, context, {0: said})))
+                found.append(LikelySource(each, judge_row(row, context, {0: said})))
                 if found[-1].supports:
                     return found[-1]
         return found[0] if found else None

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from rules.base.context import Context
 from rules.evidence.matching import Haystack, Quote
-from rules.evidence.paraphrase import Comparison, Support, compare
+from rules.evidence.paraphrase import Closeness, Paraphrase, compare
 from store.conversations.pointers import Pointer, parse_pointer
 from store.conversations.turns import Conversation, Turn
 from store.conversations.verified import Remembered, remembered
@@ -43,7 +43,7 @@ class Checked:
     # The turn on the cited line, and the turn in which the quote or its paraphrase stands.
     cited: Turn | None = None
     found: Turn | None = None
-    comparison: Comparison | None = None
+    comparison: Paraphrase | None = None
     # Set where the log no longer holds the turn, and the verdict is an earlier one.
     remembered: Remembered | None = None
 
@@ -139,7 +139,7 @@ def _still_logged(earlier: Remembered, cited: Turn | None, copies: list[Conversa
 def _search(
     quote: Quote | None, pointer: Pointer, cited: Turn | None, copies: list[Conversation], context: Context
 ) -> Checked:
-    def verdict(kind: Verdict, reason: str, found: Turn | None = None, compared: Comparison | None = None) -> Checked:
+    def verdict(kind: Verdict, reason: str, found: Turn | None = None, compared: Paraphrase | None = None) -> Checked:
         return Checked(kind, reason, pointer, cited, found, compared)
 
     if quote is None:
@@ -164,7 +164,7 @@ def _search(
     spoken = [turn for turn in holding if holds(quote, turn.words)] or [
         turn for turn in holding if turn.actor == "user" and not holds(quote, turn.words)
     ]
-    if compared and cited and compared.support >= (Support.CLOSE if spoken else Support.LOOSE):
+    if compared and cited and compared.support >= (Closeness.CLOSE if spoken else Closeness.LOOSE):
         return verdict(Verdict.PARAPHRASE, f"The user said it in other words on line {cited.line}.", cited, compared)
     if holding:
         first = (spoken or holding)[0]

@@ -16,7 +16,7 @@ from store.base.progress import Progress
 from store.base.wording import excerpt
 from store.ledger.changes import Add, Merge, Move, values_set
 from store.ledger.log.reading import undone_approvals
-from store.ledger.planning import Plan, Step
+from store.ledger.planning import Plan, PlanStep
 from store.ledger.proposals import rejected_records
 from store.ledger.reshaping import reach
 from store.model.extracted import Item, plain_words
@@ -102,7 +102,7 @@ def _is_its_fault(each: Reviewed, finding: Finding) -> bool:
     return not (each.item and finding.flag.field == "key")
 
 
-def _dropped(workspace: Workspace, step: Step) -> Iterator[str]:
+def _dropped(workspace: Workspace, step: PlanStep) -> Iterator[str]:
     """Replacing a field of the kept row is an edit like any other, and history has no tags to keep."""
     kept, entered = step.rows[0].row.id, getattr(step.change, "set", {})
     for row, column, text in step.losses(workspace.lens):
@@ -111,7 +111,7 @@ def _dropped(workspace: Workspace, step: Step) -> Iterator[str]:
             yield f"it drops {excerpt(text, 120)} from {row.name}"
 
 
-def _crossings(workspace: Workspace, step: Step, after: Row, entered: Values) -> Iterator[str]:
+def _crossings(workspace: Workspace, step: PlanStep, after: Row, entered: Values) -> Iterator[str]:
     before = step.rows[0].before
     if isinstance(step.change, Merge) and step.scope_note:
         yield f"it merges rows of different scopes, and leaves {_named(after.scope)}"
@@ -134,7 +134,7 @@ def _named(scope: Scope) -> str:
     return str(replace(scope, visibility=scope.visibility or "private"))
 
 
-def _returned(workspace: Workspace, step: Step, after: Row, entered: Values) -> list[str]:
+def _returned(workspace: Workspace, step: PlanStep, after: Row, entered: Values) -> list[str]:
     """An edit can bring a fact back too, by rewriting another row into it."""
     before = step.rows[0].before
     if not entered:

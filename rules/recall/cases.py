@@ -12,7 +12,7 @@ from rules.models.models import Models
 from rules.recall.case_files import Case, case_paths, facts_beside, read_case, read_facts
 from rules.recall.facts import missing_facts
 from rules.recall.gathering import gather
-from rules.recall.judged import Judged, judge_case
+from rules.recall.judged import JudgedAnswer, judge_case
 from rules.search.filters import Filters
 from rules.search.index import index_of
 from rules.search.query import Query
@@ -36,7 +36,7 @@ class CaseResult:
     # The facts file, or "criteria".
     facts_from: str
     missing: list[str]
-    judged: Judged | None
+    judged: JudgedAnswer | None
 
     @property
     def recall(self) -> float | None:
@@ -88,7 +88,7 @@ def run_cases(
     with _shared_models(settings, notify) as models:
         for case in cases:
             stopped = next((each.judged.gave_up for each in results if each.judged and each.judged.gave_up), None)
-            judged = Judged(reason=f"not asked, after {stopped}") if stopped else None
+            judged = JudgedAnswer(reason=f"not asked, after {stopped}") if stopped else None
             hits: list[Hit] = []
             if not judged:
                 with _scratch_workspace(settings, models, case.conversations) as workspace:

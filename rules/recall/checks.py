@@ -49,7 +49,7 @@ class CheckResult:
 
 
 def stored_checks(workspace: Workspace) -> list[Check]:
-    """Those in scope. Show their text through the lens."""
+    """The checks in scope. Their text is not masked yet."""
     return [check for check in read_checks(workspace.store) if workspace.lens.sees(check.scope)]
 
 

@@ -42,7 +42,7 @@ class _Verdict(BaseModel):
 
 
 @dataclass
-class Judged:
+class JudgedAnswer:
     """`passed` is None where there is no verdict, and `reason` then says why."""
 
     hits: list[Hit] = field(default_factory=list)
@@ -64,12 +64,12 @@ class Judged:
         return {"extracted": self.extracted, "answer": self.answer, "verdict": verdict}
 
 
-def judge_case(workspace: Workspace, case: Case, limit: int, progress: Progress) -> Judged:
+def judge_case(workspace: Workspace, case: Case, limit: int, progress: Progress) -> JudgedAnswer:
     """`workspace` is the case's scratch store. Only the last of the three steps is shown the criteria."""
     standard = Standard.of(workspace.settings)
     standard = replace(standard, categories=standard.categories or _CATEGORIES)
     extraction = extract(workspace, case.conversations, progress, save=False, standard=standard)
-    judged = Judged(extracted=_remember(workspace, extraction.drafts), gave_up=extraction.gave_up)
+    judged = JudgedAnswer(extracted=_remember(workspace, extraction.drafts), gave_up=extraction.gave_up)
     prepare_search(workspace, progress, within=["rows"])
     judged.hits = search(workspace, case.question + " ", limit=limit, progress=progress).hits
     if unread := extraction.not_checked:
@@ -90,7 +90,7 @@ def judge_case(workspace: Workspace, case: Case, limit: int, progress: Progress)
 
 
 def _remember(workspace: Workspace, drafts: list[Draft]) -> int:
-    """As an import and not an approval, since no person has seen them."""
+    """Stores the memories as an import. It is no approval, since no person has seen them."""
     with workspace.store.writing() as transaction:
         rows = [
             RowChange(None, Row(transaction.new_id(), draft.change.table, draft.change.set, draft.origin))

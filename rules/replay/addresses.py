@@ -28,7 +28,7 @@ _USER_PART = re.compile(r"(?<=//)[^/?#]*@")
 
 
 @dataclass(frozen=True, slots=True)
-class Judged:
+class JudgedAddress:
     # Canonical where it can be parsed, and never with a user name or password.
     address: str
     # Why it is refused, or None if it is allow-listed.
@@ -52,7 +52,7 @@ class Fetched:
 
 @dataclass(slots=True)
 class Address:
-    judged: Judged
+    judged: JudgedAddress
     rows: list[Row] = field(default_factory=list)
     # The activity events that attach it, as (conversation, line).
     turns: list[tuple[str, int]] = field(default_factory=list)
@@ -93,7 +93,7 @@ class Address:
 def addresses_of(workspace: Workspace, progress: Progress | None = None) -> list[Address]:
     """Every evidence source of the rows in scope, and every address of their imported events, each once."""
     progress = progress or Progress()
-    found: dict[Judged, Address] = {}
+    found: dict[JudgedAddress, Address] = {}
 
     def place(written: str) -> Address:
         judged = judge(written, workspace.settings.addresses, unmask=workspace.lens.unmask)
@@ -117,27 +117,27 @@ def _sources(row: Row) -> Iterator[str]:
     return (source for source in sources if isinstance(source, str) and source.strip())
 
 
-def judge(written: str, allowed: AddressSettings, *, unmask: bool = False) -> Judged:
+def judge(written: str, allowed: AddressSettings, *, unmask: bool = False) -> JudgedAddress:
     written = written.strip()
     # Shown as it came, since re-encoding would hide a secret from the mask.
     plain = _USER_PART.sub("", written[: 2 * _LONGEST])
     as_written = (plain if unmask else mask(unquote(plain)))[:_LONGEST]
     if len(written) > _LONGEST:
-        return Judged(as_written, f"it is longer than {_LONGEST:,} characters")
+        return JudgedAddress(as_written, f"it is longer than {_LONGEST:,} characters")
     if (named := _SCHEME.match(written)) is None:
-        return Judged(as_written, "it is no address: it has no scheme")
+        return JudgedAddress(as_written, "it is no address: it has no scheme")
     scheme = named[0].lower()
     if scheme in WEB_PORTS and (MASK in written or ERASED in written or find_secrets(unquote(plain))):
-        return Judged(as_written, "it holds a secret")
+        return JudgedAddress(as_written, "it holds a secret")
     try:
         address, refusal = _web(written, scheme, allowed) if scheme in WEB_PORTS else _other(plain, scheme)
     except ValueError as error:
-        return Judged(
+        return JudgedAddress(
             as_written, f"it is malformed: {error if isinstance(error, _MalformedError) else 'bad host or port'}"
         )
     if scheme not in (each.lower().rstrip(":/") for each in allowed.schemes):
         refusal = f"the scheme {scheme} is not in addresses.schemes"
-    return Judged(address, refusal)
+    return JudgedAddress(address, refusal)
 
 
 class _MalformedError(ValueError):

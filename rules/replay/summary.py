@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from rules.text.lists import word_list
 from rules.text.words import Passage, Stems
 from store.base.progress import Progress
 from store.conversations.turns import Turn
@@ -12,7 +13,7 @@ from store.model.prose import SENTENCE_END
 from store.model.provenance import Label, Provenance
 
 PROVENANCE = Provenance(Label.DERIVED, derived_from="sentences picked from the conversation")
-_PLEASANTRIES = Stems("hi hello hey thanks thank ok okay yes yeah sure great good perfect please sounds wow bye oh")
+_PLEASANTRIES = Stems(word_list("grammar.pleasantries"))
 _MOST_SENTENCES = 3
 _LONGEST = 240
 _SENTENCES_READ_PER_TURN = 20

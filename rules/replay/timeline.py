@@ -40,7 +40,7 @@ class Citation:
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class ShownTurn:
     """`text` is what to draw: the speaker's own words, or the whole turn where a quote stands outside them."""
 
     turn: Turn
@@ -59,7 +59,7 @@ class Step:
 class Fold:
     """A run of turns in which nobody speaks."""
 
-    steps: tuple[Step, ...]
+    steps: tuple[ShownTurn, ...]
 
     @property
     def caption(self) -> str:
@@ -73,7 +73,7 @@ class Fold:
 class Replay:
     # Holds only the turns in scope, masked.
     conversation: Conversation
-    steps: tuple[Step, ...]
+    steps: tuple[ShownTurn, ...]
     summary: tuple[Extract, ...]
     # Entries that cite this conversation, and no turn that is shown.
     unplaced: tuple[Citation, ...]
@@ -83,7 +83,7 @@ class Replay:
 
     summary_provenance = PROVENANCE
 
-    def timeline(self, *, fold: bool = True) -> Iterator[Step | Fold]:
+    def timeline(self, *, fold: bool = True) -> Iterator[ShownTurn | Fold]:
         for folded, run in groupby(self.steps, lambda step: fold and step.is_folded):
             if folded:
                 yield Fold(tuple(run))
@@ -198,7 +198,7 @@ def _build(workspace: Workspace, copy: Conversation, lens: Lens, progress: Progr
             Citation(row, at, each.verdict, tuple(quote_spans(row.evidence[at], each, text, lens)))
             for row, at, each in entries
         )
-        steps.append(Step(shown, text, tuple(citations)))
+        steps.append(ShownTurn(shown, text, tuple(citations)))
     turns = tuple(step.turn for step in steps)
     quoted = {step.turn.line for step in steps if any(each.spans for each in step.citations) and step.turn.user_words}
     extracts = tuple(summarise(turns, quoted, progress))

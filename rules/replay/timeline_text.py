@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from datetime import datetime, tzinfo
 
-from rules.replay.timeline import Citation, Fold, Replay, Step
+from rules.replay.timeline import Citation, Fold, Replay, ShownTurn
 from rules.text.inert import fenced, inert, quoted
 from store.base.visible import one_line
 from store.base.wording import counted, listed
@@ -38,7 +38,7 @@ def _names(citations: Iterable[Citation]) -> str:
     return listed((f"{each.row.name} ({each.verdict.caption})" for each in citations), _MOST_NAMED)
 
 
-def _body(step: Step, fold: bool) -> str:
+def _body(step: ShownTurn, fold: bool) -> str:
     return step.text if fold else step.turn.text
 
 

@@ -1,7 +1,5 @@
 """Everything that `udm-tui rules` and the docs' rule page describe."""
 
-import importlib
-
 from rules.base.rule import Description
 from rules.base.settings import Settings
 from rules.base.thresholds import DECLARED, Threshold
@@ -14,7 +12,6 @@ def descriptions(settings: Settings | None = None) -> dict[str, Description]:
 
 
 def thresholds() -> dict[str, Threshold]:
-    # Importing a module declares its thresholds, and the duplicate rules import their judge only when they run.
+    # Importing a module declares its thresholds.
     descriptions()
-    importlib.import_module("rules.duplicates.judging.verdict")
     return dict(sorted(DECLARED.items()))

@@ -10,7 +10,7 @@ from typing import Any
 from rules.base.finding import Severity
 from rules.engine.findings import Summary
 from rules.text.inert import inert
-from rules.week.news import HEADINGS, Item, Week, week
+from rules.week.news import HEADINGS, NewsItem, Week, week
 from rules.week.trend import Point
 from rules.week.unheld import unheld
 from rules.workspace import Workspace
@@ -38,7 +38,7 @@ def value_words(row: Row | None, column: str, lens: Lens) -> str:
     return one_line(text[:_LONGEST] + "…" * (len(text) > _LONGEST)) if text.strip() else "(empty)"
 
 
-def title_of(item: Item, lens: Lens) -> str:
+def title_of(item: NewsItem, lens: Lens) -> str:
     if item.row:
         return value_words(item.row, item.row.table.title_column, lens)
     return one_line(lens.text(item.statement.words if item.statement else item.what))
@@ -64,7 +64,7 @@ class WeekReport:
         rules = self.summary.rules.values()
         return {level.value: sum(each.open for each in rules if each.rule.severity is level) for level in Severity}
 
-    def _details(self, item: Item) -> Iterator[tuple[str, str]]:
+    def _details(self, item: NewsItem) -> Iterator[tuple[str, str]]:
         """Captions and texts."""
         lens, row, entry = self.lens, item.row, item.entry
         if question := item.question:
@@ -147,7 +147,7 @@ class WeekReport:
             "scope": str(self.lens.scope) or None,
         }
 
-    def _item(self, item: Item) -> dict[str, Any]:
+    def _item(self, item: NewsItem) -> dict[str, Any]:
         row, entry = item.row, item.entry
         if item.statement:
             return item.statement.to_json()
@@ -178,7 +178,7 @@ def week_report(
     workspace.audit.run(progress)
     found = week(workspace, since, None if whole else _MOST_LISTED, progress, has_run=True)
     if missing:
-        found.items["missing"] = [Item("missing", None, statement=each) for each in unheld(workspace, progress)]
+        found.items["missing"] = [NewsItem("missing", None, statement=each) for each in unheld(workspace, progress)]
         found.counts["missing"] = len(found.items["missing"])
     return WeekReport(workspace.store.path.name, found, workspace.findings.summary(), workspace.lens)
 

@@ -1,10 +1,10 @@
 """Finding the user's own words for a row that lacks evidence."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass
 
 from rules.evidence.user_turns import cited_folder
+from rules.text.words import fold, split_words
 from rules.workspace import Workspace
 from store.base.progress import Progress
 from store.conversations.pointers import parse_pointer, source_of
@@ -51,4 +51,4 @@ def closest(turns: list[Quotable], text: str, cited: object = None) -> list[Quot
 
 
 def _folded(text: str) -> str:
-    return " " + " ".join(re.findall(r"\w+", text.casefold()))
+    return " " + " ".join(split_words(fold(text)))

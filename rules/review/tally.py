@@ -1,4 +1,4 @@
-"""Totals: for the tabs, and for the overview."""
+"""Totals: for the tab bar, and for the Week tab."""
 
 from collections import Counter
 from dataclasses import dataclass

@@ -4,15 +4,13 @@ import re
 from dataclasses import dataclass, replace
 
 from rules.text.dates import without_dates
+from rules.text.lists import alternatives
 from rules.text.number_words import NUMBER_WORDS
 from rules.text.words import Passage, once
 
 _DAY = 24 * 60
 _NAMED = {"noon": 720, "midday": 720, "midnight": 0}
-_NOT_A_TIME = (
-    r"(?!\s?(?:%|x\b|k\b|[km]?[gml]\b|(?:min|minute|hour|hr|day|night|week|month|year|euro|dollar|pound|quid|buck|"
-    r"time|session|mile|kilo[a-z]*|people|guest|kid|degree)s?\b|of\b))"
-)
+_NOT_A_TIME = rf"(?!\s?(?:%|x\b|k\b|[km]?[gml]\b|(?:{alternatives('numbers.counted')})s?\b|of\b))"
 _CLOCK = re.compile(
     rf"""(?=[\dnmhq])(?:\b(?P<named>noon|midday|midnight)\b
     |\b(?P<part>half|quarter|5|10|20|25)[ ](?:minutes[ ])?(?:past|after)[ ](?P<after>\d\d?)\b

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import date
 
-from rules.text.lists import word_list
+from rules.text.lists import alternatives, word_list
 from rules.text.number_words import ORDINALS
 from rules.text.phrases import Phrases
 from rules.text.words import Passage, once, read
@@ -18,7 +18,6 @@ MONTHS["sept"] = 9
 WEEKDAYS = {name.lower(): number for number, name in enumerate(WEEKDAY_NAMES)}
 SHORT_WEEKDAYS = {name[:3]: number for name, number in WEEKDAYS.items()} | {"tues": 1, "weds": 2, "thur": 3, "thurs": 3}
 DAY_WORDS = frozenset([*WEEKDAYS, *SHORT_WEEKDAYS, *(f"{day}s" for day in WEEKDAYS)])
-WEEKDAY, MONTH = "/".join(WEEKDAYS), "/".join(MONTHS)
 
 ANY_MONTH = "|".join(sorted(MONTHS, key=len, reverse=True))
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
@@ -42,10 +41,7 @@ _MAY_BE_DATED = re.compile(r"\d(?:\d\d\d|/\d|\.\d+\.\d|st\b|nd\b|rd\b|th\b)")
 _DATE_WORDS = frozenset([*MONTHS, *ORDINALS])
 # Alone, these are a month only after a word such as "in".
 _ALSO_WORDS = {"may", "march", "mar", "jan", "sep", "dec"}
-_BEFORE_A_MONTH = re.compile(
-    r"\b(?:in|of|for|by|until|till|from|since|next|last|this|early|mid|late|around"
-    r"|say|says|said|or|during|before|after|probably|maybe)[ -]$"
-)
+_BEFORE_A_MONTH = re.compile(rf"\b(?:{alternatives('calendar.before_a_month')})[ -]$")
 
 NAMED_DAY = Phrases(word_list("calendar.named_day"))
 

@@ -34,5 +34,5 @@ def in_figures(folded: str) -> str:
 
 @lru_cache(maxsize=1024)
 def figure(spelled: str) -> str:
-    """For a match of SPELLED."""
+    """One match of SPELLED, in figures."""
     return str(alpha2digit(re.sub("^a ", "one ", spelled.replace("-", " ")), "en", 0))

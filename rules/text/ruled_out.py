@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from rules.text.lists import word_list, word_table
+from rules.text.lists import alternatives, word_list, word_set, word_table
 from rules.text.people import RELATIONS
 from rules.text.phrases import Phrases
 from rules.text.words import FUNCTION_WORDS, Passage, Stems, read, stem
@@ -18,8 +18,8 @@ _ENDED = (
 )
 _DENIAL = re.compile(rf"\b(?:(?P<ended>{_ENDED})|never|not|no|refuses to)\b(?P<rest>[^.;:!?(]{{1,120}})")
 _LIMITED = re.compile(
-    r"\b(?:after|before|during|when|while|unless|except|without|alone|than|if|until|late|early|much|often|always|well|"
-    r"enough|yet|(?:on|at|in|with|to|for) (?!all\b|principle|good\b|years|(?:her|his|their) life|\d{4}|the \w{1,40}$))"
+    rf"\b(?:{alternatives('denials.limits')}"
+    r"|(?:on|at|in|with|to|for) (?!all\b|principle|good\b|years|(?:her|his|their) life|\d{4}|the \w{1,40}$))"
 )
 _OBJECT_END = re.compile(
     r"\b(?:in|on|at|for|since|because|due|after|last|any ?more|besides|apart|other than|but|so|as|with|years?)\b"
@@ -27,8 +27,7 @@ _OBJECT_END = re.compile(
 _EMPTY_VERBS = Stems(word_list("denials.empty_verbs"))
 _ATTITUDES = Stems(word_list("denials.attitudes"))
 _EXCEPTS = Phrases(word_list("denials.excepts"))
-_CUES = {"no", "not", "never", "refuses", "quit", "gave", "given", "stopped", "left", "cancelled", "canceled"}
-_CUES |= {"dropped", "done", "finished", "through", "sold", "resigned", "retired"}
+_CUES = word_set(word_list("denials.cues"))
 _ANY_KIND = Phrases(word_list("denials.any_kind"))
 _PAIRED_CUES = frozenset({"allergic", "work", "works", "died", "passed"})
 _PAIRED = [

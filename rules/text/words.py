@@ -68,7 +68,7 @@ def split_words(text: str) -> list[str]:
 
 @lru_cache(maxsize=200_000)
 def stem(word: str) -> str:
-    """Of a folded word, in English or Russian."""
+    """The stem of a folded word, in English or Russian."""
     from snowballstemmer.english_stemmer import EnglishStemmer
     from snowballstemmer.russian_stemmer import RussianStemmer
 

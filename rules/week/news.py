@@ -38,7 +38,7 @@ _PAGE, _MOST_READ = 500, 5000
 
 
 @dataclass
-class Item:
+class NewsItem:
     kind: Kind
     # As it is now, or as it last was.
     row: Row | None
@@ -60,7 +60,7 @@ class Week:
     # None where nothing was ever imported, and no time was asked for.
     since: str | None
     intakes: list[Intake]
-    items: dict[Kind, list[Item]]
+    items: dict[Kind, list[NewsItem]]
     # Larger than the lists where those were cut short.
     counts: dict[Kind, int]
     trend: list[Point]
@@ -80,9 +80,9 @@ def week(
     reader = _Reader(workspace, [each for each in log if each.id >= first], reading.undone(log), most, progress)
     reader.read_new(first)
     reader.read_vanished(first)
-    reader.add(Item("clashes", each.row, each.description, clash=each) for each in clashes(store, workspace.lens))
+    reader.add(NewsItem("clashes", each.row, each.description, clash=each) for each in clashes(store, workspace.lens))
     asked = sorted(questions(workspace), key=lambda each: not each.has_returned)
-    reader.add(Item("questions", each.finding.row, each.text, question=each) for each in asked)
+    reader.add(NewsItem("questions", each.finding.row, each.text, question=each) for each in asked)
     reader.annotate()
     began = since.isoformat() if since else arrivals[0].timestamp if arrivals else None
     counts = {kind: len(reader.items[kind]) + reader.more[kind] for kind in reader.items}
@@ -95,7 +95,7 @@ class _Reader:
     ) -> None:
         self._workspace, self._store, self._most, self._progress = workspace, workspace.store, most, progress
         self._log = {each.id: each for each in log}
-        self.items: dict[Kind, list[Item]] = {kind: [] for kind in HEADINGS if kind != "missing"}
+        self.items: dict[Kind, list[NewsItem]] = {kind: [] for kind in HEADINGS if kind != "missing"}
         self.more = Counter[Kind]()
         self._decided: dict[int, list[str]] = defaultdict(list)
         self._removed: dict[int, Row] = {}
@@ -106,7 +106,7 @@ class _Reader:
             elif entry.action not in TRANSFER_ACTIONS and entry.id not in undone and entry.undoes not in self._log:
                 self.add(self._decisions(entry))
 
-    def add(self, items: Iterable[Item]) -> None:
+    def add(self, items: Iterable[NewsItem]) -> None:
         for item in items:
             if self._most is None or len(self.items[item.kind]) < self._most:
                 self.items[item.kind].append(item)
@@ -124,11 +124,11 @@ class _Reader:
         for change in changes.rows:
             if change.after is None and change.reason != READ_ANEW:
                 self._removed[change.row.id] = change.row
-                self.add([Item("vanished", change.row, "deleted at the source, and so here", entry)])
+                self.add([NewsItem("vanished", change.row, "deleted at the source, and so here", entry)])
             elif change.before and change.after and (change.fields or change.before.table is not change.after.table):
-                self.add([Item("changed", change.row, _done(change, "changed"), entry, change)])
+                self.add([NewsItem("changed", change.row, _done(change, "changed"), entry, change)])
 
-    def _decisions(self, entry: Entry) -> Iterator[Item]:
+    def _decisions(self, entry: Entry) -> Iterator[NewsItem]:
         changes, _ = changes_in_scope(self._store, self._workspace.lens, entry.id)
         survivors = {each: kept for kept, *gone in entry.detail.get("merged", ()) for each in gone}
         stored, undoing = self._store.memory.rows, f"undid entry {entry.undoes}: " * bool(entry.undoes)
@@ -153,7 +153,7 @@ class _Reader:
         for row, what, change_shown in found:
             if row:
                 self._decided[row.id].append(f"{entry.by}: {undoing}{what}")
-            yield Item("decisions", row, undoing + what, entry, change_shown)
+            yield NewsItem("decisions", row, undoing + what, entry, change_shown)
 
     def read_new(self, first: int) -> None:
         workspace, ids = self._workspace, new_row_ids(self._store, first)
@@ -163,11 +163,11 @@ class _Reader:
                 self.more["new"] += len(page)
             else:
                 rows = self._store.memory.get_many(page).values()
-                self.add(Item("new", row) for row in rows if workspace.sees(row))
+                self.add(NewsItem("new", row) for row in rows if workspace.sees(row))
         if self._removed:
             bound, stored = last_id_before(self._store, first), self._store.memory.rows
             gone = (row for row in self._removed.values() if row.id > bound and row.id not in stored)
-            self.add(Item("new", row) for row in gone if row.id not in self._added_here)
+            self.add(NewsItem("new", row) for row in gone if row.id not in self._added_here)
 
     def read_vanished(self, first: int) -> None:
         with self._store.snapshot() as sqlite:
@@ -176,7 +176,7 @@ class _Reader:
         for row_id, entry in seen_by.items():
             if (row := rows.get(row_id)) and self._workspace.sees(row):
                 what = f"no longer in {row.origin.source or 'its file'}"
-                self.add([Item("vanished", row, what, self._log.get(entry))])
+                self.add([NewsItem("vanished", row, what, self._log.get(entry))])
 
     def annotate(self) -> None:
         items = [(item, item.row.id) for each in self.items.values() for item in each if item.row]

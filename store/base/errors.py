@@ -36,7 +36,7 @@ def os_message(error: OSError) -> str:
 
 @contextmanager
 def if_damaged(message: str) -> Iterator[None]:
-    """Round the reading of what we stored. Braces in `message` stand for what was wrong."""
+    """Wraps the reading of what we stored. Braces in `message` stand for what was wrong."""
     try:
         yield
     except WRONG_SHAPE as error:

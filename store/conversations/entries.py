@@ -41,7 +41,7 @@ def read_turn(conversation: str, line: int, raw: bytes) -> Turn | None:
     if not raw.strip():
         return None
     try:
-        entry = json.loads(raw.decode(errors="replace").removeprefix("\ufeff"), strict=False)
+        entry = json.loads(raw.decode("utf-8-sig", errors="replace"), strict=False)
         if not isinstance(entry, dict):
             raise DamagedLineError
         return _turn(conversation, line, entry)

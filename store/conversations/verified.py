@@ -49,7 +49,7 @@ def remembered(store: Store, entry: Any) -> Remembered | None:
 
 
 def not_yet_remembered(store: Store, digests: Iterable[str]) -> set[str]:
-    """Give it a few hundred at a time."""
+    """Call it with a few hundred entries at a time."""
     wanted = set(digests)
     with store.reading() as session:
         return wanted - {*session.exec(select(_DIGEST).where(_DIGEST.in_(wanted)))}

@@ -9,7 +9,7 @@ from store.db.store import Store
 from store.formats.assistants.memories import memory_text
 from store.formats.back.comparing import Comparison
 from store.formats.back.copies import free_name
-from store.formats.back.drafting import Draft
+from store.formats.back.drafting import FileDraft
 from store.formats.back.targets import Target
 from store.formats.batch import Output, OutputFile
 from store.formats.json_streaming import json_object
@@ -84,7 +84,7 @@ def _add_curated_copies(
     is_extract = bool(lens.scope.visibility or lens.scope.tenant)
     with Bases.of(store) as bases:
         comparison = Comparison(bases, Tombstones.of(store), {change.row.id for change in changes}, progress, copy=True)
-        draft = Draft(comparison)
+        draft = FileDraft(comparison)
     taken = set[str]()
     for target in comparison.targets:
         name, rebuild = target.source.short_name, target.writer.rebuild
@@ -105,7 +105,7 @@ def _add_curated_copies(
         output.files.append(OutputFile(f"curated/{free_name(name, taken)}", [text], holds))
 
 
-def _curated(draft: Draft, target: Target, output: Output) -> str | None:
+def _curated(draft: FileDraft, target: Target, output: Output) -> str | None:
     if target.failure or not target.path.is_file():
         return None
     if clashing := sum(step.status == "clash" for step in target.steps):

@@ -22,7 +22,7 @@ _CASE = re.compile(rf'^{HISTORIES}\s*+:|(?<!\\)"{HISTORIES}"\s*+:\s*+\[', re.MUL
 
 
 def read_conversations(path: Path, progress: Progress = QUIET) -> list[Conversation] | None:
-    """None: not such a file."""
+    """None if the file holds no conversations."""
     read = _reader(Source.on_disk(path, progress=progress)) if path.is_file() else None
     return read() if read else None
 

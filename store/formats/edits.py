@@ -51,7 +51,7 @@ class Edits:
         return ((self.memories[position], row) for position, row in sorted(self.changed.items()))
 
     def file(self, source: Source) -> Rewritten:
-        """Set its `after`."""
+        """The caller puts the new text in its `after`."""
         assert source.path is not None
         if source.path not in self.files:
             text = source.text if source.path.exists() else None

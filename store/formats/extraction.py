@@ -138,7 +138,7 @@ _SPEAKERS: dict[str, Speaker] = {"user": "user", "assistant": "assistant", "syst
 
 
 def read_message_list(path: Path) -> Conversation | None:
-    """None: not such a file."""
+    """None if the file is no list of messages."""
     return conversation_of(read_data(path), path.name) if path.suffix.lower() == ".json" else None
 
 

@@ -46,7 +46,7 @@ from store.model.tables import PROSE_COLUMNS, Table
 
 
 @dataclass
-class Step:
+class PlanStep:
     """What one change does, given the steps before it. The first of `rows` is the row that it is about."""
 
     change: Change
@@ -85,7 +85,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Plan:
-    steps: list[Step]
+    steps: list[PlanStep]
 
     @property
     def changes(self) -> list[Change]:
@@ -119,7 +119,7 @@ def make_plan(memory: Memory, changes: Sequence[Change], *, skip_problems: bool 
         except UdmError as error:
             if not skip_problems:
                 raise
-            steps.append(Step(change, problem=str(error)))
+            steps.append(PlanStep(change, problem=str(error)))
     return Plan(steps)
 
 
@@ -132,8 +132,8 @@ class _Planner:
         # By key, the changed rows that mention it.
         self._new_mentions: dict[str, set[int]] = defaultdict(set)
 
-    def take(self, change: Change) -> Step:
-        step = Step(change)
+    def take(self, change: Change) -> PlanStep:
+        step = PlanStep(change)
         match change:
             case Edit():
                 self._edit(step, change)
@@ -160,7 +160,7 @@ class _Planner:
                 step.decisions.append(DecisionChange(self._memory.decisions.get(decision.subject), decision))
         return step
 
-    def _edit(self, step: Step, change: Edit) -> None:
+    def _edit(self, step: PlanStep, change: Edit) -> None:
         row = self._row(change.row)
         entered = self._entered(row, row.values, change.set)
         origin = change.origin or row.origin
@@ -169,7 +169,7 @@ class _Planner:
             self._put(step, row, replace(row, values={**row.values, **entered}, origin=origin))
             self._follow_references(step, [row], row.id)
 
-    def _add(self, step: Step, change: Add) -> None:
+    def _add(self, step: PlanStep, change: Add) -> None:
         table = change.table
         self._check(None, table, dict.fromkeys(("key", *table.required)) | change.set, {})
         origin = change.origin or Origin(default_label(table), source=ADDED_HERE)
@@ -177,7 +177,7 @@ class _Planner:
         step.labelled[self._next_id] = [name for name, value in change.set.items() if value is not None]
         self._next_id += 1
 
-    def _move(self, step: Step, change: Move) -> None:
+    def _move(self, step: PlanStep, change: Move) -> None:
         row = self._row(change.row)
         if change.to is row.table:
             raise UdmError(f"{row.name} is already in {change.to}.")
@@ -187,7 +187,7 @@ class _Planner:
         self._put(step, row, replace(row, table=change.to, values=values | change.set))
         self._follow_references(step, [row], row.id)
 
-    def _merge(self, step: Step, change: Merge) -> None:
+    def _merge(self, step: PlanStep, change: Merge) -> None:
         keep, absorbed = self._row(change.keep), [self._row(row_id) for row_id in dict.fromkeys(change.absorb)]
         if not absorbed or change.keep in change.absorb:
             raise UdmError("A merge needs one row to keep and at least one other row to absorb.")
@@ -206,7 +206,7 @@ class _Planner:
             self._put(step, row, None)
         self._follow_references(step, [keep, *absorbed], keep.id)
 
-    def _split(self, step: Step, change: Split) -> None:
+    def _split(self, step: PlanStep, change: Split) -> None:
         row = self._row(change.row)
         if len(change.into) < 2:
             raise UdmError("A split needs at least two parts.")
@@ -279,7 +279,7 @@ class _Planner:
         if any(row.table is table and row.id != row_id and row.id not in freed for row in holders):
             raise InvalidValueError({"key": f"{table} already has a row {entered['key']}"})
 
-    def _put(self, step: Step, before: Row | None, after: Row | None) -> None:
+    def _put(self, step: PlanStep, before: Row | None, after: Row | None) -> None:
         change = RowChange(before, after, step.change.reason)
         if before and after and (outdated := after.labels.keys() & change.fields):
             # Approval labels them anew. Until then an old label would read as overwritten from outside.
@@ -295,7 +295,7 @@ class _Planner:
             if before and before.table is not after.table:
                 step.labelled[after.id] = [name for name in step.labelled[after.id] if after.values[name]]
 
-    def _follow_references(self, step: Step, old_rows: Sequence[Row], successor: int) -> None:
+    def _follow_references(self, step: PlanStep, old_rows: Sequence[Row], successor: int) -> None:
         new_key = self._row(successor).key
         new_keys = {row.key: new_key for row in old_rows if row.key.strip() and not self._holders(row.key)}
         if not new_keys or not new_key.strip():

@@ -69,7 +69,7 @@ class Tombstone(NamedTuple):
 
 
 class Tombstones:
-    """Those of all owners, unless narrowed by `of_owner` or `of_secrets`."""
+    """The digests of purged text, for all owners unless narrowed by `of_owner` or `of_secrets`."""
 
     def __init__(self, salt: str = "", stones: Iterable[Tombstone] = (), *, only_secrets: bool = False) -> None:
         self._salt = salt
@@ -145,7 +145,7 @@ class Tombstones:
         return bool(self._find("row", f"at its source\n\n{fold(text)}"))
 
     def bury_text(self, text: str, owner: Scope | None) -> None:
-        """No `owner` is for a secret."""
+        """A secret has no `owner`, since it is kept out for everyone."""
         words = [word for word in WORD.finditer(text) if word[1]]
         folded, lead, trail = fold(text), words[0].start(), len(text) - words[-1].end()
         digest = f"{self._digest('text', folded)}:{self._owner(owner) if owner else _SECRET}"

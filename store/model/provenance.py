@@ -57,7 +57,7 @@ class Provenance:
 
 @dataclass(frozen=True, slots=True)
 class RowContext:
-    """What stands round a memory in its source and is part of its meaning."""
+    """What stands around a memory in its source and is part of its meaning."""
 
     # Outermost first. An MCP entity, a Letta block and a LangGraph namespace count as headings.
     headings: tuple[str, ...] = ()

@@ -39,7 +39,7 @@ from store.secrets import secrets_in
 
 
 def versions_of(store: Store, row_id: int) -> list[Row]:
-    """The latest last."""
+    """Every version of the row that the store holds, oldest first."""
     with Bases.of(store) as bases:
         versions = [version.as_row(row_id) for version in synced_versions(bases, row_id)]
         for _, change in reading.row_changes(store, row_id):

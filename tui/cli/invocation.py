@@ -95,6 +95,11 @@ class Invocation:
                 workspace.store.path.unlink(missing_ok=True)
 
     @property
+    def on_terminal(self) -> bool:
+        """A person can be shown something and asked about it."""
+        return self.channel == "terminal" and sys.stdout.isatty()
+
+    @property
     def channel(self) -> str:
         return "terminal" if sys.stdin and sys.stdin.isatty() else "script"
 

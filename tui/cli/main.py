@@ -157,8 +157,6 @@ def _fail(message: str) -> int:
 def run() -> None:
     # The audit has a process on each core. NumPy's own threads would only spin while they wait for one.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # The audit has a process on each core, and numpy's own threads would spin beside them.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A pipe gets UTF-8 whatever the locale, so that JSON stays JSON.

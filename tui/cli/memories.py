@@ -1,6 +1,5 @@
 """The commands for an assistant's own memory: `sources` and `write-back`."""
 
-import sys
 from collections.abc import Iterator
 
 import click
@@ -40,7 +39,7 @@ def write_back_command(invocation: Invocation, dry_run: bool, yes: bool) -> int:
     for line in plan.diff_lines() if invocation.format != "json" else ():
         invocation.print_document(line)
     if plan.diffs and not (dry_run or yes):
-        if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()) or invocation.format == "json":
+        if not invocation.on_terminal or invocation.format == "json":
             raise UdmError(f"{plan.summary} Nothing was written. To go ahead, add --yes.")
         for line in (*plan.problem_lines(), plan.summary):
             invocation.print(line)

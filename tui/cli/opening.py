@@ -1,6 +1,5 @@
 """The default command: the app on a terminal, and otherwise the audit."""
 
-import sys
 from contextlib import ExitStack
 from pathlib import Path
 from pkgutil import resolve_name
@@ -30,8 +29,7 @@ def open_store(
     """Open the app; piped or with --format, print the audit (the default command)."""
     if demo and invocation.store_path:
         raise UdmError("--demo opens invented data, and takes no STORE.")
-    on_terminal = sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
-    is_app = on_terminal and not (invocation.format or judge or doubtful)
+    is_app = invocation.on_terminal and not (invocation.format or judge or doubtful)
     if not (is_app or demo or invocation.store_path):
         raise UdmError("Name a store or a memory folder to audit, or give --demo. To find one, run: udm-tui sources")
     # The app, the audit and the demo are each loaded by name, so that none waits for the others' imports.

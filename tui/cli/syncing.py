@@ -1,7 +1,6 @@
 """pull, push and resolve."""
 
 import re
-import sys
 from collections.abc import Iterator
 
 import click
@@ -23,7 +22,6 @@ from tui.cli.options import command, store_argument
 @click.option("--force", is_flag=True, help="Go on even if upstream holds none of the store's rows.")
 def pull_command(invocation: Invocation, dsn: str | None, force: bool) -> int:
     """Copy the three tables from Postgres, keeping your edits."""
-
     address = _address(invocation, dsn)
     workspace = invocation.open(writes=True, create=True)
     actor = invocation.actor(decision=False)
@@ -42,7 +40,6 @@ def pull_command(invocation: Invocation, dsn: str | None, force: bool) -> int:
 @click.option("--yes", is_flag=True, help="On a terminal, do not ask after the preview.")
 def push_command(invocation: Invocation, dsn: str | None, dry_run: bool, skip_refused: bool, yes: bool) -> int:
     """Preview the approved changes, then write them to Postgres in one transaction."""
-
     address = _address(invocation, dsn)
     workspace = invocation.open(writes=not dry_run)
     store, progress = workspace.store, invocation.progress
@@ -65,7 +62,6 @@ def push_command(invocation: Invocation, dsn: str | None, dry_run: bool, skip_re
 
 
 def _address(invocation: Invocation, dsn: str | None) -> Address:
-
     # A message about that "file" would show the password, and a pull would make a file name of it.
     if re.match(r"postgres(ql)?:|.*\bpassword\s*=", str(invocation.store_path)):
         raise UdmError("STORE is the SQLite file. The Postgres address goes after --from or --to, or in UDM_DSN.")
@@ -74,8 +70,7 @@ def _address(invocation: Invocation, dsn: str | None) -> Address:
 
 def _is_attended(invocation: Invocation) -> bool:
     """A script names its decider with --by, and may well run on a terminal."""
-    on_terminal = sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
-    return on_terminal and invocation.format != "json" and not invocation.options["by"]
+    return invocation.on_terminal and invocation.format != "json" and not invocation.options["by"]
 
 
 def _outcome(plan: PushPlan, dry_run: bool, skip_refused: bool) -> Iterator[str]:
@@ -97,7 +92,6 @@ def _outcome(plan: PushPlan, dry_run: bool, skip_refused: bool) -> Iterator[str]
 @click.option("--all", "every", is_flag=True, help="Settle every clash the same way.")
 def resolve_command(invocation: Invocation, rows: tuple[str, ...], ours: bool, theirs: bool, every: bool) -> int:
     """List the clashes that a pull, push, import or write-back found, or settle them."""
-
     if ours and theirs:
         raise UdmError("Choose one of --ours and --theirs.")
     if (ours or theirs) and bool(rows) == every:

@@ -104,7 +104,7 @@ async def choose(
 
 
 @dataclass(frozen=True)
-class Question:
+class TextRequest:
     text: str
     answer: str = ""
     is_secret: bool = False
@@ -114,7 +114,7 @@ class Question:
 class Prompt(Dialog[list[str]]):
     BINDINGS: ClassVar[list[BindingType]] = [bind("accept", "go on")]
 
-    def __init__(self, title: str, questions: Sequence[Question], typed: list[str] | None, problem: str) -> None:
+    def __init__(self, title: str, questions: Sequence[TextRequest], typed: list[str] | None, problem: str) -> None:
         super().__init__(title, classes="small")
         self._questions, self._problem = questions, problem
         self._boxes = [
@@ -142,7 +142,9 @@ class Prompt(Dialog[list[str]]):
         self.close([box.value.strip() for box in self._boxes])
 
 
-async def prompt(app: Shell, title: str, questions: Sequence[Question], use: Callable[..., Awaitable[T]]) -> T | None:
+async def prompt(
+    app: Shell, title: str, questions: Sequence[TextRequest], use: Callable[..., Awaitable[T]]
+) -> T | None:
     """Call `use` with the answers. If it fails or returns False, ask again, with what was typed still there."""
     answers, problem = None, ""
     while answers := await app.ask(Prompt(title, questions, answers, problem)):
@@ -190,8 +192,8 @@ async def ask_scope(app: Shell, title: str, now: Scope, use: Callable[[Scope], A
         return await use(Scope(visibility, tenant or None, user or None))
 
     questions = [
-        Question("Visibility: private, team or org. Without one, it counts as private.", now.visibility or ""),
-        Question("Tenant", now.tenant or ""),
-        Question("User", now.user or ""),
+        TextRequest("Visibility: private, team or org. Without one, it counts as private.", now.visibility or ""),
+        TextRequest("Tenant", now.tenant or ""),
+        TextRequest("User", now.user or ""),
     ]
     return await prompt(app, title, questions, read)

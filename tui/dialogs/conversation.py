@@ -7,7 +7,7 @@ from textual.binding import BindingType
 from textual.content import Content
 
 from rules.llm.extract import extract
-from rules.replay.timeline import Fold, Replay, Step, find_conversation, replay, replay_entry
+from rules.replay.timeline import Fold, Replay, ShownTurn, find_conversation, replay, replay_entry
 from store.base.errors import UdmError
 from store.base.progress import Progress
 from store.base.wording import counted
@@ -76,7 +76,7 @@ class Timeline(Dialog[Row]):
         if self._line is not None:
             self._turns.reveal(self._line, centred=True)
 
-    def _step_blocks(self, step: Step) -> list[Block]:
+    def _step_blocks(self, step: ShownTurn) -> list[Block]:
         turn, spans = step.turn, [span for each in step.citations for span in each.spans]
         text = spoken(step.text, spans, "" if turn.actor == "user" else MUTED, around=LONGEST_SHOWN)
         when = muted(f"{turn.time:%H:%M}") if turn.time else None

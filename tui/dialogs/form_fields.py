@@ -107,7 +107,7 @@ class Field(Vertical):
 
     @property
     def _stored_entries(self) -> list[dict[str, str]]:
-        """With a blank one, for adding."""
+        """The row's entries, and a blank one in which to add another."""
         return [*(self._stored or []), {}]
 
     def _entry_boxes(self) -> list[Box]:

@@ -31,7 +31,7 @@ _NOTES = ("summary", "description")
 
 
 @dataclass(frozen=True)
-class Offer:
+class FieldOption:
     """A value for one of the survivor's fields."""
 
     column: str
@@ -59,9 +59,9 @@ class Merging(Dialog[bool]):
         self._rows = rows
         self._survivor = rows[0]
         self._left_out: set[int] = set()
-        self._chosen: dict[str, Offer] = {}
+        self._chosen: dict[str, FieldOption] = {}
         self._values: dict[str, Any] = {}
-        self._list: Picker[Row | Offer] = Picker(self._draw, id="choices")
+        self._list: Picker[Row | FieldOption] = Picker(self._draw, id="choices")
         self._result = Pane()
 
     def body(self) -> ComposeResult:
@@ -99,7 +99,7 @@ class Merging(Dialog[bool]):
     @on(Picker.Moved)
     def _show_result(self) -> None:
         blocks, line = [], self._list.current
-        if isinstance(line, Offer):
+        if isinstance(line, FieldOption):
             note = derived("all ticked rows") if line.joins else label(line.source.provenance(line.column))
             blocks.append(Block((line.text,), field_lead(line.column, _NAME_WIDTH), note))
         united = {"tags": value_text(self._values.get("tags"))} if "tags" in self._values else {}
@@ -111,7 +111,7 @@ class Merging(Dialog[bool]):
         lost = lost_blocks(losses([self._survivor, *self._absorbed], self._values, lens()))
         self._result.show(blocks + (lost or [paragraph(Content.styled("✓ No text is lost.", GOOD))]))
 
-    def _draw(self, line: Row | Offer, width: int) -> Content:
+    def _draw(self, line: Row | FieldOption, width: int) -> Content:
         if isinstance(line, Row):
             box = Content.styled(*(("[ ] ", MUTED) if line.id in self._left_out else ("[x] ", GOOD)))
             lead = field_lead("rows" if line is self._rows[0] else "", _NAME_WIDTH)
@@ -129,7 +129,7 @@ class Merging(Dialog[bool]):
 
     @on(Picker.Clicked)
     def action_tick(self) -> None:
-        if isinstance(line := self._list.current, Offer):
+        if isinstance(line := self._list.current, FieldOption):
             self._chosen[line.column] = line
             if line.joins:
                 del self._chosen[line.column]
@@ -143,14 +143,14 @@ class Merging(Dialog[bool]):
 
     def action_survivor(self) -> None:
         if line := self._list.current:
-            self._survivor = line.source if isinstance(line, Offer) else line
+            self._survivor = line.source if isinstance(line, FieldOption) else line
             self._left_out.discard(self._survivor.id)
             self.tell("")
             self._update()
 
     async def action_edit(self) -> None:
         spec, line = form_for(self.app, self._merge, self._title), self._list.current
-        if await self.app.ask(Form(replace(spec, focus=line.column) if isinstance(line, Offer) else spec)):
+        if await self.app.ask(Form(replace(spec, focus=line.column) if isinstance(line, FieldOption) else spec)):
             self.close(True)
 
     async def action_accept(self) -> None:
@@ -162,15 +162,15 @@ class Merging(Dialog[bool]):
         return f"Merge into {self._survivor.name}"
 
 
-def _offers(column: str, members: Sequence[Row], default: Any) -> list[Offer]:
+def _offers(column: str, members: Sequence[Row], default: Any) -> list[FieldOption]:
     """The distinct values that the members hold, where there is a choice."""
-    offers: list[Offer] = []
+    offers: list[FieldOption] = []
     for row in members:
         value = moved_values(row, members[0].table).get(column)
         if value not in (None, "") and all(value != each.value for each in offers) and len(offers) < _MOST_OFFERS:
-            offers.append(Offer(column, value, row, not offers))
+            offers.append(FieldOption(column, value, row, not offers))
     if column in _NOTES and default and all(default != each.value for each in offers):
         if not offers:
-            offers.append(Offer(column, None, members[0], is_first=True))
-        offers.append(Offer(column, default, members[0], is_first=False, joins=True))
+            offers.append(FieldOption(column, None, members[0], is_first=True))
+        offers.append(FieldOption(column, default, members[0], is_first=False, joins=True))
     return offers if len(offers) > 1 else []

@@ -23,7 +23,7 @@ from store.base.wording import counted
 from store.ledger.approval import StaleError, approve, labelled
 from store.ledger.changes import Change, Dismiss, rows_of
 from store.ledger.log.entries import Entry
-from store.ledger.planning import Plan, Step
+from store.ledger.planning import Plan, PlanStep
 from store.model.rows import RowChange
 from tui.dialogs.dialog import Dialog
 from tui.widgets.keys import bind, hint
@@ -105,7 +105,7 @@ class PreviewItem:
     # Why it starts unticked.
     doubt: str | None = None
     in_conflict: bool = False
-    steps: Sequence[Step] = ()
+    steps: Sequence[PlanStep] = ()
 
     @property
     def row_ids(self) -> list[int]:
@@ -163,7 +163,7 @@ class Preview(Approval):
 
     def _plan_for(
         self, ticked: list[PreviewItem], progress: Progress
-    ) -> tuple[Plan, list[tuple[PreviewItem, Sequence[Step]]]]:
+    ) -> tuple[Plan, list[tuple[PreviewItem, Sequence[PlanStep]]]]:
         """An item that cannot be made whole is left out whole, and shows why."""
 
         def plan_of(changes: Sequence[Change]) -> Plan:
@@ -172,7 +172,7 @@ class Preview(Approval):
                 return self.app.worker.ask(plan_changes, changes, progress=progress, skip_problems=True)
             return self.app.workspace.plan(changes, skip_problems=True)
 
-        outcome: list[tuple[PreviewItem, Sequence[Step]]] = []
+        outcome: list[tuple[PreviewItem, Sequence[PlanStep]]] = []
         while True:
             plan = plan_of([change for item in ticked for change in item.changes])
             steps = iter(plan.steps)

@@ -59,7 +59,7 @@ async def ask_purge(app: Shell, row_id: int, *, secrets_only: bool = False) -> N
 
 
 class Irreversible(Confirmation):
-    """Enter approves everything else, and habit must not approve this."""
+    """Enter does not approve here, since a person may press it out of habit."""
 
     BINDINGS: ClassVar[list[BindingType]] = [bind("purge", "erase for good")]
 

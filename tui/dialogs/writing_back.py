@@ -20,7 +20,7 @@ from tui.widgets.text import BAD, GOOD, HEADING, MUTED, WARNING, muted, shown, s
 _STYLES = {"-": BAD, "+": GOOD, "!": WARNING, " ": MUTED}
 
 
-class Preview(Viewer):
+class WriteBackPreview(Viewer):
     """Its answer is whether to go ahead."""
 
     BINDINGS: ClassVar[list[BindingType]] = [bind("accept", "approve"), bind("back")]
@@ -32,7 +32,7 @@ class Preview(Viewer):
 async def ask_write_back(app: Shell) -> None:
     store = app.workspace.store
     plan = await app.in_background("Comparing with the assistant's memory", partial(plan_write_back, store, app.lens))
-    if plan.diffs and not await app.ask(Preview("Write back", _blocks(plan))):
+    if plan.diffs and not await app.ask(WriteBackPreview("Write back", _blocks(plan))):
         return
     done = await app.in_background("Writing back", partial(write_back, store, plan, app.actor))
     await app.written()

@@ -156,7 +156,7 @@ def _side_by_side(rows: Sequence[Row], said: Sequence[Content] = ()) -> list[Blo
 
 
 def _name(row: Row) -> Content:
-    """With the label of its values. One that has another says so."""
+    """The row's name, with the label that its values share. A value with another label shows its own."""
     return shown_line(row.name, "bold") + "  " + label(row.provenance(row.table.title_column))
 
 

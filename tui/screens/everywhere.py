@@ -30,7 +30,7 @@ from store.postgres.address import VARIABLE, Address, last_address
 from store.postgres.pulling import NothingInCommonError, pull
 from tui.common.import_options import import_options, import_parameters
 from tui.common.lines import checked_addresses, status_lines
-from tui.dialogs.asking import Option, Question, choose, prompt, typed_path
+from tui.dialogs.asking import Option, TextRequest, choose, prompt, typed_path
 from tui.dialogs.dialog import Viewer, show_lines, work_on
 from tui.dialogs.preview import Confirmation
 from tui.dialogs.writing_back import ask_write_back
@@ -49,7 +49,7 @@ _EXPORTS: dict[ExportFormat, str] = {
     "changes": "the approved changes by original id",
     "extraction": "the approved profile fields and factoids",
 }
-IMPORT_QUESTION = Question("Files or folders: JSON, CSV, pg_dump, SQLite, mem0, MCP, Markdown or logs", is_path=True)
+IMPORT_QUESTION = TextRequest("Files or folders: JSON, CSV, pg_dump, SQLite, mem0, MCP, Markdown or logs", is_path=True)
 
 
 async def action_undo(page: Page, entry_id: int | None = None) -> None:
@@ -110,8 +110,10 @@ async def with_address(app: Shell, title: str, label: str, work: Callable[[Addre
     is_set = bool(os.environ.get(VARIABLE))
     where = f"Leave it empty to use {VARIABLE}" if is_set else "Such as postgresql://user@host:5432/postgres"
     questions = [
-        Question(f"Address, without the password. {where}", "" if is_set else last_address(app.workspace.store) or ""),
-        Question("Password, if one is needed. It is never stored.", is_secret=True),
+        TextRequest(
+            f"Address, without the password. {where}", "" if is_set else last_address(app.workspace.store) or ""
+        ),
+        TextRequest("Password, if one is needed. It is never stored.", is_secret=True),
     ]
     return await prompt(app, title, questions, run)
 
@@ -164,7 +166,7 @@ async def _pull_again(app: Shell, last: str) -> None:
     except UdmError as error:
         if "password" not in str(error).lower():
             raise
-        question = Question(f"The password for {Address.parse(last)}. It is never stored.", is_secret=True)
+        question = TextRequest(f"The password for {Address.parse(last)}. It is never stored.", is_secret=True)
         report = await prompt(app, "Pull again", [question], run)
     if report:
         await app.show_week()
@@ -188,7 +190,7 @@ async def action_export(page: Page) -> None:
     withheld = " Rows outside the scope are withheld." if app.lens.restricted else ""
     text = f"Into which folder? An export is never masked.{withheld}"
     await prompt(
-        app, f"Export as {format}", [Question(text, f"{workspace.store.path.stem}-{format}", is_path=True)], run
+        app, f"Export as {format}", [TextRequest(text, f"{workspace.store.path.stem}-{format}", is_path=True)], run
     )
 
 

@@ -9,7 +9,7 @@ from textual.content import Content
 from rules.recall.checks import LAYERS, CheckResult, load_checks, remove_checks, run_checks
 from store.base.progress import Progress
 from store.base.wording import counted
-from tui.dialogs.asking import Question, prompt, typed_path
+from tui.dialogs.asking import TextRequest, prompt, typed_path
 from tui.dialogs.dialog import work_on
 from tui.dialogs.preview import Confirmation
 from tui.screens.tab import ListTab
@@ -78,7 +78,7 @@ class RecallScreen(ListTab[CheckResult]):
             app.say(Content.styled(f"✓ Loaded {counted(len(checks), 'check')}.", GOOD))
             await app.written()
 
-        await prompt(app, "Load recall checks", [Question("A YAML or JSON file of checks", is_path=True)], load)
+        await prompt(app, "Load recall checks", [TextRequest("A YAML or JSON file of checks", is_path=True)], load)
 
     async def action_unpin(self) -> None:
         check = (await self.selected()).check

@@ -18,7 +18,7 @@ from store.base.errors import UdmError
 from store.base.wording import counted
 from store.model.lens import Lens
 from store.model.provenance import Label
-from tui.dialogs.asking import Option, Question, choose, prompt
+from tui.dialogs.asking import Option, TextRequest, choose, prompt
 from tui.dialogs.conversation import open_evidence, open_turn
 from tui.screens.tab import ListTab
 from tui.widgets.evidence import spoken, turn_lead
@@ -219,9 +219,9 @@ class SearchScreen(ListTab[Hit]):
             app.say(Content.styled("✓ Pinned.  ", GOOD) + hint("recall"))
 
         questions = [
-            Question("Question", self._asked.strip()),
-            Question("The words that the top results must contain; separate facts with |", suggested_fact(hit)),
-            Question("Layer: 1 one fact, 2 all candidates, 3 joined across conversations", "1"),
+            TextRequest("Question", self._asked.strip()),
+            TextRequest("The words that the top results must contain; separate facts with |", suggested_fact(hit)),
+            TextRequest("Layer: 1 one fact, 2 all candidates, 3 joined across conversations", "1"),
         ]
         await prompt(app, "Pin a recall check", questions, pin)
 

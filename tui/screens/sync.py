@@ -22,7 +22,7 @@ from store.postgres.plan import PushPlan
 from store.postgres.pushing import plan_push, push
 from tui.dialogs.dialog import Viewer
 from tui.dialogs.preview import Confirmation
-from tui.dialogs.writing_back import Preview
+from tui.dialogs.writing_back import WriteBackPreview
 from tui.screens.everywhere import with_address
 from tui.screens.tab import ListTab
 from tui.widgets.diff import change_blocks
@@ -122,7 +122,7 @@ class SyncScreen(ListTab[Waiting]):
         )
         blocks = text_blocks([plan.summary, *plan.notes, *plan.problem_lines(), *rest, "", *plan.write_lines()])
         title = f"Push to {plan.address}"
-        if await app.ask(Preview(title, blocks) if plan.steps else Viewer(title, blocks)):
+        if await app.ask(WriteBackPreview(title, blocks) if plan.steps else Viewer(title, blocks)):
             done = await app.in_background(
                 "Pushing", partial(push, workspace.store, plan, app.actor, skip_refused=True)
             )

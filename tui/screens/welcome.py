@@ -18,7 +18,7 @@ from store.formats.reading import read_paths
 from tui.common.opening import open_workspace
 from tui.common.own_stores import open_source
 from tui.demo.scratch import open_demo
-from tui.dialogs.asking import Question, prompt, typed_path
+from tui.dialogs.asking import TextRequest, prompt, typed_path
 from tui.dialogs.dialog import work_on
 from tui.screens.everywhere import IMPORT_QUESTION, import_request, show_imported
 from tui.widgets.bars import KeyBar
@@ -106,7 +106,7 @@ class WelcomeScreen(Page):
         await app.adopt(workspace)
 
     async def action_open(self) -> None:
-        question = Question(
+        question = TextRequest(
             "A memory folder or file, or a store", str(min(Path().glob("*.db"), default="")), is_path=True
         )
         if opened := await prompt(self.app, "Open", [question], lambda typed: self._open(typed_path(typed))):
@@ -126,7 +126,7 @@ class WelcomeScreen(Page):
             return await work_on(app, "Import", work)
 
         if done := await prompt(
-            app, "Import", [IMPORT_QUESTION, Question("The store", "memory.db", is_path=True)], run
+            app, "Import", [IMPORT_QUESTION, TextRequest("The store", "memory.db", is_path=True)], run
         ):
             await app.adopt(done[0])
             await show_imported(app, done[1])

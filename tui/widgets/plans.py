@@ -13,7 +13,7 @@ from store.base.wording import counted, listed
 from store.ledger.changes import Confirm, Merge, Split, rows_of
 from store.ledger.log.entries import Entry
 from store.ledger.log.scoped import changes_in_scope
-from store.ledger.planning import Step
+from store.ledger.planning import PlanStep
 from store.ledger.reshaping import Loss
 from store.model.rows import RowChange
 from tui.widgets.diff import change_blocks, decision_line, headline
@@ -40,7 +40,7 @@ _MOST_READ = 200
 _TITLE_WIDTH = 30
 
 
-def step_line(step: Step, workspace: Workspace) -> Content:
+def step_line(step: PlanStep, workspace: Workspace) -> Content:
     """A step in one line, for a list."""
     rows = workspace.store.memory.rows
     if step.decisions:
@@ -74,7 +74,7 @@ def step_line(step: Step, workspace: Workspace) -> Content:
     return fit(shown_line(named.title.strip() or named.name), _TITLE_WIDTH) + " " + what
 
 
-def _title(step: Step) -> Content:
+def _title(step: PlanStep) -> Content:
     first = step.rows[0]
     if isinstance(step.change, Merge):
         return f"merge {counted(len(step.change.absorb), 'row')} into " + shown_line(first.row.name, "bold")
@@ -83,7 +83,7 @@ def _title(step: Step) -> Content:
     return "confirm " + shown_line(first.row.name, "bold") if isinstance(step.change, Confirm) else headline(first)
 
 
-def step_blocks(step: Step, workspace: Workspace) -> list[Block]:
+def step_blocks(step: PlanStep, workspace: Workspace) -> list[Block]:
     if step.problem:
         return [paragraph(shown(f"This cannot be done: {step.problem}", BAD))]
     if not (step.rows or step.decisions):

@@ -105,7 +105,7 @@ class Page(Screen[None], inherit_bindings=False):
         """Findings or counts have come in."""
 
     def counts_changed(self) -> None:
-        """The counts on the tabs have."""
+        """The counts on the tabs have changed."""
 
     def entered(self) -> None:
         """Its tab's key was pressed."""

@@ -38,7 +38,7 @@ LONGEST_SHOWN = 4000
 
 
 def lens() -> Lens:
-    """The running app's, which a key can switch."""
+    """The running app's scope and masking. A key can switch the masking."""
     return getattr(active_app.get(None), "lens", None) or Lens()
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from rules.base.finding import Flag, Severity
 from rules.checks.factoids.sentence import LONGEST
 from rules.checks.factoids.standard import Standard, factoid_rule
+from rules.text.lists import alternatives
 from rules.text.people import RELATIONS
 from store.base.wording import excerpt, listed
 from store.model.extracted import Item
@@ -20,15 +21,14 @@ _PREFERENCE = re.compile(
 _GUIDANCE = re.compile(
     r"(?i)\b(?:(?:his|her|their|a|the"
     r"|from)(?<!to the) (?:\w+ )?coach(?:es)?\b(?! (?:trip|tour|journey|holiday|station|seat))"
-    r"|coaching|coached|the assistant|feedback|advice|guidance|encouragement|accountability|accountable|tough love"
+    rf"|{alternatives('factoids.guidance')}"
     r"|pep talks?|nudges?|check-ins?|(?:gentle|firm|daily|frequent|regular) reminders|praise|constructive criticism"
     r"|sugar-?coat\w*|suggestions|recommendations|explanations|(?:action|next) steps|motivational"
     r"|(?:open|probing|reflective)\S* questions"
     r"|(?:each|every|a|the|his|her|their) (?:session|conversation|chat)s? (?:to|that)"
     r"|(?:short\w*|brief|long\w*) (?:replies|answers)"
     r"|(?:direct|blunt|gentle|warm|friendly|formal|casual|supportive) (?:tone|communication|language|approach)"
-    r"|(?:be|being|when) (?:\w+ly )?(?:asked|challenged|pushed|reminded|guided|told|lectured|nudged|encouraged|praised"
-    r"|given options))"
+    rf"|(?:be|being|when) (?:\w+ly )?(?:{alternatives('factoids.coached')}))"
 )
 # Guidance from or for someone else, or a coach who teaches a sport.
 _ELSEWHERE = re.compile(

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from rules.base.finding import Flag, Severity
 from rules.checks.factoids.sentence import LONGEST
 from rules.checks.factoids.standard import Standard, factoid_rule
+from rules.text.lists import alternatives
 from store.base.jsontext import as_text
 from store.base.wording import listed
 from store.model.extracted import Item
@@ -31,8 +32,7 @@ _IDENTIFIERS = {
         r"|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b|(?<![\d.])-?\d{1,2}\.\d{4,}, ?-?\d{1,3}\.\d{4,}",
         "an identifying number": r"(?:(?i:\b(?:passport|licen[cs]e|(?:number|registration) plate|plate|iban|ssn|id"
         r"|social security|sort code"
-        r"|(?:account|tax|identification|identity|insurance|policy|card|patient|member\w*|record|employee|customer"
-        r"|routing|registration|serial|health|national|staff|student|badge)"
+        rf"|(?:{alternatives('factoids.numbered')})"
         r" (?:number|no\.?|code))(?!\w))"
         rf"|\b[A-Z]{{2,5}} number){_LINK}{_NOT_AN_AMOUNT}{_CODE}|\b[A-Z]{{2}}\d\d(?: ?[A-Z\d]{{4}}){{3,}}"
         r"|\b\d{3}-\d\d-\d{4}\b|(?<![\d$€£.,])\d{9,}\b|\b(?:\d{4}[ -]){3}\d{3,4}\b|\baccount #?\d{6,}"

@@ -16,7 +16,7 @@ from rules.checks.factoids.sentence import (
 from rules.checks.factoids.standard import Standard, factoid_rule
 from rules.text import verbs
 from rules.text.dates import ANY_MONTH
-from rules.text.lists import word_list
+from rules.text.lists import alternatives, word_list
 from rules.text.words import word_set
 from store.base.wording import excerpt
 from store.model.extracted import Item
@@ -33,8 +33,7 @@ _NOT_NAMES = DETERMINERS | PREPOSITIONS | SUBORDINATORS | word_set("it this ther
 _CONDITIONALS = word_set(word_list("factoids.conditionals"))
 _WISH = re.compile(r"\bwould (?:really )?(?:like|love)\b")
 _HABITUAL = re.compile(
-    r"(?i)\b(?:usually|typically|generally|normally|often|always|regularly|routinely|frequently|rarely|seldom"
-    r"|sometimes|occasionally|mostly|habitually|consistently|constantly|commonly|tended|whenever|first thing|as a rule"
+    rf"(?i)\b(?:{alternatives('factoids.habitual')}"
     r"|(?:daily|weekly|nightly|monthly)(?=[.,]|$| (?:at|in|on|for|with|before|after)\b)"
     r"|(?:every|each|most) (?:\w+ )?(?:\w*days?|\w*nights?|mornings?|afternoons?|evenings?|week\w*|months?|years?"
     r"|summers?|winters?|time)"

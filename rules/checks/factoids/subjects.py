@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rules.base.finding import Flag, Severity
 from rules.checks.factoids.sentence import LONGEST, as_sentence, read
 from rules.checks.factoids.standard import Standard, factoid_rule
+from rules.text.lists import alternatives
 from store.base.wording import excerpt
 from store.model.extracted import Item
 
@@ -35,16 +36,12 @@ def _first(signs: Sequence[_Sign], text: str) -> tuple[str, str] | None:
 _GAP = r" (?:\S+ ){0,5}?"
 _QUIZ = r"(?:quiz(?:zes)?|questionnaire|self-assessment)"
 _OTHER_QUIZZES = (
-    r"(?:pub|trivia|music|bar|charity|table|television|tv|radio|newspaper|pop|school) quiz"
+    rf"(?:{alternatives('factoids.other_quizzes')}) quiz"
     r"|quiz(?:zes)? (?:night|team|show|league|master|evening|host|bowl|game)|students|pupils"
     r"|(?:writes|designs|hosts|runs|sets|grades|marks|enjoys|loves|likes|hates|watches)"
     r" (?:\w+ ){0,3}(?:quiz|questionn)"
 )
-_OPERATED = (
-    r"(?:added|created|deleted|removed|archived|renamed|edited|updated|rescheduled|scheduled|moved|snoozed|paused"
-    r"|resumed|skipped|completed|missed|logged|ticked off|checked off|set up|set|dismissed|saved|pinned|enabled"
-    r"|disabled)"
-)
+_OPERATED = rf"(?:{alternatives('factoids.operated')})"
 _AT_WORK = r"new (?:\w+ )?(?:hires|staff|starters|joiners|employees|recruits)|at work|employer|company|job|colleague"
 _ROUTINE = (
     r"keeps|always|usually|during|every|so that|to (?:focus|concentrate|sleep|avoid)|finds|distract|prefers|hates"
@@ -90,8 +87,7 @@ _APP_STATE = (
         r"|(?:day|week|step|lesson|module|level) \w+ of (?:the|his|her|their)"
         r" (?:\S+ ){0,5}?(?:program(?:me)?|challenge|track)"
         r"|(?:unlocked|earned) (?:\S+ ){0,4}?(?:badge|achievement|module|lesson|level)s?|enrol\w+ status",
-        r"universit|college|school|degree|master|bachelor|doctora|phd|mba|nursing|residency|apprentice|hospital|clinic"
-        r"|rehab|employer|company|council|library|church|scout|gym|graduate|(?:19|20)\d\d\b",
+        rf"{alternatives('factoids.real_programs')}|(?:19|20)\d\d\b",
     ),
     _sign(
         "a habit, task or calendar entry",

@@ -20,7 +20,7 @@ PRIORITY = "priority: "
 
 
 @dataclass(frozen=True, slots=True)
-class Draft:
+class IssueDraft:
     title: str
     body: str
     labels: list[str]
@@ -36,7 +36,7 @@ def is_our_label(name: str) -> bool:
     return name.startswith(PRIORITY) or name in (table.full_name for table in Table)
 
 
-def draft(result: RuleResult, series: str, lens: Lens, *, with_text: bool) -> Draft:
+def draft(result: RuleResult, series: str, lens: Lens, *, with_text: bool) -> IssueDraft:
     rule, findings = result.rule, result.findings
     ours = " (udm-tui's own rule, outside the benchmark)" if rule.source == "extension" else ""
     lines = [
@@ -57,7 +57,7 @@ def draft(result: RuleResult, series: str, lens: Lens, *, with_text: bool) -> Dr
     named = {row.table for finding in findings for row in (finding.row, *finding.related) if row}
     tables = [table.full_name for table in Table if table in (named or rule.tables)]
     title = f"UDM {rule.id} {rule.title}: {counted(len(findings), 'finding')}"
-    return Draft(title, "\n".join(lines), [f"{PRIORITY}{rule.severity}", *tables])
+    return IssueDraft(title, "\n".join(lines), [f"{PRIORITY}{rule.severity}", *tables])
 
 
 def _length(text: str) -> int:

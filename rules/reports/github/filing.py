@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, Literal
 
 from rules.reports.github.client import GitHub, GitHubError, Json
-from rules.reports.github.drafts import PRIORITY, Draft, draft, is_our_label, marked_rule
+from rules.reports.github.drafts import PRIORITY, IssueDraft, draft, is_our_label, marked_rule
 from rules.reports.report import Report
 
 Action = Literal["create", "update", "reopen", "close", "unchanged"]
@@ -20,7 +20,7 @@ _TABLE_COLOUR = "c5def5"
 class Filing:
     rule: str
     action: Action
-    draft: Draft | None = None
+    draft: IssueDraft | None = None
     # The issue as GitHub last described it.
     issue: Json | None = None
 
@@ -81,7 +81,7 @@ def _label_names(issue: Json) -> list[str]:
     return [str(each.get("name") if isinstance(each, dict) else each) for each in issue.get("labels") or ()]
 
 
-def _action_for(issue: Json | None, wanted: Draft) -> Action:
+def _action_for(issue: Json | None, wanted: IssueDraft) -> Action:
     if issue is None:
         return "create"
     if issue.get("state") != "open":

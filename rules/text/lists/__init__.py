@@ -19,6 +19,11 @@ def word_table(name: str) -> dict[str, str]:
     return {key: _filled(words) for key, words in _entry(name).items()}
 
 
+def alternatives(name: str) -> str:
+    """A comma-separated list as part of a regular expression, in the list's order."""
+    return "|".join(re.split(r",\s+", word_list(name).strip()))
+
+
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 

@@ -21,7 +21,7 @@ from store.model.rows import Row
 
 
 class Comparison:
-    """Of the unpushed changes with these ids. Use it within one transaction of the store.
+    """The unpushed changes with these ids, against their sources. Use it within one transaction of the store.
 
     For a `copy`, only the files count that can be copied, and they need not be writable.
     """

@@ -11,7 +11,7 @@ from store.model.rows import Row
 from store.model.scope import Scope
 
 
-class Draft:
+class FileDraft:
     """The new text of each file. Making it marks the comparison's steps that have to be left out."""
 
     def __init__(self, comparison: Comparison) -> None:

@@ -94,7 +94,7 @@ def reason_for(error: UdmError | OSError) -> str:
 
 
 def targets_of(documents: Mapping[str, Document], progress: Progress) -> dict[str, Target]:
-    """By each name that rows know it by."""
+    """Each target, under every source name that its rows may have."""
     names: dict[object, list[str]] = defaultdict(list)
     for name, document in documents.items():
         if (format := BY_NAME.get(document.format)) and format.writer:
@@ -120,7 +120,7 @@ def rank(target: Target) -> tuple[Any, ...]:
 
 
 def read_target(target: Target) -> Batch:
-    """As an import would. A file that is gone holds nothing."""
+    """Reads it as an import would. A file that is gone holds nothing."""
     batch, format, main = Batch(target.source.progress), target.format, target.source
     if target.writer.by_folder:
         known = {each.base.origin.original_id for each in target.known}

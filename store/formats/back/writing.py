@@ -23,7 +23,7 @@ from store.db.store import Store
 from store.db.transaction import Transaction
 from store.formats.back.comparing import Comparison
 from store.formats.back.copies import back_up, write_durably
-from store.formats.back.drafting import Draft
+from store.formats.back.drafting import FileDraft
 from store.formats.back.targets import RowWriteBack, Status
 from store.formats.edits import Rewritten
 from store.formats.known import BY_NAME, WITHOUT_IDS
@@ -146,7 +146,7 @@ def plan_write_back(store: Store, lens: Lens, progress: Progress) -> WriteBack:
         changes = all_unpushed(bases, progress)
         ours = [each for each in changes if each.row.origin.is_foreign or (takes_additions and each.base is None)]
         seen = {each.row.id for each in ours if each.is_seen(lens)}
-        plan = _described(Draft(Comparison(bases, Tombstones.of(store), seen, progress)), bases, lens)
+        plan = _described(FileDraft(Comparison(bases, Tombstones.of(store), seen, progress)), bases, lens)
     if outside := len(ours) - len(seen):
         plan.notes.append(f"Not written: {counted(outside, 'change')} outside the scope.")
     if tables := len(changes) - len(ours):
@@ -179,7 +179,7 @@ def write_back(store: Store, plan: WriteBack, actor: Actor, progress: Progress) 
     return replace(done, notes=plan.notes, is_done=True, backup=backup, entry=entry)
 
 
-def _described(draft: Draft, bases: Bases, lens: Lens) -> WriteBack:
+def _described(draft: FileDraft, bases: Bases, lens: Lens) -> WriteBack:
     steps, erased = draft.comparison.steps, draft.without_purged()
     clashes = (
         clash_of(bases, step.row.id, step.base, TheirSide(step.theirs, WRITE_BACK, timestamp()))
@@ -235,7 +235,7 @@ def _locked(path: Path) -> Iterator[None]:
 
 def _drafted_on_unchanged_files(
     plan: WriteBack, bases: Bases, tombstones: Tombstones, row_ids: Collection[int], progress: Progress
-) -> Draft:
+) -> FileDraft:
     """A draft of files that have not changed while it was made."""
     previewed = {each.change.row.id: each for each in plan.outcomes}
     for _ in range(_ATTEMPTS):
@@ -245,7 +245,7 @@ def _drafted_on_unchanged_files(
             seen = previewed[step.row.id]
             if step.status == "write" and (seen.status, seen.wanted) != ("write", step.wanted):
                 step.leave_out(seen.reason or "its source has changed since the preview; write back again")
-        draft = Draft(comparison)
+        draft = FileDraft(comparison)
         if all(file.send or _is_as_read(path, file) for path, file in draft.files.items()):
             return draft
     raise UdmError("The assistant keeps changing its files. Nothing was written; stop it, and write back again.")
@@ -290,7 +290,9 @@ def _replace(path: Path, file: Rewritten) -> None:
     write_durably(path, file.source.encoded(file.after), take_over)
 
 
-def _record(transaction: Transaction, draft: Draft, after: Comparison, actor: Actor, *, is_whole: bool) -> Entry | None:
+def _record(
+    transaction: Transaction, draft: FileDraft, after: Comparison, actor: Actor, *, is_whole: bool
+) -> Entry | None:
     """Move each row's base on to what its source now holds, and keep the clashes for `resolve`."""
     bases, now = Bases.within(transaction), {step.row.id: step for step in after.steps}
     waiting, changes, written, there, new_clashes = bases.open_clashes(), [], [], 0, 0

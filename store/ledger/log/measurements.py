@@ -36,7 +36,7 @@ def measurements(store: Store, cache: Cache, scope: Scope) -> dict[str, Measurem
 
 
 def note(store: Store, cache: Cache, scope: Scope, intake: str, measured: Measurement) -> None:
-    """The first one stands."""
+    """Keeps a measurement, unless there is one for that point already."""
     if intake not in (known := measurements(store, cache, scope)):
         cache.put(_NAME, repr(scope), _KEPT.dump_json(known | {intake: measured}))
 

@@ -33,7 +33,7 @@ class _Logged(NamedTuple):
     scope: Scope
 
 
-class Replay:
+class LogReplay:
     """Give it the items of a verified log, oldest first."""
 
     def __init__(self) -> None:

@@ -13,7 +13,7 @@ from store.base.wording import counted
 from store.db.row_tables import quoted
 from store.db.store import Store
 from store.ledger.log import chain
-from store.ledger.log.replaying import Discrepancy, Replay
+from store.ledger.log.replaying import Discrepancy, LogReplay
 from store.model.lens import ALL_SCOPES, Lens
 from store.model.tables import Table
 
@@ -124,8 +124,8 @@ def verify(store: Store, head: str | None = None, progress: Progress = QUIET) ->
 
 
 def _verify(store: Store, head: str | None, progress: Progress) -> tuple[Verification, int]:
-    """With the number of rows that it read."""
-    memory, replay = store.memory, Replay()
+    """The result, and the number of rows that were read."""
+    memory, replay = store.memory, LogReplay()
     with store.snapshot() as sqlite:
         meta = memory.meta
         links = list(map(_Link._make, sqlite.execute(f"{_select(_Link._fields)} udm_audit_log ORDER BY id")))

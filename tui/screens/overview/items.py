@@ -5,7 +5,7 @@ from itertools import takewhile
 from textual.content import Content
 
 from rules.reports.week import title_of, value_words
-from rules.week.news import Item, Kind
+from rules.week.news import Kind, NewsItem
 from rules.week.statements import as_title
 from tui.widgets.diff import field_diff, word_diff
 from tui.widgets.faults import fault
@@ -47,7 +47,7 @@ _ARROW_AND_END = 14
 _CONTEXT = 6
 
 
-def item_line(item: Item, width: int) -> Content:
+def item_line(item: NewsItem, width: int) -> Content:
     sign, word, colour = KINDS[item.kind]
     has_returned = item.question and item.question.has_returned
     lead = fit(Content.styled(f"{sign} {'returned' if has_returned else word}", colour), _LEAD)
@@ -74,7 +74,7 @@ def item_line(item: Item, width: int) -> Content:
     return spread(lead + text, end, width)
 
 
-def _old_to_new(item: Item, title: Content, width: int) -> Content:
+def _old_to_new(item: NewsItem, title: Content, width: int) -> Content:
     change = item.change
     if not (change and change.fields):
         return title + muted(f"  {item.what}")
@@ -102,7 +102,7 @@ def _fact(caption: str, text: Content, note: Content | None = None) -> Block:
     return Block((text,), field_lead(caption, _CAPTION), note)
 
 
-def item_blocks(item: Item) -> list[Block]:
+def item_blocks(item: NewsItem) -> list[Block]:
     if said := item.statement:
         asked = [_fact("before", shown(masked(said.before)[-300:], MUTED), muted("RAW"))] if said.before else []
         return [
@@ -122,7 +122,7 @@ def item_blocks(item: Item) -> list[Block]:
     return blocks + [_fact("decided", shown(each, GOOD)) for each in item.decided if item.kind != "decisions"]
 
 
-def _what_happened(item: Item) -> list[Block]:
+def _what_happened(item: NewsItem) -> list[Block]:
     entry, blocks = item.entry, []
     if question := item.question:
         finding, decision = question.finding, question.decision

@@ -13,12 +13,12 @@ from textual.content import Content
 from rules.reports.week import period, save_report
 from rules.review.listing import Query
 from rules.review.tally import RowTotals, row_totals
-from rules.week.news import HEADINGS, Item, Kind, Week, week
+from rules.week.news import HEADINGS, Kind, NewsItem, Week, week
 from rules.week.unheld import Statement, as_row, unheld
 from store.base.errors import UdmError
 from store.base.times import parse_time
 from store.ledger.changes import Add, Delete
-from tui.dialogs.asking import Question, prompt, typed_path
+from tui.dialogs.asking import TextRequest, prompt, typed_path
 from tui.dialogs.dialog import Viewer, work_on
 from tui.dialogs.form import Form, form_for
 from tui.dialogs.preview import preview
@@ -36,7 +36,7 @@ _MOST_OF_A_KIND = 200
 _ROWS_SEARCHED_UNASKED = 3000
 
 
-class OverviewScreen(ListTab[Item]):
+class OverviewScreen(ListTab[NewsItem]):
     BINDINGS: ClassVar[list[BindingType]] = [
         *hidden("accept", "keep", "edit", "wave_away", "delete", "report", "missing", "totals"),
         *hidden("next_kind", "previous_kind"),
@@ -76,7 +76,7 @@ class OverviewScreen(ListTab[Item]):
     def on_resize(self) -> None:
         self.call_after_refresh(self._show_counts)
 
-    async def read(self) -> Sequence[Item]:
+    async def read(self) -> Sequence[NewsItem]:
         self._week = await self.app.in_worker(week, None, _MOST_OF_A_KIND)
         self.heading = period(self._week)
         for chart in self._charts:
@@ -84,15 +84,15 @@ class OverviewScreen(ListTab[Item]):
         self._show_counts()
         return self._items()
 
-    def _items(self) -> list[Item]:
-        found, items = self._week, list[Item]()
+    def _items(self) -> list[NewsItem]:
+        found, items = self._week, list[NewsItem]()
         for kind in HEADINGS if found else ():
             if kind == "missing":
-                items += (Item(kind, None, statement=each) for each in self._missing or ())
+                items += (NewsItem(kind, None, statement=each) for each in self._missing or ())
             elif found:
                 items += found.items[kind]
                 if more := found.counts[kind] - len(found.items[kind]):
-                    items.append(Item(kind, None, f"… and {more:,} more"))
+                    items.append(NewsItem(kind, None, f"… and {more:,} more"))
         return items
 
     async def _look_for_missing(self) -> None:
@@ -135,16 +135,16 @@ class OverviewScreen(ListTab[Item]):
         )
         self._tally.show(paragraph(each.rstrip()) for each in lines)
 
-    def identity(self, item: Item) -> object:
+    def identity(self, item: NewsItem) -> object:
         return item.kind, item.row and item.row.id, item.entry and item.entry.id, item.statement and item.statement.id
 
-    def draw(self, item: Item, width: int) -> Content:
+    def draw(self, item: NewsItem, width: int) -> Content:
         return item_line(item, width)
 
     def nothing(self) -> Content:
         return muted("Nothing has come in or been decided.  ") + hint("import", "imports files")
 
-    async def describe(self, item: Item) -> tuple[str, list[Block]]:
+    async def describe(self, item: NewsItem) -> tuple[str, list[Block]]:
         blocks = item_blocks(item)
         if item.statement:
             return f"Said, and in no row · {item.statement.turn.conversation[:8]} L{item.statement.turn.line}", blocks
@@ -255,11 +255,11 @@ class OverviewScreen(ListTab[Item]):
 
         day = f"-{self._week.since[:10]}" if self._week and self._week.since else ""
         questions = [
-            Question(
+            TextRequest(
                 "Into which file? Its name may end in .md, .txt or .json.",
                 f"{self.workspace.store.path.stem}-week{day}.md",
                 is_path=True,
             ),
-            Question("Since when? Leave it empty for the latest import or pull."),
+            TextRequest("Since when? Leave it empty for the latest import or pull."),
         ]
         await prompt(app, "Report for a colleague", questions, run)

@@ -9,7 +9,7 @@ from store.base.errors import UdmError
 from store.base.wording import counted
 from store.ledger.approval import approve
 from store.ledger.changes import Ask
-from tui.dialogs.asking import Question, prompt
+from tui.dialogs.asking import TextRequest, prompt
 from tui.screens.review.screen import ReviewScreen
 from tui.widgets.keys import hint, key_of
 from tui.widgets.text import GOOD
@@ -36,5 +36,5 @@ async def action_ask_user(screen: ReviewScreen) -> None:
 
     asked = wording(findings[0]) if len(places) == 1 else f"{counted(len(places), 'question')}, one for each row."
     advice = "It waits in the report, and returns with new evidence. Type your own question, or just go on."
-    if await prompt(app, "Ask the user", [Question(f"{asked}\n\n{advice}")], park):
+    if await prompt(app, "Ask the user", [TextRequest(f"{asked}\n\n{advice}")], park):
         screen.unmark()

@@ -15,7 +15,7 @@ from store.base.wording import counted, listed
 from store.ledger.changes import Add, Change, Confirm, Delete, Distinct, Edit, Merge, Move, SetScope
 from store.model.rows import Row
 from store.model.tables import Table
-from tui.dialogs.asking import Option, Question, ask_scope, choose, prompt
+from tui.dialogs.asking import Option, TextRequest, ask_scope, choose, prompt
 from tui.dialogs.dialog import work_on
 from tui.dialogs.form import Form, FormSpec, form_for
 from tui.dialogs.merging import Merging
@@ -67,7 +67,7 @@ async def action_fix(screen: ReviewScreen) -> None:
 
 
 async def _retire_or_update(app: Shell, row: Row, finding: Finding) -> list[Change] | None:
-    """The ready fix comes first. No changes means the form."""
+    """Offers the ready fix first. A choice without changes opens the form."""
     ready, title = finding.changes, shown_line(row.title)
     edits: list[Change] = [each for each in ready if isinstance(each, Edit)]
     retiring: list[Change] = (
@@ -234,7 +234,10 @@ async def _retag(app: Shell, rows: Sequence[Row]) -> bool | None:
         return await preview(app, title, edits)
 
     in_use = listed((tag if len(rows) == 1 else f"{tag} ({count:,})" for tag, count in counts.most_common()), 12)
-    questions = [Question("Add these, separated by commas"), Question(f"Remove these. Now: {in_use or 'no tags'}")]
+    questions = [
+        TextRequest("Add these, separated by commas"),
+        TextRequest(f"Remove these. Now: {in_use or 'no tags'}"),
+    ]
     return await prompt(app, title, questions, retag)
 
 

@@ -18,7 +18,7 @@ from store.base.progress import Progress
 from store.ledger.log import reading
 from store.model.provenance import Label
 from store.model.tables import Table
-from tui.dialogs.asking import Option, Question, choose, prompt, typed_path
+from tui.dialogs.asking import Option, TextRequest, choose, prompt, typed_path
 from tui.dialogs.conversation import open_evidence
 from tui.dialogs.dialog import Viewer, work_on
 from tui.dialogs.links import LinkWalk
@@ -119,7 +119,7 @@ async def action_pack(screen: ReviewScreen) -> None:
         await app.in_thread(lambda _: write_private(path, text))
         app.say(f"✓ Saved {path}.")
 
-    question = Question("Save as Markdown, or as JSON if the name ends in .json", "evidence-pack.md", is_path=True)
+    question = TextRequest("Save as Markdown, or as JSON if the name ends in .json", "evidence-pack.md", is_path=True)
     await prompt(app, "Evidence pack", [question], save)
 
 

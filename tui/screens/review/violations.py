@@ -159,9 +159,9 @@ class Violations(Pane):
             for each in others[:1]
             if finding.rule not in OUTDATING_RULES
         ]
-        return [Block((where + shown(self._without_echo(finding.message)),), item=self._selected), *titles]
+        return [Block((where + shown(self._without_the_quote(finding.message)),), item=self._selected), *titles]
 
-    def _without_echo(self, message: str) -> str:
+    def _without_the_quote(self, message: str) -> str:
         """A message need not quote the turn that stands below it."""
         turns = [turn.text for view in self._evidence[:1] for turn in view.turns if turn.is_cited or turn.spans]
         quote = _QUOTING.match(message)
