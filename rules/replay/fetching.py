@@ -14,7 +14,7 @@ import httpx
 
 from rules.base import http
 from rules.base.settings import AddressSettings
-from rules.replay.addresses import Address, Fetched, judge
+from rules.replay.addresses import Address, Fetched, addresses_of, judge
 from rules.workspace import Workspace
 from store.base.jsontext import digest
 from store.base.progress import Progress
@@ -27,7 +27,17 @@ _MOST_REDIRECTS = 5
 _FAILURES_PER_HOST = 3
 
 
-def recall_fetched(workspace: Workspace, addresses: Sequence[Address]) -> None:
+def checked_addresses(workspace: Workspace, fetching: bool, progress: Progress) -> list[Address]:
+    """Every evidence address in scope, with what is known of it. Only `fetching` makes a request."""
+    found = addresses_of(workspace, progress)
+    if fetching:
+        fetch(workspace, found, progress)
+    else:
+        _recall_fetched(workspace, found)
+    return found
+
+
+def _recall_fetched(workspace: Workspace, addresses: Sequence[Address]) -> None:
     """Fill in `fetched` from results that are still fresh. It makes no request."""
     allowed = workspace.settings.addresses
     wanted = {_key(address, allowed): address for address in _fetchable(addresses)}
@@ -42,7 +52,7 @@ def recall_fetched(workspace: Workspace, addresses: Sequence[Address]) -> None:
 def fetch(workspace: Workspace, addresses: Sequence[Address], progress: Progress | None = None) -> None:
     """Fill in `fetched` for each allow-listed web address. Only a status and a hash of the body are kept."""
     progress, allowed = progress or Progress(), workspace.settings.addresses
-    recall_fetched(workspace, addresses)
+    _recall_fetched(workspace, addresses)
     if not (due := [address for address in _fetchable(addresses) if address.fetched is None]):
         return
     failures: Counter[str] = Counter()

@@ -35,7 +35,7 @@ def quoted(text: str) -> str:
     return "  \n".join(f"> {inert(line)}".rstrip() for line in text.strip().split("\n"))
 
 
-def fenced(text: str, language: str = "text") -> str:
+def fenced(text: str) -> str:
     """A code block that nothing in the text can close."""
     fence = "`" * max([3, *(len(run) + 1 for run in _BACKTICKS.findall(text))])
-    return f"{fence}{language}\n{visible(text)}\n{fence}"
+    return f"{fence}text\n{visible(text)}\n{fence}"

@@ -36,7 +36,6 @@ _INDENT = " " * 7
 @click.argument("file", type=PATH)
 def propose(invocation: Invocation, file: Path) -> None:
     """Put a JSON file's changes in the inbox; no row changes."""
-
     workspace = invocation.open(writes=True)
 
     def checked(change: Change) -> Change:
@@ -55,7 +54,6 @@ def propose(invocation: Invocation, file: Path) -> None:
 @click.option("--all", "everything", is_flag=True, help="All the clean ones.")
 def approve(invocation: Invocation, ids: Sequence[int], everything: bool) -> None:
     """Apply proposals, as one log entry."""
-
     workspace = invocation.open(writes=True)
     actor = invocation.actor()
     chosen, progress = _chosen(workspace, ids, everything), invocation.progress
@@ -96,7 +94,6 @@ def approve(invocation: Invocation, ids: Sequence[int], everything: bool) -> Non
 @click.option("--all", "everything", is_flag=True, help="Every pending proposal.")
 def reject(invocation: Invocation, ids: Sequence[int], everything: bool) -> None:
     """Turn proposals down, as one log entry."""
-
     workspace = invocation.open(writes=True)
     actor = invocation.actor()
     chosen = _chosen(workspace, ids, everything)
@@ -106,7 +103,6 @@ def reject(invocation: Invocation, ids: Sequence[int], everything: bool) -> None
 
 
 def _chosen(workspace: Workspace, ids: Sequence[int], everything: bool) -> list[int]:
-
     if bool(ids) == everything:
         raise UdmError("Name proposals by their ids, or give --all. To list them, run: udm-tui inbox STORE")
     waiting = dict.fromkeys(proposal.id for proposal in pending(workspace, ids or None))
@@ -122,7 +118,6 @@ def _chosen(workspace: Workspace, ids: Sequence[int], everything: bool) -> list[
 @click.argument("entry", type=click.IntRange(0, 2**62), required=False)
 def undo(invocation: Invocation, entry: int | None) -> None:
     """Reverse a log entry, by default the latest decision."""
-
     workspace = invocation.open(writes=True)
     actor = invocation.actor()
     reversal = undoable(workspace, entry)

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 import click
 
-from rules.replay.addresses import addresses_of
-from rules.replay.fetching import fetch, recall_fetched
+from rules.replay.fetching import checked_addresses
 from rules.replay.notes import notes_behind
 from rules.replay.pack import build_pack, pack_markdown
 from rules.replay.remembering import remember_verified
@@ -166,15 +165,8 @@ def addresses(invocation: Invocation, fetching: bool, everything: bool) -> int:
     Nothing is fetched without --fetch. Exits 1 if an address is refused or its fetch failed.
     """
     workspace = invocation.open()
-    found = addresses_of(workspace, invocation.progress)
-    if fetching:
-        fetch(workspace, found, invocation.progress)
-    else:
-        recall_fetched(workspace, found)
+    found = checked_addresses(workspace, fetching, invocation.progress)
     counts = Counter(address.status for address in found)
-
-    if invocation.format == "json":
-        invocation.print_json({"counts": dict(counts), "addresses": [address.to_json() for address in found]})
-    else:
-        invocation.report(None, lambda: address_lines(found, everything=everything))
+    data = {"counts": dict(counts), "addresses": [address.to_json() for address in found]}
+    invocation.report(data, lambda: address_lines(found, everything=everything))
     return FOUND if counts["refused"] or counts["failed"] else 0

@@ -94,7 +94,6 @@ def _list(invocation: Invocation, address: str | None) -> None:
 @click.option("--finish", is_flag=True, help="Only finish a purge that was cut short.")
 def purge_command(invocation: Invocation, row: str | None, yes: bool, secrets_only: bool, finish: bool) -> int:
     """Erase a row, also a deleted one, and every stored copy of its text."""
-
     if finish == (row is not None):
         raise UdmError("Name one row to purge, as TABLE/KEY or TABLE/@ID, or give --finish alone.")
     workspace = invocation.open(writes=True)

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from rules.llm.extract import Extraction
-from rules.replay.addresses import Address, addresses_of
-from rules.replay.fetching import fetch, recall_fetched
+from rules.replay.addresses import Address
+from rules.replay.fetching import checked_addresses
 from rules.workspace import Workspace
 from store.base.progress import Progress
 from store.base.visible import one_line
@@ -59,10 +59,6 @@ def extraction_lines(result: Extraction) -> Iterator[str]:
         yield f"  {piece['conversation']} L{first}–L{last}: {piece['reason']}"
 
 
-def checked_addresses(workspace: Workspace, fetching: bool, progress: Progress) -> list[str]:
-    found = addresses_of(workspace, progress)
-    if fetching:
-        fetch(workspace, found, progress)
-    else:
-        recall_fetched(workspace, found)
-    return list(address_lines(found, everything=False))
+def address_report(workspace: Workspace, fetching: bool, progress: Progress) -> list[str]:
+    """For the app, which asks the worker."""
+    return list(address_lines(checked_addresses(workspace, fetching, progress), everything=False))

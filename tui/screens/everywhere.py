@@ -29,7 +29,7 @@ from store.merge.report import IntakeReport
 from store.postgres.address import VARIABLE, Address, last_address
 from store.postgres.pulling import NothingInCommonError, pull
 from tui.common.import_options import import_options, import_parameters
-from tui.common.lines import checked_addresses, status_lines
+from tui.common.lines import address_report, status_lines
 from tui.dialogs.asking import Option, TextRequest, choose, prompt, typed_path
 from tui.dialogs.dialog import Viewer, show_lines, work_on
 from tui.dialogs.preview import Confirmation
@@ -224,6 +224,6 @@ class _Addresses(Viewer):
 
 
 async def action_addresses(page: Page, *, fetching: bool = False) -> None:
-    lines = await work_on(page.app, "Reading the addresses", page.app.question(checked_addresses, fetching))
+    lines = await work_on(page.app, "Reading the addresses", page.app.question(address_report, fetching))
     if await page.app.ask(_Addresses("Evidence addresses", text_blocks(lines))):
         await action_addresses(page, fetching=True)
