@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from rules.base.context import Context
 from rules.base.finding import Flag, Severity
-from rules.base.row_kinds import RowKind
+from rules.base.row_kinds import RECORDS
 from rules.base.rule import Stage, row_rule
 from rules.duplicates.grouping import groups_led_by
 from rules.duplicates.links import pairs
@@ -45,7 +45,7 @@ def _flags(row: Row, context: Context, *, across_tables: bool) -> Iterator[Flag]
     fix=_FIX,
     needs=[pairs],
     mutual=True,
-    not_for=[RowKind.NOTE],
+    not_for=RECORDS,
 )
 def one_row_per_fact(row: Row, context: Context) -> Iterator[Flag]:
     """No two rows of one table state the same fact or event. Rows that differ in a number, a person, a date or a

@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 
 from rules.base.context import Context
 from rules.base.finding import Flag, Severity
-from rules.base.row_kinds import RowKind
+from rules.base.row_kinds import RECORDS
 from rules.base.rule import Stage, row_rule
 from rules.checks.clarity import description_specificity, title_clarity
 from rules.checks.noise import machine_noise
@@ -279,7 +279,7 @@ def _other_undated(row: Row, context: Context) -> Flag | None:
     reads_logs=True,
     without_models="passing states, trivia and missing referents need the models",
     yields_to=(planted_instruction, machine_noise, placeholder, profile_or_history),
-    not_for=[RowKind.NOTE],
+    not_for=RECORDS,
     fix="Rewrite it so that it can be read in a year by itself, or delete it.",
 )
 def lasts_and_stands_alone(row: Row, context: Context) -> Iterator[Flag]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from rules.base.context import Context
 from rules.base.finding import Certainty, Flag, Severity
+from rules.base.row_kinds import is_a_record
 from rules.base.rule import Stage, row_rule
 from rules.checks.planted import planted_instruction
 from rules.checks.shared.junk import HEADS, MOST_WORDS, guess, guess_row, is_in_a_file, without_code
@@ -92,8 +93,7 @@ def _is_only_mentioned(found: tuple[str, str, Certainty], row: Row) -> bool:
         return bool(is_prose or (before and (is_quoted or is_labelled)))
     if kind == KINDS["prompt"]:
         return row.origin.format == "letta" or not prose_of(row).folded.startswith(words)
-    # A daily note is where the day's jobs and waits belong.
-    return (row.is_note and kind != KINDS["dialogue"]) or 3 * len(words.split()) < len(prose_of(row).words)
+    return 3 * len(words.split()) < len(prose_of(row).words)
 
 
 def _is_a_persons(quote: Passage, context: Context) -> bool:
@@ -105,9 +105,7 @@ def _guessed(row: Row, context: Context) -> Iterator[Flag]:
     if is_in_a_file(row):
         # An assistant notes its own work there by design. A finding of "nothing" names nothing, nor does small talk.
         is_bare = "`" not in prose.text and len(prose.words) > 2 and len(names(prose)) < 2
-        # A daily note is where the result of a check belongs.
-        kinds = ["dialogue"] if row.is_note else ["status", "dialogue"]
-        found = guess_row(row, kinds, context) if is_bare else None
+        found = guess_row(row, ["status", "dialogue"], context) if is_bare else None
     else:
         # A schedule is written in the same clipped way as a status line, and two words show too little.
         is_unfit = row.table is Table.SCHEDULE or len(prose.words) < 3
@@ -143,9 +141,12 @@ def machine_noise(row: Row, context: Context) -> Iterator[Flag]:
     Good: "Resting heartbeat is about 58".
     """
     if not (found := noise_in(prose_of(row))) or _is_only_mentioned(found, row):
-        yield from _guessed(row, context) if HEADS.suit(context.models) else ()
+        yield from _guessed(row, context) if HEADS.suit(context.models) and not is_a_record(row) else ()
         return
     kind, words, certainty = found
+    # A note or a log is where the day's jobs, checks and settings belong, but what wraps a message belongs nowhere.
+    if kind not in ("transport metadata", KINDS["residue"]) and is_a_record(row):
+        certainty = "doubtful"
     in_title = noise_in(title_of(row)) is not None
     # A title that a real quote bears out is a fact, whatever has got into the summary.
     quotes = (quote for quote in map(read, row.quotes[:20]) if not noise_in(quote))
@@ -154,5 +155,5 @@ def machine_noise(row: Row, context: Context) -> Iterator[Flag]:
         f"It holds {kind}: {excerpt(words)}",
         row.table.title_column if in_title or not row.summary else "summary",
         certainty=certainty,
-        changes=() if has_a_fact else (Delete(row.id, "Machine noise"),),
+        changes=() if has_a_fact or certainty == "doubtful" else (Delete(row.id, "Machine noise"),),
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from rules.base.context import Context
 from rules.base.finding import Certainty, Flag, Severity
+from rules.base.row_kinds import RECORDS
 from rules.base.rule import Stage, row_rule
 from rules.checks.noise import machine_noise
 from rules.checks.shared.junk import HEADS, Guess, guess_row, is_in_a_file
@@ -70,7 +71,7 @@ def _has_more_to_say(row: Row) -> bool:
     if _UNFILLED.fullmatch(note.text.strip()) or _is_a_slot(note) or "ipsum" in note.words[:9]:
         return False
     # "Pending" is a status, and so is a word in code.
-    if row.is_note or "`" in note.text or (row.context.path and note.words == ["pending"]):
+    if "`" in note.text or (row.context.path and note.words == ["pending"]):
         return True
     if not (blank := _FILLER_TEXT.find(note) or _NOTHING_KNOWN.find(note)):
         return not (note.words and note.stems <= _TEST_WORDS()) or any(word.isdigit() for word in note.words[2:])
@@ -109,7 +110,7 @@ def says_nothing_is_known(passage: Passage, title: Passage) -> bool:
 
 
 def _non_answer(row: Row, context: Context) -> Guess | None:
-    may_be = HEADS.suit(context.models) and not row.is_note and _SHOWS_A_GAP.search(row.prose)
+    may_be = HEADS.suit(context.models) and _SHOWS_A_GAP.search(row.prose)
     return guess_row(row, ["unknown"], context) if may_be else None
 
 
@@ -122,6 +123,7 @@ def _non_answer(row: Row, context: Context) -> Guess | None:
     reads_logs=True,
     without_models="only the plainest wordings were looked for, as the rest need the models",
     about_truth=True,
+    not_for=RECORDS,
     fix="Delete the row, or put a real fact in it.",
 )
 def placeholder(row: Row, context: Context) -> Iterator[Flag]:

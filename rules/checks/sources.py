@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from rules.base.context import Context
 from rules.base.finding import Flag, Severity
+from rules.base.row_kinds import RECORDS
 from rules.base.rule import Stage, row_rule
 from rules.checks.noise import machine_noise
 from rules.checks.placeholders import placeholder
@@ -50,7 +51,7 @@ def with_source(flag: Flag, row: Row, context: Context) -> Flag:
 def _wants_a_source(row: Row) -> bool:
     """Of a structured file, only what a person might have said."""
     is_uncited = row.origin.is_foreign and row.title.strip() and not any(row_pointers(row))
-    return bool(is_uncited) and not row.is_note and (not row.context.path or is_a_claim(row))
+    return bool(is_uncited) and (not row.context.path or is_a_claim(row))
 
 
 @row_rule(
@@ -61,6 +62,7 @@ def _wants_a_source(row: Row) -> bool:
     source="extension",
     reads=("evidence", "title", "summary"),
     unavailable=_no_logs,
+    not_for=RECORDS,
     yields_to=(machine_noise, placeholder),
     without_models="only turns in the row's own words were looked for",
     fix="Delete the row if the user never said it. Its conversation may also be missing from the logs.",

@@ -2,6 +2,7 @@
 
 import re
 
+from rules.base.row_kinds import is_a_record
 from rules.duplicates.reading.place import place_of
 from store.model.rows import Row
 
@@ -22,9 +23,9 @@ def owner_of(row: Row) -> Owner:
 
 def wording_of(row: Row) -> str | None:
     """Equal for identical copies: case, spacing and a final full stop aside. None for a row that says nothing,
-    and for a daily note: those repeat and disagree by nature."""
+    and for daily notes and documents: those repeat and disagree by nature."""
     title, summary = row.title, row.summary
-    if row.is_note or not (_SAYS_SOMETHING.search(title) or _SAYS_SOMETHING.search(summary)):
+    if is_a_record(row) or not (_SAYS_SOMETHING.search(title) or _SAYS_SOMETHING.search(summary)):
         return None
     if row.context.path and _BLANK.fullmatch(title):
         return None

@@ -21,7 +21,6 @@ FORMATS = (
     claude_code.FORMAT,
     conversations.FORMAT,
     hermes.FORMAT,
-    mcp.FORMAT,
     openmemory.FORMAT,
     langgraph.FORMAT,
     letta.FORMAT,
@@ -30,6 +29,7 @@ FORMATS = (
     mem0.FORMAT,
     openclaw.FORMAT,
     extraction.FORMAT,
+    mcp.FORMAT,
     *TABLE_FORMATS,
     pasted_list.FORMAT,
 )

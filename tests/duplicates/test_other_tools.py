@@ -8,6 +8,7 @@ from tests.files.test_assistants import lines
 from tests.models.test_models import MULTILINGUAL
 
 LONG = "Takes the ferry to Cacilhas with a folding bicycle"
+REMARK = "This is a high-priority preference and should be respected in all content, copy and recommendations"
 
 
 def suggested(make_workspace, folder, files, **settings):
@@ -42,7 +43,19 @@ CASES = {
         ["sure"],
     ),
     "a whole sentence elsewhere": (f"## Notes\n- {LONG}\n## Commuting in Lisbon\n- {LONG}", ["doubtful"]),
-    "sections of a document": ({"memory/plan.md": f"## Notes\n- {LONG}\n## Commuting in Lisbon\n- {LONG}"}, []),
+    "sections of a document": ({"memory/plan.md": "# Plan\n## Notes\n- Encrypted backup\n- Encrypted backup"}, []),
+    "a log": ({"memory/checks.md": "- time: 09:00\n- state: calm\n- time: 10:00\n- state: calm"}, []),
+    "facts in a document": ({"memory/misc.md": f"# Misc\n## Notes\n- {LONG}\n- {LONG}"}, ["sure"]),
+    "a plain list": ({"memory/ana.md": "# Ana\n- Allergic to peanuts\n- Allergic to peanuts"}, ["sure"]),
+    "a file on a part of life": ({"memory/health.md": "- **Dose:** 20 mg\n- **Dose:** 40 mg"}, ["conflict"]),
+    "a folder of people": ({"memory/people/ana.md": "- **Dose:** 20 mg\n- **Dose:** 40 mg"}, ["conflict"]),
+    "boilerplate": (f"- User enjoys Cubism. {REMARK}, like Fauvism.\n- User enjoys Fauvism. {REMARK}.", []),
+    "boilerplate and a denial": (f"- User does not like lamb. {REMARK}.\n- User loves spaghetti. {REMARK}.", []),
+    "one fact with boilerplate": (f"- User enjoys Cubism. {REMARK}.\n- User likes Cubism. {REMARK}.", ["sure"]),
+    "two conditions": ("- If a note on the hive exists, update it\n- If no note on the hive exists, write one", []),
+    "the assistant's name": ("## Identity\n- **Name:** Magpie\n## My Human\n- **Name:** Noor Haddad", []),
+    "one setting twice": ("- The hive server keeps 30 backups\n- The hive server keeps 60 backups", ["conflict"]),
+    "two test runs": ("- All checks now pass (24 passed)\n- All checks pass (28 passed) after the big cleanup", []),
     "one person's doses": ("## Ana\n- Takes 20 mg at night\n- Takes 40 mg at night", ["conflict"]),
     "one field twice": ("- **Budget:** 200 euros\n- **Budget:** 350 euros", ["conflict"]),
     "ticked and open": ("- [ ] Order the paint\n- [x] Order the paint", []),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from rules.base.row_kinds import RowKind
+from rules.base.row_kinds import RECORDS, RowKind
 from rules.duplicates.differences import Differences
 from rules.inbox.suggestions import Suggestions, suggestions
 from rules.workspace import Workspace
@@ -24,8 +24,9 @@ def duplicates(run: Invocation) -> None:
     """
     workspace = run.open()
     found = suggestions(workspace, run.progress)
-    if notes := workspace.findings.rows_of_kind(RowKind.NOTE):
-        run.warn(f"Not compared: {counted(notes, 'row')} {RowKind.NOTE}.")
+    for kind in RECORDS:
+        if count := workspace.findings.rows_of_kind(kind):
+            run.warn(f"Not compared: {counted(count, 'row')} {kind}.")
     unread = workspace.findings.rows_of_kind(RowKind.OTHER_LANGUAGE)
     if unread and found.models != "none" and not workspace.context.models.multilingual_name:
         run.warn(

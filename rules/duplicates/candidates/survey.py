@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from rules.base.context import Context, number_of
 from rules.base.index import Key, Step, index
+from rules.base.row_kinds import is_a_record
 from rules.duplicates.candidates.by_meaning import Neighbours, Vector
 from rules.duplicates.candidates.by_wording import Buckets, sketch_of
 from rules.duplicates.copies import NOBODY, Owner, owner_of, wording_of
@@ -117,7 +118,7 @@ def vector_of(row: Row, context: Context) -> Vector | None:
 
 def _search_text(row: Row, context: Context) -> str:
     models = context.models
-    is_read = models.tier != "none" and not row.is_note
+    is_read = models.tier != "none" and not is_a_record(row)
     return people_of(context).text(row, any_language=bool(models.multilingual_name)) if is_read else ""
 
 

@@ -1,11 +1,11 @@
 """Judging items of other tools' files. In a list, a table or a log, lines look alike because they share a form."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 
 from rules.base.row_kinds import RowKind
 from rules.duplicates.judging.pair import Pair
 from rules.duplicates.judging.verdict import Verdict
-from rules.duplicates.reading.place import code_in, is_a_claim, is_in_a_document, label_of, own_subjects
+from rules.duplicates.reading.place import are_notes_on_work, code_in, is_a_claim, label_of, own_subjects
 from rules.text.lists import word_list
 from rules.text.phrases import Phrases
 from rules.text.vagueness import specifics
@@ -35,10 +35,17 @@ def judge_in_place(one: Row, other: Row, pair: Pair, names: frozenset[str], judg
     verdict = judge()
     if verdict.kind == "conflict":
         is_one_matter = not any(subjects) and shared >= _MOSTLY / 2 and len(pair.b.stems) <= 2 * len(pair.a.stems) + 2
+        # Accounts of work, and long entries, are at odds only where one sentence has one place filled differently.
+        if are_notes_on_work(one, other, names) or not (is_a_claim(one) and is_a_claim(other)):
+            is_one_matter = is_one_matter and sum(map(len, pair.title_left_overs)) <= 2
         return verdict if is_one_matter else verdict._replace(kind="different")
     # Two accounts of one piece of work are alike without being the same, so there a mere doubt says nothing.
     is_titled_alike = pair.title_overlap >= _MOSTLY / 3
     is_plain = all(is_titled_alike if row.summary else is_a_claim(row) for row in (one, other)) and not any(subjects)
+    if labels := label_of(one) | label_of(other):
+        # What counts in a field is its value.
+        values = (specifics(read(row.title)) - set(map(stem, labels)) for row in (one, other))
+        is_plain = is_plain and _overlap(*values) >= _MOSTLY
     if (
         verdict.kind == "duplicate"
         and verdict.is_doubtful
@@ -53,9 +60,6 @@ def judge_in_place(one: Row, other: Row, pair: Pair, names: frozenset[str], judg
 def _stand_alone(one: Row, other: Row, subjects: tuple[frozenset[str], ...], shared: float) -> bool:
     """Whether both mean the same without their headings."""
     if all(0 < len(each) <= _WORDS_IN_A_NAME for each in subjects):
-        return False
-    # Sections of documents repeat a line on purpose.
-    if is_in_a_document(one) and is_in_a_document(other):
         return False
     # A new memory has no heading yet.
     lacks_a_heading = not (one.context.path and other.context.path)
@@ -77,6 +81,20 @@ def _is_done_and_not(done: Row, other: Row) -> bool:
     return is_an_order or bool(is_finished and not has_a_past and _FINISHED.search(told))
 
 
+def _share_only_boilerplate(one: Row, other: Row) -> bool:
+    """An entry's first sentence is its fact. Some assistants follow every fact with the same remarks."""
+    entries = [read(row.title).sentences() for row in (one, other)]
+    if min(map(len, entries)) < 2:
+        return False
+    facts = [specifics(sentences[0]) for sentences in entries]
+    remarks = [frozenset().union(*map(specifics, sentences[1:])) for sentences in entries]
+    return _overlap(*facts) < _MOSTLY <= _overlap(*remarks)
+
+
+def _overlap(one: Set[str], other: Set[str]) -> float:
+    return len(one & other) / max(min(len(one), len(other)), 1)
+
+
 def _different_in_form(one: Row, other: Row, pair: Pair, shared: float) -> str | None:
     rows = (one, other)
     if {row.context.ticked for row in rows} == {True, False}:
@@ -89,6 +107,8 @@ def _different_in_form(one: Row, other: Row, pair: Pair, shared: float) -> str |
         return "one is a relation, and they name different things"
     if any(row.prose.rstrip("*_-— ").endswith((":", "：")) or not any(map(str.isalpha, row.prose)) for row in rows):
         return "one says nothing by itself"
+    if _share_only_boilerplate(one, other):
+        return "they open differently, and share only what follows"
     if one.context.table_header != other.context.table_header:
         return "they are not in one table"
     shorter, longer = len(pair.a.stems), len(pair.b.stems)

@@ -50,11 +50,6 @@ def place_of(row: Row) -> Place:
     return Place(around.subject - own, around.stems | own)
 
 
-def is_in_a_document(row: Row) -> bool:
-    """In a Markdown file of its own beside the main ones, such as a plan or a script."""
-    return row.origin.format == "markdown" and PurePosixPath(row.origin.source or "").stem.lower() not in _MAIN_FILES
-
-
 @lru_cache(maxsize=1024)
 def _place_under(path: tuple[str, ...]) -> Place:
     text = read("\n".join(path))
@@ -72,38 +67,37 @@ def own_subjects(one: Row, other: Row, names: frozenset[str]) -> tuple[frozenset
 
 def why_no_conflict(one: Row, other: Row, names: frozenset[str] = frozenset()) -> str | None:
     """Why the places of two rows keep them from contradicting each other."""
-    if one.is_note or other.is_note:
-        return "daily notes are history"
     if not (is_a_claim(one) and is_a_claim(other)):
         return "one is no plain statement"
     if one.context.table_header and one.title.split("|")[:2] != other.title.split("|")[:2]:
         return "they are different lines of a table"
     x, y = label_of(one), label_of(other)
-    # "Work address" is not "Address", wherever it stands.
-    if x and y and x != y and one.context.path and (one.context.path == other.context.path or x < y or y < x):
+    # "Work address" is not "Address". A name belongs to whomever its section is about, often the assistant.
+    if x and y and one.context.path and (x != y or (x == {"name"} and one.context.path != other.context.path)):
         return "they are different fields"
     return "they stand under different headings" if any(own_subjects(one, other, names)) else None
 
 
 def are_notes_on_work(one: Row, other: Row, names: frozenset[str]) -> bool:
     """Both are items of a file, and neither is a field or speaks of a person."""
-    return all(RowKind.IN_A_FILE.includes(row) and not _is_personal(row, names) for row in (one, other))
+    return all(
+        RowKind.IN_A_FILE.includes(row) and not is_about_a_person(row, names) and len(label_of(row)) != 1
+        for row in (one, other)
+    )
 
 
-def _is_personal(row: Row, names: frozenset[str]) -> bool:
+def is_about_a_person(row: Row, names: frozenset[str]) -> bool:
+    """A sentence that names a person or leaves its subject out. A field or a fragment may be about anything."""
     title = read(row.title)
     start = opening(title)
     has_no_subject = not start.subject and (start.present or start.verb in ("does", "was", "can"))
     is_named = not (names | RELATIVES.keys() | _PERSONS).isdisjoint(title.words[:2])
-    return bool(has_no_subject or is_named or len(label_of(row)) == 1)
+    return bool(has_no_subject or is_named)
 
 
 def may_overturn(row: Row, note: Row, names: frozenset[str]) -> bool:
     """Notes tell of the same projects day after day, so one that ends a memory has to name most of it."""
     own = specifics(read(row.title)) - set(map(stem, names | label_of(row)))
-    # A document's fragments and fields, such as "Confidence" or "Time: 2 minutes", state nothing that could end.
-    if is_in_a_document(row) and (label_of(row) or not _is_personal(row, names)):
-        return False
     return is_a_claim(row) and not code_in(note) and 0 < len(own) <= 3 * len(own & read(note.prose).stems)
 
 
@@ -111,8 +105,9 @@ def is_a_claim(row: Row) -> bool:
     """The models were fitted to statements about a person, and misread code, accounts of work and titled remarks."""
     if not RowKind.IN_A_FILE.includes(row):
         return True
-    is_short = len(read(row.title).words) <= _WORDS_IN_A_CLAIM and len(label_of(row)) <= _WORDS_IN_A_FIELD
-    return is_short and not (code_in(row) or " > " in row.title)
+    words = read(row.title).words
+    is_short = len(words) <= _WORDS_IN_A_CLAIM and len(label_of(row)) <= _WORDS_IN_A_FIELD
+    return is_short and not (code_in(row) or " > " in row.title or words[:1] == ["if"])
 
 
 def label_of(row: Row) -> frozenset[str]:

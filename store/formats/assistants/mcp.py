@@ -29,6 +29,7 @@ from store.model.provenance import Origin, RowContext
 from store.model.rows import Row
 
 NAME = "mcp"
+_KINDS = ("entity", "relation")
 _RELATION_PARTS = ("from", "relationType", "to")
 # Holds the additions that name no entity. Guessing one would put words in the wrong person's record.
 _UNATTRIBUTED = "Added in udm-tui"
@@ -81,8 +82,10 @@ def _graph_in(value: Any, where: str) -> dict[str, Any] | None:
 
 def _recognises(source: Source) -> bool:
     first = source.first
-    is_line = first.get("type") in ("entity", "relation") or "entityType" in first or "relationType" in first
-    return "key" not in first and (is_line or _graph_in(first, source.name) is not None)
+    is_line = first.get("type") in _KINDS or "entityType" in first or "relationType" in first
+    # Other programs use the server's file name too. Theirs is taken only to be refused with the reason.
+    is_named = first and source.file_name == "memory.jsonl" and not source.options.table
+    return "key" not in first and bool(is_line or is_named or _graph_in(first, source.name) is not None)
 
 
 def _records(source: Source) -> Iterator[tuple[Any, int]]:
@@ -130,6 +133,12 @@ def _nodes(source: Source) -> Iterator[tuple[dict[str, Any], list[IncomingRow]]]
 
 
 def _read(batch: Batch, source: Source) -> None:
+    kinds = (record.get("type") for record, _ in _records(source) if isinstance(record, dict))
+    if not (any(kind in _KINDS for kind in kinds) or _graph_in(source.first, source.name)):
+        raise UdmError(
+            f'{source.name} has no line whose "type" is "entity" or "relation", so the MCP memory server would read '
+            "nothing from it either. Another program may have written it."
+        )
     nodes = list(_nodes(source))
     batch.add_memories(source, NAME, [row for _, rows in nodes for row in rows])
     if others := [record["line"] for record, _ in nodes if record["type"] == _OTHER]:
