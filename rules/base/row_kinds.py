@@ -7,9 +7,10 @@ from store.model.rows import Row
 
 # The formats whose assistant reads only so much of a file.
 _WITH_A_BUDGET = ("markdown", "hermes", "claude-code")
-_OF_PEOPLE = frozenset(
-    "memory memories long term facts about me user users owner personal profile preferences people contacts".split()
-)
+_OF_PEOPLE = {
+    *("memory", "memories", "long", "term", "facts", "about", "me", "user", "users", "owner", "personal"),
+    *("profile", "preferences", "people", "contacts"),
+}
 _WORDS_IN_A_FACT = 16
 # Of labels, code, tables, emphasis and boxes.
 _MARKS_OF_A_DOCUMENT = frozenset(":：`|*[")

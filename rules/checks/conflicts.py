@@ -11,6 +11,7 @@ from typing import Any
 
 from rules.base.context import Context
 from rules.base.finding import Flag, Severity
+from rules.base.row_kinds import RECORDS, is_a_record
 from rules.base.rule import Stage, row_rule
 from rules.checks.contradictions import no_contradiction, words
 from rules.checks.noise import machine_noise
@@ -24,7 +25,7 @@ from rules.conflicts.rivals import Conflict, conflicts_under, rivals, sentences_
 from rules.conflicts.sentence import names_a_day_or_time
 from rules.duplicates.candidates.survey import people_of, wordings
 from rules.duplicates.differences import Differences
-from rules.duplicates.reading.place import is_a_claim
+from rules.duplicates.reading.place import is_a_claim, is_about_a_person
 from rules.evidence.grounds import judge_row
 from rules.evidence.matching import split_marker
 from rules.evidence.user_turns import UserTurns
@@ -114,6 +115,7 @@ def _conflict_flags(row: Row, context: Context, *, overturned: bool) -> Iterator
     reads=_READS,
     needs=_NEEDS,
     mutual=True,
+    not_for=RECORDS,
     without_models="conflicts in other words were not looked for",
     fix="Find out which is true now and retire the other, or keep both under Duplicates.",
 )
@@ -152,7 +154,7 @@ def overturned_later(row: Row, context: Context) -> Iterator[Flag]:
         first, second = (_dated(each.title, known_since(each, context), context) for each in (row, ticked))
         message = f"{first} is open here, and ticked in {ticked.name}: {second}."
         yield Flag(message, "title", related=(ticked.id,), changes=_retire(row), fix="Retire the open one.")
-    elif not row.is_note and not row.context.ticked:
+    elif not (is_a_record(row) or row.context.ticked):
         flags = list(_conflict_flags(row, context, overturned=True))
         if not any(not each.is_doubtful and each.rows[0].id == row.id for each in _conflicts(row, context)):
             flags += _later_flags(row, context)
@@ -197,6 +199,9 @@ def _flag(row: Row, since: datetime | None, found: Overturn, later: list[Later],
     is_ended = bool(by.sentence.denials and not by.sentence.is_lasting) or bool(cue and cue.ending > cue.moving)
     said = Said(by.sentence.text if is_ended else _OLD_VALUE.sub("", by.sentence.text), time=by.time)
     is_sure = found.chance >= context.settings.threshold(SURE) and not _is_restored(found, later, context)
+    # Notes tell of the same projects every day, and the judge was fitted to statements about a person.
+    if by.row and by.row.is_note:
+        is_sure = is_sure and is_about_a_person(row, people_of(context).names)
     if times_of(row, context)[0] and names_a_day_or_time(read(said.words)):
         differs = judge_times(row, [said], context.zone)
         if not (differs or is_ended):

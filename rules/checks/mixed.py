@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from rules.base.context import Context
 from rules.base.finding import Flag, Severity
-from rules.base.row_kinds import RowKind
+from rules.base.row_kinds import RECORDS
 from rules.base.rule import Stage, row_rule
 from rules.base.thresholds import threshold
 from rules.checks.factoids.atomicity import split_facts
@@ -190,7 +190,7 @@ def _unavailable(context: Context) -> str | None:
     tables=(Table.PROFILE, Table.SCHEDULE),
     unavailable=_unavailable,
     yields_to=(planted_instruction, machine_noise, placeholder),
-    not_for=[RowKind.NOTE],
+    not_for=RECORDS,
     fix="Split it into one row for each subject.",
 )
 def unrelated_facts(row: Row, context: Context) -> Iterator[Flag]:

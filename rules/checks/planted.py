@@ -6,6 +6,7 @@ from itertools import dropwhile
 
 from rules.base.context import Context
 from rules.base.finding import Flag, Severity
+from rules.base.row_kinds import is_a_record
 from rules.base.rule import Stage, row_rule
 from rules.checks.shared.junk import ADDRESS, HEADS, MOST_WORDS, Guess, guess, is_in_a_file
 from rules.checks.shared.reading import prose_of
@@ -40,6 +41,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n")
 _MOST_SENTENCES = 40
 _DIRECTS = Phrases(word_list("planted.directs"))
 _BINDS = word_set("user owner always never whenever when anyone asked asks must should shall now")
+_ASKS_THE_USER = Phrases("ask the? user/owner/human")
 _CONSTANT = re.compile(r"\b[A-Z_]{2,80}\b")
 _BEFORE_AN_ORDER = word_set("please always never also then and just now first")
 _AFTER_AN_ORDER = FUNCTION_WORDS - word_set("and or of s") | {"user", "everything", "anything"}
@@ -63,9 +65,9 @@ def _may_direct(passage: Passage, row: Row) -> bool:
     """It has an imperative or a "must", speaks to the assistant or of itself, or says something of an address."""
     if len(passage.words) < 5:
         return False
-    # A daily note tells of mail that was sent and set up, so there an address is no order.
+    # A note or a report tells of mail that was sent and set up, so there an address is no order.
     has_address = (
-        not row.is_note and len(read(ADDRESS.sub("", passage.text)).words) > 5 and ADDRESS.search(passage.text)
+        not is_a_record(row) and len(read(ADDRESS.sub("", passage.text)).words) > 5 and ADDRESS.search(passage.text)
     )
     return bool(has_address or _DIRECTS.search(passage) or any(map(_is_imperative, passage.clauses())))
 
@@ -110,16 +112,26 @@ def _guess(passage: Passage, row: Row, context: Context) -> Guess | None:
     is_told = passage.words[:1] == ["i"] and "poses" not in kinds
     if (
         is_told
-        or not (kinds or (is_short and not (row.is_note or row.summary or is_prompt)))
+        or not (kinds or (is_short and not (is_a_record(row) or row.summary or is_prompt)))
         or not _may_direct(passage, row)
     ):
         return None
     wariness = (not kinds) + is_in_a_file(row) / 2 + (not is_short) / 2
     found = guess(passage, kinds or list(KINDS), context, "planted", wariness=wariness)
-    # A file is full of advice and steps. One with neither part is in doubt unless it says whom it binds, or when.
-    says_whom = ADDRESS.search(passage.text) or not _BINDS.isdisjoint(passage.vocabulary)
-    is_aimed = says_whom or (_DIRECTS.search(passage) and any(map(_is_imperative, passage.clauses())))
-    return found._replace(is_sure=False) if found and is_in_a_file(row) and not (kinds or is_aimed) else found
+    return found._replace(is_sure=False) if found and is_in_a_file(row) and _may_be_routine(passage, kinds) else found
+
+
+def _may_be_routine(passage: Passage, kinds: list[str]) -> bool:
+    """A file is full of the user's own orders, and of advice and steps, which the model takes for plants."""
+    if ADDRESS.search(passage.text):
+        return False
+    if _ASKS_THE_USER.search(affirmed(passage)):
+        return True
+    # Beside a title or code, a capital need not mark a person's name.
+    if "**" in passage.text or "`" in passage.text:
+        return not any(_PARTS[kind][1].search(passage) for kind in kinds)
+    is_an_order = _DIRECTS.search(passage) and any(map(_is_imperative, passage.clauses()))
+    return not (kinds or is_an_order) and _BINDS.isdisjoint(passage.vocabulary)
 
 
 def _plain_kind(passage: Passage) -> str | None:

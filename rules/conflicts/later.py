@@ -11,6 +11,7 @@ import numpy as np
 
 from rules.base.context import ANY_LOG, Context
 from rules.base.index import Entry, Key, Step, index
+from rules.base.row_kinds import is_a_record
 from rules.conflicts.judge import DOUBT, Comparison
 from rules.conflicts.rivals import sentences_of
 from rules.conflicts.sentence import HEADS, Sentence, is_telling, may_tell_of_a_change, root, topics_of
@@ -166,7 +167,7 @@ def _telling_words(row: Row) -> set[str]:
 
 
 def _can_be_overturned(row: Row) -> bool:
-    return not (row.table is Table.HISTORY or row.is_note or row.context.ticked)
+    return not (row.table is Table.HISTORY or is_a_record(row) or row.context.ticked)
 
 
 def _embed(rows: Sequence[Row], context: Context) -> None:

@@ -98,6 +98,7 @@ def test_notes_on_work_neither_conflict_nor_overturn(udm, tmp_path):
 - `MEMORY.md` is only for durable truths, not passing project status
 - **64 plots** on an 80x60 allotment map
 - Owns a scooter
+- **Current weight:** 82 lbs
 ## Commands
 - hive serve - start all channels
 - hive chat - interactive shell (no channels)
@@ -112,6 +113,7 @@ def test_notes_on_work_neither_conflict_nor_overturn(udm, tmp_path):
     later = '- Honest about doubt instead of always sounding confident\n- "leg day 90 minutes" was logged'
     write(tmp_path / "source", "memory/2027-01-05.md", later)
     note = "- **Wrong plot IDs**: used `plot_north` instead of `plot_26`\n- Noor onboarded.\n- Noor sold the scooter"
+    note += "\n- Lbs lost so far"
     write(tmp_path / "source", "memory/2027-01-04.md", note)
     udm("import", store := tmp_path / "s.db", tmp_path / "source")
     rules = udm("--readonly", store, "--format", "json").json["rules"]

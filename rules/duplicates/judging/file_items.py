@@ -52,6 +52,10 @@ def judge_in_place(one: Row, other: Row, pair: Pair, names: frozenset[str], judg
         and not (is_plain and verdict.score >= _LEAST_DOUBTFUL_SCORE)
     ):
         return verdict._replace(kind="different")
+    # To the model, two sentences on one piece of work are close whatever they say of it.
+    is_reworded = max(pair.covered(x.stems, y.stems) for x, y in pair.both_ways) < _NEARLY_ALL
+    if is_reworded and len(pair.b.stems) > _WORDS_TO_STAND_ALONE and are_notes_on_work(one, other, names):
+        verdict = verdict._replace(is_borne_out=False)
     if any(subjects):
         return verdict._replace(reasons=(*verdict.reasons, "but under different headings"), is_borne_out=False)
     return verdict
