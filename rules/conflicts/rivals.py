@@ -31,6 +31,7 @@ _MET_ON_A_MATTER = 4
 _CLOSE = 0.45
 _MOST_SENTENCES = 3
 _SURE_ON_WORK = 0.85
+_STEMS_IN_A_SHORT_FACT = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -192,9 +193,10 @@ def _verdict(own: Wording, other: Wording, context: Context) -> Verdict | None:
         return None
     if why_no_conflict(own.row, other.row, names := people_of(context).names):
         return None
-    # The judge was fitted to statements about a person. Other notes must share most words, and leave it in no doubt.
+    # The judge was fitted to statements about a person. Other notes must be short, alike and beyond doubt.
     is_on_work, x, y = are_notes_on_work(own.row, other.row, names), own.reading.title_stems, other.reading.title_stems
-    if is_on_work and 2 * len(x & y) < min(len(x), len(y)):
+    is_long = min(len(x), len(y)) > _STEMS_IN_A_SHORT_FACT
+    if is_on_work and (is_long or 2 * len(x & y) < min(len(x), len(y))):
         return None
     one, two = (sentences_of(each.row, context)[0] for each in (own, other))
     # Items of one list are on one matter by design, so there a mere doubt says nothing.
