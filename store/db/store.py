@@ -171,7 +171,8 @@ class Store:
         """
         if self._is_writing:
             return set(), mark
-        with self.snapshot():
+        # The query calls back into Python. Another thread on this connection would then deadlock with it.
+        with self.snapshot(), self._turn:
             return self._tracker.changed_since(mark), self._tracker.mark
 
     def refresh(self, progress: Progress | None = None) -> bool:

@@ -26,7 +26,7 @@ PATIENCE_SECONDS = 180
 # The whole audit is timed at the largest size up to this one.
 MOST_ROWS_AUDITED = 100_000
 # Rule X1 finds it, so writing it into a row or out again changes what the Violations pane shows.
-SECRET, ITS_FINDING = " API_KEY=fake-7Qm2x9Lp4Vt8Rz1K", "X1 No stored secrets"
+SECRET, ITS_FINDING = " API_KEY=fake-7Qm2x9Lp4Vt8Rz1K", "Holds a secret"
 
 
 class Bench:

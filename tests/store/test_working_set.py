@@ -207,6 +207,31 @@ def test_rows_can_be_read_while_another_thread_writes(tmp_path):
             assert seen == ["keeps_bees", (set(), mark)]
 
 
+READING_WHILE_FOLLOWING = f"""
+import sqlite3, sys, threading
+from pathlib import Path
+from store.db.store import Store
+
+store = Store(Path(sys.argv[1]))
+mark = store.mark()
+with sqlite3.connect(store.path) as other:
+    other.execute("UPDATE {PROFILE} SET summary = 'Changed'")
+
+def read():
+    while True:
+        store.memory.rows[1]
+
+threading.Thread(target=read, daemon=True).start()
+print(all(2 in store.changed_since(mark)[0] for _ in range(100)))
+"""
+
+
+def test_following_another_programs_write_beside_a_reading_thread_never_hangs(tmp_path):
+    """In a process of its own, since such a hang stops every thread."""
+    command = [sys.executable, "-c", READING_WHILE_FOLLOWING, our_file(tmp_path / "memory.db", many_rows(300))]
+    assert subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout == "True\n"
+
+
 def test_a_reader_halfway_through_the_rows_holds_no_lock(tmp_path):
     path = our_file(tmp_path / "memory.db", many_rows(600))
     with Store(path, readonly=True) as worker, Store(path, wait=0) as store:

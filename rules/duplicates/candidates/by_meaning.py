@@ -84,8 +84,9 @@ class Neighbours:
 
     def near(self, vector: Vector, owner: int) -> dict[int, float]:
         """Wordings' numbers with their closeness. More than the nearest few, since some may have been deleted."""
-        rows = np.unique(np.concatenate([self._cells[cell] for cell in self.cells_of(vector)]))
-        rows = rows[self._owners[rows] == owner]
+        # Sorting is several times quicker than `np.unique`.
+        rows = np.sort(np.concatenate([self._cells[cell] for cell in self.cells_of(vector)]))
+        rows = rows[(np.diff(rows, prepend=-1) > 0) & (self._owners[rows] == owner)]
         closeness = self._vectors[rows] @ vector
         nearest = np.argsort(-closeness)[: 8 * NEIGHBOURS]
         return dict(zip(rows[nearest].tolist(), closeness[nearest].tolist(), strict=True))
