@@ -22,7 +22,7 @@ from store.base.wording import counted
 from tui.widgets.bars import TABS
 from tui.widgets.keys import check_remapping
 from tui.widgets.place import Place
-from tui.widgets.shell import WIDE, Shell, import_modules
+from tui.widgets.shell import WIDE, Shell, loaded_module
 from tui.widgets.themes import DARK, FALLBACKS, LIGHT
 
 _WATCH_SECONDS = 1.0
@@ -35,7 +35,7 @@ _THREADS = 32
 
 def _screen(name: str) -> Screen[Any]:
     """A screen's module is loaded when it is first opened."""
-    (module,) = import_modules([f"tui.screens.{name}{'.screen' * (name in ('review', 'overview'))}"])
+    module = loaded_module(f"tui.screens.{name}{'.screen' * (name in ('review', 'overview'))}")
     return cast(Screen[Any], getattr(module, f"{name.title()}Screen")())
 
 

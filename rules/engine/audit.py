@@ -119,8 +119,8 @@ class Audit:
         finally:
             with self._turn:
                 self._runs -= 1
-                self._left.clear()
                 if not self._runs:
+                    self._left.clear()
                     self._helpers.close()
 
     def _work_off(self, steps: list[Step], progress: Progress, worst_rank: int) -> None:

@@ -34,7 +34,7 @@ def columns_of(row: Row, context: Context) -> tuple[Any, ...]:
         storable(row.title[:200].casefold()),
         start.timestamp() if start else math.inf,
         (placement and placement.entry_id) or 0,
-        memory.changed_outside(row),
+        memory.changed_outside(row, placement),
         bool(row.id in context.decisions.by_row or row.human_fields),
         "".join(map(as_item, labels_of(row))),
         "".join(map(as_item, row.tags)),

@@ -188,9 +188,9 @@ class Memory:
         shared = _is_id(row.key) or self._places("{} LIMIT 1", others, key=key_mark(row.key), id=row.id)
         return f"{row.table}/@{row.id}" if shared else row.name
 
-    def changed_outside(self, row: Row) -> bool:
+    def changed_outside(self, row: Row, placement: Placement | None = None) -> bool:
         """True when another program added or altered the row after we last wrote it."""
-        placement = self.placements.get(row.id)
+        placement = placement or self.placements.get(row.id)
         return bool(self.meta) and placement is not None and placement.digest != row.digest
 
     def _blocks(self, table: Table | None) -> tuple[list[int], list[int]]:

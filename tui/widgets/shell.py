@@ -8,7 +8,7 @@ the dialog that it opens.
 import asyncio
 import threading
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property, partial
@@ -58,10 +58,10 @@ _GIVE_WAY_SECONDS = 0.03
 _IMPORTING = threading.RLock()
 
 
-def import_modules(names: Iterable[str]) -> list[ModuleType]:
+def loaded_module(name: str) -> ModuleType:
     """One thread at a time: two that enter a large library at different points can each find it half loaded."""
     with _IMPORTING:
-        return [import_module(name) for name in names]
+        return import_module(name)
 
 
 class Task(Progress):
@@ -266,7 +266,8 @@ class Shell(App[None]):
 
         def ask(progress: Progress) -> T:
             # Reading the answer needs the same modules.
-            import_modules(flows)
+            for name in flows:
+                loaded_module(name)
             return self.worker.ask(function, *args, progress=progress, **named)
 
         return ask
@@ -369,7 +370,7 @@ class Shell(App[None]):
         name = f"action_{action}"
         if method := getattr(node, name, None) or getattr(self, name, None):
             return cast(Callable[[], Any], method)
-        modules = import_modules(cast(Page, node).FLOWS)
+        modules = map(loaded_module, cast(Page, node).FLOWS)
         return partial(next(getattr(module, name) for module in modules if hasattr(module, name)), node)
 
     def start_flow(self, flow: Callable[[], Awaitable[object]], name: str = "flow") -> None:
