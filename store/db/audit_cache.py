@@ -4,6 +4,7 @@ Several processes share it. Each write is one short transaction, and readers nev
 an audit writes some thirty records for every row.
 """
 
+import json
 import math
 import pickle
 import sqlite3
@@ -190,7 +191,7 @@ class AuditCache:
     # The rows, and the queue.
 
     def add_rows(self, ids: Iterable[int]) -> None:
-        self.sql("INSERT OR IGNORE INTO rows (id) VALUES (?)", zip(ids), many=True)
+        self.sql("INSERT OR IGNORE INTO rows (id) SELECT value FROM json_each(?)", [json.dumps(list(ids))])
 
     def drop_rows(self, ids: Iterable[int]) -> None:
         self.sql(f"DELETE FROM rows WHERE id IN {among(ids)}")

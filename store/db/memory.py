@@ -114,8 +114,10 @@ class Memory:
             if (at := bisect_right(before, offset) - 1) not in range(len(blocks)):
                 return []
             window = {"first": blocks[at] * BLOCK, "limit": limit, "skip": offset - before[at]}
-            lines = self._places("{} LIMIT :limit OFFSET :skip", f"id >= :first AND {_in(table)}", **window)
-        return [line[0] for line in lines]
+            # As one line, since fetching each of a million would wait its turn among the threads.
+            query = "SELECT json_group_array(id) FROM ({} LIMIT :limit OFFSET :skip)"
+            [(ids,)] = self._places(query, f"id >= :first AND {_in(table)}", **window)
+        return sorted(json.loads(ids))
 
     def page(self, offset: int, limit: int, table: Table | None = None) -> list[Row]:
         with self._read():
