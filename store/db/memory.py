@@ -14,10 +14,10 @@ from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
-from store.base.errors import UdmError
 from store.db.connection import DamagedError
 from store.db.identity import key_mark
 from store.db.tracking import BLOCK, Tracker
+from store.model.addresses import find_row, ids_in
 from store.model.decisions import Decision
 from store.model.provenance import HumanLabel, Origin
 from store.model.references import row_mentions
@@ -180,14 +180,13 @@ class Memory:
     def find(self, address: str, among: Callable[[Row], bool] | None = None) -> Row:
         """The one row that TABLE/KEY or TABLE/@ID names, of those that `among` lets through."""
         key = address.partition("/")[2]
-        by_id = self.rows.get(int(key[1:])) if _is_id(key) else None
-        named = [*self.with_key(key), *([by_id] if by_id and by_id.key != key else [])]
-        return find_row(address, filter(among, named))
+        named = {row.id: row for row in self.with_key(key)} | self.get_many(ids_in(address))
+        return find_row(address, filter(among, named.values()))
 
     def address(self, row: Row) -> str:
         """TABLE/KEY where that names this row alone, else TABLE/@ID."""
         others = f"key = :key AND id != :id AND +{_in(row.table)}"
-        shared = _is_id(row.key) or self._places("{} LIMIT 1", others, key=key_mark(row.key), id=row.id)
+        shared = ids_in(row.name) or self._places("{} LIMIT 1", others, key=key_mark(row.key), id=row.id)
         return f"{row.table}/@{row.id}" if shared else row.name
 
     def changed_outside(self, row: Row, placement: Placement | None = None) -> bool:
@@ -329,23 +328,3 @@ def _origin(text: str) -> Origin:
 @lru_cache(maxsize=50_000)
 def _decision(text: str) -> Decision:
     return Decision.from_json(json.loads(text))
-
-
-def _is_id(key: str) -> bool:
-    return key.startswith("@") and key[1:].isdecimal() and len(key) < 20
-
-
-def find_row(address: str, rows: Iterable[Row]) -> Row:
-    """The one row among `rows` that TABLE/KEY or TABLE/@ID names."""
-    table_name, slash, key = address.partition("/")
-    if not slash:
-        raise UdmError(f"{address!r} does not name a row. Write TABLE/KEY or TABLE/@ID, such as profile/{address}.")
-    table = Table.parse(table_name)
-    in_table = [row for row in rows if row.table is table]
-    matches = [row for row in in_table if f"@{row.id}" == key] or [row for row in in_table if row.key == key]
-    if not matches:
-        raise UdmError(f"There is no row {address}.")
-    if len(matches) > 1:
-        choices = ", ".join(f"{table}/@{row.id}" for row in matches)
-        raise UdmError(f"{len(matches)} rows share the key {address}. Name one by its id: {choices}.")
-    return matches[0]

@@ -7,12 +7,12 @@ from typing import Any
 from store.base.errors import UdmError
 from store.base.jsontext import as_text
 from store.base.wording import excerpt, listed
-from store.db.memory import find_row
 from store.db.store import Store
 from store.ledger.log.entries import Actor, Entry
 from store.merge.bases import Base, Bases, TheirSide
 from store.merge.merging import WHOLE_ROW, Side, Version, differing, merge, version_of
 from store.merge.unpushed import KEPT_OURS
+from store.model.addresses import find_row
 from store.model.lens import ALL_SCOPES, Lens
 from store.model.rows import Row, RowChange
 from store.model.scope import Scope

@@ -11,7 +11,6 @@ from sqlmodel import select
 from store.base.errors import WRONG_SHAPE, UdmError
 from store.base.progress import QUIET, Progress
 from store.base.wording import counted, listed
-from store.db.memory import find_row
 from store.db.schema import BaseRecord, ItemRecord
 from store.db.store import Store
 from store.ledger.folding import (
@@ -28,7 +27,7 @@ from store.ledger.log import reading
 from store.ledger.log.chain import PURGED
 from store.ledger.tombstones import Tombstones, is_someone_else
 from store.merge.bases import Bases
-from store.model.addresses import ids_in
+from store.model.addresses import find_row, ids_in
 from store.model.lens import Lens
 from store.model.rows import Row, RowChange
 from store.model.scope import Scope
