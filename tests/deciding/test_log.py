@@ -66,6 +66,10 @@ def test_a_row_has_a_history_under_a_name_that_it_no_longer_has(shell_on, addres
     assert shell("log", "--row", "history/keeps_bees").code == 2
 
 
+def test_a_row_without_a_history_does_not_make_the_log_look_empty(shell_on):
+    assert shell_on(BEES)("log", "--row", "profile/keeps_bees").out == "The log has no entry about this row.\n"
+
+
 def test_recall_checks_are_logged_without_their_text(shell_on, tmp_path):
     shell = shell_on(BEES)
     shell.decide(edit("Keeps two hives"))

@@ -80,7 +80,7 @@ def _list(invocation: Invocation, address: str | None) -> None:
                 yield from change_lines(change, workspace.lens)
             for each in changes.decisions:
                 yield one_line(f"  {decision_words(each, store.memory.rows)}")
-        yield f"Head: {head}" if log else "The log is empty."
+        yield f"Head: {head}" if log else "The log has no entry about this row." if address else "The log is empty."
 
     entries = [entry_to_json(entry, changes, withheld, undone.get(entry.id)) for entry, changes, withheld in log]
     invocation.report({"head": head, "entries": entries}, lines)
