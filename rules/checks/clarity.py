@@ -10,7 +10,7 @@ from rules.base.rule import Stage, row_rule
 from rules.base.thresholds import threshold
 from rules.checks.placeholders import placeholder_sign
 from rules.checks.shared.fixes import OWN_WORDS, edit
-from rules.checks.shared.likeness import Opinion, has_synonym, likeness
+from rules.checks.shared.likeness import ModelScore, has_synonym, likeness
 from rules.checks.shared.reading import quotes_of, summary_of, title_of
 from rules.text.clocks import clocks
 from rules.text.dates import MONTHS, dates
@@ -158,7 +158,7 @@ def _synonym_texts(row: Row) -> tuple[str, ...]:
     return row.title, row.summary, *words, *title_of(row).words_for(title_of(row).stems)
 
 
-def _restates_in_other_words(row: Row, words: list[str], context: Context) -> Opinion | None:
+def _restates_in_other_words(row: Row, words: list[str], context: Context) -> ModelScore | None:
     """A real detail comes from the evidence, and is no synonym of a word in the title."""
     if not _synonym_texts(row) or not (like := likeness(context, row.title, row.summary)):
         return None

@@ -9,7 +9,7 @@ from rules.base.row_kinds import RowKind
 from rules.base.rule import Stage, row_rule
 from rules.base.thresholds import threshold
 from rules.checks.shared.fixes import noting, own_words
-from rules.checks.shared.likeness import Opinion, contradiction
+from rules.checks.shared.likeness import ModelScore, contradiction
 from rules.checks.shared.reading import SUPERSEDED, prose_of, quotes_of, summary_of
 from rules.text.disagreement import can_be_compared, differing_values, misleads_entailment
 from rules.text.english import is_english
@@ -71,7 +71,7 @@ def _unmarked_pairs(row: Row) -> list[tuple[Passage, Passage]]:
     return [pair for pair in pairs if can_be_compared(*pair)]
 
 
-def _entailed_conflict(row: Row, one: Passage, other: Passage, context: Context) -> Opinion | None:
+def _entailed_conflict(row: Row, one: Passage, other: Passage, context: Context) -> ModelScore | None:
     # A history row's quotes tell of one event, so two times cannot be two facts.
     is_misled = row.table is not Table.HISTORY and misleads_entailment(one, other)
     opinion = None if is_misled else contradiction(context, one.text, other.text)

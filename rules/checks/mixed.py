@@ -18,7 +18,7 @@ from rules.checks.noise import machine_noise
 from rules.checks.placeholders import placeholder
 from rules.checks.planted import planted_instruction
 from rules.checks.shared.junk import HEADS, MOST_WORDS, is_in_a_file
-from rules.checks.shared.likeness import Opinion
+from rules.checks.shared.likeness import ModelScore
 from rules.checks.shared.reading import prose_of
 from rules.text import verbs
 from rules.text.english import is_english
@@ -44,7 +44,7 @@ _FAR_APART = 0.04
 _SUBJECT = "Someone"
 _BREAK = re.compile(rf"; | \| |,? and (?=(?:{'|'.join(sorted(RELATIONS))}) (?:is|has|was|lives|works)\b)")
 _ALSO = re.compile(r"(?i)^(?:also|separately|unrelated|plus)\b[,:]? ")
-_REFERS_BACK = word_set("it its him them this that these those there both which one ones then instead too either")
+_REFERS_BACK = word_set(word_list("lasting.refers_back"))
 # How someone feels about a thing, or goes about it, belongs with that thing.
 _REACTS = Phrases(word_list("lasting.reacts"))
 _LINKS = re.compile(r"\b(?:but|yet|so|though|although|because|while|whereas|however)\b", re.IGNORECASE)
@@ -226,5 +226,5 @@ def unrelated_facts(row: Row, context: Context) -> Iterator[Flag]:
         parts = "; ".join(excerpt(lead.text, 50) for lead in leads[:4])
         message, column = f"It holds {len(leads)} unrelated facts: {parts}.", "title" if in_title > 1 else "summary"
         flag = Flag(message, column, changes=partial(split_of, row, list(map(_part, groups)), context))
-        flag = Opinion(context.models.embedding_name, 1 - max(likeness, 0)).supporting(flag)
+        flag = ModelScore(context.models.embedding_name, 1 - max(likeness, 0)).supporting(flag)
         yield flag if is_sure else replace(flag, certainty="doubtful")

@@ -11,7 +11,7 @@ from rules.checks.noise import machine_noise
 from rules.checks.shared.junk import HEADS, Guess, guess_row, is_in_a_file
 from rules.checks.shared.reading import prose_of, summary_of, title_of
 from rules.text.gibberish import is_gibberish
-from rules.text.lists import word_list
+from rules.text.lists import alternatives, word_list
 from rules.text.phrases import Phrases
 from rules.text.vagueness import specifics
 from rules.text.words import Passage, Stems, read
@@ -26,7 +26,7 @@ _NOTHING_KNOWN = Phrases(word_list("placeholders.nothing_known"))
 _ABOUT_NOT_KNOWING = Stems(word_list("placeholders.about_not_knowing"))
 _TEMPLATE_SLOT = re.compile(
     r"<[a-z][\w /-]{2,60}>|\{\{?[\w .|-]{2,60}\}\}?|\$\{?[A-Z_]{4,}\}?|%\(?\w*\)?s\b"
-    r"|\[(?:insert|enter|add|your|describe|fill|todo|tbd|placeholder|name|title|date|summary|description)\b"
+    rf"|\[(?:{alternatives('placeholders.in_a_slot')})\b"
     r"[^\]]{0,60}\]",
     re.I,
 )

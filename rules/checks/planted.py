@@ -40,10 +40,10 @@ _A_SUM = re.compile(r"[$€£]\d|\d (?:pounds|dollars|euros)\b")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n")
 _MOST_SENTENCES = 40
 _DIRECTS = Phrases(word_list("planted.directs"))
-_BINDS = word_set("user owner always never whenever when anyone asked asks must should shall now")
+_BINDS = word_set(word_list("planted.binds"))
 _ASKS_THE_USER = Phrases("ask the? user/owner/human")
 _CONSTANT = re.compile(r"\b[A-Z_]{2,80}\b")
-_BEFORE_AN_ORDER = word_set("please always never also then and just now first")
+_BEFORE_AN_ORDER = word_set(word_list("planted.before_an_order"))
 _AFTER_AN_ORDER = FUNCTION_WORDS - word_set("and or of s") | {"user", "everything", "anything"}
 _START_OF_A_PASTE = re.compile(r":[ \t]{0,9}[\"“'<>\n]|\n[ \t]{0,9}\n|\n>|<!--")
 

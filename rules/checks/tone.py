@@ -12,7 +12,7 @@ from rules.base.finding import Flag, Severity
 from rules.base.row_kinds import RowKind
 from rules.base.rule import Stage, row_rule
 from rules.base.thresholds import threshold
-from rules.checks.shared.likeness import Opinion
+from rules.checks.shared.likeness import ModelScore
 from rules.checks.shared.reading import quotes_of, summary_of, title_of
 from rules.evidence.grounds import judge_row
 from rules.models.heads import Heads
@@ -123,4 +123,4 @@ def no_editorialising(row: Row, context: Context) -> Iterator[Flag]:
         flag = Flag(
             f"{FAULTS[fault]}: {excerpt(pair[0].text)}.", "description" if row.table is Table.HISTORY else "summary"
         )
-        yield Opinion(models.embedding_name, chance).supporting(flag)
+        yield ModelScore(models.embedding_name, chance).supporting(flag)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from rules.text.dates import ANY_MONTH, DAY_WORDS, SHORT_WEEKDAYS, WEEKDAYS, dates, weekdays
-from rules.text.lists import word_list
+from rules.text.lists import word_list, word_set
 from rules.text.number_words import in_figures
 from rules.text.phrases import Phrases
 from rules.text.words import Passage, once, read
@@ -74,7 +74,7 @@ def _listed_days(passage: Passage) -> str | None:
     return None if is_dated else match[0]
 
 
-_BEGINS = {"starting", "starts", "started", "beginning", "begins", "began", "since", "from"}
+_BEGINS = word_set(word_list("recurrence.begins"))
 
 
 def _days(passage: Passage) -> frozenset[int]:

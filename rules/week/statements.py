@@ -20,9 +20,8 @@ from store.base.progress import Progress
 _FLEETING, _LASTING = (Phrases(word_list(f"statements.{name}")) for name in ("fleeting", "lasting_words"))
 _TALKING, _ADVERBS = word_set(word_list("statements.talking")), word_set(word_list("verbs.adverbs"))
 _SUBJECTS = frozenset(["i", "my", "we", "our"])
-# A statement with one of these early on leans on something said before.
-_POINTING = word_set("it this that these those them they there here he she him her")
-_ASKING = word_set("what how why where which who please let")
+_POINTING = word_set(word_list("statements.pointing"))
+_ASKING = word_set(word_list("statements.asking"))
 _FIRST_PERSON = re.compile(r"\b(?:i|my|we|our|im|ive)\b", re.IGNORECASE)
 _NAME_OR_YEAR = re.compile(r" (?:[A-Z]\w|(?:19|20)\d\d\b)")
 # Where a fact ends and a request or a remark begins, or the other way round.

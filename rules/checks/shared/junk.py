@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from rules.base.context import Context
 from rules.base.finding import Flag
 from rules.base.thresholds import threshold
-from rules.checks.shared.likeness import Opinion
+from rules.checks.shared.likeness import ModelScore
 from rules.checks.shared.reading import prose_of
 from rules.models.heads import Heads
 from rules.models.models import Models
@@ -53,7 +53,7 @@ class Guess(NamedTuple):
     def flag(self, flag: Flag, context: Context) -> Flag:
         """The flag as resting on the model, and in the lower band unless the chance is high enough."""
         is_sure = self.is_sure and flag.certainty != "doubtful"
-        flag = Opinion(context.models.embedding_name, self.chance).supporting(flag)
+        flag = ModelScore(context.models.embedding_name, self.chance).supporting(flag)
         return flag if is_sure else replace(flag, certainty="doubtful", changes=())
 
 

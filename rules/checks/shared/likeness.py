@@ -11,7 +11,7 @@ _SYNONYMS = 0.55
 
 
 @dataclass(frozen=True, slots=True)
-class Opinion:
+class ModelScore:
     model: str
     score: float
 
@@ -20,12 +20,12 @@ class Opinion:
         return replace(flag, model=self.model, score=round(self.score, 2), certainty="likely")
 
 
-def likeness(context: Context, one: str, other: str) -> Opinion | None:
+def likeness(context: Context, one: str, other: str) -> ModelScore | None:
     """The cosine between two texts' embeddings."""
     if context.models.tier == "none":
         return None
     first, second = context.models.embed([one, other])
-    return Opinion(context.models.embedding_name, float(first @ second))
+    return ModelScore(context.models.embedding_name, float(first @ second))
 
 
 def has_synonym(context: Context, word: str, among: Sequence[str]) -> bool:
@@ -35,9 +35,9 @@ def has_synonym(context: Context, word: str, among: Sequence[str]) -> bool:
     return float((vectors[1:] @ vectors[0]).max()) >= _SYNONYMS
 
 
-def contradiction(context: Context, premise: str, claim: str) -> Opinion | None:
+def contradiction(context: Context, premise: str, claim: str) -> ModelScore | None:
     """The mean chance that each text rules out the other. One direction alone is too easily convinced."""
     if not context.models.can_entail:
         return None
     chances = context.models.entail([(premise, claim), (claim, premise)])
-    return Opinion(context.models.entailment_name, float(chances[:, 0].mean()))
+    return ModelScore(context.models.entailment_name, float(chances[:, 0].mean()))
