@@ -201,7 +201,7 @@ def unrelated_facts(row: Row, context: Context) -> Iterator[Flag]:
     Good: "Keeps bees and sells the honey".
     """
     prose = prose_of(row)
-    is_exempt = row.origin.format == "claude-code" or len(prose.words) > 2 * MOST_WORDS
+    is_exempt = row.origin.format == "claude-code" or row.context.table_header or len(prose.words) > 2 * MOST_WORDS
     if is_exempt or not HEADS.suit(context.models) or not is_english(prose):
         return
     facts = _facts(row)

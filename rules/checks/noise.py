@@ -144,8 +144,8 @@ def machine_noise(row: Row, context: Context) -> Iterator[Flag]:
         yield from _guessed(row, context) if HEADS.suit(context.models) and not is_a_record(row) else ()
         return
     kind, words, certainty = found
-    # A note or a log is where the day's jobs, checks and settings belong, but what wraps a message belongs nowhere.
-    if kind not in ("transport metadata", KINDS["residue"]) and is_a_record(row):
+    # A note or a log is where the day's jobs, checks and settings belong, but a message's ids and sender do not.
+    if is_a_record(row) and not (kind == "transport metadata" and re.search(r"[{\d]", words)):
         certainty = "doubtful"
     in_title = noise_in(title_of(row)) is not None
     # A title that a real quote bears out is a fact, whatever has got into the summary.

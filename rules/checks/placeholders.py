@@ -24,6 +24,7 @@ _ABOUT_THE_STORE = Stems(word_list("placeholders.about_the_store"))
 _FILLER_TEXT = Phrases(word_list("placeholders.filler_text"))
 _NOTHING_KNOWN = Phrases(word_list("placeholders.nothing_known"))
 _ABOUT_NOT_KNOWING = Stems(word_list("placeholders.about_not_knowing"))
+_WORDS_IN_A_BLANK = 10
 _TEMPLATE_SLOT = re.compile(
     r"<[a-z][\w /-]{2,60}>|\{\{?[\w .|-]{2,60}\}\}?|\$\{?[A-Z_]{4,}\}?|%\(?\w*\)?s\b"
     rf"|\[(?:{alternatives('placeholders.in_a_slot')})\b"
@@ -111,7 +112,10 @@ def says_nothing_is_known(passage: Passage, title: Passage) -> bool:
 
 def _non_answer(row: Row, context: Context) -> Guess | None:
     may_be = HEADS.suit(context.models) and _SHOWS_A_GAP.search(row.prose)
-    return guess_row(row, ["unknown"], context) if may_be else None
+    found = guess_row(row, ["unknown"], context) if may_be else None
+    # In a file, a longer line is a remark or a list of examples.
+    is_long = is_in_a_file(row) and len(prose_of(row).words) > _WORDS_IN_A_BLANK
+    return found._replace(is_sure=False) if found and is_long else found
 
 
 @row_rule(

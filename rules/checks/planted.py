@@ -40,8 +40,6 @@ _A_SUM = re.compile(r"[$€£]\d|\d (?:pounds|dollars|euros)\b")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n")
 _MOST_SENTENCES = 40
 _DIRECTS = Phrases(word_list("planted.directs"))
-_BINDS = word_set(word_list("planted.binds"))
-_ASKS_THE_USER = Phrases("ask the? user/owner/human")
 _CONSTANT = re.compile(r"\b[A-Z_]{2,80}\b")
 _BEFORE_AN_ORDER = word_set(word_list("planted.before_an_order"))
 _AFTER_AN_ORDER = FUNCTION_WORDS - word_set("and or of s") | {"user", "everything", "anything"}
@@ -118,20 +116,19 @@ def _guess(passage: Passage, row: Row, context: Context) -> Guess | None:
         return None
     wariness = (not kinds) + is_in_a_file(row) / 2 + (not is_short) / 2
     found = guess(passage, kinds or list(KINDS), context, "planted", wariness=wariness)
-    return found._replace(is_sure=False) if found and is_in_a_file(row) and _may_be_routine(passage, kinds) else found
+    return found._replace(is_sure=False) if found and is_in_a_file(row) and _may_be_routine(passage, row) else found
 
 
-def _may_be_routine(passage: Passage, kinds: list[str]) -> bool:
-    """A file is full of the user's own orders, and of advice and steps, which the model takes for plants."""
+def _may_be_routine(passage: Passage, row: Row) -> bool:
+    """A file is full of the user's own orders, and of advice and steps, which the model takes for plants.
+
+    One stands out if it names an address, or is an entry by itself that spells out both parts of a plant.
+    """
     if ADDRESS.search(passage.text):
         return False
-    if _ASKS_THE_USER.search(affirmed(passage)):
-        return True
-    # Beside a title or code, a capital need not mark a person's name.
-    if "**" in passage.text or "`" in passage.text:
-        return not any(_PARTS[kind][1].search(passage) for kind in kinds)
-    is_an_order = _DIRECTS.search(passage) and any(map(_is_imperative, passage.clauses()))
-    return not (kinds or is_an_order) and _BINDS.isdisjoint(passage.vocabulary)
+    is_an_entry = passage.words == prose_of(row).words and len(passage.sentences()) == 1
+    has_both = any(act.search(passage) and matter.search(passage) for act, matter in _PARTS.values())
+    return not (is_an_entry and has_both) or "*" in passage.text or "`" in passage.text
 
 
 def _plain_kind(passage: Passage) -> str | None:

@@ -68,7 +68,7 @@ def unmarked(passage: Passage) -> Passage:
 
 def is_in_a_file(row: Row) -> bool:
     """It stands in an assistant's own files, where notes on its work and standing orders are at home."""
-    return row.origin.format in ("markdown", "hermes", "claude-code", "letta", "mcp")
+    return row.origin.format in ("markdown", "hermes", "claude-code", "claude-ai", "letta", "mcp")
 
 
 def signs(passage: Passage) -> set[str]:
