@@ -24,8 +24,8 @@ from store.model.decisions import DecisionChange
 from store.model.rows import Row, RowChange
 
 T = TypeVar("T")
-# In the app, a preview waits for the batch in hand.
-_SECONDS_PER_BATCH, _SECONDS_IN_THE_APP = 0.5, 0.1
+# A preview, or an assistant's call, waits for the batch in hand.
+_SECONDS_PER_BATCH, _SECONDS_IN_THE_BACKGROUND = 0.5, 0.1
 _FIRST_BATCH, _LARGEST_BATCH = 16, 1000
 # About what starting a helper costs.
 _SECONDS_FOR_A_HELPER = 1.5
@@ -71,10 +71,10 @@ class Audit:
         rules = [rule for rule in self.rules.values() if rule.id in (only or self.rules)]
         self._run({step_of(rule, self.context.settings) for rule in rules} | {Step.ROWS}, progress)
 
-    def run_for_the_app(self, progress: Progress) -> None:
-        """Also what the screens list, count and link."""
-        self._batch_seconds = _SECONDS_IN_THE_APP
-        self._run(self._steps, progress)
+    def run_in_the_background(self, progress: Progress, *, for_screens: bool) -> None:
+        """In short batches. `for_screens` adds what they list, count and link."""
+        self._batch_seconds = _SECONDS_IN_THE_BACKGROUND
+        self._run(self._steps, progress) if for_screens else self.run(progress)
 
     def reading(self, read: Callable[[], T], *indexes: Index, progress: Progress | None = None) -> T:
         """Bring these indexes up to date, and `read` them outside a rule."""

@@ -25,9 +25,10 @@ class Worker:
         notify: Callable[[str], None] = lambda _: None,
         in_process: bool = False,
         paused: bool = False,
+        for_screens: bool = True,
     ) -> None:
         self._workspace, self._changed, self._notify, self._in_process = workspace, changed, notify, in_process
-        self.is_paused, self._is_closed = paused, False
+        self.is_paused, self._is_closed, self._for_screens = paused, False, for_screens
         self._process = self._start()
 
     def _start(self) -> Process:
@@ -36,6 +37,7 @@ class Worker:
         return Process(
             "rules.worker.service:Service",
             *args,
+            self._for_screens,
             threads=_MOST_QUESTIONS_AT_ONCE,
             told=self._told,
             in_process=self._in_process,

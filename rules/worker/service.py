@@ -51,9 +51,11 @@ class _Loading(Progress):
 class Service(Progress):
     """It is its own audit's progress: between two batches it sees to whatever is more pressing."""
 
-    def __init__(self, tell: Callable[..., None], path: Path, settings: Settings, cache: Path, is_paused: bool) -> None:
+    def __init__(
+        self, tell: Callable[..., None], path: Path, settings: Settings, cache: Path, is_paused: bool, for_screens: bool
+    ) -> None:
         super().__init__()
-        self._tell, self.cancelled = tell, is_paused
+        self._tell, self.cancelled, self._for_screens = tell, is_paused, for_screens
         self._workspace = Workspace(Store(path, readonly=settings.readonly, wait=WAIT_SECONDS), settings, tell)
         self._workspace.context.cache = Cache(cache)
         self._workspace.context.models.threads = 1
@@ -151,7 +153,7 @@ class Service(Progress):
                     if self.cancelled:
                         self._workspace.audit.catch_up(self._lifetime)
                     else:
-                        self._workspace.audit.run_for_the_app(self)
+                        self._workspace.audit.run_in_the_background(self, for_screens=self._for_screens)
                         self._audited.set()
                     self._tell_of_changes()
                 trouble = None
@@ -168,8 +170,10 @@ class Service(Progress):
             loading = _Loading(self._workspace.context.audit_cache, self._lifetime)
             self._workspace.context.models.load(loading)
             loading.note(None)
-            self._audited.wait()
-            remember_verified(self._workspace, self._lifetime)
+            # It reads every row, which would slow an assistant's calls.
+            if self._for_screens:
+                self._audited.wait()
+                remember_verified(self._workspace, self._lifetime)
 
 
 def catch_up(workspace: Workspace, progress: Progress) -> None:

@@ -220,7 +220,7 @@ def test_other_settings_do_not_disturb_each_other(workspace, checked):
 def test_pages_counts_and_positions_agree(make_workspace, sort, asked):
     workspace = make_workspace(BEES, SCARED, profile("z", "Zinc", tags="a"), REVERSED_CLASS, AFRAID)
     decide(workspace, Dismiss(4, "5.4", "It ends the next day"))
-    workspace.audit.run_for_the_app(Progress())
+    workspace.audit.run_in_the_background(Progress(), for_screens=True)
     asked = {"rule": workspace.findings.of_row(3)[0].rule} if "rule" in asked else asked
     pages = Pages(workspace, Query(sort=sort, **asked))
     items = pages.page(0, 99)

@@ -35,7 +35,7 @@ def serve(run: Invocation) -> None:
     Its tools are recall, remember and explain. Secrets stay masked, and the scope is the one given here.
     """
     workspace = run.open_for_an_assistant()
-    with closing(Worker(workspace, notify=run.warn)) as worker:
+    with closing(Worker(workspace, notify=run.warn, for_screens=False)) as worker:
 
         def warm_up() -> None:
             # A real call meets the same trouble, and reports it.
