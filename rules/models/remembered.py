@@ -13,7 +13,7 @@ from store.base.progress import Progress
 from store.db.cache import Cache
 
 T = TypeVar("T", str, tuple[str, str])
-_MOST_IN_MEMORY = 30_000
+_MOST_IN_MEMORY = 8000
 _PER_LOOKUP = 64
 
 

@@ -60,6 +60,8 @@ class _Model:
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4
         options.intra_op_num_threads = self._threads
+        # The arena never gives back what the largest batch needed.
+        options.enable_cpu_mem_arena = False
         # A thread that spins while it waits takes a core from the audit's other processes.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         # Without it, 8-bit products overflow on older x86 processors.

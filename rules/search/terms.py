@@ -28,7 +28,7 @@ def is_unspaced(word: str) -> bool:
 def matching_spans(text: str, terms: Collection[str]) -> list[tuple[int, int]]:
     """Where the words with these terms stand in `text`, in order and without overlap."""
     spans: list[tuple[int, int]] = []
-    for start, end, word in _placed_words(text):
+    for start, end, word in _placed_words(text) if terms else ():
         if term_of(word) in terms:
             if spans and start <= spans[-1][1]:
                 spans[-1] = spans[-1][0], max(end, spans[-1][1])

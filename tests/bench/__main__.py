@@ -21,6 +21,7 @@ PROGRAM = [sys.executable, "-m", "tui"]
 EMPTY_APP = [sys.executable, str(Path(pty_timing.__file__).with_name("floor.py"))]
 OPTIONS = ["--now", make_rows.NOW.isoformat(), "--by", "bench"]
 NO_MODELS = ["--models", "none"]
+PARTS = ["audit", "assistant", "app"]
 STARTS, PRESSES, WRITES = 3, 30, 3
 PATIENCE_SECONDS = 180
 # The whole audit is timed at the largest size up to this one.
@@ -201,7 +202,7 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m tests.bench", description=__doc__)
     parser.add_argument("--rows", type=int, nargs="+", default=[10_000, 100_000, 1_000_000], help="the sizes of store")
     parser.add_argument("--stores", type=Path, help="a folder that keeps the generated stores between runs")
-    parser.add_argument("--only", choices=["app", "audit", "assistant"], help="measure one part")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="measure these parts")
     parser.add_argument("--large-models", default="small", help="--models for the audit and the server at 100,000 rows")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="udm-bench-") as folder:
@@ -222,12 +223,12 @@ def main():
         bench = Bench(stores, scratch)
         print("| With an empty cache | Rows | Measured | At most | |\n|---|---|---|---|---|")
         rows = max((each for each in given.rows if each <= MOST_ROWS_AUDITED), default=min(given.rows))
-        if given.only in (None, "audit"):
+        if "audit" in given.only:
             audits.measure(bench, min(given.rows), rows, OPTIONS, larger_tier=given.large_models)
-        if given.only in (None, "app"):
-            bench.measure(sorted(given.rows))
-        if given.only in (None, "assistant"):
+        if "assistant" in given.only:
             assistant.measure(bench, rows, [*OPTIONS, "--models", given.large_models], run)
+        if "app" in given.only:
+            bench.measure(sorted(given.rows))
     return 1 if bench.misses else 0
 
 

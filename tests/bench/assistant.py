@@ -42,12 +42,13 @@ async def _timed(arguments):
 def measure(bench, rows, options, run):
     """The audit and the search index are complete before the server starts."""
     times = {}
-    for size in (BASE_ROWS, rows):
+    # The large store comes first, since the cache may hold its audit already.
+    for size in (rows, BASE_ROWS):
         arguments = [str(bench.store(size)), *options]
-        bench.empty_cache()
         run(sys.executable, "-m", "tui", *arguments, "--readonly")
         run(sys.executable, "-m", "tui", "search", *arguments, "family", "--wait")
         times[size] = asyncio.run(_timed(arguments))
+        bench.empty_cache()
     for tool, seconds in times[rows].items():
         what = f"A warm `{tool}`, `{' '.join(options[-2:])}`"
         bench.ratio(what, rows, seconds, times[BASE_ROWS][tool], f"{BASE_ROWS:,} rows'", MOST_RATIO)
