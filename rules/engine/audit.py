@@ -138,6 +138,9 @@ class Audit:
                 self._checker.load_models(step, progress)
                 with self._turn:
                     self._queue.begin(step)
+                    if self._is_long_survey(step):
+                        # It needs the memory in which the helpers hold the entailment models.
+                        self._helpers.close()
                 continue
             progress.step(*self._progress(step))
             if not has_worked:
@@ -159,6 +162,9 @@ class Audit:
         total = max(self._cache.highest_id(), left := self._left.get(step, 0))
         return _LABELS.get(step, "Finding duplicates"), 0 if step.is_store_wide else total - left, total
 
+    def _is_long_survey(self, step: Step) -> bool:
+        return step is Step.SURVEY and self._cache.highest_id() > _ROWS_FOR_A_LONG_SURVEY
+
     def _take_a_batch(self, step: Step, progress: Progress, worst_rank: int) -> bool:
         """False if the helpers have all that is left."""
         pace = self._pace.get(step)
@@ -167,7 +173,7 @@ class Audit:
             self._left[step] = self._cache.waiting(step)
         # Towards the end of a step, so that no process waits long for another.
         size = min(size, max(_FIRST_BATCH, self._left[step] // (3 * len(self._helpers) + 1)))
-        is_long_survey = step is Step.SURVEY and self._cache.highest_id() > _ROWS_FOR_A_LONG_SURVEY
+        is_long_survey = self._is_long_survey(step)
         worth = int(self._left[step] * (pace or 0) / _SECONDS_FOR_A_HELPER)
         self._helpers.start(1 if is_long_survey else min(cores() - 1, worth))
         busy, generation = self._helpers.busy_with(step), self._queue.generation(step)
@@ -318,7 +324,8 @@ class Audit:
         def work() -> list[RuleResult]:
             while True:
                 self.run(progress)
-                with self._cache.reading():
+                # As one batch, so that findings of different rules share their rows.
+                with self._cache.reading(), self.context.batch((STORE,), progress or Progress()):
                     states = self.findings.summarise().rules
                     # Another process may have purged the cache, or begun a step again.
                     if states and all(state.is_final for state in states.values()):
