@@ -11,6 +11,7 @@ from rules.llm.pieces import Piece
 from store.base.jsontext import dump
 
 UNNAMED = "The user"
+EXAMPLE_QUOTE = "I hate flying"
 _MOST_ITEMS = 40
 _TOKENS_PER_FACT = 8
 
@@ -25,7 +26,7 @@ Never "would".
 - category: one of {categories}.{coaching}
 - domain: one of {domains}.
 - date: the event's day as YYYY-MM-DD, else null.
-For "[7] user: ugh, I hate flying so I took the train" the quote is "I hate flying" and the text "{name} hates flying."
+For "[7] user: ugh, {example} so I took the train" the quote is "{example}" and the text "{name} hates flying."
 """
 _QUIZ = """\
 This is a quiz. Never mention it, its scenarios, options or numbers. Multiple-choice: give the tendency behind the \
@@ -78,7 +79,8 @@ def instructions(standard: Standard, profile: Mapping[str, Any], *, quiz: bool) 
     """`profile` holds the current value of each field that has one."""
     coaching = " How they like to be coached is coaching." if "coaching" in standard.categories else ""
     lists = {"categories": ", ".join(standard.categories), "domains": ", ".join(standard.domains)}
-    text = _TASK.format(name=standard.nickname or UNNAMED, coaching=coaching, **lists) + (_QUIZ if quiz else "")
+    text = _TASK.format(name=standard.nickname or UNNAMED, coaching=coaching, example=EXAMPLE_QUOTE, **lists)
+    text += _QUIZ if quiz else ""
     names = field_names(standard, profile)
     if names:
         text += _FIELDS.format(fields="\n".join(_described(name, standard, profile) for name in names))

@@ -14,6 +14,8 @@ from rules.base.finding import Finding
 from rules.base.http import Waiting
 from rules.base.rule import Rule, Stage
 from rules.duplicates.group import Group
+from rules.evidence.grounds import grounds
+from rules.evidence.verdicts import check_row
 from rules.inbox.suggestions import suggestions
 from rules.llm import judging_prompts as prompts
 from rules.llm.client import Answer, Client, Question, UnansweredError, tokens
@@ -101,7 +103,10 @@ class _Judge:
         rules = [rule for rule in rules if rule.id not in dismissed]
         related = {other.id: other for each in findings for other in each.related if self._workspace.sees(other)}
         related.pop(row.id, None)
-        material = prompts.row_material(row, list(related.values())[:_MOST_RELATED])
+        # A clipped quote can hide a "don't", so the model gets the whole turn.
+        context = self._workspace.context
+        said = [each.words for each in grounds(row, context, check_row(row, context)).values() if not each.other_sender]
+        material = prompts.row_material(row, said, list(related.values())[:_MOST_RELATED])
         room = self._client.question_tokens - tokens(material)
         for batch in prompts.rule_batches(rules, room, self._client.reply_tokens):
             question = prompts.row_question(row, material, batch)

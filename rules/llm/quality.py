@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from rules.base.rule import Rule
 from rules.checks.factoids import filing, phrasing, profile_fields, records, subjects
 from rules.checks.factoids.standard import Standard
-from store.model.extracted import Item, same_value
+from rules.llm.extraction_prompt import EXAMPLE_QUOTE
+from store.model.extracted import CITATION, Item, same_value
 
 
 class Dropped(NamedTuple):
@@ -17,6 +18,8 @@ class Dropped(NamedTuple):
 def controlled(item: Item, standard: Standard, profile: Mapping[str, Any]) -> Item | Dropped:
     if not item.text:
         return Dropped("", "it has no text")
+    if not (citation := item.values[CITATION])["verified"] and EXAMPLE_QUOTE in (citation["quote"] or ""):
+        return Dropped(item.text, "the model copied it from the example in its instructions")
     if not item.is_field:
         if flag := next(iter(subjects.real_life.check_item(item, standard)), None):
             return Dropped(item.text, "i" + flag.message[1:].rstrip("."))

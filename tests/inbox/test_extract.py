@@ -69,6 +69,12 @@ def test_only_the_users_own_words_verify_a_quote(workspace, stub, log):
         assert "content" not in each.changes[0].set["evidence"][0]
 
 
+def test_the_example_in_the_instructions_is_no_memory(workspace, stub, log):
+    stub.usual = {"factoids": [said("Noor hates flying.", "I hate flying so I took the train.")]}
+    result = extract(workspace, log(("user", "I keep two hives")))
+    assert result.drafts == [] and "example" in result.dropped[0].reason
+
+
 def test_quality_control(workspace, stub, log):
     take(workspace, update("isStudent", None, True), update("householdSize", None, 3))
     accept_clean(workspace)

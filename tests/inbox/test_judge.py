@@ -8,6 +8,7 @@ from store.ledger.changes import Edit
 from store.ledger.proposals import reject
 from store.model.provenance import Label
 from store.secrets import MASK
+from tests.evidence.logs import user, write_log
 from tests.inbox.stub import MODEL, Raw
 from tests.inbox.support import accept_clean
 from tests.support import NOOR, cite, decide, profile
@@ -51,6 +52,16 @@ def test_an_opinion_is_only_ever_a_proposal(make_workspace, stub):
     accept_clean(workspace)
     (row,) = workspace.rows()
     assert (row.title, row.provenance("title").label) == ("Keeps two hives", Label.HUMAN_LABELED)
+
+
+def test_the_model_reads_the_whole_turn_apart_from_the_row(make_workspace, stub, tmp_path):
+    write_log(
+        tmp_path / "sessions" / "chat.jsonl", user("I never eat pork, says my key sk-proj-7Qm2x9Lp4Vt8Rz1KaB3dE5")
+    )
+    row = profile("pork", "Eats pork", evidence=[cite("eat pork", 2)])
+    workspace, stub.usual = make_workspace(row, llm=stub.url, sessions=tmp_path / "sessions"), verdicts()
+    judge_row(workspace, workspace.rows()[0])
+    assert '\nThe user said: "I never eat pork' in stub.prompts[0] and "7Qm2x9" not in stub.prompts[0]
 
 
 def test_a_rejected_or_outdated_rewrite_is_not_proposed(make_workspace, stub):
