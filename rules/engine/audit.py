@@ -313,7 +313,10 @@ class Audit:
             for rule in work.rules
             if step not in steps or (rule.needs and step not in ready) or (rule.mutual and cache.front(step, 1))
         ]
-        return Effect(only_in(old, new), only_in(new, old), [each for each in self.rules if each in pending])
+        caused = only_in(new, old)
+        disputes = [each for each in new if each.disputes_row and each.row and each.row.id in changed]
+        left = only_in(disputes, caused)
+        return Effect(only_in(old, new), caused, [each for each in self.rules if each in pending], left)
 
     def _open_findings(self, results: Results) -> list[Finding]:
         return self.findings.loaded(data for *_, band, _, data in results.findings if data and band == Band.OPEN)

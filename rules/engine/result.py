@@ -26,6 +26,8 @@ class Effect:
     caused: list[Finding] = field(default_factory=list)
     # The ids of rules that could not say, because the audit has not reached them.
     pending: list[str] = field(default_factory=list)
+    # Findings about the truth of a changed row that it neither clears nor causes, as they will read afterwards.
+    left: list[Finding] = field(default_factory=list)
 
 
 def only_in(these: Iterable[Finding], those: Iterable[Finding]) -> list[Finding]:

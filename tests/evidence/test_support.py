@@ -153,6 +153,14 @@ def test_an_edit_is_checked_in_its_preview(cited):
     assert "X6" in {each.rule for each in caused}
 
 
+def test_an_edit_that_is_untrue_in_another_way_is_not_passed_in_silence(cited):
+    workspace = cited("Eats pork", "eat pork", user("I never eat pork"))
+    workspace.audit.run()
+    plan = workspace.plan([Edit(workspace.find("profile/the_row").id, {"title": "Loves roast pork"})])
+    effect = consequences(workspace, plan.rows, plan.decisions, progress=Progress()).effect
+    assert [each.rule for each in effect.left] == ["X6"]
+
+
 def test_a_contradiction_is_no_fault_of_tone(make_workspace):
     row = profile("allergy", "Food allergy", "Reacts badly to peanuts.", evidence=[cite("I'm allergic to eggs")])
     workspace = make_workspace(row, models="small")

@@ -157,6 +157,7 @@ def effect_blocks(known: Consequences | None, workspace: Workspace) -> list[Bloc
     effect, blocks = known.effect, []
     for verb, findings, colour in (("Causes", effect.caused, BAD), ("Clears", effect.cleared, GOOD)):
         blocks += findings_blocks(f"{verb} {counted(len(findings), 'violation')}", findings, colour)
+    blocks += findings_blocks("May still be untrue", effect.left, WARNING)
     if not effect.caused:
         so_far = " so far" if effect.pending else ""
         blocks.append(paragraph(muted(f"Causes no violation{'' if effect.cleared else ' and clears none'}{so_far}.")))
