@@ -1,7 +1,7 @@
 """Whether one sentence rules another out: evidence from words, grammar and models, weighed by fitted heads.
 
-Entailment alone takes any two facts on one topic for a contradiction, and it is slow. So it is asked last, and
-only about the few pairs that the cheaper evidence leaves open.
+The tuned model knows most, but it is slow. So it is asked last, and only about the few pairs that the cheaper
+evidence leaves open.
 """
 
 import math
@@ -13,12 +13,10 @@ from itertools import dropwhile, pairwise, takewhile
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rules.base.thresholds import threshold
 from rules.conflicts.sentence import (
     HEADS,
-    PARTICLES,
     SOLE,
     Cue,
     Sentence,
@@ -33,7 +31,7 @@ from rules.support.personhood import is_a_name, is_a_person
 from rules.support.scopes import scoped_words
 from rules.text.amounts import amounts
 from rules.text.dates import weekdays
-from rules.text.lists import word_list
+from rules.text.lists import word_list, word_set
 from rules.text.people import RELATIONS, names
 from rules.text.phrases import Phrases
 from rules.text.words import Stems
@@ -43,14 +41,17 @@ DOUBT = threshold("doubtful_conflict_chance", 0.4, "X7, X8: the chance from whic
 Features = dict[str, float]
 # Below these chances, the next stage is not worth its time.
 _WORTH = {"change words": 0.04, "change topic": 0.12, "states topic": 0.08}
+_SHORT_ROW = 3
 _PASSING, _NARROWING = (Phrases(word_list(f"changes.{name}")) for name in ("passing", "narrowing"))
+_SAYS_LITTLE = word_set(word_list("changes.says_little"))
 _EXCEPTING = Phrases(word_list("denials.excepts"))
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_IT = re.compile(r"\b(?:it|them)\b")
 _FEELINGS = Stems(word_list("denials.attitudes"))
 # Cosines between single words: unrelated up to the first, and interchangeable from the second.
 _UNRELATED, _SYNONYM = 0.3, 0.65
 _ALIKE = 0.5
+# Beside a name from the row, so small a chance of a change is enough to look closer.
+_HINT = 0.2
 
 
 class Answer(NamedTuple):
@@ -75,29 +76,31 @@ class Comparison:
         row, later = sorted((one, other), key=lambda each: (each.is_news, each.negativity, each.text))
         return cls(row, later, models, are_states=not later.is_news)
 
-    def weigh(self, least: float) -> Answer:
-        """A chance below `least` is not exact."""
+    def weigh(self) -> Answer:
         if self.is_beside_the_point:
             return Answer(0)
-        found: Features = {}
-        for stage, more in self.stages(least):
-            found |= more
-            if (chance := self._chance(stage, found)) < _WORTH.get(f"{self.kind} {stage}", 0):
+        # A long row costs the model more, and has words in common with much that leaves it standing.
+        cost = min(3, max(1, len(self.row.words) / _SHORT_ROW))
+        for stage, found in self.stages():
+            if (chance := self.chance(stage, found)) < cost * _WORTH.get(f"{self.kind} {stage}", 0):
                 break
-        model = {"none": None, "entailment": self.models.entailment_name}.get(stage, self.models.embedding_name)
-        return Answer(round(chance, 2), model)
+        else:
+            if self.row.models and self.models.can_judge_support:
+                return Answer(round(self.chance("tuned", self.of_tuned_model(chance)), 2), self.models.support_name)
+        return Answer(round(chance, 2), self.models.embedding_name if self.row.models else None)
 
-    def _chance(self, stage: str, found: Features) -> float:
+    def chance(self, stage: str, found: Features) -> float:
         weights = HEADS.fitted["heads"][f"{self.kind} {stage}"]
         return 1 / (1 + math.exp(-sum(weights[name] * value for name, value in found.items())))
 
-    def stages(self, least: float = 0) -> Iterator[tuple[str, Features]]:
+    def stages(self) -> Iterator[tuple[str, Features]]:
         found = self._of_words() | (self._of_states() if self.are_states else self._of_change())
         yield "words" if self.row.models else "none", found
         if self.row.models:
-            yield "topic", (found := found | self._of_topic(found))
-            if self.models.can_entail:
-                yield "entailment", self._of_entailment(found, least)
+            yield "topic", found | self._of_topic(found)
+
+    def of_tuned_model(self, so_far: float) -> Features:
+        return {"bias": 1, "so_far": _log_odds(so_far), "tuned": _log_odds(self.models.rules_out(*self.pair))}
 
     @property
     def is_beside_the_point(self) -> bool:
@@ -119,12 +122,9 @@ class Comparison:
         words = scoped_words(Said(later.text), self._is_person)
         focus = [each for each in words if cue and each.text == later.tokens[cue.place]] or words
         # "The GP put my dose up" is about the user.
-        others = {
-            each.other.split()[-1]
-            for each in focus
-            if each.other.startswith(("my ", "our ")) or each.other in RELATIONS
-        }
-        is_anothers = not self._is_done_to_the_user and any(self._near(each) < 0.8 for each in others)
+        others = {each.other for each in focus if each.other.startswith(("my ", "our ")) or each.other in RELATIONS}
+        are_new = (max(map(self._near, each.split())) < 0.8 for each in others)
+        is_anothers = not self._is_done_to_the_user and any(are_new)
         return is_anothers or all(each.hypothetical or each.staged or each.asked for each in focus)
 
     @property
@@ -133,6 +133,10 @@ class Comparison:
         row, later = self.row, self.later
         places = [*later.denials, *(each.place for each in later.cues)]
         shared = max(map(self._near, later.words))
+        if not row.models:
+            # With no model to ask, a word in common is too little, unless it is all of what changed.
+            is_its = any(self._aim(at)[2] and not _SAYS_LITTLE.issuperset(later.object_of(at)) for at in places)
+            return is_its or (self._covered >= 0.5 and bool(places or later.is_lasting or amounts(later.passage)))
         if any(self._aim(place)[1] >= _ALIKE for place in places) or (
             shared == 1 and (later.change >= _ALIKE or later.denials)
         ):
@@ -141,11 +145,14 @@ class Comparison:
             later.is_lasting or (amounts(later.passage) and amounts(row.passage) and not self.is_event)
         ):
             return True
-        if not row.models:
-            return False
         topics = set(map(topic_of, later.matters))
         is_one_matter = not self.is_event and topics and not topics.isdisjoint(map(topic_of, row.matters))
-        return bool(is_one_matter) or (shared >= _ALIKE and later.tells_of_a_change >= _ALIKE)
+        least = _HINT if self._shares_a_name else _ALIKE
+        return bool(is_one_matter) or (shared >= _ALIKE and later.tells_of_a_change >= least)
+
+    @property
+    def _shares_a_name(self) -> bool:
+        return not self.later.spoken_of.isdisjoint(names(self.row.passage))
 
     @property
     def _is_another_appointment(self) -> bool:
@@ -154,7 +161,7 @@ class Comparison:
             return False
         row, later = self.row, self.later
         named = {*names(row.passage), *names(later.passage)}
-        owners = {x for x, y in pairwise(row.tokens) if x in named and (y == "s" or is_telling(y)) and y not in named}
+        owners = {x for x, y in pairwise(row.tokens[:-1]) if x in named and y == "s"}
         if all(self._near(word) < _ALIKE for word in later.words if word not in owners):
             return True
         *_, sort, thing = ["", "", *(later.object_of(self.cue.place) if self.cue else [])]
@@ -169,7 +176,7 @@ class Comparison:
             return False
         after = tokens[tokens.index("to", cue.place) + 1 :]
         goal = list(takewhile(is_telling, dropwhile(("a", "an", "the").__contains__, after)))
-        return bool(goal) and self._roots(self.row).issuperset(map(root, goal))
+        return "".join(goal).isalpha() and self._roots(self.row).issuperset(map(root, goal))
 
     @property
     def _is_done_to_the_user(self) -> bool:
@@ -195,6 +202,11 @@ class Comparison:
             near = np.maximum(near, np.clip((cosines - _UNRELATED) / (_SYNONYM - _UNRELATED), 0, 0.9))
         return dict(zip(later, near.tolist(), strict=True))
 
+    @property
+    def _covered(self) -> float:
+        """The share of the row's words that the later sentence has."""
+        return float(np.array(list(self._nearness.values())).max(axis=0).mean())
+
     def _near(self, word: str) -> float:
         return max(self._nearness.get(word) or [0])
 
@@ -214,14 +226,14 @@ class Comparison:
         row, later = self.row, self.later
         cued = {later.tokens[each.place] for each in later.cues}
         rest = [self._near(word) for word in later.words if word not in cued and word.isalpha()] or [0]
-        covered = np.array(list(self._nearness.values())).max(axis=0)
         mine, theirs = ({each.value for each in amounts(side.passage)} for side in (row, later))
         named, other_names = set(names(row.passage)), set(names(later.passage))
         return {
             "bias": 1,
             "nearest": max(rest),
-            "covered": float(covered.mean()),
-            "shares_a_name": any(word in later.tokens for word in named),
+            "covered": self._covered,
+            "shares_a_name": self._shares_a_name,
+            "row_length": math.log(len(row.words)),
             "left_over": math.log1p(len(rest) - sum(rest)),
             "opposed": abs(row.negativity - later.negativity),
             "both_negative": min(row.negativity, later.negativity),
@@ -291,62 +303,22 @@ class Comparison:
             return features
         topic = max((each for x, y, each in pairs if topic_of(x) == topic_of(y)), default=0)
         change = min(1, found["ending"] + found["moving"] + self.later.is_lasting)
-        news = self.later.tells_of_a_change
-        core = self.core
-        return features | {
-            "news": news,
-            "core_news": core.tells_of_a_change,
-            "core_cosine": 2 * float(self.row.vector @ core.vector),
-            "matter_changes": topic * change,
-        }
-
-    @cached_property
-    def core(self) -> Sentence:
-        """The clause with the change, since the rest of a long sentence dilutes it."""
-        later, cue = self.later, self.cue
-        if not cue:
-            return later
-        word, named = later.tokens[cue.place], later.object_of(cue.place)
-        clause = next((each for each in later.passage.clauses() if word in each.vocabulary), later.passage)
-        text = clause.text if clause.vocabulary.issuperset(named) else _IT.sub(f"the {' '.join(named)}", clause.text)
-        if cue.ending >= 0.3 and cue.ending + cue.moving >= 0.6 and word.endswith("ed") and self._is_own_act:
-            # The entailment model knows no idioms such as "packed in".
-            text = re.sub(rf"(?i)\b{word}(?: (?:{'|'.join(sorted(PARTICLES))})\b)?", "gave up", text, count=1)
-        return Sentence(text, self.models)
-
-    @property
-    def _is_own_act(self) -> bool:
-        place = self.cue.place if self.cue else 0
-        return not place or not {"i", "we"}.isdisjoint(self.later.tokens[max(0, place - 3) : place])
+        return features | {"news": self.later.tells_of_a_change, "matter_changes": topic * change}
 
     @property
     def claim(self) -> str:
         """The row as a sentence that can be true or false."""
-        return f"{self.row.text.rstrip('.')} is going ahead as planned." if self.is_event else self.row.text
+        return f"{self.row.written.rstrip('.')} is going ahead as planned." if self.is_event else self.row.text
 
-    def _of_entailment(self, found: Features, least: float) -> Features:
-        """Each direction is asked about only while its answer could still bring the chance up to `least`."""
-        # The model takes any two names with accents for the same.
-        texts = (self.claim, self.later.text, self.later.text if self.are_states else self.core.text)
-        claim, later, core = (_ACCENTS.sub("", unicodedata.normalize("NFD", each)) for each in texts)
-        questions = [(later, claim), (claim, core)]
-        # At first each is the answer that speaks most for a conflict.
-        answers = np.array([[1, self.are_states, 0]] * 2, dtype=np.float32)
-        for place in (0, 1) if self.are_states else (1, 0):
-            if least and round(self._chance("entailment", found | _entailed(answers, found)), 2) < least:
-                break
-            answers[place] = self.models.entail([questions[place]])[0]
-        return _entailed(answers, found)
+    @property
+    def pair(self) -> tuple[str, str]:
+        """What the tuned model reads. It takes any two names with accents for the same, so they are left out."""
+        later, claim = (_ACCENTS.sub("", unicodedata.normalize("NFD", each)) for each in (self.later.text, self.claim))
+        return later, claim
 
 
-def _entailed(answers: NDArray[np.float32], found: Features) -> Features:
-    odds = np.clip(np.log(answers + 1e-6) - np.log(1 + 1e-6 - answers), -8, 8) / 4
-    return {
-        "contradicts": float(odds[0, 0]),
-        "is_contradicted": float(odds[1, 0]),
-        "entails": float(answers[:, 1].max()),
-        "both_ways_on_one_matter": float(answers[:, 0].min()) * found["one_matter"],
-    }
+def _log_odds(chance: float) -> float:
+    return math.log((chance + 0.01) / (1.01 - chance))
 
 
 def _are_two_sides(one: str, other: str) -> bool:

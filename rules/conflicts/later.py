@@ -218,8 +218,8 @@ def overturns(row: Row, later: list[Later], context: Context) -> Iterator[Overtu
     for each in later:
         for own in sentences_of(row, context) if is_english(each.sentence.passage) else ():
             compared = Comparison(own, each.sentence, context.models, is_event=row.table is Table.SCHEDULE)
-            chance, model = compared.weigh(least := context.settings.threshold(DOUBT))
-            if chance >= least and not _is_a_strangers(each, context):
+            chance, model = compared.weigh()
+            if chance >= context.settings.threshold(DOUBT) and not _is_a_strangers(each, context):
                 yield Overturn(each, compared, chance, model)
 
 

@@ -202,7 +202,7 @@ def _verdict(own: Wording, other: Wording, context: Context) -> Verdict | None:
     # Items of one list are on one matter by design, so there a mere doubt says nothing.
     least = context.settings.threshold(SURE if own.row.context.path and other.row.context.path else DOUBT)
     least = max(least, _SURE_ON_WORK * is_on_work)
-    chance, model = Comparison.of_rows(one, two, context.models).weigh(least)
+    chance, model = Comparison.of_rows(one, two, context.models).weigh()
     if chance < least:
         return None
     return Verdict("conflict", chance, ("one rules the other out",), model, chance >= context.settings.threshold(SURE))

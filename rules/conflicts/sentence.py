@@ -36,6 +36,7 @@ _OBJECTS = word_set("the my our it them that this all today tomorrow off out")
 _DENYING = word_set(word_list("grammar.negators"))
 _LASTING = Phrases(word_list("changes.lasting"))
 SOLE = Phrases(word_list("changes.sole"))
+_ADDRESSED = re.compile(r"(?:^|, |Thanks |Hey |Hi )([A-Z]\w+)(?=[,.!?]|$)")
 _CHECKBOX = re.compile(r"^\[[ xX]\] ")
 _LISTED = ENDINGS | REFUSALS | {verb for verb, _ in REFUSING_PHRASES} | {"longer", "anymore", "more", "instead"}
 _LONGEST = 300
@@ -92,10 +93,11 @@ def may_tell_of_a_change(text: str, models: Models) -> bool:
 
 
 class Sentence:
-    """`text` is in the first person, as the user would say it."""
+    """`text` is in the first person, as the user would say it, and `written` as its row has it."""
 
-    def __init__(self, text: str, models: Models) -> None:
+    def __init__(self, text: str, models: Models, written: str = "") -> None:
         self.text = mask(text[: 2 * _LONGEST])[:_LONGEST]
+        self.written = mask(written)[:_LONGEST] if written else self.text
         self.passage = read(self.text)
         self.models = models if HEADS.suit(models) else None
         self.tokens: list[str] = _TOKEN.findall(self.passage.folded)
@@ -104,7 +106,7 @@ class Sentence:
     def of_row(cls, title: str, user: str | None, models: Models) -> list["Sentence"]:
         title = _CHECKBOX.sub("", title)
         found = claims(title[: 2 * _LONGEST], user, read(title[:20]), lambda word: is_a_name(word, models))
-        return [cls(each.passage.text, models) for each in found] or [cls(title, models)]
+        return [cls(each.passage.text, models, each.written) for each in found] or [cls(title, models)]
 
     @cached_property
     def words(self) -> list[str]:
@@ -166,7 +168,14 @@ class Sentence:
             return {root(word) for each in self.cues for word in self.object_of(each.place)[-1:]}
         places = [*self.denials, *(each.place for each in self.cues)]
         words = self.words if self.is_lasting else (word for place in places for word in self.object_of(place))
-        return set(map(root, words))
+        return set(
+            map(root, [*words, *(self.spoken_of.intersection(names(self.passage)) if past_verb(self.passage) else ())])
+        )
+
+    @cached_property
+    def spoken_of(self) -> set[str]:
+        """Its words, which may be names however they are typed, but for somebody addressed as in "Thanks, Gina"."""
+        return set(self.words) - {read(each).folded for each in _ADDRESSED.findall(self.text)}
 
     @property
     def change(self) -> float:

@@ -29,7 +29,7 @@ EMBEDDER_FILES = (
 # For an embedding model that is not published as ONNX.
 _UNCONVERTED_FILES = (("tokenizer.json",), ("model.safetensors",), ("config.json",))
 ENTAILER_FILES = (("config.json",), ("tokenizer.json",), ("model.safetensors",))
-# What turns the small entailment model into rule X6's. `tests/tools/tune_support.py` writes it.
+# What turns the small entailment model into that of rules X6 to X8. `tests/tools/tune_support.py` writes it.
 SUPPORT_CHANGES = Path(__file__).with_name("support.npz")
 # The models read only the start of a text, so the rest need not be tokenised.
 _MOST_CHARACTERS = 2000
@@ -108,8 +108,17 @@ class Models:
 
     def support(self, said: str, memory: str) -> NDArray[np.float32]:
         """The chances that it is supported, and of each kind of fault. Only if `can_judge_support`."""
+        return self._ask_tuned(said, memory, slice(-2))
+
+    def rules_out(self, later: str, memory: str) -> float:
+        """The chance that the memory cannot be true beside the later words. Only if `can_judge_support`."""
+        return float(self._ask_tuned(later, memory, slice(-2, None))[0])
+
+    def _ask_tuned(self, words: str, memory: str, classes: slice) -> NDArray[np.float32]:
+        """One model answers both questions, each with classes of its own."""
         assert self._supports, "no support model is loaded"
-        return self._supports.answers([(_readable(said), _readable(memory))], "Judging", Progress()).ravel()
+        chances = self._supports.answers([(_readable(words), _readable(memory))], "Judging", Progress())[0, classes]
+        return chances / chances.sum()  # type: ignore[no-any-return]
 
     def _settle_embeddings(self, progress: Progress) -> None:
         if problem := _problem_with(self._load_embedder, progress):
@@ -135,7 +144,9 @@ class Models:
     def _settle_support(self, progress: Progress) -> None:
         if self._entailments and (problem := _problem_with(self._load_support, progress)):
             name = self._settings.small_entailment_model
-            self._notify(f"Rule X6 will not check meaning: {name} cannot be used, as {problem}.")
+            self._notify(
+                f"Rule X6 will not check meaning, and X7 and X8 will see less: {name} cannot be used, as {problem}."
+            )
 
     def _load_embedder(self, progress: Progress) -> None:
         """The rules were fitted to the default model, so it stays for English beside a multilingual one."""

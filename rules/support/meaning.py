@@ -48,6 +48,7 @@ _TELLING, _PLAIN = 0.45, 0.7
 _LONG, _FEW_SHARED, _UNLIKE = 8, 0.2, 0.35
 _MYSELF = frozenset(["i", "my", "we", "our"])
 _LEAST_INVENTED = 3
+_NEARLY_CERTAIN = 0.85
 # Half of the model's lessons were faults, and few stored rows are. Its log-odds of a fault are lowered by this much.
 _CAUTION = 2.5
 # Where the grammar agrees with the model, this share of the usual chance makes a finding.
@@ -75,9 +76,12 @@ def judge_meaning(claims: Sequence[Claim], said: Said, context: Context) -> Judg
     is_sure = chance >= context.settings.threshold(FAULT) * (_SECONDED if _is_seconded(answer, compared) else 1)
     if answer.kind is Kind.UNSUPPORTED and claim.is_detail:
         # A summary often adds a word or two that was understood.
-        is_sure = is_sure and len(compared.missing) >= _LEAST_INVENTED - (chance > 0.85)
+        is_sure = is_sure and len(compared.missing) >= _LEAST_INVENTED - (chance > _NEARLY_CERTAIN)
     if answer.kind is Kind.OTHER_PERSON and (claim.is_guess or not compared.has_another_person):
         answer, is_sure = answer if claim.is_guess else _explained(compared, Kind.UNSUPPORTED), False
+    elif answer.kind is Kind.OTHER_PERSON and "other" not in compared.scopes and len(compared.missing) > 1:
+        # Any chat has a "you" in it. Nothing shows whose the fact is, so the words that were not said are the reason.
+        answer, is_sure = _explained(compared, Kind.UNSUPPORTED), is_sure and chance > _NEARLY_CERTAIN
     support = Support.NOT_SUPPORTED if is_sure else Support.DOUBTFUL
     return replace(answer, support=support, model=models.support_name, chance=chance)
 

@@ -21,6 +21,8 @@ from tests.tools.support_cases import cases_in
 FOLDER = FITTING / "changes"
 SHRINKAGE = 0.3
 FOLDS = 5
+# The tuned model does not learn from this fold, so it shows how far to trust that model.
+SET_ASIDE = 0
 
 
 def cases(path):
@@ -111,7 +113,8 @@ def sound_stores():
             text for row in rows for entry in row["evidence"] or () for text in sentences(entry.get("content") or "")
         ]
         yield None, {row["title"]: "starts_at" in row for row in rows if clean or "starts_at" not in row}, said
-    sound = [each for each in cases_in(FITTING / "support/long_turns.txt") if each.kind is None]
+    chats = (cases_in(FITTING / f"support/{name}.txt") for name in ("long_turns", "friends"))
+    sound = [each for cases in chats for each in cases if each.kind is None and each.user]
     for user in sorted({each.user for each in sound}):
         own = [each for each in sound if each.user == user]
         said = sorted({text for each in own for text in sentences(each.said.words)})
@@ -135,26 +138,32 @@ def main():
     tables, lost = {}, 0
     for tier in ("none", "small"):
         for compared, truth, fold in comparisons(loaded_models(tier)):
-            found = {}
             lost += truth and tier == "small" and compared.is_beside_the_point
-            for stage, more in () if compared.is_beside_the_point else compared.stages():
-                found = found | more
-                for name, sentence in (
-                    (("news", compared.later), ("core_news", compared.core)) if "news" in found else ()
-                ):
-                    found[name] = chances(np.append(sentence.vector, 1), unseen[fold])
+            for stage, found in () if compared.is_beside_the_point else compared.stages():
+                if "news" in found:
+                    found["news"] = chances(np.append(compared.later.vector, 1), unseen[fold])
                 tables.setdefault(f"{compared.kind} {stage}", []).append((found, truth, fold, compared))
     print(f"The grammar sets aside {lost} true cases.")
     for name, rows in tables.items():
-        found, truth, folds, _ = map(np.array, zip(*rows, strict=True))
-        table, chance = np.array([list(each.values()) for each in found], dtype=float), np.zeros(len(found))
-        for inside in (folds == fold for fold in range(FOLDS)):
-            chance[inside] = chances(table[inside], logistic(table[~inside], truth[~inside], SHRINKAGE))
-        for least in (0.15, 0.4, 0.6):
-            hits = chance >= least
-            print(f"{name} from {least}: {hits[truth].mean():.0%} found, {hits[~truth].mean():.1%} false")
-        fitted["heads"][name] = dict(zip(found[0], logistic(table, truth, SHRINKAGE).round(2).tolist(), strict=True))
+        fitted["heads"][name], so_far = fit_head(name, rows)
+        if name.endswith("topic"):
+            aside = [(row, chance) for row, chance in zip(rows, so_far, strict=True) if row[2] == SET_ASIDE]
+            rows = [(row[3].of_tuned_model(chance), row[1], n % FOLDS) for n, (row, chance) in enumerate(aside)]
+            name = name.replace("topic", "tuned")
+            fitted["heads"][name], _ = fit_head(name, rows)
     HEADS.save("tests/tools/fit_conflicts.py", {}, **fitted)
+
+
+def fit_head(name, rows):
+    """Its weights, and each row's chance under cross-validation."""
+    found, truth, folds, *_ = map(np.array, zip(*rows, strict=True))
+    table, chance = np.array([list(each.values()) for each in found], dtype=float), np.zeros(len(found))
+    for inside in (folds == fold for fold in range(FOLDS)):
+        chance[inside] = chances(table[inside], logistic(table[~inside], truth[~inside], SHRINKAGE))
+    for least in (0.05, 0.15, 0.4, 0.6):
+        hits = chance >= least
+        print(f"{name} from {least}: {hits[truth].mean():.0%} found, {hits[~truth].mean():.1%} false")
+    return dict(zip(found[0], logistic(table, truth, SHRINKAGE).round(2).tolist(), strict=True)), chance
 
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
-"""Teaches the small entailment model rule X6's kinds: python -m tests.tools.tune_support
+"""Teaches the small entailment model rule X6's kinds, and what rules a row out (X7, X8):
+
+    python -m tests.tools.tune_support
 
 It learns low-rank changes (LoRA) to the upper layers and writes them to rules/models/support.npz. It needs torch,
-which the product does not, and about fifteen minutes of one core.
+which the product does not, and about half an hour of one core. Run fit_conflicts afterwards.
 """
 
 import time
@@ -23,6 +25,8 @@ from rules.support.judgement import Kind
 from rules.support.reading import pair_of
 from rules.text.words import read
 from store.base.progress import Progress
+from tests.tools.fit_conflicts import SET_ASIDE, comparisons
+from tests.tools.fitting import loaded_models
 from tests.tools.support_cases import KINDS, framed_cases, written_cases
 
 EPOCHS, FRAMED_PER_EPOCH, BATCH, RATE = 4, 900, 16, 1.5e-3
@@ -40,9 +44,9 @@ class Network:
         self.fixed = {name.removeprefix("deberta."): torch.from_numpy(each) for name, each in load_file(path).items()}
         self.places = self.normalised(self.fixed["encoder.rel_embeddings.weight"], "encoder.LayerNorm")
         # Its classes are contradiction, entailment and neutral, and each of ours starts from the nearest.
-        nearest = [1, 0, 2, 2, 2]
+        nearest = [1, 0, 2, 2, 2, 0, 2]
         self.learnt = {name: self.fixed[name][nearest].clone() for name in ("classifier.weight", "classifier.bias")}
-        self.learnt["classifier.bias"][2:] -= 1
+        self.learnt["classifier.bias"][2:5] -= 1
         for name in ["pooler.dense", *(f"encoder.layer.{n}.{p}" for n in range(FIRST_TUNED, LAYERS) for p in PARTS)]:
             rows, columns = self.fixed[f"{name}.weight"].shape
             self.learnt[f"{name}.weight.down"] = torch.randn(RANK, columns) / columns**0.5
@@ -106,12 +110,24 @@ def varied(cases, random):
         yield case._replace(memory="\n".join(memory), said=said)
 
 
-def batches(cases, tokenizer, random):
-    """Pairs of like length go together, so that little is padded."""
-    encoded = []
-    for memory, said, user, kind in cases:
+def support_lessons(cases, random):
+    for memory, said, user, kind in varied(cases, random):
         if found := claims(memory, user, read(said.words), lambda _: False):
-            encoded.append((tokenizer.encode_batch([pair_of(found, said)])[0].ids, list(KINDS.values()).index(kind)))
+            yield pair_of(found, said), list(KINDS.values()).index(kind)
+
+
+def change_lessons(compared, random):
+    """The two classes after X6's. Of the many sound pairs that the grammar settles, a few are enough."""
+    for each, truth, fold in compared:
+        if fold != SET_ASIDE and (truth or not each.is_beside_the_point or random.random() < 0.45):
+            first, second = random.sample(each.pair, 2) if each.are_states else each.pair
+            first = first.lower().replace("'", "") if not each.are_states and random.random() < 0.15 else first
+            yield (first, second), len(KINDS) + (not truth)
+
+
+def batches(lessons, tokenizer, random):
+    """Pairs of like length go together, so that little is padded."""
+    encoded = [(tokenizer.encode_batch([pair])[0].ids, label) for pair, label in lessons]
     encoded = sorted(
         (each for each in encoded if len(each[0]) <= MOST_TOKENS), key=lambda each: len(each[0]) + random.random()
     )
@@ -126,11 +142,21 @@ def main():
     random, cases = Random(0), [each for each in written_cases() if not each.is_set_aside]
     _, words, weights = model_files(Settings().small_entailment_model, ENTAILER_FILES, Progress())
     network, tokenizer = Network(weights), open_tokenizer(words, 2 * MOST_TOKENS)
-    steps = [each for _ in range(EPOCHS) for each in batches(varied(cases, random), tokenizer, random)]
+    compared = list(comparisons(loaded_models("small")))
+    epochs = ([*support_lessons(cases, random), *change_lessons(compared, random)] for _ in range(EPOCHS))
+    learn(network, [each for lessons in epochs for each in batches(lessons, tokenizer, random)])
+
+
+def learn(network, steps):
     optimiser, losses = torch.optim.AdamW(network.learnt.values(), RATE, foreach=True), []
     for step, (ids, labels) in enumerate(steps, 1):
         optimiser.param_groups[0]["lr"] = RATE * min(step / 25, 1, 1.5 * (1 - step / len(steps)))
-        loss = functional.cross_entropy(network(ids), labels, label_smoothing=0.03)
+        # Each of the two questions is judged among its own classes.
+        answers, is_support = network(ids), labels < len(KINDS)
+        loss = sum(
+            functional.cross_entropy(answers[own, at], labels[own] - at.start, reduction="sum", label_smoothing=0.03)
+            for own, at in ((is_support, slice(0, len(KINDS))), (~is_support, slice(len(KINDS), None)))
+        ) / len(labels)
         optimiser.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.learnt.values(), 1)
