@@ -2,8 +2,8 @@
 """Score an installed udm-tui on labelled data, through its command line alone.
 
     score.py rules|duplicates|factoids FOLDER [udm-tui options]
-    score.py evidence|search FOLDER      a folder of LoCoMo speakers
-    score.py recall FOLDER               holds cases/ and required_facts.json
+    score.py evidence|sources|search FOLDER      a folder of LoCoMo speakers
+    score.py recall FOLDER                       holds cases/ and required_facts.json
 
 Prints the misses, then one line of JSON. UDM_TUI names the program.
 """
@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -131,6 +132,36 @@ def evidence(folder: Path, scratch: Path, options: list[str]) -> Scores:
     return scores
 
 
+def sources(folder: Path, scratch: Path, options: list[str]) -> Scores:
+    """Each store loses its evidence, and gains every second row of a speaker from another conversation, renamed."""
+    file, speakers = "user_model_profile_as_items.json", sorted(folder.iterdir())
+    names = {each: each.name.partition("-")[2].title() for each in speakers}
+    counts: Scores = defaultdict(int)
+    for speaker, stranger in zip(speakers, speakers[2:] + speakers[:2], strict=True):
+        skipped = json.loads((speaker / "labels.json").read_text())["quotes_the_other_speaker"]
+        rows = [row for row in json.loads((speaker / file).read_text()) if row["key"] not in skipped]
+        cited = {row["key"]: [entry["source"] for entry in row["evidence"]] for row in rows}
+        for row in json.loads((stranger / file).read_text())[::2]:
+            title = row["title"].replace(names[stranger], names[speaker])
+            rows.append(row | {"key": f"strange_{row['key']}", "title": title})
+        (export := scratch / speaker.name).mkdir()
+        (export / file).write_text(json.dumps([row | {"evidence": []} for row in rows]))
+        udm("import", store := export / "s.db", export / file)
+        audit = udm_json(
+            "--readonly", store, "--sessions", speaker / "sessions", "--nickname", names[speaker], *options
+        )
+        found = {f["key"]: f for r in audit["rules"] if r["id"] == "6.1" for f in r["findings"]}
+        for row in rows:
+            key, outcome = row["key"], "none"
+            if offer := re.search(r"line (\d+) of “(.+)”", found[key]["fix"]):
+                is_cited = any(each.endswith(f"/{offer[2]}.jsonl#L{offer[1]}") for each in cited.get(key, ()))
+                outcome = "labelled_turn" if is_cited else "another_turn"
+            counts[f"{'own' if key in cited else 'strange'}_{outcome}"] += 1
+            if outcome != ("labelled_turn" if key in cited else "none"):
+                print(outcome, key, repr(row["title"]), found[key]["message"])
+    return counts
+
+
 def search(folder: Path, scratch: Path, options: list[str]) -> Scores:
     answered = []
     for speaker in sorted(folder.iterdir()):
@@ -168,7 +199,7 @@ def recall(folder: Path, scratch: Path, options: list[str]) -> Scores:
 
 
 SCORERS: dict[str, Callable[[Path, Path, list[str]], Scores]] = {
-    scorer.__name__: scorer for scorer in (rules, duplicates, factoids, evidence, search, recall)
+    scorer.__name__: scorer for scorer in (rules, duplicates, factoids, evidence, sources, search, recall)
 }
 
 
