@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from rules.base.settings import Settings
 from rules.engine.registry import configured_rules
-from rules.inbox.review import not_checked, review
+from rules.inbox.extracted import not_checked
+from rules.inbox.review import review
 from store.base.errors import UdmError
 from store.model.extracted import FACTOID_KEYS, FIELD_KEYS
 from tests.inbox.sentences import FAILS, PASSES

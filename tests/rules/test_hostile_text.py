@@ -182,7 +182,7 @@ def _parameters(reader):
 
 
 # These take our own lists or a pattern's match, and never a person's text.
-NOT_READERS = {"Phrases", "Stems", "figure", "word_list", "word_table", "word_groups"}
+NOT_READERS = {"Phrases", "Stems", "figure", "word_list", "word_table", "word_groups", "alternatives"}
 
 
 @pytest.mark.parametrize(("reader", "makers"), list(readers()))
