@@ -45,8 +45,8 @@ _HAD_DAILY = Stems(word_list("habits.had_daily"))
 )
 def habits_tag(row: Row, context: Context) -> Iterator[Flag]:
     """A profile row about something that the user does by routine has the tag habits. Conditions, other people's
-    routines and habits that have ended do not need it. What is done less than weekly, or on set days for work or
-    with family, is only doubtful.
+    routines and habits that have ended do not need it. What is done less than weekly, or on set days for work, is
+    only doubtful.
 
     Bad: "Stretches every morning", tagged {fitness}.
     Good: the same, tagged {fitness, habits}.
@@ -67,12 +67,12 @@ def habits_tag(row: Row, context: Context) -> Iterator[Flag]:
 
 
 def _is_an_arrangement(row: Row) -> bool:
-    """What is done less than weekly, or on set days for work or with family, is as much a duty as a habit."""
+    """What is done less than weekly, or on set days for work, is as much a duty as a habit."""
     prose = prose_of(row)
     if not (pattern := recurrence(prose)) or _CALLED_A_HABIT.search(prose):
         return False
-    is_for_others = "work" in map(topic_of_tag, row.tags) or not RELATIONS.isdisjoint(title_of(row).words)
-    return (pattern.period or 7) > 7 or (0 < len(pattern.weekdays) < 4 and is_for_others)
+    is_for_work = "work" in map(topic_of_tag, row.tags)
+    return (pattern.period or 7) > 7 or (0 < len(pattern.weekdays) < 4 and is_for_work)
 
 
 def _routine(passage: Passage) -> str | None:
