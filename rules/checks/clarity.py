@@ -19,7 +19,7 @@ from rules.text.lists import word_list
 from rules.text.people import names, owner
 from rules.text.phrases import Phrases
 from rules.text.topics import topic_names, topic_of_tag
-from rules.text.vagueness import FILLER, PADDING, activity_specifics, specifics
+from rules.text.vagueness import FILLER, PADDING, activity_specifics, is_vague_account, specifics
 from rules.text.verbs import opening
 from rules.text.words import Passage, read, stem, word_set
 from store.base.wording import excerpt
@@ -33,7 +33,6 @@ RESTATING = threshold("summary_likeness", 0.45, "3.2: a summary this like its ti
 
 _MODEL_TABLES = (Table.PROFILE, Table.SCHEDULE)
 _STANDS_IN = Phrases(word_list("vagueness.stands_in"))
-_LEANS_ON_CONTEXT = Phrases(word_list("vagueness.leans_on_context"))
 _ONLY_A_KIND = Phrases(word_list("vagueness.only_a_kind"))
 
 
@@ -230,18 +229,6 @@ def description_specificity(row: Row, context: Context) -> Iterator[Flag]:
     Good: "Met the roofer and agreed a price for the gutters".
     """
     description = title_of(row)
-    left = activity_specifics(description)
-    if len(left) > 3 or not description.text.strip() or not is_english(description):
-        return
-    is_padded = description.stems & FILLER() or _LEANS_ON_CONTEXT.search(description)
-    if is_padded:
-        said = frozenset().union(*(quote.stems for quote in quotes_of(row)))
-        is_vague = len(left) <= 1 or (4 * len(left) <= len(description.stems) + 2 and left.isdisjoint(said))
-        is_vague = is_vague and not (names(description) and len(left) > 1)
-    else:
-        has_figures = any(word[0].isdigit() for word in description.words)
-        is_named = has_figures or names(description) or description.words[1:] in (["change"], ["check"])
-        is_vague = not left or (len(left) == 1 and len(description.words) <= 2 and not is_named)
-    if is_vague:
-        certainty: Certainty = "likely" if left else "certain"
+    if is_vague_account(description, quotes_of(row)):
+        certainty: Certainty = "likely" if activity_specifics(description) else "certain"
         yield Flag(f"{excerpt(description.text)} does not say what happened.", "description", certainty=certainty)

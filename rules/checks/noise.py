@@ -13,6 +13,7 @@ from rules.checks.shared.reading import prose_of, quotes_of, title_of
 from rules.text.lists import word_table
 from rules.text.people import names
 from rules.text.phrases import Phrases
+from rules.text.vagueness import is_vague_account
 from rules.text.words import Passage, read
 from store.base.wording import excerpt
 from store.ledger.changes import Delete
@@ -110,7 +111,9 @@ def _guessed(row: Row, context: Context) -> Iterator[Flag]:
         # A schedule is written in the same clipped way as a status line, and two words show too little.
         is_unfit = row.table is Table.SCHEDULE or len(prose.words) < 3
         found = None if is_unfit else guess_row(row, list(KINDS), context, "noise")
-    if found:
+    # A vague account of what the user told is rule 3.4's: it wants rewording, and not deleting.
+    is_vague = found and row.table is Table.HISTORY and row.quotes and is_vague_account(title_of(row), quotes_of(row))
+    if found and not is_vague:
         # What the user said is no machine's output, however the row words it.
         shared = (quote for quote in quotes_of(row) if len(quote.stems & prose.stems) > 1)
         is_borne_out = found.kind != "dialogue" and any(_is_a_persons(quote, context) for quote in shared)

@@ -56,6 +56,7 @@ def test_accuracy_floor(name, models, make_workspace):
     assert share(found[False]) >= {"none": 0.85, "small": 0.9}[models]
     assert share(key in alarms for key in clean) <= 0.04
     assert share((each["rule"], each["key"]) in flagged for each in labels["near_misses"]) <= 0.08
+    assert {key for rule, key in flagged if rule == "3.4" and ("X2", key) in flagged} == set()
 
 
 @pytest.mark.parametrize("name", SETS)
