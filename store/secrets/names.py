@@ -14,7 +14,8 @@ _ID_NAMES = any_of("names", "id_columns")
 _CLOSED = r"(?=[^\w\s]{0,2}(?:[\s\u3000-\u9fff\uff00-\uffef]|\Z)|\\n|[}\]]*+,\\?[{\[]?[\"']\w+\\?[\"']:|[}\]]{2})"
 _QUOTED = (
     rf"\\?[\"“](?P<double>[^\n‹›]{{1,200}}?)\\?[\"”]{_CLOSED}"
-    rf"|(?:['‘`]|\*\*)(?P<single>[^\n‹›]{{1,200}}?)(?:['’`]|\*\*){_CLOSED}"
+    # A mark with a space after it closes something else.
+    rf"|(?:['‘`]|\*\*)(?!,? )(?P<single>[^\n‹›]{{1,200}}?)(?:['’`]|\*\*){_CLOSED}"
 )
 _BARE = r"“?(?P<bare>[^\s“”‹›\u3000-\u9fff\uff00-\uffef]++)"
 # The sentence's own marks after a secret. They may be the secret's, so no more than three are left showing.
@@ -32,8 +33,9 @@ _LINKS = (
         "assigned",
         r"(?:[_-]?(?:\d{1,2}|prod|dev|test|live|value|base|id))?\\*+[\"'*]{0,2}+ {0,8}+(?:=>|:=|[=:：])(?:\*\*(?= ))?",
     ),
-    ("said", rf"{_ASIDE}(?: {_VERB}\b[:,]?|['’]s|:| [-–—] |\.(?= \S{1, 200}+\Z))|[是为為は][:：]?"),
-    ("beside", r" \(?"),
+    ("said", rf"{_ASIDE}(?: {_VERB}\b[:,]?|['’]s|:(?!//)| [-–—] |\.(?= \S{1, 200}+\Z))|[是为為は][:：]?"),
+    # In "the key exists (…)", only a long run of mixed letters and digits can be the key itself.
+    ("beside", r"(?: [a-z]{1,12}+(?= \((?-i:(?=\w*?[A-Z])(?=\w*?[a-z])[A-Za-z0-9]{20})))? \(?"),
 )
 _DIGITS = re.compile(
     r"[#*]?[0-9]{3,12}(?:[ -][0-9]{2,4}){0,3}[#*]?(?![\w%]|[.,:/-][0-9])|[0-9]{1,2}(?:[ -][0-9]{1,2}){2,7}\b"
@@ -60,7 +62,7 @@ _PLACEHOLDER = re.compile(
     rf"|\$(?-i:[A-Z_]++|[a-z_:]++)|\$[{{(]{{1,2}}{_NAME}[)}}]{{0,2}}"
     rf"|\$\{{\{{|(?:your|my)[_-][a-z_-]+|(?:os|process)\.env.*"
     r"|(?-i:[a-z_.]{3,}+[(\[](?:[\"']?[\w.-]*+[\"']?[)\]]|[\"']\w*+)?|(?:~|\.\.?)?/[a-z._-]{2,}+/.*)"
-    r"|https?://.*|null|none|nil|true|false|undefined|redacted|n/a",
+    r"|(?-i:[a-z]\w*+\.[\w.]++)\(\)\..*|https?://.*|null|none|nil|true|false|undefined|redacted|n/a",
     re.IGNORECASE | re.DOTALL,
 )
 _WORD = r"(?:[A-Z]{2,}+|[^\W\d_][^\W\dA-Z_]++)"
@@ -69,7 +71,9 @@ _PROSE = re.compile(
     rf"(?:[(\[\"'‘`]|\*\*?)?{_WORD}(?:(?:[-/.,—–…]|\.\.\.){_WORD}|['’][a-z]{{1,2}}){{0,5}}[.,;:?!…)\]\"'’`*]{{0,3}}"
     r"|[0-9]{4}-[0-9]{2}-[0-9]{2}.*|[0-9]++[-+]?[a-z]++(?:-[a-z]++)*+|[a-z0-9_.+-]++@[a-z0-9-]++(?:\.[a-z]{2,}+)++"
 )
-_MANAGER = re.compile(any_of("not_secrets", "managers") + "(?:'s)?", re.IGNORECASE)
+_MANAGER = re.compile(f"(?:{any_of('not_secrets', 'managers')}(?:'s|/)?)+", re.IGNORECASE)
+# A key cut down to a few characters, as in "sk-…4f2a", only says which key is meant.
+_SHORTENED = re.compile(r"(?!.*[A-Za-z0-9]{16})\W{0,3}[\w-]{0,30}(?:\.\.\.|…)\w{0,8}\W{0,3}")
 _DESCRIPTION = re.compile(any_of("not_secrets", "descriptions"), re.IGNORECASE)
 
 
@@ -152,7 +156,7 @@ def _value(kind: str, link: str, match: re.Match[str]) -> tuple[int, int] | None
     elif kind == "PIN":
         found = link != "beside" and _is_mixed(value, 4) and _is_random(value)
     else:
-        found = _is_key(value, link, is_variable)
+        found = _is_key(value, link, is_variable) and not _SHORTENED.fullmatch(whole)
     return (start, start + len(value)) if found else None
 
 

@@ -16,6 +16,7 @@ PEM_BODY = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC\nBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj"
 PREFIXES = "sk- sk-ant-api03- sk-proj- sk_live_ ghp_ github_pat_ glpat- xoxb-1234- AIza hf_ npm_ gsk_ 123456789:AA"
 SECRETS = [
     *(("key", "use {} for now", prefix + RANDOM) for prefix in PREFIXES.split()),
+    ("key", "The API key exists ({}) but is refused", RANDOM[:22]),
     ("key", "id {}.", "AKIA" + "Q7XW2LP9RT4VB8NZ"),
     ("key", "cookie {}", f"eyJ{RANDOM}.eyJ{RANDOM}.{RANDOM}"),
     ("key", "export SHOP_API_KEY={}", "fake-7Qm2x9Lp4Vt8Rz1K"),
@@ -86,6 +87,13 @@ HARMLESS = """\
 Keeps API keys in a password manager
 Her password is stored in 1Password
 The password is weak.
+Bot token: `xoxb-...4fQz`
+Weather API key: wx-v1-82c4... (kept in the settings)
+Check the API key at https://hive.example/settings
+Move the credentials from the notes to Bitwarden/1Password
+Look for `password =`, `secret =` and the like
+const fakeToken = vi.fn().mockReturnValue(user)
+Token usage (claude-3-5-sonnet-20241022) is high
 The password is 1Password's job
 Forgot the password to her email
 Password reset on 2026-03-05
