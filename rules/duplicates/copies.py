@@ -3,7 +3,7 @@
 import re
 
 from rules.base.row_kinds import is_a_record
-from rules.duplicates.reading.place import place_of
+from rules.duplicates.reading.place import is_a_field_of_the_form, place_of
 from store.model.rows import Row
 
 Owner = tuple[str | None, str | None, str | None]
@@ -32,4 +32,6 @@ def wording_of(row: Row) -> str | None:
     texts = [" ".join(text.casefold().split()).rstrip(".。") for text in (title, summary)]
     times = [row.text(column) for column in row.table.time_columns or ()]
     subject = sorted(place_of(row).subject) if row.context.path or row.origin.format == "markdown" else ()
+    if is_a_field_of_the_form(row):
+        texts.append("USER.md")
     return "\n".join([row.table, *texts, *subject, *times, row.text("timezone") if any(times) else ""])

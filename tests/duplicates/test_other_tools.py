@@ -58,6 +58,20 @@ CASES = {
     "two test runs": ("- All checks now pass (24 passed)\n- All checks pass (28 passed) after the big cleanup", []),
     "one person's doses": ("## Ana\n- Takes 20 mg at night\n- Takes 40 mg at night", ["conflict"]),
     "one field twice": ("- **Budget:** 200 euros\n- **Budget:** 350 euros", ["conflict"]),
+    "a lack and its plan": (
+        "## State\n- Git: no remote yet\n## Next steps\n- Private git remote for the hive site",
+        [],
+    ),
+    "a fault and its task": ("## Issues\n- Hive scale port conflict\n## To do\n- Fix the hive scale port conflict", []),
+    "one task twice": ("- Needs to repair the shed roof\n## To do\n- Needs to repair the roof of the shed", ["sure"]),
+    "a blank field": ('- **Name:** Unknown (not yet shared)\n- Named me "Magpie"', []),
+    "each section's field": (
+        "## Swarms in late spring near town\n- **Review:** High priority, monitor quarterly\n"
+        "## Honey prices at local farm shops\n- **Review:** High priority, monitor quarterly",
+        [],
+    ),
+    "the form's fields elsewhere": (dict.fromkeys(["USER.md", "MEMORY.md"], "- **Name:** Noor\n- Timezone: UTC+1"), []),
+    "a form's field at odds": ({"USER.md": "- Timezone: UTC+1", "MEMORY.md": "- Timezone: UTC+8"}, ["conflict"]),
     "ticked and open": ("- [ ] Order the paint\n- [x] Order the paint", []),
     "ordered and done": (
         "- Verify the hive scales\n- ✅ Hive scales verified\n- Paint the gate\n- Painted the gate",

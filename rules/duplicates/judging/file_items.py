@@ -5,7 +5,15 @@ from collections.abc import Callable, Set
 from rules.base.row_kinds import RowKind
 from rules.duplicates.judging.pair import Pair
 from rules.duplicates.judging.verdict import Verdict
-from rules.duplicates.reading.place import are_notes_on_work, code_in, is_a_claim, label_of, own_subjects
+from rules.duplicates.reading.place import (
+    are_notes_on_work,
+    code_in,
+    is_a_claim,
+    is_a_field_of_the_form,
+    is_listed_to_do,
+    label_of,
+    own_subjects,
+)
 from rules.text.lists import word_list
 from rules.text.phrases import Phrases
 from rules.text.vagueness import specifics
@@ -39,6 +47,8 @@ def judge_in_place(one: Row, other: Row, pair: Pair, names: frozenset[str], judg
         if are_notes_on_work(one, other, names) or not (is_a_claim(one) and is_a_claim(other)):
             is_one_matter = is_one_matter and sum(map(len, pair.title_left_overs)) <= 2
         return verdict if is_one_matter else verdict._replace(kind="different")
+    if one.origin.source != other.origin.source and any(map(is_a_field_of_the_form, (one, other))):
+        return Verdict("different", 0, ("one is a field that USER.md always has",))
     # Two accounts of one piece of work are alike without being the same, so there a mere doubt says nothing.
     is_titled_alike = pair.title_overlap >= _MOSTLY / 3
     is_plain = all(is_titled_alike if row.summary else is_a_claim(row) for row in (one, other)) and not any(subjects)
@@ -65,10 +75,22 @@ def _stand_alone(one: Row, other: Row, subjects: tuple[frozenset[str], ...], sha
     """Whether both mean the same without their headings."""
     if all(0 < len(each) <= _WORDS_IN_A_NAME for each in subjects):
         return False
+    # Sections side by side have the same fields, each for its own subject.
+    if all(subjects) and label_of(one) and _are_in_sibling_sections(one, other):
+        return False
     # A new memory has no heading yet.
     lacks_a_heading = not (one.context.path and other.context.path)
     are_whole = all(len(specifics(read(row.prose))) >= _WORDS_TO_STAND_ALONE for row in (one, other))
     return lacks_a_heading or (are_whole and shared >= _NEARLY_ALL)
+
+
+def _are_in_sibling_sections(one: Row, other: Row) -> bool:
+    x, y = one.context.headings, other.context.headings
+    return one.origin.source == other.origin.source and x != y and x[:-1] == y[:-1]
+
+
+def _is_to_do(row: Row) -> bool:
+    return is_listed_to_do(row) or bool(_STILL_TO_DO.search(read(row.title)))
 
 
 def _is_done_and_not(done: Row, other: Row) -> bool:
@@ -105,6 +127,8 @@ def _different_in_form(one: Row, other: Row, pair: Pair, shared: float) -> str |
         return "only one is ticked"
     if _is_done_and_not(one, other) or _is_done_and_not(other, one):
         return "only one is finished"
+    if any(map(is_listed_to_do, rows)) and not all(map(_is_to_do, rows)):
+        return "one is only planned"
     if all(row.origin.format == "letta" for row in rows) and one.context.headings[:1] != other.context.headings[:1]:
         return "they belong to different agents"
     if any(row.origin.format == "mcp" and not row.context.path for row in rows) and shared < 1:

@@ -6,8 +6,9 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from rules.base.row_kinds import RowKind
-from rules.text.lists import word_list
+from rules.text.lists import word_list, word_set
 from rules.text.people import RELATIVES
+from rules.text.phrases import Phrases
 from rules.text.topics import topic_of_tag
 from rules.text.vagueness import specifics
 from rules.text.verbs import opening
@@ -15,7 +16,11 @@ from rules.text.words import Stems, read, stem
 from store.model.rows import Row
 
 _SECTIONS = Stems(word_list("comparing.sections"))
+_TASK_LISTS = word_set(word_list("lasting.task_lists"))
+_NOTHING_KNOWN = Phrases(word_list("placeholders.nothing_known"))
+_WORDS_IN_A_LISTS_NAME = 3
 _PERSONS = frozenset(["user", "i", "he", "she", "his", "her", "my"])
+_FORM = [read(label).vocabulary for label in ("Name", "What to call them", "Pronouns", "Timezone")]
 _MAIN_FILES = ("memory", "user")
 _NUMBERED = re.compile(r"(?<=[^\W\d] )\d{1,3}\b")
 _LABEL = re.compile(
@@ -69,6 +74,10 @@ def why_no_conflict(one: Row, other: Row, names: frozenset[str] = frozenset()) -
     """Why the places of two rows keep them from contradicting each other."""
     if not (is_a_claim(one) and is_a_claim(other)):
         return "one is no plain statement"
+    if is_listed_to_do(one) != is_listed_to_do(other):
+        return "one is only planned"
+    if any(label_of(row) and _NOTHING_KNOWN.search(read(_LABEL.sub("", row.title, 1))) for row in (one, other)):
+        return "one is a field without a value"
     if one.context.table_header and one.title.split("|")[:2] != other.title.split("|")[:2]:
         return "they are different lines of a table"
     x, y = label_of(one), label_of(other)
@@ -76,6 +85,21 @@ def why_no_conflict(one: Row, other: Row, names: frozenset[str] = frozenset()) -
     if x and y and one.context.path and (x != y or (x == {"name"} and one.context.path != other.context.path)):
         return "they are different fields"
     return "they stand under different headings" if any(own_subjects(one, other, names)) else None
+
+
+def is_a_field_of_the_form(row: Row) -> bool:
+    """OpenClaw's USER.md comes with these few fields. They stay, whichever other file repeats them."""
+    return (row.origin.source or "").endswith("USER.md") and label_of(row) in _FORM
+
+
+def is_listed_to_do(row: Row) -> bool:
+    """An open box, or an item without a box under a heading such as "Next steps"."""
+    if row.context.ticked is not None or not row.context.path:
+        return row.context.ticked is False
+    above = read(row.context.path[-1]).words
+    return (
+        row.origin.format == "markdown" and len(above) <= _WORDS_IN_A_LISTS_NAME and not _TASK_LISTS.isdisjoint(above)
+    )
 
 
 def are_notes_on_work(one: Row, other: Row, names: frozenset[str]) -> bool:
