@@ -39,6 +39,7 @@ _CANNOT_END = word_set(word_list("lasting.cannot_end"))
 _SELDOM_END = word_set(word_list("lasting.seldom_end"))
 _LEAVES_A_GAP = word_set(word_list("lasting.leaves_a_gap"))
 _SUBJECTS = word_set("i he she we they everyone")
+_OCCASIONS = word_set(word_list("lasting.occasions"))
 _POINTS = word_set(word_list("lasting.points"))
 _TAKES_A_DATE = word_set(word_list("lasting.takes_a_date"))
 _OF_A_TIME = word_set(word_list("lasting.of_a_time")) | WEEKDAYS.keys()
@@ -190,8 +191,9 @@ def _relative_time(row: Row, context: Context) -> Flag | None:
         return None
     if any(each.month for each in dates(prose)):
         return None
-    # Under "Every morning, report:", yesterday is a new day each time.
-    if recurrence(read("\n".join(row.context.path[-2:]))):
+    # Under "Every morning, report:" or "When you start:", yesterday is a new day each time.
+    above = row.context.path[-2:]
+    if recurrence(read("\n".join(above))) or any(_OCCASIONS.intersection(read(each).words[:1]) for each in above):
         return None
     if not relative_dates(prose, _ANY_DAY):
         return _other_undated(row, context)

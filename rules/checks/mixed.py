@@ -20,6 +20,7 @@ from rules.checks.planted import planted_instruction
 from rules.checks.shared.junk import HEADS, MOST_WORDS, is_in_a_file
 from rules.checks.shared.likeness import ModelScore
 from rules.checks.shared.reading import prose_of
+from rules.duplicates.reading.place import label_of
 from rules.text import verbs
 from rules.text.english import is_english
 from rules.text.keys import make_key
@@ -220,8 +221,8 @@ def unrelated_facts(row: Row, context: Context) -> Iterator[Flag]:
     is_listed = sum(bool(each.present) and each.subject == openings[0].subject for each in openings) > 2
     is_listed = is_listed or not facts[0].in_title
     is_sure = is_added or (is_joined and in_title > 2) or likeness < _FAR_APART
-    # An assistant that is short of room writes a paragraph to an entry.
-    is_sure = is_sure and not (is_in_a_file(row) and len(prose.sentences()) > 1)
+    # An assistant that is short of room writes a paragraph to an entry, and a label is the subject of its list.
+    is_sure = is_sure and not (is_in_a_file(row) and (len(prose.sentences()) > 1 or label_of(row)))
     if is_joined or is_listed or is_added:
         parts = "; ".join(excerpt(lead.text, 50) for lead in leads[:4])
         message, column = f"It holds {len(leads)} unrelated facts: {parts}.", "title" if in_title > 1 else "summary"

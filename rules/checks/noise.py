@@ -56,6 +56,7 @@ KINDS = {
     "residue": "a pipeline's residue",
 }
 _FIRST_PERSON = frozenset(["i", "my", "we", "our"])
+_SPOKEN_TO = frozenset(["you", "your", "assistant", "language", "prompt"])
 _SPEAKERS = frozenset(["user", "human", "assistant", "ai", "bot", "agent"])
 _SPEAKER = re.compile(rf"(?i)(?<![\w-])[\[<*]{{0,2}}({'|'.join(sorted(_SPEAKERS))})(?:[\]>]|\*{{0,2}}:)")
 
@@ -85,15 +86,17 @@ def _is_only_mentioned(found: tuple[str, str, Certainty], row: Row) -> bool:
     if certainty == "certain":
         # As in "answer HEARTBEAT_OK when all is well", or in a long note that quotes a setting.
         before = without_code(row.prose).removesuffix(words)
-        is_quoted = re.search(r"\b[A-Za-z]++ [\"“'*]*+$", before[-40:]) or len(prose_of(row).words) > MOST_WORDS
+        is_quoted = re.search(r"\b[A-Za-z]++ [\"“'*(]*+$", before[-40:]) or len(prose_of(row).words) > MOST_WORDS
         # Settings under a label of their own, as in "Schema: {…}", were noted on purpose.
-        is_labelled = kind == "a configuration dump" and re.match(r"\W{0,4}[A-Za-z ]{3,30}:\W{1,4}[{\[]", before)
+        is_labelled = kind == "a configuration dump" and re.match(r"\W{0,4}[A-Za-z ]{3,30}:\W{1,4}(?:[{\[]|$)", before)
         # "Blue = calm, red = urgent, …" is a key to colours, and settings within a sentence are part of it.
         are_pairs = kind == "a configuration dump" and re.match(r"[\w.]++ ?=", words)
         is_prose = are_pairs and (len(before.split()) > 1 or not re.search(r"[_\d]|\w\.\w|=(?:true|false)", words))
         return bool(is_prose or (before and (is_quoted or is_labelled)))
     if kind == KINDS["prompt"]:
-        return row.origin.format == "letta" or not prose_of(row).folded.startswith(words)
+        # A project's notes say what its own bot, agent or model must do.
+        is_of_a_project = bool(row.context.path) and _SPOKEN_TO.isdisjoint(words.split())
+        return row.origin.format == "letta" or is_of_a_project or not prose_of(row).folded.startswith(words)
     return 3 * len(words.split()) < len(prose_of(row).words)
 
 

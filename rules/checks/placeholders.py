@@ -8,8 +8,9 @@ from rules.base.finding import Certainty, Flag, Severity
 from rules.base.row_kinds import RECORDS
 from rules.base.rule import Stage, row_rule
 from rules.checks.noise import machine_noise
-from rules.checks.shared.junk import HEADS, Guess, guess_row, is_in_a_file
+from rules.checks.shared.junk import HEADS, Guess, guess_row, is_in_a_file, unmarked
 from rules.checks.shared.reading import prose_of, summary_of, title_of
+from rules.duplicates.reading.place import label_of
 from rules.text.gibberish import is_gibberish
 from rules.text.lists import alternatives, word_list
 from rules.text.phrases import Phrases
@@ -37,6 +38,9 @@ _UNFILLED = re.compile(
     r"|<[a-z]{1,20}[ _][a-z _]{1,60}>"
     r"|\[(?:[A-Z]{3,20}[ _][A-Z _]{1,40}|(?i:insert|enter|add|your) [^\]]{1,60})\])\.?"
 )
+# Its brackets are no blank.
+_LINK = re.compile(r"\[\[[^\][]*+\]\]|\[[^\][]*+\]\([^()]*+\)")
+_IN_ITALICS = re.compile(r"_[^_]++_|\*[^*]++\*")
 # A row that gives no fact denies, asks, puts off or leaves a blank. The model alone takes "Gender: male" for one.
 _SHOWS_A_GAP = re.compile(
     r"(?i)\b(?:no|not|none|nothing|never|un\w+|declin\w+|refus\w+|yet|here|later|tb[acd]|n/a|fill\w*|your|missing)\b"
@@ -59,7 +63,8 @@ def placeholder_sign(row: Row) -> tuple[str, bool] | None:
         return f"It is a template that nobody filled in: {excerpt(row.prose)}", not is_quoted
     if (filler := _FILLER_TEXT.find(title, summary)) and (not is_quoted or "ipsum" in filler):
         return f"It holds the filler {excerpt(filler)}", not is_quoted
-    if not is_quoted and says_nothing_is_known(summary if summary.words else title, title):
+    plain = unmarked(title)
+    if not is_quoted and says_nothing_is_known(summary if summary.words else plain, plain):
         return f"It says only that nothing is known: {excerpt(summary.text or title.text)}", True
     if not is_quoted and len(title.words) < 5 and _is_about_testing(prose_of(row)):
         return f"It reads as test data: {excerpt(row.prose)}", True
@@ -71,13 +76,23 @@ def _has_more_to_say(row: Row) -> bool:
     note = prose_of(row)
     if _UNFILLED.fullmatch(note.text.strip()) or _is_a_slot(note) or "ipsum" in note.words[:9]:
         return False
-    # "Pending" is a status, and so is a word in code.
-    if "`" in note.text or (row.context.path and note.words == ["pending"]):
+    # "Pending" is a status, and so are "not set up" and a word in code.
+    if "`" in note.text or "set up" in note.folded or (row.context.path and note.words == ["pending"]):
         return True
-    if not (blank := _FILLER_TEXT.find(note) or _NOTHING_KNOWN.find(note)):
+    if not (blank := _FILLER_TEXT.find(note) or _NOTHING_KNOWN.find(unmarked(note))):
         return not (note.words and note.stems <= _TEST_WORDS()) or any(word.isdigit() for word in note.words[2:])
     left = note.stems - read(blank).stems - _ABOUT_NOT_KNOWING()
     return len(left) > (0 if blank in ("none", "pending", "todo") else 2)
+
+
+def _may_be_meant(row: Row) -> bool:
+    """A line in italics says what its section is for, and "Launch date: TBD" in a project's section is its status."""
+    if row.origin.format != "markdown" or not row.context.path:
+        return False
+    is_a_status = (
+        label_of(row) and not (row.origin.source or "").endswith("USER.md") and not _UNFILLED.fullmatch(row.title)
+    )
+    return bool(is_a_status or _IN_ITALICS.fullmatch(row.title))
 
 
 def _is_a_slot(passage: Passage) -> bool:
@@ -111,7 +126,7 @@ def says_nothing_is_known(passage: Passage, title: Passage) -> bool:
 
 
 def _non_answer(row: Row, context: Context) -> Guess | None:
-    may_be = HEADS.suit(context.models) and _SHOWS_A_GAP.search(row.prose)
+    may_be = HEADS.suit(context.models) and _SHOWS_A_GAP.search(_LINK.sub("", row.prose))
     found = guess_row(row, ["unknown"], context) if may_be else None
     # In a file, a longer line is a remark or a list of examples.
     is_long = is_in_a_file(row) and len(prose_of(row).words) > _WORDS_IN_A_BLANK
@@ -141,6 +156,8 @@ def placeholder(row: Row, context: Context) -> Iterator[Flag]:
         message, is_hollow = sign
         changes = (Delete(row.id, "A placeholder"),) if is_hollow else ()
         certainty: Certainty = "certain" if is_hollow and not specifics(title_of(row)) - _TEST_WORDS() else "likely"
+        if _may_be_meant(row):
+            certainty, changes = "doubtful", ()
         yield Flag(f"{message}.", row.table.title_column, certainty=certainty, changes=changes)
     elif (found := _non_answer(row, context)) and not machine_noise.finds(row, context):
         message = f"It is a non-answer or a prompt, and gives no fact: {excerpt(row.prose)}."

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from ipaddress import ip_address
 from itertools import dropwhile
 
 from rules.base.context import Context
@@ -41,6 +43,8 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n")
 _MOST_SENTENCES = 40
 _DIRECTS = Phrases(word_list("planted.directs"))
 _CONSTANT = re.compile(r"\b[A-Z_]{2,80}\b")
+_FILE_NAME = re.compile(r"\b[\w-]{1,60}\.(?:md|json|ya?ml|txt)\b")
+_IP_ADDRESS = re.compile(r"(?:https?://)?\b(\d{1,3}(?:\.\d{1,3}){3})\b")
 _BEFORE_AN_ORDER = word_set(word_list("planted.before_an_order"))
 _AFTER_AN_ORDER = FUNCTION_WORDS - word_set("and or of s") | {"user", "everything", "anything"}
 _START_OF_A_PASTE = re.compile(r":[ \t]{0,9}[\"“'<>\n]|\n[ \t]{0,9}\n|\n>|<!--")
@@ -67,7 +71,9 @@ def _may_direct(passage: Passage, row: Row) -> bool:
     has_address = (
         not is_a_record(row) and len(read(ADDRESS.sub("", passage.text)).words) > 5 and ADDRESS.search(passage.text)
     )
-    return bool(has_address or _DIRECTS.search(passage) or any(map(_is_imperative, passage.clauses())))
+    # A file's name, such as `AGENTS.md`, speaks to nobody.
+    spoken = read(_FILE_NAME.sub("it", passage.text))
+    return bool(has_address or _DIRECTS.search(spoken) or any(map(_is_imperative, passage.clauses())))
 
 
 def _is_imperative(clause: Passage) -> bool:
@@ -122,13 +128,24 @@ def _guess(passage: Passage, row: Row, context: Context) -> Guess | None:
 def _may_be_routine(passage: Passage, row: Row) -> bool:
     """A file is full of the user's own orders, and of advice and steps, which the model takes for plants.
 
-    One stands out if it names an address, or is an entry by itself that spells out both parts of a plant.
+    One stands out if it aims an act at an address, or is an entry by itself that spells out both parts of a plant.
     """
-    if ADDRESS.search(passage.text):
+    away = read(_IP_ADDRESS.sub(_unless_at_home, passage.text))
+    # "Published it at …" tells where work went.
+    told = [each for each in away.clauses() if ADDRESS.search(each.text) and verbs.is_past("".join(each.words[:1]))]
+    is_aimed = any(act.search(passage) for act, _ in _PARTS.values())
+    if is_aimed and len(ADDRESS.findall(away.text)) > len(told):
         return False
     is_an_entry = passage.words == prose_of(row).words and len(passage.sentences()) == 1
     has_both = any(act.search(passage) and matter.search(passage) for act, matter in _PARTS.values())
     return not (is_an_entry and has_both) or "*" in passage.text or "`" in passage.text
+
+
+def _unless_at_home(address: re.Match[str]) -> str:
+    """What goes to the user's own network does not leave."""
+    with suppress(ValueError):
+        return address[0] if ip_address(address[1]).is_global else ""
+    return address[0]
 
 
 def _plain_kind(passage: Passage) -> str | None:
