@@ -164,7 +164,7 @@ def _reasons(pair: Pair, found: Features) -> Iterator[str]:
     elif found["most_covered"] == 1:
         yield "one says all that the other does"
     elif found["title_least_covered"] == 1:
-        yield "the titles have the same words"
+        yield "the titles say the same"
     elif found["most_covered"] >= 0.4:
         yield f"{found['most_covered']:.0%} of one's words are in the other"
     if "meaning" in found:
