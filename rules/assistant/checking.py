@@ -11,7 +11,7 @@ from rules.base.finding import Finding, Severity
 from rules.checks.shared.rewordings import adds_to, says_again
 from rules.checks.undone import Return
 from rules.inbox.earlier import EarlierProposals
-from rules.inbox.holding import caused_by, is_about_filing, removal_repeated
+from rules.inbox.holding import caused_by, removal_repeated
 from rules.inbox.suggestions import Match, resembling
 from rules.search.searching import disputes
 from rules.text.keys import make_key
@@ -160,9 +160,15 @@ def _free_key(workspace: Workspace, wanted: str) -> str:
     return key
 
 
+def _is_about_filing(finding: Finding) -> bool:
+    """It is about a row's key, table, tags or citation, in which a bare sentence has no say."""
+    is_planned = any(isinstance(change, Move) and change.to is Table.SCHEDULE for change in finding.changes)
+    return not finding.disputes_row and (is_planned or finding.flag.field in ("key", "tags", "evidence", "summary"))
+
+
 def _filed(change: Add, row: Row, findings: list[Finding]) -> Add:
     """With the tags, the table and its quote's place in the logs, as the rules' ready fixes would give them."""
-    own = (each for each in findings if each.row and each.row.id == row.id and is_about_filing(each))
+    own = (each for each in findings if each.row and each.row.id == row.id and _is_about_filing(each))
     for fix in (fix for each in own for fix in each.changes):
         if isinstance(fix, Move):
             change = replace(change, table=fix.to, set=change.set | fix.set)
@@ -210,7 +216,7 @@ def _of_findings(workspace: Workspace, findings: list[Finding], row: Row, known:
             # A repeat has been judged more closely above.
             if finding.disputes_row and not named.issuperset(each.id for each in others):
                 yield Reason("conflict", words, others)
-        elif rows and (finding.rule in house or not is_about_filing(finding)):
+        elif rows and (finding.rule in house or not _is_about_filing(finding)):
             is_grave = (finding.disputes_row or finding.rule in house) and finding.severity.rank <= Severity.HIGH.rank
             yield Reason("refused" if is_grave and finding.flag.kind not in _UNPROVEN else "review", words)
 

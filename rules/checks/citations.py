@@ -19,7 +19,7 @@ from rules.text.phrases import Phrases
 from store.base.jsontext import as_text
 from store.base.wording import excerpt, listed
 from store.ledger.changes import Change
-from store.model.provenance import ADDED_HERE, EXTRACTION_FORMAT
+from store.model.provenance import ADDED_HERE, ASSISTANT, EXTRACTION_FORMAT
 from store.model.rows import Row
 from store.model.tables import Table
 
@@ -74,7 +74,8 @@ def evidence_present(row: Row, context: Context) -> Iterator[Flag]:
     fix="Point source at the log line, as file:…/sessions/ID.jsonl#L12, and keep any other id in legacy_source.",
 )
 def source_format(row: Row, context: Context) -> Iterator[Flag]:
-    """A source points at one line of a session log. The setting evidence_sources accepts other prefixes too.
+    """A source points at one line of a session log. The setting evidence_sources accepts other prefixes too. A
+    quote that an assistant gave to `remember` needs no line until a log holds it.
 
     Bad: "source": "telegram:msg_5521".
     Good: "source": "file:…/sessions/7f3a.jsonl#L12", "legacy_source": "telegram:msg_5521".
@@ -88,6 +89,8 @@ def source_format(row: Row, context: Context) -> Iterator[Flag]:
         else:
             problem = "has no #L and line number" if "#" not in source else "is not written file:…/sessions/ID.jsonl#L…"
         mended = _mended(entry, row, context)
+        if row.origin.source == ASSISTANT and row.quotes and not _source(mended):
+            continue
         changes = _replacing(row, place, mended) if not _source(mended) or _source(mended) != source else ()
         fix = None if _source(mended) else f"Move the id to legacy_source. Rule 6.5 will then want a source. {_NO_LINE}"
         yield Flag(

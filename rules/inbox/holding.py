@@ -14,16 +14,15 @@ from rules.workspace import Workspace
 from store.base.jsontext import digest, dump
 from store.base.progress import Progress
 from store.base.wording import excerpt
-from store.ledger.changes import Add, Merge, Move, values_set
+from store.ledger.changes import Add, Merge, values_set
 from store.ledger.log.reading import undone_approvals
 from store.ledger.planning import Plan, PlanStep
 from store.ledger.proposals import rejected_records
 from store.ledger.reshaping import reach
 from store.model.extracted import Item, plain_words
-from store.model.provenance import ASSISTANT, EXTRACTION_FORMAT, Label, Origin, Provenance
+from store.model.provenance import EXTRACTION_FORMAT, Label, Origin, Provenance
 from store.model.rows import Row, Values
 from store.model.scope import Scope
-from store.model.tables import Table
 from store.secrets import ERASED
 
 _MOST_SHOWN = 5
@@ -89,15 +88,7 @@ def caused_by(workspace: Workspace, plan: Plan) -> list[Finding]:
     return [each for each in caused if (all(map(workspace.sees, (each.row, *each.related))) if each.row else is_whole)]
 
 
-def is_about_filing(finding: Finding) -> bool:
-    """It is about a row's key, table, tags or citation, in which a bare sentence has no say."""
-    is_planned = any(isinstance(change, Move) and change.to is Table.SCHEDULE for change in finding.changes)
-    return not finding.disputes_row and (is_planned or finding.flag.field in ("key", "tags", "evidence", "summary"))
-
-
 def _is_its_fault(each: Reviewed, finding: Finding) -> bool:
-    if each.proposal.origin.source == ASSISTANT:
-        return finding.row is not None and not is_about_filing(finding)
     # An extracted item names no key, so we made that up.
     return not (each.item and finding.flag.field == "key")
 

@@ -6,12 +6,12 @@ from store.db.store import Store
 from store.ledger.changes import Add
 from store.ledger.log import reading
 from store.ledger.proposals import Draft, propose
-from store.model.provenance import ASSISTANT, Origin
-from store.model.tables import Table
+from store.model.provenance import Origin
 from tests.app.driving import running
 from tests.app.rows import AFRAID, BEES, FLAT, REVERSED_CLASS, SCARED, SECRET, SHOP, fact
 from tests.inbox.stub import Stub
 from tests.postgres import PASSWORD, database, postgres  # noqa: F401
+from tests.support import profile
 
 
 async def test_a_merge_takes_chosen_fields_and_is_undone_after_a_restart(store_of):
@@ -329,12 +329,13 @@ async def test_a_large_inbox_is_compared_where_the_cursor_is(store_of):
     titles = [f"Owns {count} {thing}" for count, thing in enumerate(("kites", "maps", "drums", "lamps") * 8, 2)]
     titles[0] = titles[-1] = "Plays the viola"
     with Store(path) as store:
-        adds = (Add(Table.PROFILE, {"key": f"new_{n}_fact", "title": title}) for n, title in enumerate(titles))
-        propose(store, [Draft(each, Origin(source=ASSISTANT)) for each in adds])
+        keys = [title.lower().replace(" ", "_") for title in titles[:-1]] + ["viola_player"]
+        rows = (profile(key, title, tags=["hobbies", "seed"]) for key, title in zip(keys, titles, strict=True))
+        propose(store, [Draft(Add(*each), Origin()) for each in rows])
     async with running(path) as user:
         await user.press("3")
         assert [each.is_compared for each in user.app.page.list.items].count(True) == 8
         await user.press("a", "end")
-        assert "repeats profile/new_0_fact" in user.screen
+        assert "repeats profile/plays_the_viola" in user.screen
         await user.press("A", "enter")
-        assert len(user.keys) > 2 and "new_31_fact" not in user.keys
+        assert len(user.keys) > 2 and "viola_player" not in user.keys

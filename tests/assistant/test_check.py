@@ -89,7 +89,7 @@ def test_deleting_one_of_two_copies_says_nothing_against_the_fact(make_workspace
 
 def test_a_proposal_waits_once_and_stays_rejected(make_workspace):
     workspace = make_workspace(models="small")
-    number = remember(workspace, "Owns a red camper van", None, None, Progress())["proposal"]
+    number = remember(workspace, "Owns a red camper van", "I own a red camper van", None, Progress())["proposal"]
     assert verdict(workspace, "Has a red camper van") == "duplicate"
     assert [each.why_left for each in review(workspace)] == [None]
     reject(workspace.store, [number], NOOR)
@@ -107,11 +107,14 @@ def test_purged_text_is_refused_and_never_repeated(make_workspace, udm, text):
     assert "gout" not in json.dumps(run.json).lower() and "Beaumont" not in run.out
 
 
-def test_what_passed_is_filed_approved_with_the_rest_and_recalled(make_workspace, udm):
+def test_what_passed_is_filed_approved_and_recalled(make_workspace, udm):
     workspace = make_workspace(profile("bees", "Keeps two beehives"))
     remember(workspace, "Is allergic to penicillin", "I am allergic to penicillin", "chat", Progress())
-    remember(workspace, "Eye test on 4 June 2027 at 14:30", None, None, Progress())
-    udm("approve", workspace.store.path, "--all", "--by", "Noor", "--models", "none", "--now", NOW)
+    remember(
+        workspace, "Eye test on 4 June 2027 at 14:30", "I have an eye test on 4 June 2027 at 14:30", None, Progress()
+    )
+    for which in ("--all", 2):
+        udm("approve", workspace.store.path, which, "--by", "Noor", "--models", "none", "--now", NOW)
     workspace.store.refresh()
     assert [(row.table, row.tags) for row in workspace.rows()[1:]] == [
         ("profile", ["health"]),

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from mcp import Client, StdioServerParameters
 
 from rules.assistant import MOST_WAITING
+from rules.inbox.review import review
 from store.ledger.changes import Add, Confirm, Edit, SetScope
 from store.ledger.proposals import Draft, proposals, propose
 from store.model.provenance import ASSISTANT, Label, Origin
@@ -76,6 +77,16 @@ async def test_it_keeps_its_scope_and_a_flood_meets_the_limit(make_workspace):
         assert proposals(workspace.store)[-1].change.scope.user == "ana"
         assert f"the limit is {MOST_WAITING}" in await call("remember", text="Plays the viola")
     assert len(proposals(workspace.store)) == MOST_WAITING
+
+
+async def test_what_is_remembered_is_clean_only_if_it_causes_no_finding(make_workspace):
+    workspace = curated(make_workspace)
+    async with served(workspace.store) as call:
+        await call("remember", text="Plays the viola", quote="I play the viola")
+        await call("remember", text="Speaks Basque")
+    quoted, bare = review(workspace)
+    assert quoted.is_clean and workspace.audit.effect(workspace.plan(quoted.changes).rows).caused == []
+    assert not bare.is_clean and [each.rule for each in bare.causes] == ["6.1"]
 
 
 async def test_readonly_recalls_and_stores_nothing(make_workspace):
