@@ -11,7 +11,7 @@ from tests.app.driving import running
 from tests.app.rows import AFRAID, BEES, FLAT, REVERSED_CLASS, SCARED, SECRET, SHOP, fact
 from tests.inbox.stub import Stub
 from tests.postgres import PASSWORD, database, postgres  # noqa: F401
-from tests.support import profile
+from tests.support import cite, profile
 
 
 async def test_a_merge_takes_chosen_fields_and_is_undone_after_a_restart(store_of):
@@ -330,7 +330,10 @@ async def test_a_large_inbox_is_compared_where_the_cursor_is(store_of):
     titles[0] = titles[-1] = "Plays the viola"
     with Store(path) as store:
         keys = [title.lower().replace(" ", "_") for title in titles[:-1]] + ["viola_player"]
-        rows = (profile(key, title, tags=["hobbies", "seed"]) for key, title in zip(keys, titles, strict=True))
+        rows = (
+            profile(key, title, tags=["hobbies"], evidence=[cite(title)])
+            for key, title in zip(keys, titles, strict=True)
+        )
         propose(store, [Draft(Add(*each), Origin()) for each in rows])
     async with running(path) as user:
         await user.press("3")
