@@ -160,7 +160,7 @@ def _holds_a_secret(pair: Pair) -> bool:
 
 def _reasons(pair: Pair, found: Features) -> Iterator[str]:
     if found["least_covered"] == 1:
-        yield "the same words, order and spelling aside"
+        yield "the same words, or synonyms"
     elif found["most_covered"] == 1:
         yield "one says all that the other does"
     elif found["title_least_covered"] == 1:
