@@ -16,6 +16,7 @@ from rules.text.clocks import clocks
 from rules.text.dates import MONTHS, dates
 from rules.text.english import is_english
 from rules.text.lists import word_list
+from rules.text.negation import denied_parts
 from rules.text.people import names, owner
 from rules.text.phrases import Phrases
 from rules.text.topics import topic_names, topic_of_tag
@@ -114,6 +115,10 @@ def _added_words(row: Row) -> list[str] | None:
     """The summary's words that the title lacks; None if it plainly adds something."""
     title, summary = title_of(row), summary_of(row)
     if not (title.words and summary.words):
+        return None
+    denied = read(" ".join(denied_parts(summary))).stems
+    if not denied_parts(title) and denied and denied < title.stems:
+        # It limits the title, as "She is not Sikh herself" does.
         return None
     new = summary.stems - title.stems - PADDING()
     if len(new) > 6 or (not is_english(summary) and new):

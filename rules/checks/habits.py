@@ -9,6 +9,7 @@ from rules.base.row_kinds import RowKind
 from rules.base.rule import Stage, row_rule
 from rules.checks.shared.fixes import edit
 from rules.checks.shared.reading import prose_of, quotes_of, summary_of, title_of
+from rules.text.amounts import amounts
 from rules.text.english import is_english
 from rules.text.lists import word_list
 from rules.text.negation import affirmed
@@ -69,10 +70,14 @@ def habits_tag(row: Row, context: Context) -> Iterator[Flag]:
 def _is_an_arrangement(row: Row) -> bool:
     """What is done less than weekly, or on set days for work, is as much a duty as a habit."""
     prose = prose_of(row)
-    if not (pattern := recurrence(prose)) or _CALLED_A_HABIT.search(prose):
+    if not (pattern := recurrence(title_of(row)) or recurrence(prose)) or _CALLED_A_HABIT.search(prose):
         return False
     is_for_work = "work" in map(topic_of_tag, row.tags)
     return (pattern.period or 7) > 7 or (0 < len(pattern.weekdays) < 4 and is_for_work)
+
+
+def _is_treatment(prose: Passage) -> bool:
+    return bool(_TREATMENT.search(prose)) or any(each.unit in ("mg", "mcg") for each in amounts(prose))
 
 
 def _routine(passage: Passage) -> str | None:
@@ -99,7 +104,7 @@ def _habit(row: Row) -> str | None:
         words = next(filter(None, map(_routine, quotes)), None)
     if not words or _ENDED.search(title) or (start.adverb in ("never", "rarely", "seldom") and "never" not in words):
         return None
-    if _is_someone_elses(title, quotes) or _TREATMENT.search(prose) or not is_english(prose):
+    if _is_someone_elses(title, quotes) or _is_treatment(prose) or not is_english(prose):
         return None
     return words if _CALLED_A_HABIT.search(title) or _is_an_action(title, quotes) else None
 
@@ -112,7 +117,7 @@ def _routine_in_summary(row: Row) -> str | None:
     prose, quotes, pattern = prose_of(row), quotes_of(row), recurrence(summary)
     if (pattern and (pattern.period or 7) > 1.5) or prose.stems & (_MONEY() | _NOT_A_HABIT()) or past_verb(prose):
         return None
-    if _ENDED.search(prose) or _TREATMENT.search(prose) or prose.vocabulary & RELATIONS or not is_english(prose):
+    if _ENDED.search(prose) or _is_treatment(prose) or prose.vocabulary & RELATIONS or not is_english(prose):
         return None
     start = opening(summary)
     is_told = start.present and not start.subject and start.present not in STATE_VERBS

@@ -17,6 +17,7 @@ import numpy as np
 from rules.base.thresholds import threshold
 from rules.conflicts.sentence import (
     HEADS,
+    PARTICLES,
     SOLE,
     Cue,
     Sentence,
@@ -314,7 +315,17 @@ class Comparison:
     def pair(self) -> tuple[str, str]:
         """What the tuned model reads. It takes any two names with accents for the same, so they are left out."""
         later, claim = (_ACCENTS.sub("", unicodedata.normalize("NFD", each)) for each in (self.later.text, self.claim))
-        return later, claim
+        return self._without_idiom(later), claim
+
+    def _without_idiom(self, text: str) -> str:
+        """The embeddings know that "I packed in" tells of an end, and the tuned model often does not."""
+        tokens, cue = self.later.tokens, self.cue
+        if self.are_states or not cue or cue.ending < 0.3 or cue.ending + cue.moving < 0.6:
+            return text
+        word, before = tokens[cue.place], tokens[max(0, cue.place - 3) : cue.place]
+        if not word.endswith("ed") or (before and {"i", "we"}.isdisjoint(before)):
+            return text
+        return re.sub(rf"(?i)\b{word} (?:{'|'.join(sorted(PARTICLES))})\b", "gave up", text, count=1)
 
 
 def _log_odds(chance: float) -> float:

@@ -209,8 +209,8 @@ class Sentence:
 
     @cached_property
     def implied(self) -> "Sentence | None":
-        """ "Husband teaches woodwork" also says that the user has a husband."""
-        kin = sorted(self.subject & RELATIVES.keys())
+        """ "Husband teaches woodwork" also says that the user has a husband. Everybody has parents."""
+        kin = sorted(each for each in self.subject & RELATIVES.keys() if not re.search("mother|father", each))
         is_current = not (self.is_past or self.change >= 0.5 or "late" in self.tokens[:3])
         return Sentence(f"I have a {kin[0]}.", self.models) if kin and is_current and self.models else None
 

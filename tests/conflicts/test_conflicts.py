@@ -97,6 +97,18 @@ def test_reworded_conflicts_are_findings_and_suggestions(make_workspace):
     assert (match.row.key, match.verdict.kind) == ("Is vegetarian", "conflict")
 
 
+def test_a_parent_in_law_is_no_child(make_workspace):
+    rows = profile("lodger", "Mother-in-law lives with her"), profile("childless", "Has no children")
+    assert findings(make_workspace(*rows, models="small"), ["X7", "X8"]) == {}
+
+
+def test_an_idiom_overturns_a_row(make_workspace, logs):
+    (cited,) = write_log(logs, "march", "2027-03-03", "I take pottery classes")
+    write_log(logs, "april", "2027-04-22", "I've packed in the pottery classes")
+    workspace = make_workspace(profile("clay", "Takes pottery classes", evidence=cited), sessions=logs, models="small")
+    assert set(findings(workspace)) == {("X7", "clay")}
+
+
 def test_a_history_row_overturns_a_profile_row(make_workspace):
     sale = history("sale", "Sold the kayak to a neighbour", "2027-04-02T10:00:00Z", "2027-04-02T11:00:00Z")
     workspace = make_workspace(profile("kayak", "Owns a kayak"), sale, models="small")

@@ -25,6 +25,7 @@
     in synonyms: {profile: Owns a bicycle, summary: She has a bike of her own., quote: I own a bicycle with a basket, settings: {models: small}}
     in other words: {profile: Is afraid of heights, summary: High places frighten him., quote: I'm afraid of heights since the scaffold, settings: {models: small}}
   near miss:
+    a limit: {profile: Sings in a Welsh choir, summary: He is not Welsh., quote: I sing in a Welsh choir though I'm not Welsh, settings: {models: small}}
     short but new: {profile: Blood type, summary: AB negative., quote: I'm AB negative, settings: {models: small}}
     the title and one detail: {profile: Allergic to kiwi, summary: Allergic to kiwi; carries an injector., quote: kiwi allergy so I carry an injector, settings: {models: small}}
     only the note: {schedule: Ines arrives on 4 June, summary: Time unknown., quote: Ines arrives 4 June, settings: {models: small}}

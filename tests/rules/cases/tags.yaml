@@ -38,6 +38,7 @@
     ended: {profile: Used to run every day}
     somebody else's: {profile: Husband snores every night}
     a condition: {profile: Gets hay fever every morning in June}
+    a dose spelt out: {profile: Takes 5 milligrams of ramipril every morning}
     a payment: {profile: Pays the rent monthly}
     seldom: {profile: Gives blood every couple of months}
     a duty: {profile: Visits her mother every other Sunday}
