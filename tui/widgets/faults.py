@@ -77,5 +77,9 @@ FAULTS = {
 def fault(finding: Finding, title: str) -> Content:
     """With its severity's mark. `title` is the rule's, and stands in for a house rule."""
     words = FAULTS.get(f"{finding.rule} {finding.flag.kind}") or FAULTS.get(finding.rule) or title
+    return signed(finding, words)
+
+
+def signed(finding: Finding, words: str) -> Content:
     sign = "?" if finding.flag.certainty == "doubtful" else MARKS[finding.severity]
     return shown_line(f"{sign} {words}", SEVERITY_STYLES[finding.severity])

@@ -15,6 +15,7 @@ from store.ledger.log.entries import Entry
 from store.ledger.log.scoped import changes_in_scope
 from store.ledger.planning import PlanStep
 from store.ledger.reshaping import Loss
+from store.model.provenance import Label
 from store.model.rows import RowChange
 from tui.widgets.diff import change_blocks, decision_line, headline
 from tui.widgets.pane import BLANK, Block, paragraph
@@ -146,7 +147,10 @@ def warning_blocks(known: Consequences | None) -> list[Block]:
 
 
 def findings_blocks(title: str, findings: Sequence[Finding], colour: str, most: int = _MOST_LISTED) -> list[Block]:
-    blocks = [Block((Content.styled(title, f"bold {colour}"),), note=muted("DERIVED"))] if findings and title else []
+    label = Label.ML_INFERRED if any(each.flag.model for each in findings) else Label.DERIVED
+    blocks = (
+        [Block((Content.styled(title, f"bold {colour}"),), note=muted(label.caption))] if findings and title else []
+    )
     more = [paragraph(muted(f"… and {len(findings) - most:,} more"))] if len(findings) > most else []
     return [*blocks, *map(finding_block, findings[:most]), *more]
 

@@ -16,7 +16,7 @@ from store.base.wording import counted
 from store.model.provenance import Label
 from store.model.rows import Row
 from tui.screens.tab import findings_count
-from tui.widgets.faults import fault
+from tui.widgets.faults import fault, signed
 from tui.widgets.lists import Picker
 from tui.widgets.rows import short_label
 from tui.widgets.shell import Shell
@@ -249,7 +249,7 @@ class RowList(Picker[Line | None]):
         findings = [each for each in line.findings if each.rule in rules and (query.dismissed or not each.dismissal)]
         end = Content()
         if findings and width < _ROOM_FOR_FAULTS:
-            end = fit(mark(findings[0].severity, findings[0].rule), _RULES)
+            end = fit(signed(findings[0], findings[0].rule), _RULES)
         elif findings:
             more = len({each.rule for each in findings}) - 1
             numbers = shown_line(findings[0].rule + (f" +{more}" if more else ""), MUTED)
