@@ -176,7 +176,7 @@ def _later_flags(row: Row, context: Context) -> Iterator[Flag]:
         return
     if not (found := sorted(overturns(row, later, context), key=lambda each: -each.chance)):
         return
-    if since is None and (source := context.kept(UserTurns).source_of(row)) and source.supports:
+    if since is None and (source := context.kept(UserTurns).source_of(row)) and source.may_support:
         since = source.spoken.time
         found = [each for each in found if not (each.by.spoken and each.by.spoken.order <= source.spoken.order)]
     for each in found:

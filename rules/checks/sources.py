@@ -31,6 +31,9 @@ def with_source(flag: Flag, row: Row, context: Context) -> Flag:
     if _no_logs(context):
         return flag
     source = context.kept(UserTurns).source_of(row)
+    if source and source.may_support and not source.supports:
+        nearest = excerpt(source.spoken.text.rstrip("."), 110)
+        return replace(flag, message=f"{flag.message} No turn in the logs clearly supports it. Nearest: {nearest}.")
     if source is None or not source.supports:
         is_denied = bool(source and source.judgement.is_plain_fault and source.judgement.kind is not Kind.UNSUPPORTED)
         why = f" {source.judgement.reason}" if source and is_denied else ""

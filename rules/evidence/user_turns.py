@@ -39,6 +39,8 @@ _PER_WORD, _BY_MEANING = 200, 3000
 _MOST_JUDGED = 3
 # The share of a row's words, and the closeness in meaning, that together make a sentence worth judging.
 _WORTH_JUDGING = 0.45
+# X6 gives a cited turn the benefit of the doubt. One that was picked for its likeness gets less.
+_MOST_DOUBT = 0.03
 
 
 class Spoken(NamedTuple):
@@ -113,7 +115,11 @@ class LikelySource(NamedTuple):
 
     @property
     def supports(self) -> bool:
-        return self.judgement.support is Support.SUPPORTED or self.judgement.support is Support.NOT_CHECKED
+        return self.may_support and (self.judgement.chance or 0) < _MOST_DOUBT
+
+    @property
+    def may_support(self) -> bool:
+        return self.judgement.support in (Support.SUPPORTED, Support.NOT_CHECKED)
 
 
 class UserTurns:
@@ -157,7 +163,7 @@ class UserTurns:
         return None
 
     def source_of(self, row: Row) -> LikelySource | None:
-        """The turn that supports the row, or else the nearest one that was judged not to."""
+        """The turn that supports the row, or else one that may, or else the nearest one that was judged not to."""
         context, found = self._context, []
         for each in islice(self._nearest(row), _MOST_JUDGED):
             if turn := context.logs.cited(each.source()):
@@ -165,7 +171,7 @@ class UserTurns:
                 found.append(LikelySource(each, judge_row(row, context, {0: said})))
                 if found[-1].supports:
                     return found[-1]
-        return found[0] if found else None
+        return max(found, key=lambda each: each.may_support, default=None)
 
     def _nearest(self, row: Row) -> Iterator[Spoken]:
         models, scores = self._context.models, self._shares(read(row.title))

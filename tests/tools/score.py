@@ -4,6 +4,7 @@
     score.py rules|duplicates|factoids FOLDER [udm-tui options]
     score.py evidence|sources|search FOLDER      a folder of LoCoMo speakers
     score.py recall FOLDER                       holds cases/ and required_facts.json
+    score.py support FOLDER                      holds labelled pairs of a memory and a message, as JSONL
 
 Prints the misses, then one line of JSON. UDM_TUI names the program.
 """
@@ -198,8 +199,40 @@ def recall(folder: Path, scratch: Path, options: list[str]) -> Scores:
     return {layer: share(values) for layer, values in layers.items()}
 
 
+def support(folder: Path, scratch: Path, options: list[str]) -> Scores:
+    """Each memory cites a message that the user really wrote. Rule X6 or 3.3 should flag the unsupported ones."""
+    speakers = defaultdict(list)
+    for path in sorted(folder.glob("*.jsonl")):
+        for item in map(json.loads, path.read_text().splitlines()):
+            speakers[item.get("name")].append(item)
+    flagged: dict[str, list[bool]] = defaultdict(list)
+    for number, (name, items) in enumerate(speakers.items()):
+        source, rows = scratch / str(number), []
+        (source / "sessions").mkdir(parents=True)
+        for n, item in enumerate(items):
+            stamp = {"id": f"s{n}", "timestamp": "2026-01-12T20:05:00Z"}
+            turn = {"type": "message", "message": {"role": "user", "content": item["message"]}}
+            lines = ({"type": "session", "version": 3} | stamp, turn | stamp)
+            (source / f"sessions/s{n}.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+            cited = {"source": f"file:/root/.openclaw/agents/main/sessions/s{n}.jsonl#L2", "content": item["message"]}
+            rows.append(
+                {"key": f"memory_{n}", "title": item["memory"], "summary": None, "tags": [], "evidence": [cited]}
+            )
+        (source / "user_model_profile_as_items.json").write_text(json.dumps(rows))
+        udm("import", source / "s.db", source)
+        audit = udm_json("--readonly", source / "s.db", *(["--nickname", name] if name else []), *options)
+        keys = {f["key"] for r in audit["rules"] if r["id"] in ("X6", "3.3") for f in r["findings"]}
+        for n, item in enumerate(items):
+            flagged[item["label"]].append(hit := f"memory_{n}" in keys)
+            if hit != (item["label"] == "unsupported"):
+                print(
+                    "false alarm" if hit else "missed", item["kind"], repr(item["memory"]), repr(item["message"][:90])
+                )
+    return {"unsupported_flagged": share(flagged["unsupported"]), "supported_flagged": share(flagged["supported"])}
+
+
 SCORERS: dict[str, Callable[[Path, Path, list[str]], Scores]] = {
-    scorer.__name__: scorer for scorer in (rules, duplicates, factoids, evidence, sources, search, recall)
+    scorer.__name__: scorer for scorer in (rules, duplicates, factoids, evidence, sources, search, recall, support)
 }
 
 
