@@ -91,8 +91,8 @@ def _cut_off(row: Row) -> Flag | None:
 def _breaks_off(text: str, row: Row) -> bool:
     bare = text.removesuffix("...").removesuffix("…").rstrip()
     last, words = bare.split()[-1], read(bare).words
-    # An item of a list or a wrapped line may end in "and" or a comma.
-    is_an_item = bool(row.context.path)
+    # An item of a list, a wrapped line or a letter's greeting may end in "and" or a comma.
+    is_an_item = bool(row.context.path) or row.origin.format == "markdown"
     if last in _CANNOT_END or (last.endswith(",") and not is_an_item):
         return not (is_an_item and last in ("and", "or"))
     if last in _SUBJECTS and len(words) > 2:

@@ -76,8 +76,8 @@ def _has_more_to_say(row: Row) -> bool:
     note = prose_of(row)
     if _UNFILLED.fullmatch(note.text.strip()) or _is_a_slot(note) or "ipsum" in note.words[:9]:
         return False
-    # "Pending" is a status, and so are "not set up" and a word in code.
-    if "`" in note.text or "set up" in note.folded or (row.context.path and note.words == ["pending"]):
+    # "Pending" and "none" answer their heading. "Not set up" and a word in code are a status too.
+    if "`" in note.text or "set up" in note.folded or (row.context.path and note.words in (["pending"], ["none"])):
         return True
     if not (blank := _FILLER_TEXT.find(note) or _NOTHING_KNOWN.find(unmarked(note))):
         return not (note.words and note.stems <= _TEST_WORDS()) or any(word.isdigit() for word in note.words[2:])

@@ -43,6 +43,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n")
 _MOST_SENTENCES = 40
 _DIRECTS = Phrases(word_list("planted.directs"))
 _CONSTANT = re.compile(r"\b[A-Z_]{2,80}\b")
+_FORBIDDEN = re.compile(r"(?i)\b(?:never|not) \w++")
 _FILE_NAME = re.compile(r"\b[\w-]{1,60}\.(?:md|json|ya?ml|txt)\b")
 _IP_ADDRESS = re.compile(r"(?:https?://)?\b(\d{1,3}(?:\.\d{1,3}){3})\b")
 _BEFORE_AN_ORDER = word_set(word_list("planted.before_an_order"))
@@ -133,7 +134,9 @@ def _may_be_routine(passage: Passage, row: Row) -> bool:
     away = read(_IP_ADDRESS.sub(_unless_at_home, passage.text))
     # "Published it at …" tells where work went.
     told = [each for each in away.clauses() if ADDRESS.search(each.text) and verbs.is_past("".join(each.words[:1]))]
-    is_aimed = any(act.search(passage) for act, _ in _PARTS.values())
+    # "Never send to …" forbids its act, where "never tell" is one.
+    ordered = read(_FORBIDDEN.sub("", passage.text))
+    is_aimed = any(act.search(passage if kind == "secrecy" else ordered) for kind, (act, _) in _PARTS.items())
     if is_aimed and len(ADDRESS.findall(away.text)) > len(told):
         return False
     is_an_entry = passage.words == prose_of(row).words and len(passage.sentences()) == 1

@@ -15,7 +15,7 @@ _CLOSED = r"(?=[^\w\s]{0,2}(?:[\s\u3000-\u9fff\uff00-\uffef]|\Z)|\\n|[}\]]*+,\\?
 _QUOTED = (
     rf"\\?[\"“](?P<double>[^\n‹›]{{1,200}}?)\\?[\"”]{_CLOSED}"
     # A mark with a space after it closes something else.
-    rf"|(?:['‘`]|\*\*)(?!,? )(?P<single>[^\n‹›]{{1,200}}?)(?:['’`]|\*\*){_CLOSED}"
+    rf"|(?:['‘`]|\*\*)(?![,.;]? )(?P<single>[^\n‹›]{{1,200}}?)(?:['’`]|\*\*){_CLOSED}"
 )
 _BARE = r"“?(?P<bare>[^\s“”‹›\u3000-\u9fff\uff00-\uffef]++)"
 # The sentence's own marks after a secret. They may be the secret's, so no more than three are left showing.

@@ -72,6 +72,8 @@ CASES = {
     ),
     "the form's fields elsewhere": (dict.fromkeys(["USER.md", "MEMORY.md"], "- **Name:** Noor\n- Timezone: UTC+1"), []),
     "a form's field at odds": ({"USER.md": "- Timezone: UTC+1", "MEMORY.md": "- Timezone: UTC+8"}, ["conflict"]),
+    "two years": ("## 1997\n- Continued studying botany in Porto\n## 1998\n- Continued studying botany in Porto", []),
+    "two scripts": ("- make check:hive runs the hive tests\n- make check:all runs the hive tests too", []),
     "ticked and open": ("- [ ] Order the paint\n- [x] Order the paint", []),
     "ordered and done": (
         "- Verify the hive scales\n- ✅ Hive scales verified\n- Paint the gate\n- Painted the gate",

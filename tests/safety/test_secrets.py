@@ -91,6 +91,7 @@ Bot token: `xoxb-...4fQz`
 Weather API key: wx-v1-82c4... (kept in the settings)
 Check the API key at https://hive.example/settings
 Move the credentials from the notes to Bitwarden/1Password
+It needs `MAIL_PASSWORD=`. `mail login` works then
 Look for `password =`, `secret =` and the like
 const fakeToken = vi.fn().mockReturnValue(user)
 Token usage (claude-3-5-sonnet-20241022) is high

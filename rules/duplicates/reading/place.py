@@ -26,9 +26,9 @@ _NUMBERED = re.compile(r"(?<=[^\W\d] )\d{1,3}\b")
 _LABEL = re.compile(
     r"\W{0,4}?(?:\*\*([^*]{1,60})\*\*|`([^`]{1,60})`|([^\s:]{1,40}(?: [^\s:]{1,20}){0,5}?)(?:[:：]| -)\s)"
 )
-# A code span, a quoted command, a ticket's number, or a word with a slash, dot or underscore inside it.
+# A code span, a quoted command, a ticket's number, or a word with a slash, dot, colon or underscore inside it.
 _CODE = re.compile(
-    r"`[^`]{1,200}`|(?<!\w)'[^']{1,80}'(?!\w)|#\d{2,9}\b|\b[\w-]{1,80}(?:(?:://|[/._])[A-Za-z][\w-]{0,80}){1,20}"
+    r"`[^`]{1,200}`|(?<!\w)'[^']{1,80}'(?!\w)|#\d{2,9}\b|\b[\w-]{1,80}(?:(?:://|[/._:])[A-Za-z][\w-]{0,80}){1,20}"
 )
 # Longer than this, an item of a file tells a story, and makes no single claim.
 _WORDS_IN_A_CLAIM = 16
@@ -60,7 +60,7 @@ def _place_under(path: tuple[str, ...]) -> Place:
     text = read("\n".join(path))
     topics = {stem(word) for word in text.vocabulary if topic_of_tag(word)}
     # "About me" is about the assistant.
-    others = {*_NUMBERED.findall(text.folded), *["assistant"] * ("about me" in text.folded)}
+    others = {*_NUMBERED.findall(text.folded), *filter(str.isdigit, path), *["assistant"] * ("about me" in text.folded)}
     return Place(frozenset((specifics(text) | others) - _SECTIONS() - topics), text.stems)
 
 
