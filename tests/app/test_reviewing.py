@@ -78,6 +78,17 @@ async def test_long_term_memory_comes_before_daily_notes_and_shows_its_context(t
         assert re.search("under +Ana", user.screen)
 
 
+async def test_duplicates_show_the_file_and_heading_of_each_copy(tmp_path):
+    (folder := tmp_path / "workspace").mkdir()
+    (folder / "MEMORY.md").write_text("## Health\n- Allergic to peanuts\n")
+    (folder / "USER.md").write_text("## Notes\n- Allergic to peanuts\n")
+    with Store.create(tmp_path / "store.db") as store:
+        import_paths(store, [folder], Actor("Noor", "app"), ImportOptions(), Progress())
+    async with running(store.path) as user:
+        await user.press("2")
+        assert re.search("from +MEMORY.md › Health +USER.md › Notes", user.screen)
+
+
 async def test_after_a_merge_the_cursor_is_on_the_worst_that_is_left(store_of):
     async with running(store_of(SCARED, AFRAID, UNCITED, fact("item_1", "Grows figs"))) as user:
         assert user.listed[:3] == ["scared_of_deep_water", "afraid_of_deep_water", "owns_kayak"]

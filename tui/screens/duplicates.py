@@ -150,6 +150,8 @@ def _side_by_side(rows: Sequence[Row], said: Sequence[Content] = ()) -> list[Blo
         for column in ("title", "summary", "starts", "ends", "timezone", "tags", "evidence"):
             if any(_value(row, column) not in (None, "", []) for row in pair if row):
                 blocks.append(_line(column, [_cell(row, column, listed) if row else Content() for row in pair]))
+        if any(row.context.path for row in pair if row):
+            blocks.append(_line("from", [_place(row) if row else Content() for row in pair]))
     if len(rows) > len(listed):
         blocks += [BLANK, paragraph(muted(f"… and {len(rows) - len(listed):,} more rows"))]
     return blocks
@@ -158,6 +160,11 @@ def _side_by_side(rows: Sequence[Row], said: Sequence[Content] = ()) -> list[Blo
 def _name(row: Row) -> Content:
     """The row's name, with the label that its values share. A value with another label shows its own."""
     return shown_line(row.name, "bold") + "  " + label(row.provenance(row.table.title_column))
+
+
+def _place(row: Row) -> Content:
+    """Of two copies in an assistant's files, this decides which should stay."""
+    return shown_line(" › ".join(filter(None, (row.origin.source, *row.context.path[-1:]))))
 
 
 def _line(name: str, cells: Sequence[Content]) -> Block:
