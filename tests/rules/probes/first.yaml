@@ -276,6 +276,7 @@
     an unlisted verb: {profile: Sharpens his knives before each service, summary: On a whetstone., tags: [work], quote: knives get done before every service}
     a dram: {profile: A dram at nine, summary: One whisky each night by the fire., tags: [food], quote: I take a dram at nine each night}
     a tic: {profile: Twirls her hair when reading, summary: Does not notice it., tags: [personality], quote: I twirl my hair when I read}
+    a cue: {profile: Calls her mother after church, summary: Sundays; about an hour., tags: [family], quote: I ring mum after church on Sundays}
     scrolling: {profile: Doomscrolls until 3am, summary: Most nights., tags: [sleep], quote: I doomscroll til 3 most nights}
     seeds: {profile: Chews sunflower seeds on the road, summary: A bag a day to stay awake., tags: [food], quote: go through a bag of seeds a day}
     only the summary: {profile: Weather log, summary: Writes down the rainfall and wind every morning., tags: [hobbies], quote: every morning I note the rain and wind}
@@ -284,7 +285,6 @@
     another's: {profile: Husband snores every night, summary: Keeps her awake., tags: [family], quote: Tunde snores every night}
     a symptom: {profile: Gets migraines, summary: About twice a month., tags: [health], quote: migraines twice a month}
   missed:
-    a cue: {profile: Calls her mother after church, summary: Sundays; about an hour., tags: [family], quote: I ring mum after church on Sundays}
     a noun: {profile: Pre-trip walkaround, summary: Kicks every tyre before setting off each day., tags: [work], quote: I kick every tyre before I roll - every day}
   false alarm:
     a job: {profile: Hauls produce, summary: Usually between Texas and Ohio., tags: [work], quote: I usually haul produce}
