@@ -10,7 +10,7 @@ from rules.replay.viewing import evidence_of
 from rules.search.filters import Filters
 from rules.search.index import index_of
 from rules.search.query import Query
-from rules.search.ranking import rank
+from rules.search.ranking import Ranked, rank
 from rules.search.results import Hit, make_hit, warning_json
 from rules.search.searching import WORTH_WAITING_FOR, disputes, prepare_judging, prepare_search
 from rules.workspace import Workspace
@@ -33,20 +33,23 @@ def recall(workspace: Workspace, query: str, limit: int, progress: Progress) -> 
     prepare_judging(workspace, progress)
     kept: list[Hit] = []
     withheld = Counter[str]()
-    hits = _best_first(workspace, query, progress)
-    while batch := list(islice(hits, limit - len(kept))):
-        found = disputes(workspace, [hit.row.id for hit in batch if hit.row], progress)
-        for hit in batch:
-            if hit.row and (findings := found[hit.row.id]):
+    best, lens, model = _best_first(workspace, query, progress), workspace.lens, workspace.context.models.embedding_name
+    # Each round of checking has a fixed cost, so the more is withheld, the more is taken at once.
+    while len(kept) < limit and (batch := list(islice(best, limit - len(kept) + withheld.total()))):
+        found = disputes(workspace, [row.id for _, row in batch], progress)
+        for ranked, row in batch:
+            if len(kept) == limit:
+                break
+            if findings := found[row.id]:
                 withheld[findings[0].rule] += 1
-            else:
+            elif hit := make_hit(ranked, (), {row.id: row}, lens, model):
                 kept.append(hit)
     reasons = [{"rule": rule, "title": workspace.audit.rules[rule].title, "rows": n} for rule, n in withheld.items()]
     shown = [_hit_json(hit, hit.row, workspace) for hit in kept if hit.row]
     return {"hits": shown, "withheld": withheld.total(), "withheld_for": reasons}
 
 
-def _best_first(workspace: Workspace, typed: str, progress: Progress) -> Iterator[Hit]:
+def _best_first(workspace: Workspace, typed: str, progress: Progress) -> Iterator[tuple[Ranked, Row]]:
     """In search's order, except that rows which a person labelled move up."""
     index, seen = index_of(workspace, "rows"), set[int]()
     query = Query.of(typed, Filters(), index, progress)
@@ -57,8 +60,8 @@ def _best_first(workspace: Workspace, typed: str, progress: Progress) -> Iterato
         gains = {row.id: _HUMAN_GAIN if is_confirmed(row) else 1 for row in stored.values()}
         fresh = [each for each in ranked if each.document.position in stored]
         for each in sorted(fresh, key=lambda each: -each.score * gains[each.document.position]):
-            if hit := make_hit(each, (), stored, workspace.lens, workspace.context.models.embedding_name):
-                yield hit
+            if workspace.sees(row := stored[each.document.position]):
+                yield each, row
         if len(ranked) < pool:
             return
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
+from itertools import chain, islice
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from rules.base.context import Context
@@ -110,6 +111,17 @@ class Findings:
         band = band_of(dismissed=dismissed, doubtful=doubtful)
         return self.read(lambda: self.loaded(self._context.audit_cache.findings_on(row_id, band)), [])
 
+    def of_rows(self, row_ids: Iterable[int]) -> dict[int, list[Finding]]:
+        """The open findings of those that have any, as `of_row` gives them, in one reading of the store."""
+
+        def work() -> dict[int, list[Finding]]:
+            cache = self._context.audit_cache
+            kept = {row_id: cache.findings_on(row_id, Band.OPEN) for row_id in cache.worst(row_ids)}
+            found = self._each_loaded(chain.from_iterable(kept.values()))
+            return {row_id: list(filter(None, islice(found, len(own)))) for row_id, own in kept.items()}
+
+        return self.read(work, {})
+
     def of_rule(self, rule_id: str, *, dismissed: bool = False, doubtful: bool = False) -> list[Finding]:
         """In the order of the rows, or of the times at which they fall due."""
         band = band_of(dismissed=dismissed, doubtful=doubtful)
@@ -136,14 +148,16 @@ class Findings:
         return sum(count for (_, kinds, is_seen), count in totals.items() if is_seen and kind.name in kinds)
 
     def loaded(self, kept: Iterable[bytes]) -> list[Finding]:
+        return list(filter(None, self._each_loaded(kept)))
+
+    def _each_loaded(self, kept: Iterable[bytes]) -> Iterator[Finding | None]:
+        """None for a finding whose row has gone."""
         context = self._context
         found = [context.loads(data, context.audit_cache.loads) for data in kept]
         rows = context.rows.many({each for _, _, row_id, flag, _, _ in found for each in (row_id, *flag.related)})
-        return [
-            Finding(rule, severity, rows.get(own), tuple(rows[r] for r in flag.related if r in rows), flag, *rest)
-            for rule, severity, own, flag, *rest in found
-            if own == STORE or own in rows
-        ]
+        for rule, severity, own, flag, *rest in found:
+            related = tuple(rows[each] for each in flag.related if each in rows)
+            yield Finding(rule, severity, rows.get(own), related, flag, *rest) if own == STORE or own in rows else None
 
     def summarise(self) -> Summary:
         context, cache = self._context, self._context.audit_cache

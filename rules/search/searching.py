@@ -64,8 +64,7 @@ def disputes(workspace: Workspace, ids: Collection[int], judging: Progress | Non
     """Each row's open findings about its truth. With `judging`, rows that the audit has not reached are checked."""
     if judging and ids:
         workspace.audit.check_first(ids, judging)
-    faulty = workspace.findings.worst(ids)
-    found = {row_id: workspace.findings.of_row(row_id) for row_id in faulty}
+    found = workspace.findings.of_rows(ids)
     return {row_id: tuple(each for each in found.get(row_id, ()) if each.disputes_row) for row_id in ids}
 
 

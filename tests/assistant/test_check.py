@@ -123,6 +123,15 @@ def test_what_passed_is_filed_approved_and_recalled(make_workspace, udm):
     assert recall(workspace, "penicillin", 1, Progress())["hits"][0]["quote"] == "I am allergic to penicillin"
 
 
+def test_recall_looks_past_many_withheld_rows_and_keeps_its_limit(make_workspace):
+    noise = [profile(f"beat_{n}", "Green tea HEARTBEAT_OK", "Green tea") for n in range(70)]
+    sound = [
+        profile(f"tea_{n}", f"Drinks {kind} tea after a long walk") for n, kind in enumerate(("mint", "black", "iced"))
+    ]
+    answer = recall(make_workspace(*noise, *sound), "green tea", 2, Progress())
+    assert ([hit["key"][:3] for hit in answer["hits"]], answer["withheld"]) == (["tea", "tea"], 70)
+
+
 def test_a_cited_turn_that_is_the_assistants_is_refused(make_workspace, tmp_path):
     write_log(tmp_path / "logs/chat.jsonl", user("I swim before work"), assistant("You could take up fencing"))
     workspace = make_workspace(sessions=tmp_path / "logs")
