@@ -33,7 +33,7 @@ async def test_one_key_pulls_again(weeks, database):  # noqa: F811
     database.execute("DELETE FROM user_model_profile_as_items WHERE key = 'kiwi_allergy'")
     async with running(weeks.store, size=SMALL) as user:
         await user.press("I")
-        assert "It is never stored" in user.screen
+        assert "The password for postgresql:" in user.screen
         await user.type(PASSWORD)
         await user.press("enter")
         assert "− vanished   Allergic to kiwi" in user.screen
