@@ -16,6 +16,7 @@ from rules.checks.routing import profile_or_history, profile_or_schedule
 from rules.checks.shared.fixes import edit
 from rules.checks.shared.junk import HEADS, MOST_WORDS, guess_row, is_in_a_file, without_code
 from rules.checks.shared.reading import prose_of, quotes_of, summary_of, title_of
+from rules.duplicates.reading.place import TASK_LISTS
 from rules.evidence.when_said import entry_said_at
 from rules.text.dates import MONTH_NAMES, WEEKDAYS, dates
 from rules.text.english import is_english
@@ -46,7 +47,6 @@ _OF_A_TIME = word_set(word_list("lasting.of_a_time")) | WEEKDAYS.keys()
 _STANDING = Phrases(word_list("lasting.standing"))
 _AHEAD = Phrases(word_list("lasting.ahead"))
 _TASK = Phrases(word_list("lasting.task"))
-_TASK_LISTS = word_set(word_list("lasting.task_lists"))
 _AFTER_A_VERB = word_set(word_list("lasting.after_a_verb"))
 _AGE_NOW = Phrases(word_list("lasting.age_now"))
 _QUOTED = re.compile(r"[\"“][^\"“”]{1,200}[\"”]")
@@ -167,7 +167,7 @@ def _open_task(row: Row, context: Context) -> Flag | None:
 
 def _is_a_task(title: Passage, row: Row) -> bool:
     is_an_order = not BASES.isdisjoint(title.words[:1]) or not _AFTER_A_VERB.isdisjoint(title.words[1:2])
-    return is_an_order or not _TASK_LISTS.isdisjoint(read(" ".join(row.context.path)).vocabulary)
+    return is_an_order or not TASK_LISTS.isdisjoint(read(" ".join(row.context.path)).vocabulary)
 
 
 def _is_from_the_day_of_speaking(period: Period, sentence: Passage) -> bool:

@@ -10,7 +10,7 @@ from rules.base.rule import Stage, row_rule
 from rules.checks.noise import machine_noise
 from rules.checks.shared.junk import HEADS, Guess, guess_row, is_in_a_file, unmarked
 from rules.checks.shared.reading import prose_of, summary_of, title_of
-from rules.duplicates.reading.place import label_of
+from rules.duplicates.reading.place import NOTHING_KNOWN, label_of
 from rules.text.gibberish import is_gibberish
 from rules.text.lists import alternatives, word_list
 from rules.text.phrases import Phrases
@@ -23,7 +23,6 @@ from store.model.rows import Row
 _TEST_WORDS = Stems(word_list("placeholders.test_words"))
 _ABOUT_THE_STORE = Stems(word_list("placeholders.about_the_store"))
 _FILLER_TEXT = Phrases(word_list("placeholders.filler_text"))
-_NOTHING_KNOWN = Phrases(word_list("placeholders.nothing_known"))
 _ABOUT_NOT_KNOWING = Stems(word_list("placeholders.about_not_knowing"))
 _WORDS_IN_A_BLANK = 10
 _TEMPLATE_SLOT = re.compile(
@@ -79,7 +78,7 @@ def _has_more_to_say(row: Row) -> bool:
     # "Pending" and "none" answer their heading. "Not set up" and a word in code are a status too.
     if "`" in note.text or "set up" in note.folded or (row.context.path and note.words in (["pending"], ["none"])):
         return True
-    if not (blank := _FILLER_TEXT.find(note) or _NOTHING_KNOWN.find(unmarked(note))):
+    if not (blank := _FILLER_TEXT.find(note) or NOTHING_KNOWN.find(unmarked(note))):
         return not (note.words and note.stems <= _TEST_WORDS()) or any(word.isdigit() for word in note.words[2:])
     left = note.stems - read(blank).stems - _ABOUT_NOT_KNOWING()
     return len(left) > (0 if blank in ("none", "pending", "todo") else 2)
@@ -119,7 +118,7 @@ def says_nothing_is_known(passage: Passage, title: Passage) -> bool:
     """True for "No details given yet", and not for "Venue not yet known; bring a salad"."""
     if _TEMPLATE_SLOT.fullmatch(passage.text.strip(" .")):
         return True
-    if not _NOTHING_KNOWN.search(passage) or any(word.isdigit() for word in (*passage.words, *title.words)):
+    if not NOTHING_KNOWN.search(passage) or any(word.isdigit() for word in (*passage.words, *title.words)):
         return False
     left = specifics(passage) - _TEST_WORDS() - _ABOUT_NOT_KNOWING()
     return len(left) <= 2 if passage is title else len(left - title.stems) <= (len(passage.words) > 7)

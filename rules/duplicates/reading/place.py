@@ -16,8 +16,8 @@ from rules.text.words import Stems, read, stem
 from store.model.rows import Row
 
 _SECTIONS = Stems(word_list("comparing.sections"))
-_TASK_LISTS = word_set(word_list("lasting.task_lists"))
-_NOTHING_KNOWN = Phrases(word_list("placeholders.nothing_known"))
+TASK_LISTS = word_set(word_list("lasting.task_lists"))
+NOTHING_KNOWN = Phrases(word_list("placeholders.nothing_known"))
 _WORDS_IN_A_LISTS_NAME = 3
 _PERSONS = frozenset(["user", "i", "he", "she", "his", "her", "my"])
 _FORM = [read(label).vocabulary for label in ("Name", "What to call them", "Pronouns", "Timezone")]
@@ -76,7 +76,7 @@ def why_no_conflict(one: Row, other: Row, names: frozenset[str] = frozenset()) -
         return "one is no plain statement"
     if is_listed_to_do(one) != is_listed_to_do(other):
         return "one is only planned"
-    if any(label_of(row) and _NOTHING_KNOWN.search(read(_LABEL.sub("", row.title, 1))) for row in (one, other)):
+    if any(label_of(row) and NOTHING_KNOWN.search(read(_LABEL.sub("", row.title, 1))) for row in (one, other)):
         return "one is a field without a value"
     if one.context.table_header and one.title.split("|")[:2] != other.title.split("|")[:2]:
         return "they are different lines of a table"
@@ -97,9 +97,7 @@ def is_listed_to_do(row: Row) -> bool:
     if row.context.ticked is not None or not row.context.path:
         return row.context.ticked is False
     above = read(row.context.path[-1]).words
-    return (
-        row.origin.format == "markdown" and len(above) <= _WORDS_IN_A_LISTS_NAME and not _TASK_LISTS.isdisjoint(above)
-    )
+    return row.origin.format == "markdown" and len(above) <= _WORDS_IN_A_LISTS_NAME and not TASK_LISTS.isdisjoint(above)
 
 
 def are_notes_on_work(one: Row, other: Row, names: frozenset[str]) -> bool:
